@@ -1,0 +1,33 @@
+package io.waybill.api;
+
+/** Names of the Camel headers that Waybill sets and reads. */
+public final class WaybillHeaders {
+  /** The id of the job that the route is running. */
+  public static final String JOB_ID = "CamelWaybillJobId";
+
+  /** The queue of the job that the route is running. */
+  public static final String QUEUE = "CamelWaybillQueue";
+
+  /** The number of this attempt, from 1. */
+  public static final String ATTEMPT = "CamelWaybillAttempt";
+
+  /** The sender's headers, as one map. A submit or a publish sends this map and no other header. */
+  public static final String HEADERS = "CamelWaybillHeaders";
+
+  /** The id for the next submit or publish, which removes the header. Default: a fresh id. */
+  public static final String SUBMIT_ID = "CamelWaybillSubmitId";
+
+  /** When the next submit's job is due: an {@code Instant} or ISO-8601 text. Default: now. */
+  public static final String SUBMIT_AT = "CamelWaybillSubmitAt";
+
+  /** How long after it is due the next submit's job may still start, such as {@code 10m}. */
+  public static final String SUBMIT_TTL = "CamelWaybillSubmitTtl";
+
+  /** Set by a submit or a publish: the id that it used. */
+  public static final String SUBMITTED_ID = "CamelWaybillSubmittedId";
+
+  /** Set by a submit: the job's state, where {@code pending} means stored but not yet queued. */
+  public static final String SUBMITTED_STATE = "CamelWaybillSubmittedState";
+
+  private WaybillHeaders() {}
+}
