@@ -45,6 +45,9 @@ from_apt() {
   (cd "$prefix/debs" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package" $missing >&2) || return 1
   for deb in "$prefix"/debs/*.deb; do dpkg-deb --extract "$deb" "$prefix" || return 1; done
   rm -r "$prefix/debs"
+  # Debian's launcher has its installed place written in.
+  [[ ! -f $prefix/usr/lib/erlang/bin/erl ]] ||
+    sed -i 's|ROOTDIR=/usr/lib/erlang|ROOTDIR=$ERL_ROOTDIR|' "$prefix/usr/lib/erlang/bin/erl"
 }
 
 # fetch PACKAGE WANTED DEFAULT prints the folder that holds it.
