@@ -1,7 +1,5 @@
 package io.waybill.support;
 
-import static org.awaitility.Awaitility.await;
-
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.impl.AMQImpl;
 import com.rabbitmq.client.impl.Method;
@@ -12,7 +10,6 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,10 +50,7 @@ public final class AmqpProxy extends TcpProxy {
 
   /** The first frame that matches, waiting for one if need be. */
   public Frame awaitFrame(Predicate<Frame> filter) {
-    await("a matching frame")
-        .pollInterval(Duration.ofMillis(20))
-        .atMost(Duration.ofMinutes(2))
-        .until(() -> frames.stream().anyMatch(filter));
+    Patience.until("a matching frame", () -> frames.stream().anyMatch(filter));
     return frames(filter).get(0);
   }
 

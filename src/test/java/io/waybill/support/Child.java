@@ -1,7 +1,6 @@
 package io.waybill.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -80,7 +79,7 @@ public final class Child implements AutoCloseable {
 
   /** Waits for the text on either stream, and fails at once if the process ends without it. */
   public void awaitOutput(String text) {
-    await("output " + text).atMost(PATIENCE).until(() -> !alive() || printed(text));
+    Patience.until("the output " + text, () -> !alive() || printed(text));
     if (!printed(text)) {
       throw new AssertionError("ended without printing " + text + ":\n" + out() + err());
     }

@@ -1,8 +1,5 @@
 package io.waybill.support;
 
-import static org.awaitility.Awaitility.await;
-
-import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,10 +25,7 @@ public final class Fault implements AutoCloseable {
   }
 
   public void awaitHit() {
-    await("the fault to catch something")
-        .pollInterval(Duration.ofMillis(20))
-        .atMost(Duration.ofMinutes(2))
-        .until(() -> hits() > 0);
+    Patience.until("the fault to catch something", () -> hits() > 0);
   }
 
   void hit() {
