@@ -21,6 +21,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <camel.version>4.17.0</camel.version>
     <flyway.version>11.14.1</flyway.version>
+    <jackson.version>2.19.4</jackson.version>
     <slf4j.version>2.0.17</slf4j.version>
     <services.dir>${project.build.directory}/services</services.dir>
     <skipTests>false</skipTests>
@@ -69,9 +70,26 @@
       <version>${camel.version}</version>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.13</version>
+    </dependency>
+    <dependency>
+      <!-- The driver's annotations, without which the compiler warns of each class that it reads. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

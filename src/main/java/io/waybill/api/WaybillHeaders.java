@@ -14,13 +14,13 @@ public final class WaybillHeaders {
   /** The sender's headers, as one map. A submit or a publish sends this map and no other header. */
   public static final String HEADERS = "CamelWaybillHeaders";
 
-  /** The id for the next submit or publish, which removes the header. Default: a fresh id. */
+  /** The id for a submit or a publish. Default: a fresh id. */
   public static final String SUBMIT_ID = "CamelWaybillSubmitId";
 
-  /** When the next submit's job is due: an {@code Instant} or ISO-8601 text. Default: now. */
+  /** When a submitted job is due: an {@code Instant} or ISO-8601 text. Default: now. */
   public static final String SUBMIT_AT = "CamelWaybillSubmitAt";
 
-  /** How long after it is due the next submit's job may still start, such as {@code 10m}. */
+  /** How long after it is due a submitted job may still start, such as {@code 10m}. */
   public static final String SUBMIT_TTL = "CamelWaybillSubmitTtl";
 
   /** Set by a submit or a publish: the id that it used. */

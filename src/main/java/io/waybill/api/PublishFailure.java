@@ -1,0 +1,22 @@
+package io.waybill.api;
+
+/** Thrown by {@code waybill-publish:} for a publish that the broker did not confirm and route. */
+public final class PublishFailure extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final String outcome;
+
+  /** For the given outcome. */
+  public PublishFailure(String outcome, String message) {
+    super(message);
+    this.outcome = outcome;
+  }
+
+  /**
+   * {@code returned} (no queue is bound), {@code nacked} (the broker refused it) or {@code unknown}
+   * (no answer came, and the message may have arrived).
+   */
+  public String outcome() {
+    return outcome;
+  }
+}

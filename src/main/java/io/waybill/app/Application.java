@@ -1,0 +1,88 @@
+package io.waybill.app;
+
+import io.waybill.worker.Node;
+import io.waybill.worker.WaybillComponent;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import org.apache.camel.CamelContext;
+import org.apache.camel.RoutesBuilder;
+import org.apache.camel.main.DefaultRoutesCollector;
+import org.apache.camel.main.Main;
+import org.apache.camel.main.SimpleMainShutdownStrategy;
+import org.apache.camel.spi.Resource;
+
+/** Camel Main with Waybill in it: a worker for the user's routes. */
+public final class Application implements AutoCloseable {
+  private final Main main;
+
+  private Application(Main main) {
+    this.main = main;
+  }
+
+  /**
+   * Starts the routes. A mistake in a route, a setting or a password fails here; for a server that
+   * is away, the worker waits in the background.
+   *
+   * @param loader finds the user's own beans and jars
+   */
+  public static Application start(
+      Settings settings, ClassLoader loader, List<Resource> yaml, List<RoutesBuilder> java) {
+    Main main =
+        new Main() {
+          @Override
+          protected CamelContext createCamelContext() {
+            CamelContext context = super.createCamelContext();
+            context.setApplicationContextClassLoader(loader);
+            return context;
+          }
+        };
+    main.bind("waybill", component(settings));
+    main.setShutdownStrategy(new SimpleMainShutdownStrategy());
+    main.setDefaultPropertyPlaceholderLocation("false");
+    main.setInitialProperties(settings.properties());
+    Duration grace = settings.duration("waybill.grace", "30s");
+    main.configure()
+        .withName("waybill")
+        .withShutdownTimeout((int) Math.max(1, grace.toSeconds()))
+        .withShutdownLogInflightExchangesOnTimeout(false);
+    main.setRoutesCollector(
+        new DefaultRoutesCollector() {
+          @Override
+          public Collection<Resource> findRouteResourcesFromDirectory(
+              CamelContext context, String exclude, String include) {
+            return yaml;
+          }
+        });
+    java.forEach(main.configure()::addRoutesBuilder);
+    Application application = new Application(main);
+    try {
+      main.start();
+    } catch (RuntimeException e) {
+      application.close();
+      throw e;
+    }
+    return application;
+  }
+
+  static WaybillComponent component(Settings settings) {
+    WaybillComponent component = new WaybillComponent();
+    settings.get("waybill.amqp.url").ifPresent(component::setAmqpUrl);
+    settings.get("waybill.db.url").ifPresent(component::setDbUrl);
+    return component;
+  }
+
+  public CamelContext context() {
+    return main.getCamelContext();
+  }
+
+  public Node node() {
+    return Node.of(context());
+  }
+
+  /** No new claims; running jobs get {@code waybill.grace} to finish and be settled. */
+  @Override
+  public void close() {
+    main.stop();
+  }
+}

@@ -1,0 +1,97 @@
+package io.waybill.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.broker.Broker;
+import io.waybill.job.BadInput;
+import io.waybill.job.Durations;
+import io.waybill.job.Texts;
+import io.waybill.ledger.Ledger;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.camel.util.IOHelper;
+import org.jspecify.annotations.Nullable;
+
+/** The settings file, under the environment, under whatever a command line says. */
+public final class Settings {
+  private static final Path USUAL_FILE = Path.of("config", "application.properties");
+
+  private final Properties file;
+  private final Properties fixed;
+
+  private Settings(Properties file, Properties fixed) {
+    this.file = file;
+    this.fixed = fixed;
+  }
+
+  /** Reads {@code named}, or else {@code config/application.properties} if there is one. */
+  public static Settings load(@Nullable Path named) {
+    Path path = named == null ? USUAL_FILE : named;
+    Properties file = new Properties();
+    if (named != null || Files.exists(path)) {
+      try {
+        file.load(new StringReader(Files.readString(path, UTF_8).replaceFirst("^\uFEFF", "")));
+      } catch (IOException | IllegalArgumentException e) {
+        throw new BadInput(
+            "cannot read "
+                + path
+                + (Files.exists(path)
+                    ? " as UTF-8 properties: " + Texts.rootMessage(e)
+                    : ": no such file"));
+      }
+    }
+    file.replaceAll((name, value) -> value.toString().strip());
+    return new Settings(file, new Properties());
+  }
+
+  /** These settings, with {@code values} winning over the file and the environment. */
+  public Settings with(Map<String, String> values) {
+    Properties more = new Properties();
+    more.putAll(fixed);
+    more.putAll(values);
+    return new Settings(file, more);
+  }
+
+  /** A setting by its name, such as {@code waybill.db.url}. A blank one counts as absent. */
+  public Optional<String> get(String name) {
+    return Stream.of(
+            fixed.getProperty(name),
+            IOHelper.lookupEnvironmentVariable(name),
+            System.getProperty(name),
+            file.getProperty(name))
+        .filter(value -> value != null && !value.isBlank())
+        .findFirst();
+  }
+
+  public String amqpUrl() {
+    return get("waybill.amqp.url").orElseThrow(Broker::missingUrl);
+  }
+
+  public String dbUrl() {
+    return get("waybill.db.url").orElseThrow(Ledger::missingUrl);
+  }
+
+  public Duration duration(String name, String fallback) {
+    return Durations.parse(name, get(name).orElse(fallback));
+  }
+
+  /** The ledger alone, for a command that needs neither Camel nor the broker. */
+  public Ledger ledger() {
+    return Ledger.at(dbUrl());
+  }
+
+  /** For Camel, which puts the environment on top by itself. */
+  Properties properties() {
+    Properties all = new Properties();
+    all.putAll(file);
+    all.putAll(fixed);
+    return all;
+  }
+}

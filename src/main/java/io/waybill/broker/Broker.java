@@ -1,0 +1,68 @@
+package io.waybill.broker;
+
+import io.waybill.job.BadInput;
+import io.waybill.job.Outage;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.camel.CamelContext;
+import org.apache.camel.component.springrabbit.SpringRabbitMQComponent;
+
+/**
+ * One process's two connections to RabbitMQ, made at first use. Publishing has its own, because
+ * under a memory or disk alarm the broker stops reading it, acks and all.
+ */
+public final class Broker implements AutoCloseable {
+  private final String process;
+  private final Link consuming;
+  private final Publisher publisher;
+  private final Outage outage = new Outage("the broker");
+  private final AtomicLong channels = new AtomicLong();
+
+  /** {@code process} names the connections, and the channels in receipts. */
+  public Broker(String url, String process) {
+    BrokerUrl parsed = new BrokerUrl(url);
+    this.process = process;
+    this.consuming = new Link(parsed, "waybill " + process + " consume", connection -> {});
+    this.publisher = new Publisher(parsed, "waybill " + process + " publish", this::label);
+  }
+
+  public static BadInput missingUrl() {
+    return new BadInput("set WAYBILL_AMQP_URL (or waybill.amqp.url) to amqp://USER:PASSWORD@HOST");
+  }
+
+  public Outage outage() {
+    return outage;
+  }
+
+  /** Makes the consuming connection if there is none. */
+  public void connect() {
+    consuming.open();
+  }
+
+  public Topology topology() {
+    return new Topology(consuming);
+  }
+
+  public Publisher publisher() {
+    return publisher;
+  }
+
+  /** The consumer that a {@code spring-rabbitmq:} route from {@code queue} will have. */
+  public Subscription subscription(CamelContext context, String queue) {
+    Subscription subscription = new Subscription(consuming, queue, this::label);
+    SubscriptionContainers.of(
+            context.getComponent("spring-rabbitmq", SpringRabbitMQComponent.class))
+        .add(queue, subscription);
+    return subscription;
+  }
+
+  /** AMQP reuses channel numbers, so the label also counts the process's channels. */
+  private String label(int channelNumber) {
+    return process + "#" + channels.incrementAndGet() + "/ch" + channelNumber;
+  }
+
+  @Override
+  public void close() {
+    publisher.close();
+    consuming.close();
+  }
+}

@@ -1,0 +1,38 @@
+package io.waybill.job;
+
+/** What a letter on the dead-letter queue means. Every failed attempt makes one. */
+public final class LetterTable {
+  /** How a letter relates to the ledger. */
+  public enum Match {
+    /** It is the current dispatch of a pending or queued job, with the same content. */
+    CURRENT_DISPATCH,
+    /** It has the id and content of a job, and is not that job's current dispatch. */
+    KNOWN_JOB,
+    /** It has the bytes of a job that a worker stored under a fresh id. */
+    KNOWN_BYTES,
+    NONE
+  }
+
+  /** What filing a letter does. The lower-case name is the ledger's word. */
+  public enum Effect {
+    /** The job is dead of its expiry. */
+    EXPIRE,
+    /** The job is pending again, with back-off, and no attempt is spent. */
+    REDISPATCH,
+    NONE,
+    /** The letter is kept whole as a dead job. */
+    KEEP
+  }
+
+  private LetterTable() {}
+
+  /** Decides for a letter that the broker dead-lettered for {@code reason}. */
+  public static Effect decide(Match match, String reason) {
+    return switch (match) {
+      case CURRENT_DISPATCH -> reason.equals("expired") ? Effect.EXPIRE : Effect.REDISPATCH;
+      case KNOWN_JOB -> Effect.NONE;
+      case KNOWN_BYTES -> reason.equals("rejected") ? Effect.NONE : Effect.KEEP;
+      case NONE -> Effect.KEEP;
+    };
+  }
+}

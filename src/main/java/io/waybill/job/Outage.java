@@ -1,0 +1,53 @@
+package io.waybill.job;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Whether something is away. An outage lasts while any thread is waiting for it, and is logged once
+ * when it begins and once when it ends.
+ */
+public final class Outage {
+  private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
+
+  private final String subject;
+  private final Map<Thread, String> waiting = new ConcurrentHashMap<>();
+  private long beganNanos;
+
+  /** Watches {@code subject}, such as "the database". */
+  public Outage(String subject) {
+    this.subject = subject;
+  }
+
+  /** The calling thread is waiting. */
+  public synchronized void began(String why) {
+    if (waiting.isEmpty()) {
+      beganNanos = System.nanoTime();
+      LOG.warn("Waiting for {}: {}", subject, why);
+    }
+    waiting.put(Thread.currentThread(), why);
+  }
+
+  /** The calling thread is not waiting. */
+  public void ended() {
+    if (!waiting.isEmpty()) {
+      leave();
+    }
+  }
+
+  /** A reason, while the outage lasts. */
+  public Optional<String> cause() {
+    return waiting.values().stream().findFirst();
+  }
+
+  private synchronized void leave() {
+    if (waiting.remove(Thread.currentThread()) != null && waiting.isEmpty()) {
+      Duration length = Duration.ofNanos(System.nanoTime() - beganNanos);
+      LOG.info("No longer waiting for {}, after {}", subject, Durations.format(length));
+    }
+  }
+}

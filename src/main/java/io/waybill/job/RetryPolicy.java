@@ -1,0 +1,91 @@
+package io.waybill.job;
+
+import io.waybill.api.PermanentFailure;
+import io.waybill.api.RetryLater;
+import java.time.Duration;
+
+/** Decides what a failed attempt means for its job. */
+public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff) {
+
+  /** How an attempt ended, if not as done. The lower-case name is the ledger's word. */
+  public enum Outcome {
+    /** An attempt is spent, and the job runs again. */
+    FAILED,
+    /** No attempt is spent, and the job runs again. */
+    POSTPONED,
+    DEAD,
+    /** Dead with no attempt spent, because the payload cannot be read. */
+    REFUSED
+  }
+
+  /** The disposition of an attempt that gave no result. */
+  public record Failure(Outcome outcome, Duration delay, String error) {}
+
+  /**
+   * Judges {@code thrown}.
+   *
+   * @param earlierFailures failed attempts since the job was submitted or replayed
+   * @param jitter a random number from 0 to 1
+   */
+  public Failure judge(Throwable thrown, int earlierFailures, double jitter) {
+    try {
+      for (Throwable cause : Texts.causes(thrown)) {
+        if (cause instanceof Unreadable) {
+          return new Failure(Outcome.REFUSED, Duration.ZERO, message(cause));
+        }
+        if (cause instanceof PermanentFailure) {
+          return new Failure(Outcome.DEAD, Duration.ZERO, message(cause));
+        }
+        if (cause instanceof RetryLater later) {
+          Duration delay = shorter(later.delay(), Durations.LONGEST);
+          return new Failure(Outcome.POSTPONED, delay, message(cause));
+        }
+      }
+      return failed(describe(thrown), earlierFailures, jitter);
+    } catch (RuntimeException | StackOverflowError brokenException) {
+      // getMessage and getCause are the user's code too.
+      return failed(thrown.getClass().getName(), earlierFailures, jitter);
+    }
+  }
+
+  private Failure failed(String error, int earlierFailures, double jitter) {
+    if (earlierFailures + 1 >= maxAttempts) {
+      return new Failure(Outcome.DEAD, Duration.ZERO, error);
+    }
+    // Jitter only lengthens the wait, so that `backoff` is a floor and `maxBackoff` a ceiling.
+    double millis = backoff.toMillis() * Math.pow(2, Math.min(earlierFailures, 40));
+    double capped = Math.min(millis, maxBackoff.toMillis() / 1.25);
+    double floor = Math.max(capped, (double) backoff.toMillis());
+    Duration delay = shorter(Duration.ofMillis((long) (floor * (1 + jitter / 4))), maxBackoff);
+    return new Failure(Outcome.FAILED, delay, error);
+  }
+
+  private static Duration shorter(Duration a, Duration b) {
+    return a.compareTo(b) <= 0 ? a : b;
+  }
+
+  private static String message(Throwable cause) {
+    String message = cause.getMessage();
+    return message == null ? cause.getClass().getSimpleName() : Texts.error(message);
+  }
+
+  private static String describe(Throwable thrown) {
+    StringBuilder text = new StringBuilder();
+    for (Throwable cause : Texts.causes(thrown)) {
+      String name = cause.getClass().getSimpleName();
+      String message = message(cause);
+      if (!isWrapper(cause) && text.indexOf(message) < 0) {
+        text.append(text.isEmpty() ? "" : "; caused by ").append(name);
+        text.append(message.equals(name) ? "" : ": " + message);
+      }
+    }
+    return text.isEmpty() ? thrown.getClass().getName() : Texts.error(text.toString());
+  }
+
+  /** Camel's wrappers name the exchange, which would make every job's error a different one. */
+  private static boolean isWrapper(Throwable failure) {
+    String name = failure.getClass().getSimpleName();
+    return failure.getCause() != null
+        && (name.equals("CamelExecutionException") || name.equals("RuntimeCamelException"));
+  }
+}

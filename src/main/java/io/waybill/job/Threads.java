@@ -1,0 +1,27 @@
+package io.waybill.job;
+
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Waybill's threads are daemons: a step that never returns must not keep the JVM alive. */
+public final class Threads {
+  private Threads() {}
+
+  /** Makes threads called {@code waybill-NAME-N}. */
+  public static ThreadFactory named(String name) {
+    return named(name, 0);
+  }
+
+  /** The same, with a stack of {@code stackBytes}. */
+  public static ThreadFactory named(String name, long stackBytes) {
+    AtomicInteger count = new AtomicInteger();
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    return task -> {
+      String threadName = "waybill-" + name + "-" + count.incrementAndGet();
+      Thread thread = new Thread(null, task, threadName, stackBytes);
+      thread.setDaemon(true);
+      thread.setContextClassLoader(loader);
+      return thread;
+    };
+  }
+}

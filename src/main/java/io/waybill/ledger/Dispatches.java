@@ -1,0 +1,86 @@
+package io.waybill.ledger;
+
+import io.waybill.job.PublishOutcome;
+import io.waybill.job.Texts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The relay's statements. Its route runs {@link #LEASE} and {@link #OUTCOMES} as {@code jdbc}
+ * steps, with the parameters made here.
+ */
+public final class Dispatches {
+  public static final Sql LEASE = Sql.named("lease");
+  public static final Sql OUTCOMES = Sql.named("outcomes");
+  private static final Sql NEXT_DUE = Sql.named("next-due");
+
+  /** The most jobs that one lease takes. */
+  public static final int BATCH = 1000;
+
+  /** One numbered publish of a job; {@code ttl} is what is left of the job's own expiry. */
+  @SuppressWarnings("ArrayRecordComponent") // Payloads are large, never changed and never compared.
+  public record Dispatch(
+      String queue,
+      String id,
+      long seq,
+      int number,
+      long leasedAtMicros,
+      @Nullable Duration ttl,
+      byte[] payload) {}
+
+  /** A dispatch and its outcome. The channel is empty, and the tag 0, if it reached none. */
+  public record Published(Dispatch dispatch, String channel, long tag, PublishOutcome outcome) {}
+
+  private final Ledger ledger;
+
+  public Dispatches(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /** Leases whatever is due, in any queue. */
+  public static Parameters anyDue() {
+    return own("", List.of());
+  }
+
+  /** Leases those of {@code seqs} that are pending and due. */
+  public static Parameters own(String queue, List<Long> seqs) {
+    return new Parameters().with("queue", queue).numbers("seqs", seqs, seq -> seq);
+  }
+
+  public static List<Dispatch> leased(List<Row> rows) {
+    return rows.stream()
+        .map(
+            row ->
+                new Dispatch(
+                    row.text("queue"),
+                    row.text("id"),
+                    row.number("seq"),
+                    row.integer("dispatch"),
+                    row.number("leased_at"),
+                    row.has("ttl") ? Duration.ofMillis(Math.max(0, row.number("ttl"))) : null,
+                    row.bytes("body")))
+        .toList();
+  }
+
+  public static Parameters outcomes(List<Published> all) {
+    return new Parameters()
+        .texts("queues", all, published -> published.dispatch().queue())
+        .texts("ids", all, published -> published.dispatch().id())
+        .numbers("seqs", all, published -> published.dispatch().seq())
+        .numbers("dispatches", all, published -> published.dispatch().number())
+        .numbers("leases", all, published -> published.dispatch().leasedAtMicros())
+        .texts("channels", all, Published::channel)
+        .numbers("tags", all, Published::tag)
+        .texts("outcomes", all, published -> published.outcome().word())
+        .texts("details", all, published -> Texts.error(published.outcome().detail()));
+  }
+
+  /** How long until a job is next there to lease; zero or less if one is now. */
+  public Optional<Duration> nextDue() {
+    return ledger.run(NEXT_DUE, new Parameters()).stream()
+        .findFirst()
+        .map(row -> Duration.ofMillis(row.number("millis")));
+  }
+}

@@ -1,0 +1,112 @@
+package io.waybill.ledger;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+
+/**
+ * One worker's row in the ledger, kept on a connection of its own so that no busy pool can make it
+ * look dead. Between heartbeats the connection listens. For use by one thread.
+ */
+public final class Presence implements AutoCloseable {
+  private static final Sql HEARTBEAT = Sql.named("heartbeat");
+  private static final Sql SIGN_OFF = Sql.named("sign-off");
+
+  /** One queue of the worker: its unclaimed deliveries, and what is wrong, or empty. */
+  public record QueueReport(String queue, int waiting, String trouble) {}
+
+  private final Ledger ledger;
+  private final long worker;
+  private final String name;
+  private final Duration lapse;
+  private @Nullable Connection connection;
+
+  public Presence(Ledger ledger, long worker, String name, Duration lapse) {
+    this.ledger = ledger;
+    this.worker = worker;
+    this.name = name;
+    this.lapse = lapse;
+  }
+
+  /** Keeps {@code claims} alive for one more lapse, and returns the queues that are paused. */
+  public Set<String> beat(List<Long> claims, List<QueueReport> queues) {
+    Parameters report =
+        new Parameters()
+            .with("worker", worker)
+            .with("name", name)
+            .with("lapse", lapse.toMillis())
+            .numbers("claims", claims, claim -> claim)
+            .texts("queues", queues, QueueReport::queue)
+            .numbers("waiting", queues, QueueReport::waiting)
+            .texts("troubles", queues, QueueReport::trouble);
+    try {
+      return HEARTBEAT.run(connection(), report).stream()
+          .map(row -> row.text("name"))
+          .collect(Collectors.toSet());
+    } catch (SQLException e) {
+      disconnect();
+      throw ledger.explain(e);
+    }
+  }
+
+  /** Waits for notices on the channel {@code waybill}: {@code due}, or {@code queues}. */
+  public Set<String> listen(Duration most) {
+    try {
+      PGNotification[] notices =
+          connection()
+              .unwrap(PGConnection.class)
+              .getNotifications((int) Math.max(1, most.toMillis()));
+      return Arrays.stream(notices).map(PGNotification::getParameter).collect(Collectors.toSet());
+    } catch (SQLException e) {
+      disconnect();
+      throw ledger.explain(e);
+    }
+  }
+
+  /** Removes the worker's row, and those of workers long dead. */
+  @Override
+  public void close() {
+    Connection open = connection;
+    if (open != null) {
+      try (open;
+          Statement statement = open.createStatement()) {
+        SIGN_OFF.run(open, new Parameters().with("worker", worker));
+        statement.execute("unlisten waybill");
+      } catch (SQLException e) {
+        throw ledger.explain(e);
+      }
+    }
+  }
+
+  private Connection connection() throws SQLException {
+    if (connection == null) {
+      connection = ledger.unpooled().getConnection();
+      connection.setAutoCommit(true);
+      // Short enough to notice a silent connection and make another before the claims lapse.
+      connection.setNetworkTimeout(Runnable::run, (int) Math.max(2000, lapse.toMillis() / 3));
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("listen waybill");
+      }
+    }
+    return connection;
+  }
+
+  private void disconnect() {
+    try (Connection broken = connection) {
+      connection = null;
+      if (broken != null) {
+        broken.abort(Runnable::run);
+      }
+    } catch (SQLException alreadyGone) {
+      // The failure that led here is the one to report.
+    }
+  }
+}

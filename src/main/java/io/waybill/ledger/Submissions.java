@@ -1,0 +1,82 @@
+package io.waybill.ledger;
+
+import io.waybill.job.Content;
+import io.waybill.job.JobState;
+import io.waybill.job.NewJob;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+
+/** Stores submitted jobs, inside the calling thread's transaction if it has one. */
+public final class Submissions {
+  private static final Sql STORE = Sql.named("store");
+
+  /** What a submit found under its id. */
+  public enum Novelty {
+    NEW,
+    /** The same id with the same content: nothing was added. */
+    KNOWN,
+    /** The same id with other content: nothing was stored. */
+    CONFLICT
+  }
+
+  /** The job that now has the submitted id, by its number in the ledger. */
+  public record Stored(long seq, Novelty novelty, JobState state) {}
+
+  private final Ledger ledger;
+  private final Lookups lookups;
+
+  public Submissions(Ledger ledger) {
+    this.ledger = ledger;
+    this.lookups = new Lookups(ledger);
+  }
+
+  /**
+   * Stores jobs in a queue that the caller knows to be registered, and answers for each in order.
+   * An id may come twice. Keep a call to about a thousand jobs and a few megabytes.
+   */
+  public List<Stored> store(String queue, List<NewJob> jobs, String actor) {
+    Parameters columns =
+        new Parameters()
+            .with("queue", queue)
+            .with("actor", actor)
+            .texts("ids", jobs, NewJob::id)
+            .bytes("bodies", jobs, NewJob::payload)
+            .bytes("digests", jobs, job -> Content.digest(job.payload()))
+            .texts("headers", jobs, NewJob::headers)
+            .numbers("ats", jobs, job -> job.at() == null ? 0 : job.at().toEpochMilli())
+            .numbers("ttls", jobs, job -> job.ttl() == null ? -1 : job.ttl().toMillis());
+    List<Optional<Row>> added = Row.byInput(jobs.size(), ledger.run(STORE, columns));
+
+    List<String> takenIds = new ArrayList<>();
+    for (int i = 0; i < jobs.size(); i++) {
+      if (added.get(i).isEmpty()) {
+        takenIds.add(jobs.get(i).id());
+      }
+    }
+    // A second statement, because the first cannot see a row that was committed while it waited.
+    Iterator<Optional<Row>> taken = lookups.byId(queue, takenIds).iterator();
+
+    List<Stored> answers = new ArrayList<>(jobs.size());
+    for (int i = 0; i < jobs.size(); i++) {
+      Row row = added.get(i).orElse(null);
+      answers.add(
+          row == null
+              ? compare(queue, jobs.get(i), taken.next().orElseThrow())
+              : new Stored(row.number("seq"), Novelty.NEW, JobState.PENDING));
+    }
+    return answers;
+  }
+
+  private Stored compare(String queue, NewJob job, Row first) {
+    boolean same =
+        Arrays.equals(first.bytes("digest"), Content.digest(job.payload()))
+            || lookups.sameValue(queue, job.id(), job.payload());
+    return new Stored(
+        first.number("seq"),
+        same ? Novelty.KNOWN : Novelty.CONFLICT,
+        JobState.of(first.text("state")));
+  }
+}

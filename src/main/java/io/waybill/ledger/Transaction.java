@@ -1,0 +1,98 @@
+package io.waybill.ledger;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction bound to the thread that opened it. Closing it without a commit rolls it back. */
+public final class Transaction implements AutoCloseable {
+  private final Ledger ledger;
+  private final Connection connection;
+  private final Connection shared;
+  private final List<Runnable> afterCommit = new ArrayList<>();
+  private final ThreadLocal<Transaction> binding;
+
+  Transaction(Ledger ledger, Connection connection, ThreadLocal<Transaction> binding)
+      throws SQLException {
+    this.ledger = ledger;
+    this.connection = connection;
+    this.binding = binding;
+    connection.setAutoCommit(false);
+    // camel-jdbc commits and closes after each statement. A rollback is ignored too: the server has
+    // already doomed the transaction, and a real one would let later statements commit alone.
+    shared =
+        Overrides.of(
+            Connection.class,
+            connection,
+            Map.of(
+                "close", Overrides.IGNORED,
+                "commit", Overrides.IGNORED,
+                "setAutoCommit", Overrides.IGNORED,
+                "rollback", this::rollBackToSavepoint));
+    binding.set(this);
+  }
+
+  /** Treats the connection as lost if the server is silent for this long. */
+  public void giveUpAfter(Duration silence) {
+    try {
+      connection.setNetworkTimeout(Runnable::run, Math.toIntExact(silence.toMillis()));
+    } catch (SQLException e) {
+      throw ledger.explain(e);
+    }
+  }
+
+  /** Whether the database caused {@code failure}, and not the statements that ran here. */
+  public boolean isOutage(Throwable failure) {
+    try {
+      // A connection error alone proves nothing: the route may have used another database.
+      connection.rollback();
+      boolean passing = SqlErrors.isPassing(failure);
+      if (passing && !SqlErrors.isConflict(failure)) {
+        ledger.discardIdleConnections();
+      }
+      return passing;
+    } catch (SQLException connectionLost) {
+      return true;
+    }
+  }
+
+  public void commit() {
+    try {
+      connection.commit();
+    } catch (SQLException e) {
+      throw ledger.explain(e);
+    }
+    afterCommit.forEach(Runnable::run);
+  }
+
+  Connection shared() {
+    return shared;
+  }
+
+  void afterCommit(Runnable action) {
+    afterCommit.add(action);
+  }
+
+  private @Nullable Object rollBackToSavepoint(Object[] arguments) throws SQLException {
+    if (arguments != null) {
+      connection.rollback((Savepoint) arguments[0]);
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    binding.remove();
+    try (connection) {
+      connection.rollback();
+    } catch (SQLException connectionLost) {
+      // The server rolls back when it notices; the other connections are probably gone too.
+      ledger.discardIdleConnections();
+    }
+  }
+}

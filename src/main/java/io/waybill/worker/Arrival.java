@@ -1,0 +1,49 @@
+package io.waybill.worker;
+
+import io.waybill.broker.Delivery;
+import io.waybill.job.Texts;
+import io.waybill.ledger.Claim;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One delivery on its way through the worker route. One thread at a time has it. */
+final class Arrival {
+  final Shift shift;
+  final Delivery delivery;
+
+  /** The job's id: the message's own, or the fresh one that it was adopted under. */
+  @Nullable String id;
+
+  /** The job's number in the ledger; 0 until it is known. */
+  long seq;
+
+  /** The claim token, from when the arrival gets a slot until it gives it up; else 0. */
+  long token;
+
+  @Nullable Claim claim;
+  UserRoute.@Nullable Result result;
+
+  /** For the receipt: why the delivery is settled without an attempt's disposition. */
+  String reason = "";
+
+  Arrival(Shift shift, Delivery delivery) {
+    this.shift = shift;
+    this.delivery = delivery;
+    this.id = delivery.envelope().usableId();
+  }
+
+  Claim claim() {
+    return Objects.requireNonNull(claim);
+  }
+
+  UserRoute.Result result() {
+    return Objects.requireNonNull(result);
+  }
+
+  /** The start of a log line. */
+  @Override
+  public String toString() {
+    String job = "queue=" + shift.options().queue() + " job=" + Texts.oneLine(String.valueOf(id));
+    return claim == null ? job : job + " attempt=" + claim.attempt();
+  }
+}

@@ -1,0 +1,55 @@
+package io.waybill.worker;
+
+import io.waybill.job.Outage;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The services that every worker runs, whichever queues it consumes. */
+final class Background {
+  private final Heartbeat heartbeat;
+  private final Loop beating;
+  private final Loop relaying;
+  private final List<Loop> recovering;
+
+  Background(Node node) {
+    heartbeat = new Heartbeat(node);
+    beating = loop(node, "heartbeat", heartbeat::runOnce);
+    relaying = loop(node, "relay", node.relay()::runOnce);
+    recovering =
+        List.of(
+            loop(node, "lapse", new LapseSweep(node)::runOnce),
+            loop(node, "audit", new QueueAudit(node)::runOnce));
+  }
+
+  void start() {
+    beating.start();
+    relaying.start();
+    recovering.forEach(Loop::start);
+  }
+
+  void wakeRelay() {
+    relaying.wake();
+  }
+
+  void stopRelaying() {
+    relaying.stop();
+    recovering.forEach(Loop::stop);
+  }
+
+  void stopHeartbeat() {
+    beating.stop();
+    heartbeat.signOff();
+  }
+
+  private static Loop loop(Node node, String name, Supplier<Duration> runOnce) {
+    Outage database = node.ledger().outage();
+    return new Loop(
+        name,
+        database,
+        () -> {
+          node.migrate();
+          return runOnce.get();
+        });
+  }
+}

@@ -1,0 +1,85 @@
+package io.waybill.worker;
+
+import io.waybill.broker.Delivery;
+import io.waybill.broker.Subscription;
+import io.waybill.broker.Topology;
+import io.waybill.job.Accept;
+import io.waybill.job.LetterTable.Effect;
+import io.waybill.job.Receipt.Direction;
+import io.waybill.job.Receipt.Settlement;
+import io.waybill.ledger.GroupCommit;
+import io.waybill.ledger.Letters;
+import io.waybill.ledger.Letters.Filing;
+import io.waybill.ledger.Letters.Letter;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.camel.Exchange;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.model.RouteDefinition;
+
+/** The dead-letter route of one queue: each letter is filed in the ledger, and only then acked. */
+final class DeadLetterRoute implements BundleRoutes.Definition {
+  private static final String DELIVERY = "delivery";
+  private static final int PREFETCH = 64;
+
+  private final Node node;
+  private final String queue;
+  private final Subscription subscription;
+  private final Supplier<Accept> accept;
+  private final Letters letters;
+
+  DeadLetterRoute(Node node, String queue, Subscription subscription, Supplier<Accept> accept) {
+    this.node = node;
+    this.queue = queue;
+    this.subscription = subscription;
+    this.accept = accept;
+    this.letters = new Letters(node.ledger(), queue);
+  }
+
+  @Override
+  public RouteDefinition define(RouteBuilder builder) {
+    RouteDefinition route =
+        builder.fromF(
+            "spring-rabbitmq:%s?queues=%s&acknowledgeMode=MANUAL&prefetchCount=%s"
+                + "&asyncConsumer=true&autoDeclare=false&disableReplyTo=true",
+            Topology.DEAD_LETTER_EXCHANGE, Topology.deadLetterQueue(queue), PREFETCH);
+    route
+        .process(exchange -> exchange.setProperty(DELIVERY, subscription.pin(exchange)))
+        .policy(Steps.policy(this::groupCommit))
+        .setBody(builder.constant(Letters.FILE.text()))
+        .to(BundleRoutes.JDBC)
+        .end()
+        .process(this::ack);
+    return route;
+  }
+
+  private Steps.Async groupCommit(Steps.Statement file) {
+    GroupCommit<Letter, Filing> group =
+        new GroupCommit<>(
+            node.ledger(),
+            all -> {
+              List<Filing> filings = letters.match(all, accept.get());
+              file.run(letters.file(filings));
+              return filings;
+            },
+            letter -> letter.envelope().body().length);
+    return exchange -> {
+      Delivery delivery = exchange.getProperty(DELIVERY, Delivery.class);
+      return group
+          .add(new Letter(delivery.envelope(), delivery.deathReason(queue)))
+          .thenAccept(exchange.getMessage()::setBody);
+    };
+  }
+
+  private void ack(Exchange exchange) {
+    Filing filing = (Filing) exchange.getMessage().getBody();
+    Delivery delivery = exchange.getProperty(DELIVERY, Delivery.class);
+    node.receipts()
+        .add(
+            delivery.settle(
+                Settlement.ACK, filing.seq(), Direction.LETTER, filing.letter().reason()));
+    if (filing.effect() == Effect.REDISPATCH) {
+      node.wakeRelay();
+    }
+  }
+}

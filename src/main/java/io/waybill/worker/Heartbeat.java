@@ -1,0 +1,58 @@
+package io.waybill.worker;
+
+import io.waybill.job.ServerFailure;
+import io.waybill.ledger.Presence;
+import io.waybill.ledger.Presence.QueueReport;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps this worker's claims alive, and hears of pauses and of jobs that others have stored. */
+final class Heartbeat {
+  private static final Logger LOG = LoggerFactory.getLogger(Heartbeat.class);
+  private static final int BEATS_PER_LAPSE = 8;
+
+  /** A listening connection cannot be interrupted, so this bounds a stop. */
+  private static final Duration LISTEN = Duration.ofMillis(200);
+
+  private final Node node;
+  private final Presence presence;
+  private final long intervalNanos;
+  private long nextBeatNanos = System.nanoTime();
+
+  Heartbeat(Node node) {
+    this.node = node;
+    Duration lapse = node.settings().lapse();
+    this.presence = new Presence(node.ledger(), node.id(), node.name(), lapse);
+    this.intervalNanos = lapse.toNanos() / BEATS_PER_LAPSE;
+  }
+
+  Duration runOnce() {
+    if (System.nanoTime() - nextBeatNanos >= 0) {
+      List<QueueReport> queues =
+          node.workers().stream().map(QueueWorker::report).flatMap(Optional::stream).toList();
+      Set<String> paused = presence.beat(node.liveClaims().snapshot(), queues);
+      node.workers().forEach(worker -> worker.setPaused(paused.contains(worker.queue())));
+      nextBeatNanos = System.nanoTime() + intervalNanos;
+    }
+    Set<String> notices = presence.listen(LISTEN);
+    if (notices.contains("due")) {
+      node.wakeRelay();
+    }
+    if (notices.contains("queues")) {
+      nextBeatNanos = System.nanoTime();
+    }
+    return Duration.ZERO;
+  }
+
+  void signOff() {
+    try {
+      presence.close();
+    } catch (ServerFailure e) {
+      LOG.debug("The worker's row is left to lapse: {}", e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.waybill.worker;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.component.jdbc.JdbcEndpoint;
+import org.apache.camel.spi.Registry;
+import org.apache.camel.support.DefaultRegistry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes {@code jdbc:waybill} and {@code jdbc:waybill-ledger} reach the ledger. Their data sources
+ * can be found by name only: bound as beans, they would spoil a host's autowiring of its own.
+ */
+final class LedgerDataSources implements InvocationHandler {
+  private final CamelContext context;
+  private final Registry beans;
+
+  private LedgerDataSources(CamelContext context, Registry beans) {
+    this.context = context;
+    this.beans = beans;
+  }
+
+  static void install(CamelContext context) {
+    if (context.getRegistry() instanceof DefaultRegistry registry && !isInstalled(registry)) {
+      LedgerDataSources sources = new LedgerDataSources(context, registry.getFallbackRegistry());
+      registry.setFallbackRegistry(
+          (Registry)
+              Proxy.newProxyInstance(
+                  Registry.class.getClassLoader(), new Class<?>[] {Registry.class}, sources));
+      context.getCamelContextExtension().registerEndpointCallback(sources::claimEndpoint);
+    }
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    if (method.getName().equals("lookupByNameAndType") && arguments[1] == DataSource.class) {
+      DataSource ours = named((String) arguments[0]);
+      if (ours != null) {
+        return ours;
+      }
+    }
+    try {
+      return method.invoke(beans, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
+  }
+
+  /** A data source set on the host's jdbc component would otherwise win over the name. */
+  private Endpoint claimEndpoint(String uri, Endpoint endpoint) {
+    if (endpoint instanceof JdbcEndpoint jdbc) {
+      DataSource ours = named(jdbc.getEndpointBaseUri().replaceFirst("^jdbc:/*", ""));
+      if (ours != null) {
+        jdbc.setDataSource(ours);
+      }
+    }
+    return endpoint;
+  }
+
+  private @Nullable DataSource named(String name) {
+    return switch (name) {
+      case "waybill" -> Node.of(context).ledger().userDataSource();
+      case "waybill-ledger" -> Node.of(context).ledger().jobDataSource();
+      default -> null;
+    };
+  }
+
+  private static boolean isInstalled(DefaultRegistry registry) {
+    Registry fallback = registry.getFallbackRegistry();
+    return Proxy.isProxyClass(fallback.getClass())
+        && Proxy.getInvocationHandler(fallback) instanceof LedgerDataSources;
+  }
+}

@@ -1,0 +1,26 @@
+package io.waybill.worker;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The claim tokens that the heartbeat names: each from before its claim until its disposition. */
+final class LiveClaims {
+  private final AtomicLong last = new AtomicLong();
+  private final Set<Long> live = ConcurrentHashMap.newKeySet();
+
+  long newToken() {
+    long token = last.incrementAndGet();
+    live.add(token);
+    return token;
+  }
+
+  void drop(long token) {
+    live.remove(token);
+  }
+
+  List<Long> snapshot() {
+    return List.copyOf(live);
+  }
+}

@@ -1,0 +1,64 @@
+package io.waybill.worker;
+
+import io.waybill.api.PublishFailure;
+import io.waybill.api.WaybillHeaders;
+import io.waybill.broker.Publication;
+import io.waybill.job.Format;
+import io.waybill.job.PublishOutcome;
+import org.apache.camel.Exchange;
+import org.apache.camel.support.DefaultProducer;
+
+/** {@code to("waybill-publish:EXCHANGE")}: a confirmed publish, with no ledger. */
+final class PublishProducer extends DefaultProducer {
+  private final PublishEndpoint endpoint;
+  private final Node node;
+  private final Bodies bodies;
+
+  PublishProducer(PublishEndpoint endpoint, Node node) {
+    super(endpoint);
+    this.endpoint = endpoint;
+    this.node = node;
+    this.bodies = new Bodies(endpoint.getCamelContext());
+  }
+
+  @Override
+  protected void doStart() throws Exception {
+    super.doStart();
+    node.addRoutesIfRunning();
+  }
+
+  @Override
+  public void process(Exchange exchange) throws Exception {
+    String id = SubmitProducer.id(exchange);
+    String target = endpoint.getExchange();
+    Publication publication =
+        Publication.ofMessage(
+            target.equals("default") ? "" : target,
+            endpoint.getRoutingKey(),
+            id,
+            contentType(exchange),
+            Bodies.readHeaders(bodies.headers(exchange)),
+            bodies.payload(exchange, Format.BYTES));
+    PublishOutcome outcome = node.publishRoute().publish(publication).get();
+    if (!(outcome instanceof PublishOutcome.Confirmed)) {
+      throw new PublishFailure(
+          outcome.word(),
+          "the publish to exchange '%s' with routing key '%s' ended as %s%s"
+              .formatted(
+                  target,
+                  endpoint.getRoutingKey(),
+                  outcome.word(),
+                  outcome.detail().isEmpty() ? "" : ": " + outcome.detail()));
+    }
+    exchange.getMessage().setHeader(WaybillHeaders.SUBMITTED_ID, id);
+  }
+
+  private static String contentType(Exchange exchange) {
+    if (!Bodies.isWritten(exchange)) {
+      return "application/json";
+    }
+    return exchange.getMessage().getBody() instanceof CharSequence
+        ? "text/plain"
+        : "application/octet-stream";
+  }
+}

@@ -1,0 +1,67 @@
+package io.waybill.worker;
+
+import io.waybill.job.ServerFailure;
+import io.waybill.ledger.Queues;
+import io.waybill.ledger.Recovery;
+import io.waybill.ledger.Recovery.Missing;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds queued jobs whose messages are gone, after a purge, a deleted queue or a wiped broker. It
+ * acts only on a shortfall seen twice running, and only on jobs that were the oldest both times:
+ * while a backlog drains, one count can be off by whatever is on the wire.
+ */
+final class QueueAudit {
+  private static final Logger LOG = LoggerFactory.getLogger(QueueAudit.class);
+
+  private final Node node;
+  private final Recovery recovery;
+  private final Duration interval;
+  private Map<String, Missing> lastTime = Map.of();
+
+  QueueAudit(Node node) {
+    this.node = node;
+    this.recovery = new Recovery(node.ledger());
+    this.interval = node.settings().auditInterval();
+  }
+
+  Duration runOnce() {
+    Map<String, Missing> earlier = lastTime;
+    lastTime = new HashMap<>();
+    for (Queues.Queue queue : new Queues(node.ledger()).all()) {
+      audit(queue.name(), earlier);
+    }
+    return interval;
+  }
+
+  private void audit(String queue, Map<String, Missing> earlier) {
+    long asked = System.nanoTime();
+    long ready;
+    try {
+      ready = node.broker().topology().readyMessages(queue).orElse(0);
+    } catch (ServerFailure e) {
+      LOG.debug("queue={} cannot be counted: {}", queue, e.getMessage());
+      return;
+    }
+    Duration margin = interval.dividedBy(4).plusNanos(System.nanoTime() - asked);
+    Missing now = recovery.countMissing(queue, ready, margin);
+    if (now.jobs() <= 0) {
+      return;
+    }
+    Missing before = earlier.get(queue);
+    long jobs =
+        before == null
+            ? 0
+            : recovery.redispatch(queue, before, Math.min(before.jobs(), now.jobs()));
+    if (jobs == 0) {
+      lastTime.put(queue, now);
+    } else {
+      LOG.warn("queue={} {} queued jobs have no message, and are dispatched again", queue, jobs);
+      node.wakeRelay();
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.waybill.worker;
+
+import io.waybill.ledger.Claims;
+import io.waybill.ledger.Dispositions;
+import io.waybill.ledger.Ledger;
+import org.apache.camel.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What lives from one start of a user's route to its stop. The worker route outlives it. */
+record Shift(
+    WorkerOptions options,
+    Slots slots,
+    Admission admission,
+    JobThreads threads,
+    UserRoute userRoute,
+    @Nullable CommitRoute commitRoute) {
+
+  static Shift start(
+      Consumer consumer,
+      WorkerOptions options,
+      Claims claims,
+      LiveClaims liveClaims,
+      Ledger ledger,
+      Dispositions dispositions)
+      throws Exception {
+    Slots slots = new Slots(options.concurrency());
+    JobThreads threads = new JobThreads(options.queue(), options.concurrency(), slots);
+    String onCommit = options.onCommit();
+    return new Shift(
+        options,
+        slots,
+        new Admission(claims, slots, liveClaims, options.accept()),
+        threads,
+        new UserRoute(consumer, options),
+        onCommit == null
+            ? null
+            : new CommitRoute(
+                consumer.getEndpoint().getCamelContext(), onCommit, ledger, dispositions, threads));
+  }
+}

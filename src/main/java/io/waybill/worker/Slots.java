@@ -1,0 +1,122 @@
+package io.waybill.worker;
+
+import io.waybill.broker.Delivery;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A queue's {@code concurrency}, and the deliveries that wait for it. A job is claimed only with a
+ * slot, so waiting here costs it nothing.
+ */
+final class Slots {
+  /** How a wait ends. */
+  enum Grant {
+    SLOT,
+    /** It waited so long that the broker's {@code consumer_timeout} is next. */
+    OVERDUE,
+    /** Its channel is closed or about to be, and the broker takes the message back. */
+    NONE
+  }
+
+  private record Waiter(Delivery delivery, long sinceNanos, CompletableFuture<Grant> grant) {}
+
+  private final int limit;
+  private final Deque<Waiter> waiting = new ArrayDeque<>();
+  private int active;
+  private int stuck;
+  private boolean held;
+  private boolean closed;
+
+  Slots(int limit) {
+    this.limit = limit;
+  }
+
+  CompletableFuture<Grant> acquire(Delivery delivery) {
+    Waiter waiter = new Waiter(delivery, System.nanoTime(), new CompletableFuture<>());
+    change(() -> waiting.add(waiter));
+    return waiter.grant();
+  }
+
+  void release() {
+    change(() -> active--);
+  }
+
+  /** A thread has outlived its attempt, and keeps a slot until {@link #unstuck()}. */
+  synchronized void stuck() {
+    stuck++;
+  }
+
+  void unstuck() {
+    change(() -> stuck--);
+  }
+
+  /** While held, no slot is given out. */
+  void hold(boolean hold) {
+    change(() -> held = hold);
+  }
+
+  /** Ends every wait, now and from now on. */
+  void close() {
+    change(() -> closed = true);
+  }
+
+  /** Ends the waits of deliveries that have lost their channel, or that began before the limit. */
+  void sweep(Duration maxWait) {
+    List<Waiter> ended = new ArrayList<>();
+    long now = System.nanoTime();
+    synchronized (this) {
+      waiting.removeIf(
+          waiter ->
+              (!waiter.delivery().isLive() || now - waiter.sinceNanos() > maxWait.toNanos())
+                  && ended.add(waiter));
+    }
+    ended.forEach(
+        waiter -> waiter.grant().complete(waiter.delivery().isLive() ? Grant.OVERDUE : Grant.NONE));
+  }
+
+  synchronized int active() {
+    return active;
+  }
+
+  synchronized int waiting() {
+    return waiting.size();
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  synchronized boolean isAllStuck() {
+    return stuck >= limit;
+  }
+
+  /** Grants are completed outside the lock, because the route goes on from them. */
+  private void change(Runnable change) {
+    synchronized (this) {
+      change.run();
+    }
+    while (true) {
+      Waiter next;
+      Grant grant;
+      synchronized (this) {
+        next = waiting.peek();
+        if (next == null) {
+          return;
+        } else if (closed || !next.delivery().isLive()) {
+          grant = Grant.NONE;
+        } else if (!held && active + stuck < limit) {
+          grant = Grant.SLOT;
+          active++;
+        } else {
+          return;
+        }
+        waiting.remove();
+      }
+      next.grant().complete(grant);
+    }
+  }
+}

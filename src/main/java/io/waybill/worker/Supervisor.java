@@ -1,0 +1,167 @@
+package io.waybill.worker;
+
+import io.waybill.broker.Subscription;
+import io.waybill.job.Outage;
+import io.waybill.job.ServerFailure;
+import io.waybill.ledger.Queues;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one queue registered, declared and consumed, or closed while it is paused. */
+final class Supervisor {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+  private static final Duration TICK = Duration.ofMillis(500);
+  private static final Duration UNTIL_ROUTES_START = Duration.ofMillis(20);
+
+  private final Node node;
+  private final WorkerOptions options;
+  private final Slots slots;
+  private final Subscription work;
+  private final Subscription letters;
+  private final Duration maxWait;
+  private final Outage queueOutage;
+  private final Outage stuck;
+  private final Loop loop;
+  private final AtomicBoolean declared = new AtomicBoolean();
+  private final AtomicBoolean stranded = new AtomicBoolean();
+  private volatile boolean registered;
+  private volatile boolean paused;
+
+  Supervisor(Node node, Shift shift, Subscription work, Subscription letters) {
+    this.node = node;
+    this.options = shift.options();
+    this.slots = shift.slots();
+    this.work = work;
+    this.letters = letters;
+    this.maxWait = node.settings().maxWait();
+    this.queueOutage = new Outage("queue " + options.queue());
+    this.stuck = new Outage("a free slot in queue " + options.queue());
+    this.loop = new Loop("supervisor-" + options.queue(), queueOutage, this::runOnce);
+  }
+
+  /** One try before the route counts as started, so that a wrong password fails the start. */
+  void prepare() {
+    unlessAway(this::register);
+    unlessAway(this::declare);
+  }
+
+  void start() {
+    loop.start();
+  }
+
+  void stop() {
+    loop.stop();
+  }
+
+  void setPaused(boolean now) {
+    if (paused != now) {
+      paused = now;
+      LOG.info("queue={} is {}", options.queue(), now ? "paused" : "resumed");
+      loop.wake();
+    }
+  }
+
+  void declareAgain() {
+    declared.set(false);
+  }
+
+  void reopen() {
+    stranded.set(true);
+  }
+
+  Optional<String> trouble() {
+    return queueOutage
+        .cause()
+        .or(stuck::cause)
+        .or(() -> paused || work.isOpen() ? Optional.empty() : Optional.of("it has no consumer"));
+  }
+
+  Duration runOnce() {
+    boolean wanted = !paused && hasSlots();
+    slots.hold(!wanted);
+    if (stranded.getAndSet(false) || (!wanted && slots.active() == 0)) {
+      work.close();
+    }
+    slots.sweep(maxWait);
+
+    boolean ledgerIsThere = tryServer(node.ledger().outage(), this::register);
+    if (!tryServer(node.broker().outage(), node.broker()::connect) || !ledgerIsThere) {
+      return TICK;
+    }
+    if (!work.isAttached()) {
+      return UNTIL_ROUTES_START;
+    }
+    boolean openWork = wanted && !work.isOpen();
+    boolean openLetters = options.declare() && letters.isAttached() && !letters.isOpen();
+    if (openWork || openLetters || !declared.get()) {
+      declare();
+    }
+    if (openWork) {
+      work.open();
+      LOG.info("queue={} is being consumed", options.queue());
+    }
+    if (openLetters) {
+      letters.open();
+    }
+    return TICK;
+  }
+
+  /** With every thread lost to a step that ignores interrupts, other workers get the jobs. */
+  private boolean hasSlots() {
+    boolean allStuck = slots.isAllStuck();
+    if (allStuck) {
+      stuck.began("every thread is in a step that overran its timeout and has not returned");
+    } else {
+      stuck.ended();
+    }
+    return !allStuck;
+  }
+
+  private void register() {
+    if (!registered) {
+      node.migrate();
+      setPaused(
+          new Queues(node.ledger())
+              .register(options.queue(), options.format(), options.declare(), options.ttl()));
+      registered = true;
+    }
+  }
+
+  private void declare() {
+    declared.set(true);
+    try {
+      if (options.declare()) {
+        node.broker().topology().declare(options.queue(), options.ttl());
+      } else {
+        node.broker().topology().bindExisting(options.queue());
+      }
+    } catch (ServerFailure e) {
+      declared.set(false);
+      throw e;
+    }
+  }
+
+  private static void unlessAway(Runnable step) {
+    try {
+      step.run();
+    } catch (ServerFailure e) {
+      if (!e.isOutage()) {
+        throw e;
+      }
+    }
+  }
+
+  private static boolean tryServer(Outage outage, Runnable step) {
+    try {
+      step.run();
+      outage.ended();
+      return true;
+    } catch (ServerFailure e) {
+      outage.began(String.valueOf(e.getMessage()));
+      return false;
+    }
+  }
+}

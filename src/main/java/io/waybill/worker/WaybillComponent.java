@@ -1,0 +1,119 @@
+package io.waybill.worker;
+
+import io.waybill.job.BadInput;
+import io.waybill.job.Limits;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.VetoCamelContextStartException;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.annotations.Component;
+import org.apache.camel.support.DefaultComponent;
+import org.apache.camel.support.LifecycleStrategySupport;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code waybill:} component. It owns the context's {@link Node}. */
+@Component("waybill")
+public final class WaybillComponent extends DefaultComponent {
+  @Metadata(description = "The broker, in place of waybill.amqp.url.", secret = true)
+  private @Nullable String amqpUrl;
+
+  @Metadata(description = "The database, in place of waybill.db.url.", secret = true)
+  private @Nullable String dbUrl;
+
+  @Metadata(description = "The host's own connections to the database, in place of a URL.")
+  private @Nullable DataSource dataSource;
+
+  private volatile @Nullable Node node;
+
+  public void setAmqpUrl(String amqpUrl) {
+    this.amqpUrl = amqpUrl;
+  }
+
+  public @Nullable String getAmqpUrl() {
+    return amqpUrl;
+  }
+
+  public void setDbUrl(String dbUrl) {
+    this.dbUrl = dbUrl;
+  }
+
+  public @Nullable String getDbUrl() {
+    return dbUrl;
+  }
+
+  public void setDataSource(DataSource dataSource) {
+    this.dataSource = dataSource;
+  }
+
+  public @Nullable DataSource getDataSource() {
+    return dataSource;
+  }
+
+  synchronized Node node() {
+    Node current = node;
+    if (current == null) {
+      current = new Node(getCamelContext(), new NodeSettings(this));
+      node = current;
+    }
+    return current;
+  }
+
+  @Override
+  protected Endpoint createEndpoint(String uri, String queue, Map<String, Object> parameters)
+      throws Exception {
+    WaybillEndpoint endpoint = new WaybillEndpoint(uri, this, Limits.checkQueue(queue));
+    setProperties(endpoint, parameters);
+    if (!parameters.isEmpty()) {
+      throw new BadInput(
+          "waybill:"
+              + queue
+              + " has no option "
+              + String.join(" or ", parameters.keySet())
+              + "; the options are "
+              + WaybillEndpoint.optionNames());
+    }
+    return endpoint;
+  }
+
+  @Override
+  protected void doInit() throws Exception {
+    super.doInit();
+    LedgerDataSources.install(getCamelContext());
+    getCamelContext().addLifecycleStrategy(new Lifecycle());
+  }
+
+  @Override
+  protected void doStop() throws Exception {
+    Node current = node;
+    node = null;
+    if (current != null) {
+      current.close();
+    }
+    super.doStop();
+  }
+
+  private final class Lifecycle extends LifecycleStrategySupport {
+    /** Every user's route exists by now and none has started. A route added later would not run. */
+    @Override
+    public void onContextInitialized(CamelContext context) throws VetoCamelContextStartException {
+      Node current = node;
+      try {
+        if (current != null) {
+          current.addRoutes();
+        }
+      } catch (Exception e) {
+        throw new VetoCamelContextStartException("Waybill's routes failed", e, context, true);
+      }
+    }
+
+    @Override
+    public void onContextStopping(CamelContext context) {
+      Node current = node;
+      if (current != null) {
+        current.stopping();
+      }
+    }
+  }
+}

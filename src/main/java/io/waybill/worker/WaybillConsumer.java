@@ -1,0 +1,54 @@
+package io.waybill.worker;
+
+import org.apache.camel.Processor;
+import org.apache.camel.ShutdownRunningTask;
+import org.apache.camel.spi.ShutdownAware;
+import org.apache.camel.support.DefaultConsumer;
+
+/** {@code from("waybill:QUEUE")}: ties the queue's worker to the life of the user's route. */
+final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
+  private final Node node;
+  private final WorkerOptions options;
+  private final QueueWorker worker;
+  private boolean working;
+
+  WaybillConsumer(WaybillEndpoint endpoint, Processor processor, Node node, WorkerOptions options) {
+    super(endpoint, processor);
+    this.node = node;
+    this.options = options;
+    this.worker = node.worker(options.queue());
+    worker.expect(options);
+  }
+
+  @Override
+  protected void doStart() throws Exception {
+    super.doStart();
+    worker.start(this, options);
+    working = true;
+    node.addRoutesIfRunning();
+  }
+
+  @Override
+  public boolean deferShutdown(ShutdownRunningTask task) {
+    worker.drain();
+    return true;
+  }
+
+  @Override
+  public int getPendingExchangesSize() {
+    return worker.jobsInFlight();
+  }
+
+  @Override
+  public void prepareShutdown(boolean suspendOnly, boolean forced) {}
+
+  @Override
+  protected void doStop() throws Exception {
+    // A second route for the same queue fails to start, and must not stop the first.
+    if (working) {
+      working = false;
+      worker.stop();
+    }
+    super.doStop();
+  }
+}

@@ -1,0 +1,301 @@
+package io.waybill.worker;
+
+import io.waybill.job.Accept;
+import io.waybill.job.BadInput;
+import io.waybill.job.Durations;
+import io.waybill.job.Format;
+import io.waybill.job.RetryPolicy;
+import io.waybill.job.Texts;
+import java.lang.reflect.Field;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.apache.camel.Category;
+import org.apache.camel.Consumer;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.UriEndpoint;
+import org.apache.camel.spi.UriParam;
+import org.apache.camel.spi.UriPath;
+import org.apache.camel.support.DefaultEndpoint;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the jobs of a RabbitMQ queue, or submits jobs to it, with their record in PostgreSQL. */
+@UriEndpoint(
+    firstVersion = "0.1.0",
+    scheme = "waybill",
+    title = "Waybill",
+    syntax = "waybill:queue",
+    category = Category.MESSAGING)
+public final class WaybillEndpoint extends DefaultEndpoint {
+  private static final int MAX_CONCURRENCY = 10_000;
+  private static final int MAX_PREFETCH = 65_535;
+
+  @UriPath(description = "The queue.")
+  @Metadata(required = true)
+  private final String queue;
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "16",
+      description = "Jobs in flight in this process.")
+  private int concurrency = 16;
+
+  @UriParam(
+      label = "consumer",
+      description = "Unacknowledged deliveries; twice the concurrency by default.")
+  private @Nullable Integer prefetch;
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "5",
+      description = "Failed attempts until a job is dead.")
+  private int maxAttempts = 5;
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "2s",
+      description = "The wait after the first failure.")
+  private String backoff = "2s";
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "10m",
+      description = "The longest wait between attempts.")
+  private String maxBackoff = "10m";
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "10m",
+      description = "The time limit of one attempt.")
+  private String timeout = "10m";
+
+  @UriParam(label = "consumer", description = "How long a message may wait in the queue.")
+  private @Nullable String ttl;
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "json",
+      enums = "json,text,bytes",
+      description = "How the payload reaches the route.")
+  private String format = "json";
+
+  @UriParam(label = "consumer", description = "A JSON Schema that every payload must match.")
+  private @Nullable String schema;
+
+  @UriParam(label = "consumer", description = "A direct route to run in the result's transaction.")
+  private @Nullable String onCommit;
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "any",
+      enums = "any,ledger",
+      description = "Whether to take messages that were not submitted through Waybill.")
+  private String accept = "any";
+
+  @UriParam(
+      label = "consumer",
+      defaultValue = "true",
+      description = "False for a queue that someone else manages.")
+  private boolean declare = true;
+
+  WaybillEndpoint(String uri, WaybillComponent component, String queue) {
+    super(uri, component);
+    this.queue = queue;
+  }
+
+  static String optionNames() {
+    return Arrays.stream(WaybillEndpoint.class.getDeclaredFields())
+        .filter(field -> field.isAnnotationPresent(UriParam.class))
+        .map(Field::getName)
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  public Consumer createConsumer(Processor processor) throws Exception {
+    WorkerOptions options = options();
+    Consumer consumer = new WaybillConsumer(this, processor, node(), options);
+    configureConsumer(consumer);
+    return consumer;
+  }
+
+  @Override
+  public Producer createProducer() {
+    return new SubmitProducer(this, node(), queue);
+  }
+
+  @Override
+  protected void doInit() throws Exception {
+    super.doInit();
+    // So that the relay route is added with the others, and a missing URL fails the start.
+    node().ledger();
+  }
+
+  WorkerOptions options() {
+    Format chosenFormat = word("format", format, Format.values());
+    if (schema != null && chosenFormat != Format.JSON) {
+      throw refuse("has a schema, which needs format=json");
+    }
+    if (onCommit != null && !onCommit.startsWith("direct:")) {
+      throw refuse("needs a direct: endpoint for onCommit; any other runs outside the transaction");
+    }
+    if (ttl != null && !declare) {
+      throw refuse("cannot set a ttl with declare=false; set it where the queue is managed");
+    }
+    return new WorkerOptions(
+        queue,
+        within("concurrency", concurrency, MAX_CONCURRENCY),
+        within("prefetch", prefetch == null ? 2 * concurrency : prefetch, MAX_PREFETCH),
+        new RetryPolicy(
+            within("maxAttempts", maxAttempts, Integer.MAX_VALUE),
+            Durations.parse(name("backoff"), withUnit(backoff)),
+            Durations.parse(name("maxBackoff"), withUnit(maxBackoff))),
+        positive("timeout", timeout),
+        ttl == null ? null : positive("ttl", ttl),
+        chosenFormat,
+        schema,
+        onCommit,
+        word("accept", accept, Accept.values()),
+        declare);
+  }
+
+  private Node node() {
+    return ((WaybillComponent) getComponent()).node();
+  }
+
+  private int within(String option, int value, int most) {
+    if (value < 1 || value > most) {
+      throw refuse("has " + option + "=" + value + "; it must be from 1 to " + most);
+    }
+    return value;
+  }
+
+  private Duration positive(String option, String value) {
+    return Durations.parsePositive(name(option), withUnit(value));
+  }
+
+  /** In a Camel URI a bare number means milliseconds. */
+  private static String withUnit(String duration) {
+    return duration.matches("\\d+") ? duration + "ms" : duration;
+  }
+
+  private <E extends Enum<E>> E word(String option, String value, E[] choices) {
+    for (E choice : choices) {
+      if (choice.name().equalsIgnoreCase(value)) {
+        return choice;
+      }
+    }
+    String known = Arrays.toString(choices).toLowerCase(Locale.ROOT);
+    throw refuse("has " + option + "=" + Texts.oneLine(value) + "; it must be one of " + known);
+  }
+
+  private String name(String option) {
+    return option + " of waybill:" + queue;
+  }
+
+  private BadInput refuse(String problem) {
+    return new BadInput("waybill:" + queue + " " + problem);
+  }
+
+  public String getQueue() {
+    return queue;
+  }
+
+  public int getConcurrency() {
+    return concurrency;
+  }
+
+  public void setConcurrency(int concurrency) {
+    this.concurrency = concurrency;
+  }
+
+  public @Nullable Integer getPrefetch() {
+    return prefetch;
+  }
+
+  public void setPrefetch(Integer prefetch) {
+    this.prefetch = prefetch;
+  }
+
+  public int getMaxAttempts() {
+    return maxAttempts;
+  }
+
+  public void setMaxAttempts(int maxAttempts) {
+    this.maxAttempts = maxAttempts;
+  }
+
+  public String getBackoff() {
+    return backoff;
+  }
+
+  public void setBackoff(String backoff) {
+    this.backoff = backoff;
+  }
+
+  public String getMaxBackoff() {
+    return maxBackoff;
+  }
+
+  public void setMaxBackoff(String maxBackoff) {
+    this.maxBackoff = maxBackoff;
+  }
+
+  public String getTimeout() {
+    return timeout;
+  }
+
+  public void setTimeout(String timeout) {
+    this.timeout = timeout;
+  }
+
+  public @Nullable String getTtl() {
+    return ttl;
+  }
+
+  public void setTtl(String ttl) {
+    this.ttl = ttl;
+  }
+
+  public String getFormat() {
+    return format;
+  }
+
+  public void setFormat(String format) {
+    this.format = format;
+  }
+
+  public @Nullable String getSchema() {
+    return schema;
+  }
+
+  public void setSchema(String schema) {
+    this.schema = schema;
+  }
+
+  public @Nullable String getOnCommit() {
+    return onCommit;
+  }
+
+  public void setOnCommit(String onCommit) {
+    this.onCommit = onCommit;
+  }
+
+  public String getAccept() {
+    return accept;
+  }
+
+  public void setAccept(String accept) {
+    this.accept = accept;
+  }
+
+  public boolean isDeclare() {
+    return declare;
+  }
+
+  public void setDeclare(boolean declare) {
+    this.declare = declare;
+  }
+}

@@ -1,0 +1,21 @@
+package io.waybill.worker;
+
+import io.waybill.job.Accept;
+import io.waybill.job.Format;
+import io.waybill.job.RetryPolicy;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The checked options of one {@code from("waybill:QUEUE")}. */
+record WorkerOptions(
+    String queue,
+    int concurrency,
+    int prefetch,
+    RetryPolicy retry,
+    Duration timeout,
+    @Nullable Duration ttl,
+    Format format,
+    @Nullable String schema,
+    @Nullable String onCommit,
+    Accept accept,
+    boolean declare) {}

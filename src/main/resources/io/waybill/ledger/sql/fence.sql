@@ -1,0 +1,7 @@
+-- Opens an onCommit transaction. It locks nothing, so that a slow route holds up no group commit;
+-- the done update at the end is fenced again. The timeouts free the locks of a worker that froze.
+select j.state::text as state,
+       set_config('statement_timeout', '30s', true) as statement_timeout,
+       set_config('idle_in_transaction_session_timeout', '20s', true) as idle_timeout
+from waybill.job j
+where j.queue = :?queue and j.id = :?id and j.worker = :?worker and j.claim = :?claim

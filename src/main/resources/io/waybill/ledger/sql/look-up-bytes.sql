@@ -1,0 +1,9 @@
+-- Jobs stored under a fresh id, which a letter can name only by its bytes.
+select d.n, j.seq
+from unnest(:?digests::bytea[]) with ordinality as d (digest, n)
+cross join lateral (
+  select seq from waybill.job
+  where fresh_id and queue = :?queue and digest = d.digest
+  order by queue, digest
+  limit 1
+) j

@@ -1,0 +1,1 @@
+delete from waybill.worker where id = :?worker or alive_until < now() - interval '1 day'

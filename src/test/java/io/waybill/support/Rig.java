@@ -1,0 +1,195 @@
+package io.waybill.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import io.waybill.api.WaybillHeaders;
+import io.waybill.app.Application;
+import io.waybill.app.Settings;
+import io.waybill.app.Submitter;
+import io.waybill.job.NewJob;
+import io.waybill.job.PublishOutcome;
+import io.waybill.ledger.Submissions;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.RoutesBuilder;
+import org.apache.camel.builder.LambdaRouteBuilder;
+import org.apache.camel.builder.RouteBuilder;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** One test's database and queue, with Waybill running in this JVM behind recording proxies. */
+public final class Rig implements BeforeEachCallback, AfterEachCallback {
+  public final String queue = Servers.uniqueName("q");
+  public Database db;
+  public AmqpProxy wire;
+  public PostgresProxy sql;
+
+  /** A plain client's channel in confirm mode, which bypasses the proxy. */
+  public Channel amqp;
+
+  private final Map<String, String> settings = new HashMap<>();
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private final List<String> queues = new ArrayList<>(List.of(queue));
+  private Submitter submitter;
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws Exception {
+    Servers servers = Servers.shared();
+    db = closeLater(servers.freshDatabase());
+    Connection connection = closeLater(servers.amqp());
+    closeLater(() -> deleteQueues(connection));
+    amqp = connection.createChannel();
+    amqp.confirmSelect();
+    wire = closeLater(new AmqpProxy(servers.amqpUrl()));
+    sql = closeLater(new PostgresProxy(db.url()));
+    set("waybill.amqp.url", wire.url()).set("waybill.db.url", sql.url()).set("waybill.grace", "5s");
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws Exception {
+    while (!opened.isEmpty()) {
+      opened.pop().close();
+    }
+  }
+
+  public <T extends AutoCloseable> T closeLater(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  /** A setting for the workers that start from now on. */
+  public Rig set(String name, String value) {
+    settings.put(name, value);
+    return this;
+  }
+
+  public Settings settings() {
+    return Settings.load(null).with(settings);
+  }
+
+  public String anotherQueue() {
+    String name = Servers.uniqueName("q");
+    queues.add(name);
+    return name;
+  }
+
+  public Application start(LambdaRouteBuilder routes) {
+    RoutesBuilder builder =
+        new RouteBuilder() {
+          @Override
+          public void configure() throws Exception {
+            routes.accept(this);
+          }
+        };
+    return closeLater(
+        Application.start(settings(), getClass().getClassLoader(), List.of(), List.of(builder)));
+  }
+
+  /** A worker whose route is one step, with options such as {@code concurrency=2}. */
+  public Application worker(String options, Processor step) {
+    return start(routes -> routes.from(uri(options)).routeId("user").process(step));
+  }
+
+  public String uri(String options) {
+    return "waybill:" + queue + (options.isEmpty() ? "" : "?" + options);
+  }
+
+  /** Makes the queue known to both servers, and leaves no worker running. */
+  public void register(String options) {
+    worker(options, exchange -> {}).close();
+  }
+
+  /** Stores a job and runs the relay once for it, as the command line does. */
+  public PublishOutcome submit(NewJob job) {
+    if (submitter == null) {
+      submitter = closeLater(new Submitter(settings()));
+    }
+    long seq =
+        new Submissions(submitter.node().ledger()).store(queue, List.of(job), "test").get(0).seq();
+    return submitter.node().relay().dispatch(queue, List.of(seq)).get(seq);
+  }
+
+  public PublishOutcome submit(String id, String json) {
+    return submit(new NewJob(id, json.getBytes(UTF_8)));
+  }
+
+  /** Publishes as a plain AMQP client would. */
+  public void publish(String id, String body) throws Exception {
+    publish(new AMQP.BasicProperties.Builder().messageId(id).build(), body.getBytes(UTF_8));
+  }
+
+  public void publish(AMQP.BasicProperties properties, byte[] body) throws Exception {
+    amqp.basicPublish("waybill", queue, properties, body);
+    amqp.waitForConfirmsOrDie();
+  }
+
+  /** A column of {@code waybill.jobs} as text; null if there is no such job. */
+  public String job(String id, String column) {
+    List<String> values =
+        db.column("select " + column + " from waybill.jobs where queue = ? and id = ?", queue, id);
+    return values.isEmpty() ? null : values.get(0);
+  }
+
+  public long count(String state) {
+    return db.number("select count(*) from waybill.jobs where state = ?", state);
+  }
+
+  /** The observed outcomes of a job's receipts in one direction, oldest first. */
+  public List<String> receipts(String id, String direction) {
+    return db.column(
+        "select observed from waybill.receipt r join waybill.job j on j.seq = r.job"
+            + " where j.id = ? and direction = ? order by r.at",
+        id,
+        direction);
+  }
+
+  public List<String> events(String id) {
+    return db.column(
+        "select kind from waybill.event e join waybill.job j on j.seq = e.job"
+            + " where j.id = ? order by e.at",
+        id);
+  }
+
+  public void awaitState(String id, String state) {
+    eventually(
+        () ->
+            assertThat(job(id, "state"))
+                .as(() -> "state of " + id + ", whose error is " + job(id, "error"))
+                .isEqualTo(state));
+  }
+
+  public static void eventually(ThrowingRunnable assertion) {
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(40))
+        .atMost(Duration.ofSeconds(60))
+        .untilAsserted(assertion);
+  }
+
+  public static String jobId(Exchange exchange) {
+    return exchange.getMessage().getHeader(WaybillHeaders.JOB_ID, String.class);
+  }
+
+  private void deleteQueues(Connection connection) throws Exception {
+    try (Channel channel = connection.createChannel()) {
+      for (String name : queues) {
+        channel.queueDelete(name);
+        channel.queueDelete(name + ".dead");
+      }
+    }
+  }
+}
