@@ -22,6 +22,7 @@
     <camel.version>4.17.0</camel.version>
     <flyway.version>11.14.1</flyway.version>
     <jackson.version>2.19.4</jackson.version>
+    <selenium.version>4.35.0</selenium.version>
     <slf4j.version>2.0.17</slf4j.version>
     <services.dir>${project.build.directory}/services</services.dir>
     <skipTests>false</skipTests>
@@ -197,6 +198,31 @@
       <version>16.7.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- Without selenium-manager, which downloads browsers: the tests use the installed one. -->
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>${selenium.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-manager</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-support</artifactId>
+      <version>${selenium.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-manager</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -309,6 +335,8 @@
         <version>3.5.3</version>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <forkCount>2</forkCount>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <environmentVariables>
             <WAYBILL_SERVICES_DIR>${services.dir}</WAYBILL_SERVICES_DIR>
