@@ -1,0 +1,74 @@
+package io.waybill.app;
+
+import io.waybill.broker.Broker;
+import io.waybill.job.Threads;
+import io.waybill.ledger.Ledger;
+import io.waybill.ledger.Schema;
+import io.waybill.ops.Operations;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The operations, for a process that runs no worker. Camel starts only if it has to publish. */
+public final class Client implements AutoCloseable {
+  private final Settings settings;
+  private final Ledger ledger;
+  private final Operations operations;
+  private @Nullable CompletableFuture<Submitter> submitter;
+
+  private Client(Settings settings) {
+    this.settings = settings;
+    this.ledger = settings.ledger();
+    this.operations = new Operations(ledger, () -> submitter().join().node().relay());
+  }
+
+  /** For commands that need the database alone. */
+  public static Client ofLedger(Settings settings) {
+    return new Client(settings).verified();
+  }
+
+  /** For commands that publish. The relay gets ready while they store their jobs. */
+  public static Client withRelay(Settings settings) {
+    Client client = new Client(settings);
+    // A missing or malformed URL must be refused before anything is stored.
+    new Broker(settings.amqpUrl(), "").close();
+    CompletableFuture<Submitter> unused = client.submitter();
+    return client.verified();
+  }
+
+  public Operations operations() {
+    return operations;
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  private Client verified() {
+    try {
+      new Schema(ledger).verify();
+      return this;
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private synchronized CompletableFuture<Submitter> submitter() {
+    if (submitter == null) {
+      submitter =
+          CompletableFuture.supplyAsync(
+              () -> new Submitter(settings),
+              task -> Threads.named("start").newThread(task).start());
+    }
+    return submitter;
+  }
+
+  /** Does not wait for a relay that is still starting, and that turned out not to be needed. */
+  @Override
+  public synchronized void close() {
+    ledger.close();
+    if (submitter != null) {
+      CompletableFuture<Void> unused = submitter.thenAccept(Submitter::close);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.waybill.app;
+
+import io.waybill.job.BadInput;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.camel.spi.Resource;
+import org.apache.camel.support.ResourceHelper;
+
+/** The user's YAML routes. */
+public final class RouteFolder {
+  private RouteFolder() {}
+
+  /** The {@code *.camel.yaml} files directly in {@code folder}, or that one file. */
+  public static List<Resource> read(Path folder) {
+    if (!Files.exists(folder)) {
+      throw new BadInput(
+          "there is no folder "
+              + folder
+              + "; name the one with your *.camel.yaml files in --routes or WAYBILL_ROUTES");
+    }
+    try (Stream<Path> entries =
+        Files.isDirectory(folder)
+            ? Files.list(folder).filter(RouteFolder::isRoute)
+            : Stream.of(folder)) {
+      List<Resource> routes = new ArrayList<>();
+      for (Path file : entries.sorted().toList()) {
+        routes.add(ResourceHelper.fromBytes(file.toString(), Files.readAllBytes(file)));
+      }
+      return routes;
+    } catch (IOException e) {
+      throw new BadInput("cannot read the routes in " + folder + ": " + e);
+    }
+  }
+
+  /** Editors and macOS leave hidden companions with the same ending. */
+  private static boolean isRoute(Path file) {
+    return String.valueOf(file.getFileName()).matches("[^.].*\\.camel\\.yaml");
+  }
+}

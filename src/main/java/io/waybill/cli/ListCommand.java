@@ -1,0 +1,94 @@
+package io.waybill.cli;
+
+import io.waybill.app.Client;
+import io.waybill.job.BadInput;
+import io.waybill.job.JobState;
+import io.waybill.ledger.Listings;
+import io.waybill.ledger.Listings.JobSummary;
+import io.waybill.ledger.Listings.Page;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "list", description = "List a queue's jobs, in the order submitted.")
+final class ListCommand extends QueueCommand {
+  private static final int ERROR_WIDTH = 100;
+
+  @Option(
+      names = "--state",
+      paramLabel = "S",
+      description = "Only jobs that are pending, queued, running, done, dead or cancelled.")
+  @Nullable String state;
+
+  @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: all.")
+  long limit = Long.MAX_VALUE;
+
+  @Option(names = "--after", paramLabel = "CURSOR", description = "Go on where a --limit stopped.")
+  long after;
+
+  @Override
+  public Integer call() {
+    JobState wanted = state == null ? null : state(state);
+    if (limit < 1) {
+      throw new BadInput("--limit must be at least 1");
+    }
+    try (Client client = Client.ofLedger(settings())) {
+      Long next = after;
+      long listed = 0;
+      while (next != null && listed < limit) {
+        int size = (int) Math.min(Listings.MAX_PAGE, limit - listed);
+        Page<JobSummary> page = client.operations().list(queue, wanted, next, size);
+        printPage(page.items(), listed == 0);
+        listed += page.items().size();
+        next = page.next();
+      }
+      if (next != null) {
+        terminal().note("there are more; go on with --after " + next);
+      } else if (listed == 0 && !json()) {
+        terminal().note(queue + " has no " + (wanted == null ? "" : wanted + " ") + "jobs");
+      }
+      return Exit.FINE;
+    }
+  }
+
+  private void printPage(List<JobSummary> jobs, boolean first) {
+    if (json()) {
+      jobs.forEach(terminal()::json);
+      return;
+    }
+    Table table = new Table();
+    if (first && !jobs.isEmpty()) {
+      table.row("ID", "STATE", "ATTEMPTS", "SUBMITTED", "NOTE");
+    }
+    jobs.forEach(
+        job ->
+            table.row(
+                job.id(), job.state(), job.attempts(), Words.time(job.createdAt()), note(job)));
+    table.print(terminal());
+  }
+
+  private static String note(JobSummary job) {
+    if (job.prunedAt() != null) {
+      return "pruned";
+    }
+    String error = Words.shortened(Objects.requireNonNullElse(job.error(), ""), ERROR_WIDTH);
+    boolean later =
+        job.state() == JobState.PENDING
+            && job.dueAt() != null
+            && job.dueAt().isAfter(Instant.now());
+    return later ? "due " + Words.time(job.dueAt()) + "  " + error : error;
+  }
+
+  private static JobState state(String word) {
+    try {
+      return JobState.of(word);
+    } catch (IllegalArgumentException e) {
+      throw new BadInput(
+          "--state is '" + word + "'; the states are " + Arrays.toString(JobState.values()));
+    }
+  }
+}

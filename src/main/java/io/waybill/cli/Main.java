@@ -1,0 +1,154 @@
+package io.waybill.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.app.Settings;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code waybill} command. */
+@Command(
+    name = "waybill",
+    description =
+        "Runs jobs from RabbitMQ through Camel routes, and keeps their record in PostgreSQL.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {
+      "",
+      "Set WAYBILL_AMQP_URL and WAYBILL_DB_URL, or try `waybill demo`, which needs neither.",
+      "Exit codes: 0 fine; 1 a job or a service failed; 2 bad usage or input, nothing stored;",
+      "3 stored and due, but not yet queued."
+    })
+public final class Main {
+  private static final int HELP_WIDTH = 100;
+  private static final List<Class<? extends Subcommand>> COMMANDS =
+      List.of(
+          RunCommand.class,
+          SubmitCommand.class,
+          StatusCommand.class,
+          ListCommand.class,
+          ResultsCommand.class,
+          ReplayCommand.class,
+          CancelCommand.class,
+          PauseCommand.class,
+          ResumeCommand.class,
+          MigrateCommand.class);
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      order = 101,
+      description = "The settings file. Default: config/application.properties, if it exists.")
+  @Nullable Path config;
+
+  @Option(names = "--json", scope = ScopeType.INHERIT, order = 100, description = "Print JSON.")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      order = 102,
+      description = "Print this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      order = 103,
+      description = "Print the version.")
+  boolean version;
+
+  final Terminal terminal;
+  private final Map<String, String> overrides;
+
+  /** {@code overrides} win over the settings file and the environment. */
+  Main(Terminal terminal, Map<String, String> overrides) {
+    this.terminal = terminal;
+    this.overrides = overrides;
+  }
+
+  public static void main(String[] arguments) {
+    // Logs, and what users' routes print, are UTF-8 in any locale too.
+    System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+    System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+    Terminal terminal =
+        new Terminal(System.in, new FileOutputStream(FileDescriptor.out), System.err, isWatched());
+    System.exit(new Main(terminal, Map.of()).run(arguments));
+  }
+
+  /** Java cannot ask about standard error alone, so {@code bin/waybill} tells it. */
+  @SuppressWarnings("SystemConsoleNull") // Only Java 22 to 24 give a console for a pipe.
+  private static boolean isWatched() {
+    String told = System.getProperty("waybill.terminal");
+    return told == null ? System.console() != null : Boolean.parseBoolean(told);
+  }
+
+  int run(String... arguments) {
+    try {
+      int code = execute(arguments);
+      terminal.flush();
+      return code;
+    } catch (ParameterException e) {
+      String command = e.getCommandLine().getCommandSpec().qualifiedName();
+      terminal.note(e.getMessage() + "; see `" + command + " --help`");
+      return Exit.BAD_INPUT;
+    } catch (Exception e) {
+      return Failures.report(e, terminal);
+    }
+  }
+
+  Settings settings() {
+    return Settings.load(config).with(overrides);
+  }
+
+  private int execute(String... arguments) throws Exception {
+    List<CommandLine> parsed = parser(arguments).parseArgs(arguments).asCommandLineList();
+    CommandLine last = parsed.get(parsed.size() - 1);
+    if (version) {
+      String number = Main.class.getPackage().getImplementationVersion();
+      terminal.line("waybill " + Objects.requireNonNullElse(number, "(not packaged)"));
+      return Exit.FINE;
+    } else if (!help && last.getCommand() instanceof Subcommand command) {
+      return command.call();
+    }
+    String usage = last.getUsageMessage(CommandLine.Help.Ansi.OFF);
+    if (!help) {
+      terminal.err().print(usage);
+      return Exit.BAD_INPUT;
+    }
+    usage.lines().forEach(terminal::line);
+    return Exit.FINE;
+  }
+
+  private CommandLine parser(String... arguments) {
+    CommandLine parser = new CommandLine(this);
+    // Reading every command's options would take longer than most commands do.
+    List<Class<? extends Subcommand>> named =
+        COMMANDS.stream()
+            .filter(
+                type ->
+                    arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+            .toList();
+    (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
+    parser
+        .getSubcommands()
+        .values()
+        .forEach(
+            each -> each.getCommandSpec().usageMessage().sortOptions(false).sortSynopsis(false));
+    // An id may start with @, or hold anything else.
+    return parser.setExpandAtFiles(false).setUsageHelpWidth(HELP_WIDTH);
+  }
+}

@@ -1,0 +1,25 @@
+package io.waybill.cli;
+
+import io.waybill.ledger.Ledger;
+import io.waybill.ledger.Schema;
+import picocli.CommandLine.Command;
+
+@Command(name = "migrate", description = "Create or upgrade the ledger. A worker does so too.")
+final class MigrateCommand extends Subcommand {
+  record Reply(int from, int to) {}
+
+  @Override
+  public Integer call() {
+    try (Ledger ledger = settings().ledger()) {
+      int found = new Schema(ledger).migrate();
+      String done =
+          found == 0
+              ? "created the ledger, at version "
+              : found < Schema.VERSION
+                  ? "upgraded the ledger to version "
+                  : "the ledger is already at version ";
+      print(new Reply(found, Schema.VERSION), () -> terminal().line(done + Schema.VERSION));
+      return Exit.FINE;
+    }
+  }
+}

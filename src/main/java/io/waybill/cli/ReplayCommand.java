@@ -1,0 +1,51 @@
+package io.waybill.cli;
+
+import io.waybill.app.Client;
+import io.waybill.job.BadInput;
+import io.waybill.ops.Changed;
+import io.waybill.ops.Dispatched;
+import io.waybill.ops.Operations;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "replay",
+    description = {
+      "Run dead or cancelled jobs again.",
+      "Each gets a fresh allowance of attempts, and loses its expiry."
+    })
+final class ReplayCommand extends QueueCommand {
+  @Parameters(index = "1..*", paramLabel = "ID", description = "The jobs to replay.")
+  List<String> ids = new ArrayList<>();
+
+  @Option(names = "--dead", description = "Replay every dead job of the queue.")
+  boolean dead;
+
+  @Override
+  public Integer call() {
+    if (dead != ids.isEmpty()) {
+      throw new BadInput("name the jobs to replay, or give --dead, but not both");
+    }
+    try (Client client = Client.withRelay(settings())) {
+      Operations operations = client.operations();
+      Changed replayed =
+          dead ? operations.replayDead(queue, actor()) : operations.replay(queue, ids, actor());
+      Dispatched dispatched = Objects.requireNonNull(replayed.dispatched());
+      print(replayed, () -> describe(replayed, dispatched));
+      return exitFor(dispatched);
+    }
+  }
+
+  private void describe(Changed replayed, Dispatched dispatched) {
+    String now = Words.counts(dispatched.tally().jobs());
+    terminal()
+        .line("replayed " + Words.jobs(replayed.changed()) + (now.isEmpty() ? "" : "; now " + now));
+    replayed
+        .unchanged()
+        .forEach((id, state) -> terminal().line(id + " is " + state + ", and was left as it is"));
+  }
+}

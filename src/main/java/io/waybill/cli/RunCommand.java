@@ -1,0 +1,93 @@
+package io.waybill.cli;
+
+import io.waybill.app.Application;
+import io.waybill.app.RouteFolder;
+import io.waybill.app.Settings;
+import io.waybill.app.UserCode;
+import io.waybill.job.BadInput;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import org.apache.camel.RoutesBuilder;
+import org.apache.camel.spi.Resource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "run",
+    description = {
+      "Run a worker for your routes.",
+      "It creates or upgrades the ledger, and waits for a server that is down. After SIGTERM or"
+          + " Ctrl-C, running jobs get waybill.grace (30s) to finish."
+    })
+final class RunCommand extends Subcommand {
+  @Option(
+      names = "--routes",
+      paramLabel = "DIR",
+      description =
+          "The folder of *.camel.yaml files, or one file. Default: WAYBILL_ROUTES, else routes.")
+  @Nullable String routes;
+
+  @Option(
+      names = "--lib",
+      paramLabel = "DIR",
+      description = "A folder of your own jars and classes. Default: WAYBILL_LIB.")
+  @Nullable String lib;
+
+  @Option(
+      names = "--class",
+      paramLabel = "NAME",
+      split = ",",
+      description = "A Java RouteBuilder to run. Default: WAYBILL_CLASSES.")
+  List<String> classes = new ArrayList<>();
+
+  @Override
+  public Integer call() throws ReflectiveOperationException, InterruptedException {
+    CountDownLatch stop = new CountDownLatch(1);
+    Signals.onStop(stop::countDown);
+    Logger log = LoggerFactory.getLogger(Application.class);
+    try (Application application = start(settings())) {
+      log.info("worker {} started", application.node().name());
+      stop.await();
+      log.info("stopping: no new jobs start, and the running ones may finish");
+    }
+    log.info("stopped");
+    return Exit.FINE;
+  }
+
+  private Application start(Settings settings) {
+    ClassLoader loader =
+        Optional.ofNullable(lib)
+            .or(() -> settings.get("waybill.lib"))
+            .map(folder -> UserCode.loader(Path.of(folder)))
+            .orElse(RunCommand.class.getClassLoader());
+    Thread.currentThread().setContextClassLoader(loader);
+    List<String> names =
+        classes.isEmpty()
+            ? settings.get("waybill.classes").map(all -> List.of(all.split(","))).orElse(List.of())
+            : classes;
+    List<RoutesBuilder> java =
+        names.stream().map(name -> UserCode.routes(name.strip(), loader)).toList();
+    return Application.start(settings, loader, yaml(settings, !java.isEmpty()), java);
+  }
+
+  /** With Java routes, YAML is loaded only from a folder that was asked for. */
+  private List<Resource> yaml(Settings settings, boolean hasJavaRoutes) {
+    Optional<String> named = Optional.ofNullable(routes).or(() -> settings.get("waybill.routes"));
+    if (named.isEmpty() && hasJavaRoutes) {
+      return List.of();
+    }
+    Path folder = Path.of(named.orElse("routes"));
+    List<Resource> yaml = RouteFolder.read(folder);
+    if (yaml.isEmpty() && !hasJavaRoutes) {
+      throw new BadInput(
+          "there is no *.camel.yaml file in " + folder + "; a route's file name must end so");
+    }
+    return yaml;
+  }
+}

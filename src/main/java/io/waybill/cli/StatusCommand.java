@@ -1,0 +1,71 @@
+package io.waybill.cli;
+
+import io.waybill.app.Client;
+import io.waybill.job.Durations;
+import io.waybill.ledger.Census.LiveWorker;
+import io.waybill.ledger.Census.QueueStatus;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+@Command(name = "status", description = "Count each queue's jobs by state, and its live workers.")
+final class StatusCommand extends Subcommand {
+  @Override
+  public Integer call() {
+    try (Client client = Client.ofLedger(settings())) {
+      List<QueueStatus> queues = client.operations().status();
+      print(Map.of("queues", queues), () -> describe(queues));
+      return Exit.FINE;
+    }
+  }
+
+  private void describe(List<QueueStatus> queues) {
+    if (queues.isEmpty()) {
+      terminal()
+          .line("No queues yet. A queue becomes known when `waybill run` first runs its route.");
+      return;
+    }
+    Table table =
+        new Table()
+            .row(
+                "QUEUE",
+                "PENDING",
+                "QUEUED",
+                "RUNNING",
+                "DONE",
+                "DEAD",
+                "CANCELLED",
+                "WORKERS",
+                "LONGEST WAIT");
+    for (QueueStatus queue : queues) {
+      Long waited = queue.oldestWaitingSeconds();
+      List<Object> cells = new ArrayList<>(List.of(queue.queue()));
+      cells.addAll(queue.jobs().values());
+      cells.add(queue.workers().size());
+      cells.add(waited == null ? "-" : Durations.format(Duration.ofSeconds(waited)));
+      table.row(cells.toArray());
+    }
+    table.print(terminal());
+    queues.forEach(this::explain);
+  }
+
+  private void explain(QueueStatus queue) {
+    String name = queue.queue();
+    if (queue.pausedAt() != null) {
+      terminal()
+          .line(
+              name + ": paused since " + Words.time(queue.pausedAt()) + ", " + queue.pauseReason());
+    } else if (queue.workers().isEmpty() && queue.oldestWaitingSeconds() != null) {
+      terminal()
+          .line(name + ": jobs are waiting and no worker is alive; start one with `waybill run`");
+    }
+    for (LiveWorker worker : queue.workers()) {
+      if (worker.trouble() != null) {
+        terminal()
+            .line(name + ": worker " + worker.name() + " is not consuming: " + worker.trouble());
+      }
+    }
+  }
+}

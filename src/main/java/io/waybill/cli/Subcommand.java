@@ -1,0 +1,54 @@
+package io.waybill.cli;
+
+import io.waybill.app.Settings;
+import io.waybill.ops.Dispatched;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.ParentCommand;
+
+/** What every command shares: the settings, the streams, and {@code --json}. */
+abstract class Subcommand implements Callable<Integer> {
+  @SuppressWarnings("NullAway.Init") // picocli sets it.
+  @ParentCommand
+  Main main;
+
+  final Settings settings() {
+    return main.settings();
+  }
+
+  final Terminal terminal() {
+    return main.terminal;
+  }
+
+  final boolean json() {
+    return main.json;
+  }
+
+  /** The name for a job's timeline. */
+  static String actor() {
+    return "cli:" + System.getProperty("user.name");
+  }
+
+  /** Prints {@code reply} as JSON, or else runs {@code forPeople}. */
+  final void print(Object reply, Runnable forPeople) {
+    if (json()) {
+      terminal().json(reply);
+    } else {
+      forPeople.run();
+    }
+  }
+
+  /** Says so if stored jobs have not reached the broker, and gives the exit code. */
+  final int exitFor(Dispatched dispatched) {
+    long notQueued = dispatched.tally().notQueued();
+    if (notQueued == 0) {
+      return Exit.FINE;
+    }
+    terminal()
+        .note(
+            Words.jobs(notQueued)
+                + " stored but not yet queued: "
+                + dispatched.trouble()
+                + ". Nothing is lost: any worker dispatches stored jobs when it can");
+    return Exit.NOT_QUEUED;
+  }
+}

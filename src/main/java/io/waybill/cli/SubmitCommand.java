@@ -1,0 +1,156 @@
+package io.waybill.cli;
+
+import io.waybill.app.Client;
+import io.waybill.job.BadInput;
+import io.waybill.job.Durations;
+import io.waybill.job.JobState;
+import io.waybill.ledger.Census;
+import io.waybill.ops.JobFiles;
+import io.waybill.ops.JobMaker;
+import io.waybill.ops.Operations;
+import io.waybill.ops.Submitted;
+import io.waybill.ops.Waiting;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "submit",
+    description = {
+      "Store jobs, and publish them to their queue.",
+      "All of them are stored, or none. Running it again adds only what is new."
+    })
+final class SubmitCommand extends QueueCommand {
+  @Parameters(
+      index = "1..*",
+      paramLabel = "FILE",
+      description = "JSON Lines, one JSON value or an array. Default, and -: standard input.")
+  List<String> files = new ArrayList<>();
+
+  @Option(names = "--wait", description = "Wait until the jobs finish; exit 1 if any is dead.")
+  boolean await;
+
+  @Option(
+      names = "--at",
+      paramLabel = "T",
+      description =
+          "When they are due: a time such as 2030-01-31T09:00:00Z, or a delay such as 10m.")
+  @Nullable String at;
+
+  @Option(
+      names = "--ttl",
+      paramLabel = "D",
+      description = "A job is dead if it has not started this long after it is due.")
+  @Nullable String ttl;
+
+  @Option(
+      names = "--id-field",
+      paramLabel = "F",
+      description =
+          "The field with the job's id. Default: id, else custom_id, else the id is derived from the content.")
+  @Nullable String idField;
+
+  @Option(names = "--files", description = "Make each file one job, {\"name\", \"text\"}.")
+  boolean whole;
+
+  private @Nullable String lastObstacle;
+
+  @Override
+  public Integer call() {
+    Instant due = at == null ? null : dueTime(at.strip());
+    Duration life = ttl == null ? null : Durations.parsePositive("--ttl", ttl);
+    try (Client client = Client.withRelay(settings())) {
+      Operations operations = client.operations();
+      JobMaker maker = new JobMaker(operations.queue(queue).format(), idField, due, life);
+      Submitted submitted = submit(operations, maker);
+      if (!json()) {
+        describe(submitted);
+      }
+      int code = exitFor(submitted.dispatched());
+      if (await) {
+        terminal().flush();
+        submitted = submitted.with(operations.await(submitted.set(), this::watch));
+        code = finish(submitted.dispatched().tally());
+      }
+      if (json()) {
+        terminal().json(submitted);
+      }
+      return code;
+    }
+  }
+
+  private Submitted submit(Operations operations, JobMaker maker) {
+    try (JobFiles jobs =
+        new JobFiles(files.isEmpty() ? List.of("-") : files, terminal().in(), whole, maker)) {
+      return operations.submit(
+          queue,
+          jobs,
+          actor(),
+          (step, count) -> terminal().progress(Words.jobs(count) + " " + step));
+    } catch (BadInput e) {
+      throw new BadInput(e.getMessage() + ". Nothing was stored");
+    }
+  }
+
+  private void describe(Submitted submitted) {
+    Table table = new Table();
+    if (submitted.id() != null) {
+      table.row("id", submitted.id());
+    }
+    table.row("stored", submitted.stored() + " new, " + submitted.known() + " already known");
+    String publishes = Words.counts(submitted.dispatched().publishes());
+    if (!publishes.isEmpty()) {
+      table.row("published", publishes);
+    }
+    if (!await && submitted.dispatched().tally().total() > 0) {
+      table.row("now", Words.counts(submitted.dispatched().tally().jobs()));
+    }
+    table.print(terminal());
+  }
+
+  private void watch(Waiting waiting) {
+    if (waiting.obstacle() != null && !waiting.obstacle().equals(lastObstacle)) {
+      terminal().note("waiting, but " + waiting.obstacle());
+    }
+    lastObstacle = waiting.obstacle();
+    terminal().progress(Words.counts(waiting.tally().jobs()));
+  }
+
+  private int finish(Census.Tally tally) {
+    if (!json() && tally.total() > 0) {
+      terminal().line("finished: " + Words.counts(tally.jobs()));
+    }
+    long dead = tally.count(JobState.DEAD);
+    if (dead == 0) {
+      return Exit.FINE;
+    }
+    terminal()
+        .note(
+            Words.jobs(dead)
+                + " ended dead; see why with `waybill list "
+                + queue
+                + " --state dead`");
+    return Exit.FAILED;
+  }
+
+  private static Instant dueTime(String text) {
+    if (text.matches("\\+?[\\d.]+ ?[A-Za-z].*")) {
+      return Instant.now().plus(Durations.parse("--at", text.replaceFirst("^\\+", "")));
+    }
+    try {
+      return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
+    } catch (DateTimeParseException e) {
+      throw new BadInput(
+          "--at is '"
+              + text
+              + "'; write a time with its zone, such as 2030-01-31T09:00:00Z, or a delay such as 10m");
+    }
+  }
+}

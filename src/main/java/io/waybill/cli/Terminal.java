@@ -1,0 +1,107 @@
+package io.waybill.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.job.Texts;
+import io.waybill.ops.Replies;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A command's streams, in UTF-8 whatever the locale. Answers go to standard output, and everything
+ * else to standard error. Every line is made safe here, so that no job can steer a terminal.
+ */
+final class Terminal {
+  private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final String CLEAR_LINE = "\r\033[K";
+
+  private final InputStream in;
+  private final OutputStream out;
+  private final PrintStream err;
+  private final boolean interactive;
+  private long progressAt = System.nanoTime();
+  private boolean showsProgress;
+
+  /** {@code interactive} says that a person watches standard error. */
+  Terminal(InputStream in, OutputStream out, OutputStream err, boolean interactive) {
+    this.in = in;
+    this.out = new BufferedOutputStream(out, 64 * 1024);
+    this.err = new PrintStream(err, true, UTF_8);
+    this.interactive = interactive;
+  }
+
+  InputStream in() {
+    return in;
+  }
+
+  boolean isInteractive() {
+    return interactive;
+  }
+
+  void line(String text) {
+    exact(Texts.oneLine(text).getBytes(UTF_8));
+  }
+
+  void json(Object reply) {
+    exact(Replies.json(reply));
+  }
+
+  /** A line of JSON or of Waybill's own text, unchanged. */
+  synchronized void exact(byte[] line) {
+    clearProgress();
+    try {
+      out.write(line);
+      out.write('\n');
+    } catch (IOException e) {
+      throw new OutputFailure(e);
+    }
+  }
+
+  synchronized void note(String text) {
+    flush();
+    clearProgress();
+    err.println("waybill: " + Texts.oneLine(text));
+  }
+
+  /** A line that the next one replaces, for a person only. */
+  synchronized void progress(String text) {
+    if (interactive && System.nanoTime() - progressAt > PROGRESS_NANOS) {
+      err.print(CLEAR_LINE + text);
+      progressAt = System.nanoTime();
+      showsProgress = true;
+    }
+  }
+
+  synchronized void flush() {
+    try {
+      out.flush();
+    } catch (IOException e) {
+      throw new OutputFailure(e);
+    }
+  }
+
+  PrintStream err() {
+    return err;
+  }
+
+  private void clearProgress() {
+    if (showsProgress) {
+      err.print(CLEAR_LINE);
+      showsProgress = false;
+    }
+  }
+
+  /** Standard output is closed, or its disk is full. */
+  static final class OutputFailure extends UncheckedIOException {
+    private static final long serialVersionUID = 1L;
+
+    OutputFailure(IOException cause) {
+      super(cause);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.waybill.cli;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Counts, times and commands as people read them. */
+final class Words {
+  private Words() {}
+
+  static String jobs(long count) {
+    return count + (count == 1 ? " job" : " jobs");
+  }
+
+  /** The counts that are not zero, such as {@code 3 done, 1 dead}. */
+  static String counts(Map<?, Long> counts) {
+    return counts.entrySet().stream()
+        .filter(each -> each.getValue() > 0)
+        .map(each -> each.getValue() + " " + each.getKey())
+        .collect(Collectors.joining(", "));
+  }
+
+  /** UTC to the second, in the form that {@code --at} takes; a dash for none. */
+  static String time(@Nullable Instant time) {
+    return time == null ? "-" : Instant.ofEpochSecond(time.getEpochSecond()).toString();
+  }
+
+  static String shortened(String text, int most) {
+    return text.codePointCount(0, text.length()) <= most
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, most)) + "...";
+  }
+}

@@ -1,0 +1,33 @@
+package io.waybill.ops;
+
+import io.waybill.job.Threads;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+
+/** Work beside the calling thread, and waiting, without checked exceptions. */
+final class Background {
+  /** Runs each task on a new thread. */
+  static final Executor THREAD = task -> Threads.named("ops").newThread(task).start();
+
+  private Background() {}
+
+  /** The task's value, or the very exception that it threw. */
+  static <T> T join(CompletableFuture<T> task) {
+    try {
+      return task.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  static void sleep(Duration time) {
+    try {
+      Thread.sleep(time.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted while waiting for jobs", e);
+    }
+  }
+}

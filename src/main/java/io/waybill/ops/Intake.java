@@ -1,0 +1,98 @@
+package io.waybill.ops;
+
+import io.waybill.job.JobState;
+import io.waybill.job.NewJob;
+import io.waybill.job.Texts;
+import io.waybill.ledger.JobSet;
+import io.waybill.ledger.Ledger;
+import io.waybill.ledger.Submissions;
+import io.waybill.ledger.Submissions.Novelty;
+import io.waybill.ledger.Submissions.Stored;
+import io.waybill.ledger.Transaction;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** One submit: stores its jobs in one transaction, keeping only their numbers in memory. */
+final class Intake {
+  private static final int BATCH_JOBS = 1000;
+  private static final int BATCH_BYTES = 4 * 1024 * 1024;
+
+  private final Ledger ledger;
+  private final String queue;
+  private final String actor;
+  private final LongStream.Builder all = LongStream.builder();
+  private final LongStream.Builder due = LongStream.builder();
+  private long stored;
+  private long known;
+  private @Nullable String lastId;
+
+  Intake(Ledger ledger, String queue, String actor) {
+    this.ledger = ledger;
+    this.queue = queue;
+    this.actor = actor;
+  }
+
+  Submitted submit(Iterator<Input> inputs, Dispatcher dispatcher, Progress progress) {
+    List<Input> batch = nextBatch(inputs);
+    try (Transaction transaction = ledger.begin()) {
+      while (!batch.isEmpty()) {
+        CompletableFuture<List<Input>> next =
+            CompletableFuture.supplyAsync(() -> nextBatch(inputs), Background.THREAD);
+        store(batch);
+        progress.reached("read", stored + known);
+        batch = Background.join(next);
+      }
+      transaction.commit();
+    }
+    JobSet jobs = new JobSet(queue, all.build());
+    Dispatched dispatched = dispatcher.dispatch(due.build().toArray(), jobs, progress);
+    return new Submitted(
+        queue, stored, known, stored + known == 1 ? lastId : null, dispatched, jobs);
+  }
+
+  private static List<Input> nextBatch(Iterator<Input> inputs) {
+    List<Input> batch = new ArrayList<>();
+    long bytes = 0;
+    while (batch.size() < BATCH_JOBS && bytes < BATCH_BYTES && inputs.hasNext()) {
+      Input input = inputs.next();
+      batch.add(input);
+      bytes += input.job().payload().length;
+    }
+    return batch;
+  }
+
+  private void store(List<Input> batch) {
+    List<Stored> answers =
+        new Submissions(ledger).store(queue, batch.stream().map(Input::job).toList(), actor);
+    Instant now = Instant.now();
+    for (int i = 0; i < batch.size(); i++) {
+      NewJob job = batch.get(i).job();
+      Stored answer = answers.get(i);
+      if (answer.novelty() == Novelty.CONFLICT) {
+        throw new Conflict(
+            batch.get(i).origin()
+                + ": the id '"
+                + Texts.oneLine(job.id())
+                + "' is already used in "
+                + queue
+                + " for other content");
+      } else if (answer.novelty() == Novelty.NEW) {
+        stored++;
+      } else {
+        known++;
+      }
+      lastId = job.id();
+      all.add(answer.seq());
+      boolean scheduled =
+          answer.novelty() == Novelty.NEW && job.at() != null && job.at().isAfter(now);
+      if (answer.state() == JobState.PENDING && !scheduled) {
+        due.add(answer.seq());
+      }
+    }
+  }
+}

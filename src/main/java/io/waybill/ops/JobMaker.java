@@ -1,0 +1,108 @@
+package io.waybill.ops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.job.BadInput;
+import io.waybill.job.Content;
+import io.waybill.job.Format;
+import io.waybill.job.Json;
+import io.waybill.job.Limits;
+import io.waybill.job.NewJob;
+import io.waybill.job.Texts;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the payloads of one submit their ids, due time and expiry. */
+public final class JobMaker {
+  private static final List<String> USUAL_ID_FIELDS = List.of("id", "custom_id");
+  private static final int DERIVED_ID_BYTES = 16;
+
+  private final Format format;
+  private final @Nullable String idField;
+  private final @Nullable Instant at;
+  private final @Nullable Duration ttl;
+
+  /** By the first eight bytes of the digest, which keeps a million of them small. */
+  private final Map<Long, Integer> occurrences = new HashMap<>();
+
+  /** {@code idField} is a field that every job must have; null takes the usual ones, if any. */
+  public JobMaker(
+      Format format, @Nullable String idField, @Nullable Instant at, @Nullable Duration ttl) {
+    this.format = format;
+    this.idField = idField;
+    this.at = at;
+    this.ttl = ttl;
+  }
+
+  /** A whole file as one job: {@code {"name", "text"}} for a JSON queue, else its content. */
+  public NewJob fromFile(String name, byte[] content) {
+    Limits.checkSize("file", content.length);
+    Map<String, String> fields = Map.of("name", name);
+    if (format == Format.BYTES) {
+      return make(content, fields);
+    }
+    String text;
+    try {
+      text =
+          UTF_8
+              .newDecoder()
+              .decode(ByteBuffer.wrap(content))
+              .toString()
+              .replaceFirst("^\uFEFF", "");
+    } catch (CharacterCodingException e) {
+      throw new BadInput("the file is not UTF-8 text; save it as UTF-8");
+    }
+    return make(
+        format == Format.TEXT
+            ? text.getBytes(UTF_8)
+            : Replies.json(Json.MAPPER.createObjectNode().put("name", name).put("text", text)),
+        fields);
+  }
+
+  /** Whether a JSON string stands for its characters, without the quotes. */
+  boolean takesPlainText() {
+    return format != Format.JSON;
+  }
+
+  NewJob fromText(String text) {
+    if (!UTF_8.newEncoder().canEncode(text)) {
+      throw new BadInput("the text holds half of a surrogate pair, which UTF-8 cannot");
+    }
+    return make(text.getBytes(UTF_8), Map.of());
+  }
+
+  /** The fields that can hold the id, best first. */
+  List<String> idFields() {
+    return idField == null ? USUAL_ID_FIELDS : List.of(idField);
+  }
+
+  NewJob make(byte[] payload, Map<String, String> fields) {
+    Limits.checkSize("payload", payload.length);
+    for (String field : idFields()) {
+      String id = fields.get(field);
+      if (id != null) {
+        return new NewJob(id, payload, null, at, ttl);
+      }
+    }
+    if (idField != null) {
+      throw new BadInput(
+          "the job has no field '" + Texts.oneLine(idField) + "' to take its id from");
+    }
+    return new NewJob(derivedId(payload), payload, null, at, ttl);
+  }
+
+  /** Must never change: a submit that is run again relies on it to add nothing. */
+  private String derivedId(byte[] payload) {
+    byte[] digest = Content.valueDigest(payload);
+    int occurrence = occurrences.merge(ByteBuffer.wrap(digest).getLong(), 1, Integer::sum);
+    String id = HexFormat.of().formatHex(digest, 0, DERIVED_ID_BYTES);
+    return occurrence == 1 ? id : id + "-" + occurrence;
+  }
+}

@@ -1,0 +1,150 @@
+package io.waybill.ops;
+
+import io.waybill.job.BadInput;
+import io.waybill.job.JobState;
+import io.waybill.job.Texts;
+import io.waybill.ledger.Census;
+import io.waybill.ledger.Census.LiveWorker;
+import io.waybill.ledger.Census.QueueStatus;
+import io.waybill.ledger.Census.Tally;
+import io.waybill.ledger.Interventions;
+import io.waybill.ledger.JobSet;
+import io.waybill.ledger.Ledger;
+import io.waybill.ledger.Listings;
+import io.waybill.ledger.Listings.JobSummary;
+import io.waybill.ledger.Listings.Page;
+import io.waybill.ledger.Listings.Result;
+import io.waybill.ledger.Queues;
+import io.waybill.worker.Node;
+import io.waybill.worker.Relay;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operator can ask and do, once, for every front. Safe for many threads.
+ *
+ * <p>A mistake, such as an unknown queue, is a {@link BadInput} and changes nothing. A database
+ * that does not answer is a {@link ServerFailure}. A broker that does not is neither: the jobs are
+ * stored, and {@link Dispatched} says so. An {@code actor} is a name for the job's timeline.
+ */
+public final class Operations {
+  private static final Duration SHORTEST_POLL = Duration.ofMillis(100);
+
+  private final Ledger ledger;
+  private final Queues queues;
+  private final Census census;
+  private final Listings listings;
+  private final Interventions interventions;
+  private final Dispatcher dispatcher;
+  private final Control control;
+
+  /** {@code relay} is asked only when there is something to publish. */
+  public Operations(Ledger ledger, Supplier<Relay> relay) {
+    this.ledger = ledger;
+    queues = new Queues(ledger);
+    census = new Census(ledger);
+    listings = new Listings(ledger);
+    interventions = new Interventions(ledger);
+    dispatcher = new Dispatcher(ledger, relay);
+    control = new Control(ledger, dispatcher);
+  }
+
+  /** The operations of a running worker, on its own connections. */
+  public static Operations of(Node node) {
+    return new Operations(node.ledger(), node::relay);
+  }
+
+  /**
+   * The queue's format and other options. An unknown one is refused, with the known ones listed.
+   */
+  public Queues.Queue queue(String name) {
+    return queues.named(name);
+  }
+
+  public List<QueueStatus> status() {
+    return census.queues();
+  }
+
+  /** Jobs in the order submitted. Start after 0, and go on after each page's {@code next}. */
+  public Page<JobSummary> list(String queue, @Nullable JobState state, long after, int limit) {
+    if (limit < 1 || limit > Listings.MAX_PAGE) {
+      throw new BadInput("a page holds 1 to " + Listings.MAX_PAGE + " jobs");
+    }
+    return listings.page(known(queue), state, after, limit);
+  }
+
+  /** The results of done jobs in the order submitted, paged like {@link #list}. */
+  public Page<Result> results(String queue, long after) {
+    return listings.results(known(queue), after);
+  }
+
+  /**
+   * Stores all of the jobs or none, then publishes those that are due. {@code inputs} is read on
+   * other threads too, one at a time, and may throw {@link BadInput}.
+   *
+   * @throws Conflict if an id is used for other content
+   */
+  public Submitted submit(String queue, Iterator<Input> inputs, String actor, Progress progress) {
+    return new Intake(ledger, known(queue), actor).submit(inputs, dispatcher, progress);
+  }
+
+  /** Waits until every one of the jobs is finished, and tells {@code watcher} of each look. */
+  public Tally await(JobSet jobs, Consumer<Waiting> watcher) {
+    while (true) {
+      long start = System.nanoTime();
+      Tally tally = census.tally(jobs);
+      if (tally.unfinished() == 0) {
+        return tally;
+      }
+      // Counting a million jobs must leave the database to the workers.
+      Duration rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(8);
+      watcher.accept(new Waiting(tally, obstacle(jobs.queue())));
+      Background.sleep(Collections.max(List.of(rest, SHORTEST_POLL)));
+    }
+  }
+
+  /** Runs dead or cancelled jobs again. Jobs in any other state are left as they are. */
+  public Changed replay(String queue, List<String> ids, String actor) {
+    return control.replay(known(queue), ids, actor);
+  }
+
+  /** Runs every dead job again, except those that were pruned. */
+  public Changed replayDead(String queue, String actor) {
+    return control.replayDead(known(queue), actor);
+  }
+
+  /** Cancels jobs that are not done. A running attempt goes on, but commits nothing. */
+  public Changed cancel(String queue, List<String> ids, String actor) {
+    return control.cancel(known(queue), ids, actor);
+  }
+
+  /** Has every worker stop claiming the queue's jobs. False if it was paused already. */
+  public boolean pause(String queue, @Nullable String reason, String actor) {
+    String why = reason == null || reason.isBlank() ? "by " + actor : reason + " (" + actor + ")";
+    return interventions.pause(known(queue), Texts.error(why));
+  }
+
+  /** False if the queue was not paused. */
+  public boolean resume(String queue) {
+    return interventions.resume(known(queue));
+  }
+
+  private String known(String queue) {
+    return queue(queue).name();
+  }
+
+  private @Nullable String obstacle(String queue) {
+    List<LiveWorker> workers = census.workers(queue);
+    if (queue(queue).paused()) {
+      return "queue " + queue + " is paused; `waybill resume " + queue + "` lets it go on";
+    } else if (workers.isEmpty()) {
+      return "no worker is alive for queue " + queue + "; start one with `waybill run`";
+    }
+    return null;
+  }
+}

@@ -1,0 +1,1 @@
+select pg_notify('waybill', 'due')::text
