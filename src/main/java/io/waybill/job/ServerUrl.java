@@ -38,8 +38,17 @@ public record ServerUrl(
   }
 
   private static final String HOST = "(?:[\\w.-]+|\\[[0-9A-Fa-f:.]+])(?::\\d{1,5})?";
+
+  // A query's names hold no '@', which tells its '?' from one in a password.
+  private static final String QUERY = "[\\w.-]+=[^&]*(?:&[\\w.-]*(?:=[^&]*)?)*";
   private static final String PLACE =
-      "(?<hosts>" + HOST + "(?:," + HOST + ")*)(?:/(?<path>[^?@]*))?(?:\\?(?<query>.*))?";
+      "(?<hosts>"
+          + HOST
+          + "(?:,"
+          + HOST
+          + ")*)(?:/(?<path>[^?@]*))?(?:\\?(?<query>"
+          + QUERY
+          + ")?)?";
   private static final Pattern URL =
       Pattern.compile(
           "(?<scheme>[A-Za-z:]+)://(?:(?<user>[^:/?]*)(?::(?<password>.*?))?@)??" + PLACE);

@@ -62,7 +62,7 @@ public final class LedgerClaims implements Claims {
     receipts.add(receipt);
   }
 
-  private List<Answer> claimAll(List<Request> requests) {
+  List<Answer> claimAll(List<Request> requests) {
     List<Optional<Row>> rows = run(requests, request -> request.envelope().digest());
     List<Answer> answers = new ArrayList<>(requests.size());
     List<Integer> respelled = new ArrayList<>();

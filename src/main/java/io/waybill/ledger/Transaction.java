@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** A transaction bound to the thread that opened it. Closing it without a commit rolls it back. */
@@ -16,6 +17,7 @@ public final class Transaction implements AutoCloseable {
   private final Connection shared;
   private final List<Runnable> afterCommit = new ArrayList<>();
   private final ThreadLocal<Transaction> binding;
+  private boolean ended;
 
   Transaction(Ledger ledger, Connection connection, ThreadLocal<Transaction> binding)
       throws SQLException {
@@ -35,6 +37,20 @@ public final class Transaction implements AutoCloseable {
                 "setAutoCommit", Overrides.IGNORED,
                 "rollback", this::rollBackToSavepoint));
     binding.set(this);
+  }
+
+  /** Runs {@code work} inside this transaction from any thread, one thread at a time. */
+  public synchronized <T> T join(Callable<T> work) throws Exception {
+    if (ended) {
+      throw new IllegalStateException("the onCommit transaction ended before this step ran");
+    }
+    Transaction own = binding.get();
+    binding.set(this);
+    try {
+      return work.call();
+    } finally {
+      binding.set(own);
+    }
   }
 
   /** Treats the connection as lost if the server is silent for this long. */
@@ -62,12 +78,17 @@ public final class Transaction implements AutoCloseable {
   }
 
   public void commit() {
+    end();
     try {
       connection.commit();
     } catch (SQLException e) {
       throw ledger.explain(e);
     }
     afterCommit.forEach(Runnable::run);
+  }
+
+  private synchronized void end() {
+    ended = true;
   }
 
   Connection shared() {
@@ -87,6 +108,7 @@ public final class Transaction implements AutoCloseable {
 
   @Override
   public void close() {
+    end();
     binding.remove();
     try (connection) {
       connection.rollback();

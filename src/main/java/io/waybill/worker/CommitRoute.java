@@ -125,7 +125,7 @@ final class CommitRoute {
       throws Exception {
     long start = System.nanoTime();
     try {
-      UserRoute.process(route, exchange(arrival));
+      UserRoute.process(route, exchange(arrival, transaction));
       // Checked, and last: after an error that the route swallowed, commit rolls back silently.
       Done result = new Done(arrival.claim(), arrival.result().json());
       if (done.run(dispositions.done(List.of(result))).isEmpty()) {
@@ -142,12 +142,11 @@ final class CommitRoute {
     }
   }
 
-  private static Exchange exchange(Arrival arrival) throws Exception {
+  private static Exchange exchange(Arrival arrival, Transaction transaction) throws Exception {
     Exchange exchange = arrival.result().exchange().copy();
     // A stop in the main route must not also skip this one.
     exchange.setRouteStop(false);
-    // Keeps split, multicast and threads on this thread, which has the transaction.
-    exchange.getExchangeExtension().setTransacted(true);
+    JoiningEndpoint.enlist(exchange, transaction);
     UserRoute.nameJob(exchange.getMessage(), arrival.claim());
     return exchange;
   }

@@ -57,6 +57,7 @@ final class LedgerDataSources implements InvocationHandler {
       DataSource ours = named(jdbc.getEndpointBaseUri().replaceFirst("^jdbc:/*", ""));
       if (ours != null) {
         jdbc.setDataSource(ours);
+        return new JoiningEndpoint(jdbc);
       }
     }
     return endpoint;

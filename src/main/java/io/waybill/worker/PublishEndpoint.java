@@ -30,6 +30,8 @@ public final class PublishEndpoint extends DefaultEndpoint {
   PublishEndpoint(String uri, PublishComponent component, String exchange) {
     super(uri, component);
     this.exchange = exchange;
+    // Now, so that the publish route is added with the others, and a missing URL fails the start.
+    Node.of(component.getCamelContext());
   }
 
   @Override
@@ -40,13 +42,6 @@ public final class PublishEndpoint extends DefaultEndpoint {
   @Override
   public Consumer createConsumer(Processor processor) {
     throw new BadInput("waybill-publish: only sends; to run jobs, use from(\"waybill:QUEUE\")");
-  }
-
-  @Override
-  protected void doInit() throws Exception {
-    super.doInit();
-    // So that the publish route is added with the others, and a missing URL fails the start.
-    Node.of(getCamelContext());
   }
 
   public String getExchange() {

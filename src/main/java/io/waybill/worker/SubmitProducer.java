@@ -74,6 +74,11 @@ final class SubmitProducer extends DefaultProducer {
 
   @Override
   public void process(Exchange exchange) throws Exception {
+    JobState state = JoiningEndpoint.join(exchange, () -> submit(exchange));
+    exchange.getMessage().setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
+  }
+
+  private JobState submit(Exchange exchange) throws Exception {
     Message message = exchange.getMessage();
     String ttl = message.getHeader(WaybillHeaders.SUBMIT_TTL, String.class);
     NewJob job =
@@ -97,7 +102,7 @@ final class SubmitProducer extends DefaultProducer {
       state = await(dispatches.add(stored.seq()));
     }
     message.setHeader(WaybillHeaders.SUBMITTED_ID, job.id());
-    message.setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
+    return state;
   }
 
   private List<Stored> store(List<NewJob> jobs) {

@@ -104,6 +104,8 @@ public final class WaybillEndpoint extends DefaultEndpoint {
   WaybillEndpoint(String uri, WaybillComponent component, String queue) {
     super(uri, component);
     this.queue = queue;
+    // Now, so that the relay route is added with the others, and a missing URL fails the start.
+    component.node().ledger();
   }
 
   static String optionNames() {
@@ -124,13 +126,6 @@ public final class WaybillEndpoint extends DefaultEndpoint {
   @Override
   public Producer createProducer() {
     return new SubmitProducer(this, node(), queue);
-  }
-
-  @Override
-  protected void doInit() throws Exception {
-    super.doInit();
-    // So that the relay route is added with the others, and a missing URL fails the start.
-    node().ledger();
   }
 
   WorkerOptions options() {

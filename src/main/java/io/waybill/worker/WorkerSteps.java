@@ -14,6 +14,7 @@ import io.waybill.ledger.GroupCommit;
 import io.waybill.ledger.Ledger;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeoutException;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Processor;
@@ -202,7 +203,7 @@ final class WorkerSteps {
   }
 
   private static void report(Arrival arrival, Failure failure, boolean held, Throwable thrown) {
-    String error = Texts.oneLine(failure.error());
+    String error = Texts.oneLine(failure.error()) + origin(thrown);
     String delay = Durations.format(failure.delay());
     if (!held) {
       LOG.warn("{} failed after its claim had ended: {}", arrival, error);
@@ -214,6 +215,15 @@ final class WorkerSteps {
       case DEAD, REFUSED -> LOG.warn("{} is dead: {}", arrival, error);
     }
     LOG.debug("{} threw", arrival, thrown);
+  }
+
+  /** Where a failure that the route did not intend came from; its whole trace is at debug level. */
+  private static String origin(Throwable thrown) {
+    StackTraceElement[] trace = thrown.getStackTrace();
+    boolean intended = thrown.getClass().getName().startsWith("io.waybill.");
+    return intended || thrown instanceof TimeoutException || trace.length == 0
+        ? ""
+        : " (at " + trace[0] + ")";
   }
 
   private static Arrival arrival(Exchange exchange) {

@@ -60,7 +60,8 @@ create table waybill.job (
   headers       text,
   result        text,
   error         text,
-  primary key (queue, id),
+  -- The id comes first so that a probe is narrow even if the planner uses only one column.
+  primary key (id, queue),
   constraint state_fits_its_columns check (
     case state
       when 'pending' then dispatch_at is not null and claim is null and finished_at is null

@@ -1,0 +1,79 @@
+package io.waybill;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.waybill");
+
+  @ParameterizedTest
+  @CsvSource({
+    "job, api",
+    "ledger, api job",
+    "broker, api job",
+    "worker, api job ledger broker",
+    "model, api job ledger",
+    "ops, api job ledger broker worker",
+    "http, api job ledger broker worker ops",
+    "app, api job ledger broker worker model ops http"
+  })
+  void packageUsesOnlyWhatLiesBelowIt(String name, String below) {
+    String[] allowed =
+        Arrays.stream((name + " " + below).split(" ", -1))
+            .map(each -> "io.waybill." + each + "..")
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage("io.waybill." + name + "..")
+        .should()
+        .dependOnClassesThat(resideInAPackage("io.waybill..").and(resideOutsideOfPackages(allowed)))
+        .allowEmptyShould(true)
+        .check(SOURCE);
+  }
+
+  @Test
+  void apiNeedsOnlyTheJdk() {
+    classes()
+        .that()
+        .resideInAPackage("io.waybill.api")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("java..", "io.waybill.api", "org.jspecify..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyTheBrokerPackageKnowsRabbitMq() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.waybill.broker")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.rabbitmq..", "org.springframework.amqp..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyTheLedgerPackageRunsSql() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.waybill.ledger")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.sql..", "org.postgresql..")
+        .check(SOURCE);
+  }
+}

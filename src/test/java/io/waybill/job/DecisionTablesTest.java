@@ -1,0 +1,57 @@
+package io.waybill.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.job.DeliveryTable.Known;
+import io.waybill.job.DeliveryTable.Verdict;
+import io.waybill.job.LetterTable.Effect;
+import io.waybill.job.LetterTable.Match;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DecisionTablesTest {
+  @ParameterizedTest
+  @CsvSource({
+    // state, same content, due, expired, verdict
+    "DONE,      false, true,  false, SET_ASIDE",
+    "QUEUED,    false, true,  true,  SET_ASIDE",
+    "DONE,      true,  true,  true,  ACK",
+    "RUNNING,   true,  true,  true,  NACK",
+    "DEAD,      true,  true,  false, NACK",
+    "CANCELLED, true,  true,  false, NACK",
+    "PENDING,   true,  false, true,  NACK",
+    "PENDING,   true,  true,  true,  EXPIRE",
+    "QUEUED,    true,  true,  true,  EXPIRE",
+    "PENDING,   true,  true,  false, CLAIM",
+    "QUEUED,    true,  true,  false, CLAIM"
+  })
+  void deliveryOfAKnownJob(
+      JobState state, boolean same, boolean due, boolean expired, Verdict verdict) {
+    for (Accept accept : Accept.values()) {
+      assertThat(DeliveryTable.decide(new Known(state, same, due, expired), accept))
+          .isEqualTo(verdict);
+    }
+  }
+
+  @Test
+  void unknownIdIsAdoptedUnlessTheQueueAcceptsOnlyTheLedger() {
+    assertThat(DeliveryTable.decide(null, Accept.ANY)).isEqualTo(Verdict.ADOPT);
+    assertThat(DeliveryTable.decide(null, Accept.LEDGER)).isEqualTo(Verdict.SET_ASIDE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CURRENT_DISPATCH, expired,        EXPIRE",
+    "CURRENT_DISPATCH, delivery_limit, REDISPATCH",
+    "CURRENT_DISPATCH, rejected,       REDISPATCH",
+    "KNOWN_JOB,        expired,        NONE",
+    "KNOWN_JOB,        rejected,       NONE",
+    "KNOWN_BYTES,      rejected,       NONE",
+    "KNOWN_BYTES,      expired,        KEEP",
+    "NONE,             rejected,       KEEP"
+  })
+  void letter(Match match, String reason, Effect effect) {
+    assertThat(LetterTable.decide(match, reason)).isEqualTo(effect);
+  }
+}

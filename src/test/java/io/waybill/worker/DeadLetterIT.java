@@ -1,0 +1,121 @@
+package io.waybill.worker;
+
+import static io.waybill.support.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.GetResponse;
+import io.waybill.job.NewJob;
+import io.waybill.support.Fault;
+import io.waybill.support.Frame.Kind;
+import io.waybill.support.Gates;
+import io.waybill.support.Rig;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Expiry, and the filing of letters. */
+class DeadLetterIT {
+  @RegisterExtension final Rig rig = new Rig();
+  private final Gates step = new Gates();
+
+  @Test
+  void queueTtlKillsWhatWaitedTooLongAndKeepsStrangersWhole() throws Exception {
+    rig.register("ttl=100ms");
+    rig.submit("ours", "1");
+    rig.publish("stranger", "2");
+    rig.publish("ours", "3");
+    rig.publish(null, "4");
+    rig.publish(null, "4");
+    awaitLetters(5);
+
+    rig.worker("ttl=100ms", step);
+
+    eventually(() -> assertThat(rig.count("dead")).isEqualTo(5));
+    assertThat(rig.job("ours", "payload::text || error"))
+        .isEqualTo("1expired before a worker started it");
+    assertThat(rig.job("stranger", "payload::text || error")).startsWith("2").endsWith("expired");
+    assertThat(rig.db.column("select payload from waybill.jobs"))
+        .containsExactlyInAnyOrder("1", "2", "3", "4", "4");
+    assertThat(step.runs()).isEmpty();
+  }
+
+  @Test
+  void jobsOwnTtlHoldsInTheQueueAndInThePrefetchBuffer() throws Exception {
+    rig.register("");
+    rig.submit(new NewJob("in-queue", "1".getBytes(UTF_8), null, null, Duration.ofMillis(100)));
+    awaitLetters(1);
+    rig.worker("concurrency=1", step);
+    rig.submit("blocker", "1");
+    step.awaitRun("blocker");
+    rig.submit(new NewJob("in-buffer", "1".getBytes(UTF_8), null, null, Duration.ofSeconds(1)));
+    eventually(() -> assertThat(rig.job("in-buffer", "expires_at < now()")).isEqualTo("t"));
+
+    step.open("blocker");
+
+    rig.awaitState("in-queue", "dead");
+    rig.awaitState("in-buffer", "dead");
+    assertThat(rig.events("in-buffer")).containsExactly("expired");
+    assertThat(step.runs()).containsExactly("blocker");
+  }
+
+  @Test
+  void messageThatExpiresWhileItsJobRunsDoesNotKillTheJob() throws Exception {
+    rig.worker("ttl=1s", step);
+    rig.submit("a", "1");
+    step.awaitRun("a");
+    eventually(
+        () -> assertThat(rig.job("a", "started_at < now() - interval '1.1s'")).isEqualTo("t"));
+
+    rig.wire.cut();
+
+    eventually(() -> assertThat(rig.receipts("a", "letter")).hasSize(1));
+    assertThat(rig.job("a", "state")).isEqualTo("running");
+    step.open("a");
+    rig.awaitState("a", "done");
+  }
+
+  @Test
+  void jobThatHitsTheDeliveryLimitUnstartedIsDispatchedAgainWithNoAttemptSpent() throws Exception {
+    rig.register("");
+    rig.submit("a", "1");
+    eventually(
+        () -> {
+          for (GetResponse got; (got = rig.amqp.basicGet(rig.queue, false)) != null; ) {
+            rig.amqp.basicReject(got.getEnvelope().getDeliveryTag(), true);
+          }
+          assertThat(rig.amqp.messageCount(rig.queue + ".dead")).isEqualTo(1);
+        });
+
+    rig.worker("", step.open("a"));
+
+    rig.awaitState("a", "done");
+    assertThat(rig.events("a")).containsExactly("redispatched");
+    assertThat(rig.job("a", "attempts")).isEqualTo("1");
+  }
+
+  @Test
+  void letterIsAckedOnlyOnceFiledAndAUsersOwnQueueGetsACopy() throws Exception {
+    String copies = rig.anotherQueue();
+    rig.worker("", exchange -> {});
+    rig.amqp.queueDeclare(copies, true, false, false, Map.of());
+    rig.amqp.queueBind(copies, "waybill.dlx", rig.queue);
+
+    try (Fault unfiled = rig.sql.hold("case l.effect")) {
+      // Straight to the queue, with no routing key of Waybill's.
+      rig.amqp.basicPublish("", rig.queue, null, "not json".getBytes(UTF_8));
+      unfiled.awaitHit();
+      assertThat(rig.wire.frames(Kind.ACK)).isEmpty();
+    }
+
+    assertThat(rig.wire.awaitFrame(frame -> frame.is(Kind.ACK)).queue())
+        .isEqualTo(rig.queue + ".dead");
+    assertThat(rig.amqp.messageCount(copies)).isEqualTo(1);
+    assertThat(rig.count("dead")).isEqualTo(1);
+  }
+
+  private void awaitLetters(int count) {
+    eventually(() -> assertThat(rig.amqp.messageCount(rig.queue + ".dead")).isEqualTo(count));
+  }
+}

@@ -1,0 +1,186 @@
+package io.waybill.worker;
+
+import static io.waybill.support.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.api.WaybillHeaders;
+import io.waybill.support.Fault;
+import io.waybill.support.Frame.Kind;
+import io.waybill.support.Gates;
+import io.waybill.support.Rig;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.camel.builder.Builder;
+import org.apache.camel.model.RouteDefinition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The user's SQL and follow-up jobs commit with the result, exactly once, or not at all. */
+class OnCommitIT {
+  private static final String JDBC = "jdbc:waybill?useHeadersAsParameters=true";
+  private static final String INSERT = "insert into note values (:?CamelWaybillJobId, :?result)";
+
+  @RegisterExtension final Rig rig = new Rig();
+  private final Gates step = new Gates();
+  private final String next = rig.anotherQueue();
+
+  @BeforeEach
+  void createTable() {
+    rig.db.execute("create table note (id text, result text)");
+  }
+
+  @Test
+  void rowAndFollowUpCommitWithTheResult() {
+    start("", route -> {});
+
+    try (Fault uncommitted = rig.sql.hold("set state = 'done'")) {
+      rig.submit("a", "{}");
+      step.open("a");
+      uncommitted.awaitHit();
+      assertNothingWasWritten();
+    }
+
+    eventually(() -> assertThat(rig.count("done")).isEqualTo(2));
+    assertThat(notes()).containsExactly("a: result of a");
+    assertThat(rig.db.column("select id || result_text from waybill.jobs where queue = ?", next))
+        .containsExactly("after-a{\"n\":1}");
+  }
+
+  @Test
+  void failureRollsEverythingBackAndIsAFailedAttempt() {
+    start(
+        "&maxAttempts=2&backoff=10ms",
+        route -> route.throwException(new IllegalStateException("no right")));
+
+    rig.submit("a", "{}");
+    step.open("a");
+
+    rig.awaitState("a", "dead");
+    assertThat(rig.job("a", "attempts || error")).isEqualTo("2IllegalStateException: no right");
+    assertNothingWasWritten();
+  }
+
+  @Test
+  void swallowedSqlErrorIsNoSuccess() {
+    start(
+        "&maxAttempts=1",
+        route ->
+            route
+                .doTry()
+                .setBody(Builder.constant("select 1 / 0"))
+                .to(JDBC)
+                .doCatch(SQLException.class)
+                .setBody(Builder.constant("swallowed")));
+
+    rig.submit("a", "{}");
+    step.open("a");
+
+    rig.awaitState("a", "dead");
+    assertThat(rig.job("a", "error")).contains("transaction is aborted");
+    assertThat(rig.wire.frames(frame -> frame.is(Kind.ACK) && frame.queue().equals(rig.queue)))
+        .isEmpty();
+    assertNothingWasWritten();
+  }
+
+  @Test
+  void stepsThatWouldChangeThreadsStayInTheTransaction() {
+    start(
+        "&maxAttempts=1",
+        route -> {
+          route
+              .split(Builder.constant("1,2,3"))
+              .parallelProcessing()
+              .setBody(Builder.constant(INSERT))
+              .to(JDBC)
+              .end();
+          route
+              .threads(2)
+              .setBody(Builder.constant(INSERT))
+              .to(JDBC)
+              .throwException(new IllegalStateException("late"));
+        });
+
+    rig.submit("a", "{}");
+    step.open("a");
+
+    rig.awaitState("a", "dead");
+    assertThat(rig.job("a", "error")).contains("late");
+    assertNothingWasWritten();
+  }
+
+  @Test
+  void jobCancelledDuringTheTransactionCommitsNothing() {
+    Gates inside = new Gates();
+    start("", route -> route.process(inside));
+    rig.submit("a", "{}");
+    step.open("a");
+    inside.awaitRun("a");
+
+    rig.db.execute(
+        "update waybill.job set state = 'cancelled', claim = null, worker = null, finished_at = now()");
+    inside.open("a");
+
+    rig.wire.awaitFrame(frame -> frame.is(Kind.NACK, "a"));
+    assertThat(rig.job("a", "state")).isEqualTo("cancelled");
+    assertNothingWasWritten();
+  }
+
+  @Test
+  void lostConnectionAndLostCommitReplyRepeatNeitherTheWorkNorTheRow() {
+    Gates inside = new Gates();
+    start("", route -> route.process(inside));
+    rig.submit("a", "{}");
+    step.open("a");
+    inside.awaitRun("a");
+
+    rig.sql.cut();
+    try (Fault lost = rig.sql.loseCommitReply("insert into note")) {
+      inside.open("a");
+      lost.awaitHit();
+    }
+
+    rig.wire.awaitFrame(frame -> frame.is(Kind.ACK, "a"));
+    assertThat(notes()).containsExactly("a: result of a");
+    assertThat(step.runs()).containsExactly("a");
+    assertThat(rig.job("a", "attempts")).isEqualTo("1");
+  }
+
+  @Test
+  void anotherDatabasesOutageIsTheJobsFailure() {
+    start("&maxAttempts=1", route -> route.throwException(new SQLException("refused", "08001")));
+
+    rig.submit("a", "{}");
+    step.open("a");
+
+    rig.awaitState("a", "dead");
+  }
+
+  private void start(String options, Consumer<RouteDefinition> then) {
+    rig.start(
+        routes -> {
+          RouteDefinition store = routes.from("direct:store");
+          store
+              .setHeader("result", routes.body())
+              .setBody(routes.constant(INSERT))
+              .to(JDBC)
+              .setHeader(
+                  WaybillHeaders.SUBMIT_ID, routes.simple("after-${header.CamelWaybillJobId}"))
+              .setBody(routes.constant("{\"n\": 1}"))
+              .to("waybill:" + next);
+          then.accept(store);
+          routes.from(rig.uri("onCommit=direct:store" + options)).process(step);
+          routes.from("waybill:" + next).process(exchange -> {});
+        });
+  }
+
+  private void assertNothingWasWritten() {
+    assertThat(notes()).isEmpty();
+    assertThat(rig.db.column("select id from waybill.jobs")).containsExactly("a");
+  }
+
+  private List<String> notes() {
+    return rig.db.column("select id || ': ' || result from note");
+  }
+}

@@ -1,0 +1,198 @@
+package io.waybill.worker;
+
+import static io.waybill.support.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.GetResponse;
+import io.waybill.api.PublishFailure;
+import io.waybill.api.WaybillHeaders;
+import io.waybill.support.Fault;
+import io.waybill.support.Frame.Kind;
+import io.waybill.support.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePattern;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.builder.LambdaRouteBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code to("waybill:")} and {@code to("waybill-publish:")}. */
+class ProducerIT {
+  @RegisterExtension final Rig rig = new Rig();
+  private ProducerTemplate template;
+
+  @Test
+  void sameIdAddsNothingWithTheSameContentAndIsRefusedWithOther() {
+    rig.register("");
+    start(routes -> routes.from("direct:submit").to(rig.uri("")));
+
+    assertThat(state(send("direct:submit", Map.of("n", 1), Map.of(WaybillHeaders.SUBMIT_ID, "a"))))
+        .isEqualTo("queued");
+    assertThat(state(submit("a", " {\"n\": 1.0}"))).isEqualTo("queued");
+    assertThat(submit("a", Map.of("n", 2)).getException()).hasMessageContaining("other content");
+
+    assertThat(rig.db.column("select payload from waybill.jobs")).containsExactly("{\"n\": 1}");
+    assertThat(rig.wire.frames(Kind.PUBLISH)).hasSize(1);
+  }
+
+  @Test
+  void badSubmitIsRefusedWithItsCauseAndStoresNothing() {
+    rig.register("");
+    start(routes -> {});
+
+    assertThat(submit("a", "plain words").getException()).hasMessageContaining("not JSON");
+    assertThat(submit("é".repeat(128), "1").getException()).hasMessageContaining("limit is 255");
+    assertThat(submit("a", "[".repeat(201) + "]".repeat(201)).getException())
+        .hasMessageContaining("depth");
+    assertThat(submit("a", List.of("x".repeat(16 << 20))).getException())
+        .hasMessageContaining("16 MiB");
+    assertThat(send("waybill:mistyped", "1", Map.of()).getException())
+        .hasMessageContaining("unknown queue 'mistyped' (known: " + rig.queue + ")");
+
+    assertThat(rig.db.number("select count(*) from waybill.jobs")).isZero();
+  }
+
+  @Test
+  void payloadOfExactlySixteenMebibytesRuns() {
+    start(
+        routes ->
+            routes
+                .from(rig.uri("format=bytes"))
+                .setBody(exchange -> exchange.getMessage().getBody(byte[].class).length));
+
+    assertThat(submit("a", new byte[16 << 20]).getException()).isNull();
+
+    rig.awaitState("a", "done");
+    assertThat(rig.job("a", "result")).isEqualTo("16777216");
+  }
+
+  @Test
+  void submitSucceedsWhileTheBrokerIsAwayAndTheJobGoesOutLater() {
+    start(routes -> routes.from(rig.uri("")).process(exchange -> {}));
+
+    try (Fault away = rig.wire.refuse()) {
+      assertThat(state(submit("a", "1"))).isEqualTo("pending");
+    }
+
+    rig.awaitState("a", "done");
+  }
+
+  @Test
+  void scheduledJobWaitsForItsTimeAndKeepsItsHeaders() {
+    start(routes -> routes.from(rig.uri("")).setBody(routes.header(WaybillHeaders.HEADERS)));
+    Instant at = Instant.now().plusMillis(1500);
+
+    send(
+        rig.uri(""),
+        "1",
+        Map.of(
+            WaybillHeaders.SUBMIT_ID,
+            "a",
+            WaybillHeaders.SUBMIT_AT,
+            at,
+            WaybillHeaders.HEADERS,
+            Map.of("tenant", "t"),
+            "Authorization",
+            "secret"));
+
+    rig.awaitState("a", "done");
+    assertThat(rig.wire.frames(Kind.PUBLISH).get(0).at()).isAfter(at.minusMillis(1));
+    assertThat(rig.job("a", "result_text")).isEqualTo("{\"tenant\":\"t\"}");
+  }
+
+  @Test
+  void filesInAFolderBecomeJobsFromTheFirstMoment(@TempDir Path inbox) throws IOException {
+    Files.writeString(inbox.resolve("one.txt"), "größer");
+
+    start(
+        routes -> {
+          routes.from("file:" + inbox + "?initialDelay=0").to(rig.uri(""));
+          routes.from(rig.uri("format=text")).setBody(routes.simple("${body.length()}"));
+        });
+
+    eventually(
+        () -> assertThat(rig.db.column("select result from waybill.jobs")).containsExactly("6"));
+  }
+
+  @Test
+  void publishSucceedsOnlyWhenConfirmedAndRoutedAndNamesTheOtherOutcomes() throws Exception {
+    rig.amqp.queueDeclare(
+        rig.queue, true, false, false, Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+    rig.amqp.queueBind(rig.queue, "amq.direct", rig.queue);
+    String uri = "waybill-publish:amq.direct?routingKey=" + rig.queue;
+    rig.set("waybill.db.url", "");
+    start(routes -> routes.from("direct:events").to(uri));
+
+    Map<String, Object> headers =
+        Map.of("Authorization", "secret", WaybillHeaders.HEADERS, Map.of("k", Map.of("n", 1)));
+    assertThat(send("direct:events", Map.of("n", 1), headers).getException()).isNull();
+    assertThat(outcome(send(uri, "full", Map.of()))).isEqualTo("nacked");
+    assertThat(outcome(send(uri + "-not", "1", Map.of()))).isEqualTo("returned");
+    assertThat(send("waybill-publish:" + rig.queue, "1", Map.of()).getException())
+        .hasMessageContainingAll("unknown", "no exchange");
+
+    GetResponse message = rig.amqp.basicGet(rig.queue, true);
+    assertThat(new String(message.getBody(), UTF_8)).isEqualTo("{\"n\":1}");
+    assertThat(message.getProps().getHeaders()).containsKey("k").doesNotContainKey("Authorization");
+    assertThat(message.getProps().getReplyTo()).isNull();
+
+    try (Fault lost = rig.wire.drop(frame -> frame.is(Kind.CONFIRM))) {
+      CompletableFuture<Exchange> sent =
+          CompletableFuture.supplyAsync(() -> send(uri, "1", Map.of()));
+      lost.awaitHit();
+      rig.wire.cut();
+      assertThat(outcome(sent.get())).isEqualTo("unknown");
+    }
+  }
+
+  @Test
+  void publishThatFailsInTheClientShiftsNoLaterConfirm() throws Exception {
+    rig.amqp.queueDeclare(rig.queue, true, false, false, Map.of());
+    String uri = "waybill-publish:default?routingKey=" + rig.queue;
+    start(routes -> {});
+
+    Map<String, Object> unsendable = Map.of("table", Map.of("k".repeat(300), 1));
+    assertThat(send(uri, "bad", Map.of(WaybillHeaders.HEADERS, unsendable)).getException())
+        .isNotNull();
+
+    assertThat(outcome(send(uri + "-not", "lost", Map.of()))).isEqualTo("returned");
+    assertThat(send(uri, "good", Map.of()).getException()).isNull();
+    assertThat(rig.amqp.messageCount(rig.queue)).isEqualTo(1);
+  }
+
+  private void start(LambdaRouteBuilder routes) {
+    template = rig.start(routes).context().createProducerTemplate();
+  }
+
+  private Exchange submit(String id, Object body) {
+    return send(rig.uri(""), body, Map.of(WaybillHeaders.SUBMIT_ID, id));
+  }
+
+  private Exchange send(String uri, Object body, Map<String, Object> headers) {
+    return template.send(
+        uri,
+        ExchangePattern.InOut,
+        exchange -> {
+          exchange.getMessage().setBody(body);
+          exchange.getMessage().getHeaders().putAll(headers);
+        });
+  }
+
+  private static Object state(Exchange submitted) {
+    assertThat(submitted.getException()).isNull();
+    return submitted.getMessage().getHeader(WaybillHeaders.SUBMITTED_STATE);
+  }
+
+  private static String outcome(Exchange published) {
+    return published.getException(PublishFailure.class).outcome();
+  }
+}
