@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Arrival {
   final Shift shift;
   final Delivery delivery;
+  final AttemptClock clock = new AttemptClock();
 
   /** The job's id: the message's own, or the fresh one that it was adopted under. */
   @Nullable String id;

@@ -73,9 +73,8 @@ final class JobThreads {
 
   /** Interrupts whatever has overrun its limit. */
   void sweep() {
-    long now = System.nanoTime();
     for (Run<?> run : runs) {
-      if (now - run.startNanos > run.limit.toNanos()) {
+      if (run.arrival.clock.nanoTime() - run.startNanos > run.limit.toNanos()) {
         run.cutShort(
             new TimeoutException(
                 "the attempt overran its timeout of " + Durations.format(run.limit)));
@@ -98,7 +97,7 @@ final class JobThreads {
   private final class Run<T> implements Runnable {
     final Arrival arrival;
     final Duration limit;
-    final long startNanos = System.nanoTime();
+    final long startNanos;
     final CompletableFuture<T> outcome = new CompletableFuture<>();
     private final Callable<T> code;
     private @Nullable Thread thread;
@@ -106,6 +105,7 @@ final class JobThreads {
     Run(Arrival arrival, Duration limit, Callable<T> code) {
       this.arrival = arrival;
       this.limit = limit;
+      this.startNanos = arrival.clock.nanoTime();
       this.code = code;
     }
 

@@ -76,9 +76,7 @@ final class QueueWorker implements WorkerSteps.Owner {
       throw new BadInput("two routes consume waybill:" + queue + "; a process can have only one");
     }
     options = chosen;
-    work.setPrefetch(chosen.prefetch());
-    Shift shift =
-        Shift.start(consumer, chosen, claims, node.liveClaims(), node.ledger(), dispositions);
+    Shift shift = Shift.start(consumer, chosen, claims, node, dispositions);
     Supervisor supervisor = new Supervisor(node, shift, work, letters);
     supervisor.prepare();
     Loop timeouts =

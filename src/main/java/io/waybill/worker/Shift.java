@@ -10,26 +10,24 @@ import org.jspecify.annotations.Nullable;
 record Shift(
     WorkerOptions options,
     Slots slots,
+    Holds holds,
     Admission admission,
     JobThreads threads,
     UserRoute userRoute,
     @Nullable CommitRoute commitRoute) {
 
   static Shift start(
-      Consumer consumer,
-      WorkerOptions options,
-      Claims claims,
-      LiveClaims liveClaims,
-      Ledger ledger,
-      Dispositions dispositions)
+      Consumer consumer, WorkerOptions options, Claims claims, Node node, Dispositions dispositions)
       throws Exception {
+    Ledger ledger = node.ledger();
     Slots slots = new Slots(options.concurrency());
     JobThreads threads = new JobThreads(options.queue(), options.concurrency(), slots);
     String onCommit = options.onCommit();
     return new Shift(
         options,
         slots,
-        new Admission(claims, slots, liveClaims, options.accept()),
+        new Holds(ledger, node.id(), node.settings().maxWait(), slots),
+        new Admission(claims, slots, node.liveClaims(), options.accept()),
         threads,
         new UserRoute(consumer, options),
         onCommit == null

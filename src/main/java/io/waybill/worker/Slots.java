@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue's {@code concurrency}, and the deliveries that wait for it. A job is claimed only with a
@@ -30,6 +31,8 @@ final class Slots {
   private int stuck;
   private boolean held;
   private boolean closed;
+  private @Nullable Runnable pacer;
+  private int allowed;
 
   Slots(int limit) {
     this.limit = limit;
@@ -57,6 +60,22 @@ final class Slots {
   /** While held, no slot is given out. */
   void hold(boolean hold) {
     change(() -> held = hold);
+  }
+
+  /** From now on a slot also takes an {@link #allow}; {@code wake} is told when one is wanted. */
+  synchronized void pace(Runnable wake) {
+    pacer = wake;
+  }
+
+  /** How many deliveries wait for nothing but an {@link #allow}. */
+  synchronized int startable() {
+    return held || closed ? 0 : Math.max(0, Math.min(waiting.size(), limit - active - stuck));
+  }
+
+  /** What cannot be used at once is lost, because it would make a burst later. */
+  void allow(int starts) {
+    change(() -> allowed = starts);
+    change(() -> allowed = 0);
   }
 
   /** Ends every wait, now and from now on. */
@@ -109,6 +128,10 @@ final class Slots {
         } else if (closed || !next.delivery().isLive()) {
           grant = Grant.NONE;
         } else if (!held && active + stuck < limit) {
+          if (pacer != null && allowed-- <= 0) {
+            pacer.run();
+            return;
+          }
           grant = Grant.SLOT;
           active++;
         } else {

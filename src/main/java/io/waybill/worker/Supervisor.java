@@ -2,11 +2,13 @@ package io.waybill.worker;
 
 import io.waybill.broker.Subscription;
 import io.waybill.job.Outage;
+import io.waybill.job.Rate;
 import io.waybill.job.ServerFailure;
 import io.waybill.ledger.Queues;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,27 +21,33 @@ final class Supervisor {
   private final Node node;
   private final WorkerOptions options;
   private final Slots slots;
+  private final Holds holds;
   private final Subscription work;
   private final Subscription letters;
   private final Duration maxWait;
   private final Outage queueOutage;
   private final Outage stuck;
   private final Loop loop;
+  private final @Nullable Loop pacer;
   private final AtomicBoolean declared = new AtomicBoolean();
   private final AtomicBoolean stranded = new AtomicBoolean();
   private volatile boolean registered;
   private volatile boolean paused;
+  private int openPrefetch;
 
   Supervisor(Node node, Shift shift, Subscription work, Subscription letters) {
     this.node = node;
     this.options = shift.options();
     this.slots = shift.slots();
+    this.holds = shift.holds();
     this.work = work;
     this.letters = letters;
     this.maxWait = node.settings().maxWait();
     this.queueOutage = new Outage("queue " + options.queue());
     this.stuck = new Outage("a free slot in queue " + options.queue());
     this.loop = new Loop("supervisor-" + options.queue(), queueOutage, this::runOnce);
+    Rate rate = options.rate();
+    this.pacer = rate == null ? null : Pacer.of(node.ledger(), options.queue(), rate, slots);
   }
 
   /** One try before the route counts as started, so that a wrong password fails the start. */
@@ -50,15 +58,22 @@ final class Supervisor {
 
   void start() {
     loop.start();
+    if (pacer != null) {
+      pacer.start();
+    }
   }
 
   void stop() {
     loop.stop();
+    if (pacer != null) {
+      pacer.stop();
+    }
   }
 
   void setPaused(boolean now) {
     if (paused != now) {
       paused = now;
+      holds.setPaused(now);
       LOG.info("queue={} is {}", options.queue(), now ? "paused" : "resumed");
       loop.wake();
     }
@@ -76,13 +91,20 @@ final class Supervisor {
     return queueOutage
         .cause()
         .or(stuck::cause)
-        .or(() -> paused || work.isOpen() ? Optional.empty() : Optional.of("it has no consumer"));
+        .or(
+            () ->
+                paused || holds.isHeld() || work.isOpen()
+                    ? Optional.empty()
+                    : Optional.of("it has no consumer"));
   }
 
   Duration runOnce() {
-    boolean wanted = !paused && hasSlots();
-    slots.hold(!wanted);
-    if (stranded.getAndSet(false) || (!wanted && slots.active() == 0)) {
+    int prefetch = holds.prefetch(options.prefetch());
+    boolean wanted = !paused && hasSlots() && prefetch > 0;
+    // Another prefetch takes another consumer, so the queue drains first, as for a pause.
+    boolean draining = !wanted || (work.isOpen() && prefetch != openPrefetch);
+    slots.hold(draining);
+    if (stranded.getAndSet(false) || (draining && slots.active() == 0)) {
       work.close();
     }
     slots.sweep(maxWait);
@@ -100,8 +122,13 @@ final class Supervisor {
       declare();
     }
     if (openWork) {
+      work.setPrefetch(prefetch);
       work.open();
-      LOG.info("queue={} is being consumed", options.queue());
+      openPrefetch = prefetch;
+      slots.hold(false);
+      if (!holds.isHeld()) {
+        LOG.info("queue={} is being consumed", options.queue());
+      }
     }
     if (openLetters) {
       letters.open();

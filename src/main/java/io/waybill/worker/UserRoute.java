@@ -4,6 +4,8 @@ import io.waybill.api.PermanentFailure;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.BadInput;
 import io.waybill.job.Format;
+import io.waybill.job.SchemaFile;
+import io.waybill.ledger.Attempt;
 import io.waybill.ledger.Claim;
 import java.io.IOException;
 import org.apache.camel.CamelContext;
@@ -24,25 +26,27 @@ final class UserRoute {
   private final Consumer consumer;
   private final Format format;
   private final Bodies bodies;
-  private final @Nullable PayloadSchema schema;
+  private final @Nullable SchemaFile schema;
 
   UserRoute(Consumer consumer, WorkerOptions options) {
     CamelContext context = consumer.getEndpoint().getCamelContext();
     this.consumer = consumer;
     this.format = options.format();
     this.bodies = new Bodies(context);
-    this.schema = options.schema() == null ? null : new PayloadSchema(context, options.schema());
+    this.schema = options.schema() == null ? null : new SchemaFile(context, options.schema());
   }
 
-  Result run(Claim claim, byte[] payload) throws Exception {
+  Result run(Attempt attempt, byte[] payload) throws Exception {
     // Not the consumer's own kind of exchange, which a host may pool while onCommit still needs it.
     Exchange exchange = DefaultExchange.newFromEndpoint(consumer.getEndpoint());
     Object body = bodies.read(exchange, format, payload);
-    if (schema != null) {
-      schema.check(body);
+    String mismatch = schema == null ? null : schema.mismatch(body).orElse(null);
+    if (mismatch != null) {
+      throw new PermanentFailure("the payload does not match the schema: " + mismatch);
     }
     exchange.getMessage().setBody(body);
-    nameJob(exchange.getMessage(), claim);
+    nameJob(exchange.getMessage(), attempt.claim());
+    exchange.setProperty(Attempt.PROPERTY, attempt);
     process(consumer.getProcessor(), exchange);
     try {
       Object result = Bodies.resultValue(exchange);

@@ -4,6 +4,7 @@ import io.waybill.job.Accept;
 import io.waybill.job.BadInput;
 import io.waybill.job.Durations;
 import io.waybill.job.Format;
+import io.waybill.job.Rate;
 import io.waybill.job.RetryPolicy;
 import io.waybill.job.Texts;
 import java.lang.reflect.Field;
@@ -47,6 +48,9 @@ public final class WaybillEndpoint extends DefaultEndpoint {
       label = "consumer",
       description = "Unacknowledged deliveries; twice the concurrency by default.")
   private @Nullable Integer prefetch;
+
+  @UriParam(label = "consumer", description = "Job starts across all workers, such as 100/1m.")
+  private @Nullable String rate;
 
   @UriParam(
       label = "consumer",
@@ -143,6 +147,7 @@ public final class WaybillEndpoint extends DefaultEndpoint {
         queue,
         within("concurrency", concurrency, MAX_CONCURRENCY),
         within("prefetch", prefetch == null ? 2 * concurrency : prefetch, MAX_PREFETCH),
+        rate == null ? null : Rate.parse(name("rate"), rate),
         new RetryPolicy(
             within("maxAttempts", maxAttempts, Integer.MAX_VALUE),
             Durations.parse(name("backoff"), withUnit(backoff)),
@@ -212,6 +217,14 @@ public final class WaybillEndpoint extends DefaultEndpoint {
 
   public void setPrefetch(Integer prefetch) {
     this.prefetch = prefetch;
+  }
+
+  public @Nullable String getRate() {
+    return rate;
+  }
+
+  public void setRate(String rate) {
+    this.rate = rate;
   }
 
   public int getMaxAttempts() {

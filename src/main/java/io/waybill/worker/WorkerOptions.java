@@ -2,6 +2,7 @@ package io.waybill.worker;
 
 import io.waybill.job.Accept;
 import io.waybill.job.Format;
+import io.waybill.job.Rate;
 import io.waybill.job.RetryPolicy;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ record WorkerOptions(
     String queue,
     int concurrency,
     int prefetch,
+    @Nullable Rate rate,
     RetryPolicy retry,
     Duration timeout,
     @Nullable Duration ttl,

@@ -118,7 +118,10 @@ final class WorkerSteps {
         .run(
             arrival,
             shift.options().timeout(),
-            () -> shift.userRoute().run(arrival.claim(), payload))
+            () ->
+                shift
+                    .userRoute()
+                    .run(shift.holds().attempt(arrival.claim(), arrival.clock), payload))
         .thenAccept(result -> arrival.result = result);
   }
 

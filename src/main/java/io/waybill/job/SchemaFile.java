@@ -1,15 +1,14 @@
-package io.waybill.worker;
+package io.waybill.job;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SpecVersion;
 import com.networknt.schema.ValidationMessage;
-import io.waybill.api.PermanentFailure;
-import io.waybill.job.BadInput;
-import io.waybill.job.Json;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.camel.CamelContext;
@@ -17,14 +16,14 @@ import org.apache.camel.spi.Resource;
 import org.apache.camel.support.ResourceHelper;
 import org.jspecify.annotations.Nullable;
 
-/** A queue's JSON Schema. It is loaded at the start, so that a broken one kills no job. */
-final class PayloadSchema {
+/** A JSON Schema. It is loaded at the start, so that a broken one kills no job. */
+public final class SchemaFile {
   private static final int MISMATCHES_SHOWN = 5;
 
   private final JsonSchema schema;
 
   /** Loads a path, or a Camel resource such as {@code classpath:job.json}. */
-  PayloadSchema(CamelContext context, String location) {
+  public SchemaFile(CamelContext context, String location) {
     String uri = ResourceHelper.hasScheme(location) ? location : "file:" + location;
     Resource resource = ResourceHelper.resolveResource(context, uri);
     if (!resource.exists()) {
@@ -41,14 +40,19 @@ final class PayloadSchema {
     }
   }
 
-  void check(@Nullable Object payload) {
-    Set<ValidationMessage> mismatches = schema.validate(Json.MAPPER.valueToTree(payload));
-    if (!mismatches.isEmpty()) {
-      throw new PermanentFailure(
-          mismatches.stream()
-              .limit(MISMATCHES_SHOWN)
-              .map(ValidationMessage::getMessage)
-              .collect(Collectors.joining("; ", "the payload does not match the schema: ", "")));
-    }
+  public JsonNode source() {
+    return schema.getSchemaNode();
+  }
+
+  /** The first few ways in which {@code value} does not match, if there are any. */
+  public Optional<String> mismatch(@Nullable Object value) {
+    Set<ValidationMessage> mismatches = schema.validate(Json.MAPPER.valueToTree(value));
+    return mismatches.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            mismatches.stream()
+                .limit(MISMATCHES_SHOWN)
+                .map(ValidationMessage::getMessage)
+                .collect(Collectors.joining("; ")));
   }
 }

@@ -1,0 +1,37 @@
+package io.waybill.ledger;
+
+import io.waybill.job.Rate;
+import java.time.Duration;
+
+/**
+ * The turns at which the workers of a queue with a {@code rate} may start a job. For one thread.
+ */
+public final class QueueStarts {
+  private static final Sql REGISTER = Sql.named("register-rate");
+  private static final Sql TAKE = Sql.named("take-starts");
+
+  /** How many jobs may start now, and the time until the next turn. */
+  public record Share(int starts, Duration untilNext) {}
+
+  private final Ledger ledger;
+  private final Parameters parameters;
+  private boolean registered;
+
+  public QueueStarts(Ledger ledger, String queue, Rate rate) {
+    this.ledger = ledger;
+    this.parameters =
+        new Parameters()
+            .with("queue", queue)
+            .with("gap", rate.gapSeconds())
+            .with("slack", Rate.SLACK_SECONDS);
+  }
+
+  public Share take(int wanted) {
+    if (!registered) {
+      ledger.query(REGISTER, parameters);
+      registered = true;
+    }
+    Row row = ledger.query(TAKE, parameters.with("wanted", wanted)).get(0);
+    return new Share(row.integer("starts"), Duration.ofMillis(row.number("wait_millis")));
+  }
+}
