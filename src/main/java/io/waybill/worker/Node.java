@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.camel.CamelContext;
+import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +49,10 @@ public final class Node {
 
   /** The node of {@code context}. */
   public static Node of(CamelContext context) {
-    return context.getComponent("waybill", WaybillComponent.class).node();
+    WaybillComponent component = context.getComponent("waybill", WaybillComponent.class);
+    // Camel does this early only for a component that a route names.
+    ServiceHelper.initService(component);
+    return component.node();
   }
 
   public Ledger ledger() {
