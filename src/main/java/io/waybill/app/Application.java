@@ -1,10 +1,15 @@
 package io.waybill.app;
 
+import io.waybill.job.Durations;
+import io.waybill.ops.Retention;
+import io.waybill.worker.Loop;
 import io.waybill.worker.Node;
 import io.waybill.worker.WaybillComponent;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.apache.camel.CamelContext;
 import org.apache.camel.RoutesBuilder;
 import org.apache.camel.main.DefaultRoutesCollector;
@@ -15,6 +20,7 @@ import org.apache.camel.spi.Resource;
 /** Camel Main with Waybill in it: a worker for the user's routes. */
 public final class Application implements AutoCloseable {
   private final Main main;
+  private final List<Loop> services = new ArrayList<>();
 
   private Application(Main main) {
     this.main = main;
@@ -55,9 +61,14 @@ public final class Application implements AutoCloseable {
           }
         });
     java.forEach(main.configure()::addRoutesBuilder);
+    Optional<Duration> retention =
+        settings
+            .get("waybill.retention")
+            .map(age -> Durations.parsePositive("waybill.retention", age));
     Application application = new Application(main);
     try {
       main.start();
+      retention.ifPresent(application::retain);
     } catch (RuntimeException e) {
       application.close();
       throw e;
@@ -80,9 +91,17 @@ public final class Application implements AutoCloseable {
     return Node.of(context());
   }
 
+  private void retain(Duration age) {
+    Loop pruning =
+        new Loop("retention", node().ledger().outage(), new Retention(node(), age)::runOnce);
+    services.add(pruning);
+    pruning.start();
+  }
+
   /** No new claims; running jobs get {@code waybill.grace} to finish and be settled. */
   @Override
   public void close() {
     main.stop();
+    services.forEach(Loop::stop);
   }
 }

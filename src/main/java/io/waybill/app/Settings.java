@@ -51,6 +51,11 @@ public final class Settings {
     return new Settings(file, new Properties());
   }
 
+  /** No file: only {@code values}, and under them the environment. */
+  public static Settings of(Map<String, String> values) {
+    return new Settings(new Properties(), new Properties()).with(values);
+  }
+
   /** These settings, with {@code values} winning over the file and the environment. */
   public Settings with(Map<String, String> values) {
     Properties more = new Properties();

@@ -33,15 +33,19 @@ public final class Main {
   private static final int HELP_WIDTH = 100;
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
+          DemoCommand.class,
           RunCommand.class,
           SubmitCommand.class,
           StatusCommand.class,
           ListCommand.class,
+          ShowCommand.class,
           ResultsCommand.class,
           ReplayCommand.class,
           CancelCommand.class,
           PauseCommand.class,
           ResumeCommand.class,
+          PruneCommand.class,
+          CheckCommand.class,
           MigrateCommand.class);
 
   @Option(

@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Application;
+import io.waybill.app.RouteErrors;
 import io.waybill.app.RouteFolder;
 import io.waybill.app.Settings;
 import io.waybill.app.UserCode;
@@ -73,7 +74,12 @@ final class RunCommand extends Subcommand {
             : classes;
     List<RoutesBuilder> java =
         names.stream().map(name -> UserCode.routes(name.strip(), loader)).toList();
-    return Application.start(settings, loader, yaml(settings, !java.isEmpty()), java);
+    List<Resource> yaml = yaml(settings, !java.isEmpty());
+    try {
+      return Application.start(settings, loader, yaml, java);
+    } catch (RuntimeException | LinkageError e) {
+      throw RouteErrors.explain(e);
+    }
   }
 
   /** With Java routes, YAML is loaded only from a folder that was asked for. */

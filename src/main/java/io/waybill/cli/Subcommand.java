@@ -37,6 +37,10 @@ abstract class Subcommand implements Callable<Integer> {
     }
   }
 
+  final void showProgress(String step, long jobs) {
+    terminal().progress(Words.jobs(jobs) + " " + step);
+  }
+
   /** Says so if stored jobs have not reached the broker, and gives the exit code. */
   final int exitFor(Dispatched dispatched) {
     long notQueued = dispatched.tally().notQueued();

@@ -89,11 +89,7 @@ final class SubmitCommand extends QueueCommand {
   private Submitted submit(Operations operations, JobMaker maker) {
     try (JobFiles jobs =
         new JobFiles(files.isEmpty() ? List.of("-") : files, terminal().in(), whole, maker)) {
-      return operations.submit(
-          queue,
-          jobs,
-          actor(),
-          (step, count) -> terminal().progress(Words.jobs(count) + " " + step));
+      return operations.submit(queue, jobs, actor(), this::showProgress);
     } catch (BadInput e) {
       throw new BadInput(e.getMessage() + ". Nothing was stored");
     }

@@ -1,7 +1,10 @@
 package io.waybill.cli;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,21 @@ final class Words {
   /** UTC to the second, in the form that {@code --at} takes; a dash for none. */
   static String time(@Nullable Instant time) {
     return time == null ? "-" : Instant.ofEpochSecond(time.getEpochSecond()).toString();
+  }
+
+  /** {@code text} as one word of a shell command. */
+  static String quoted(Object text) {
+    String word = text.toString();
+    return word.matches("[\\w./:-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  /** {@code text} in lines of at most {@code width} characters, broken at spaces if it has any. */
+  static List<String> wrapped(String text, int width) {
+    return Pattern.compile("\\S.{0," + (width - 1) + "}(?=\\s|$)|\\S{" + width + "}")
+        .matcher(text)
+        .results()
+        .map(MatchResult::group)
+        .toList();
   }
 
   static String shortened(String text, int most) {

@@ -2,11 +2,13 @@ package io.waybill.ops;
 
 import io.waybill.job.BadInput;
 import io.waybill.job.JobState;
+import io.waybill.job.Limits;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Census;
 import io.waybill.ledger.Census.LiveWorker;
 import io.waybill.ledger.Census.QueueStatus;
 import io.waybill.ledger.Census.Tally;
+import io.waybill.ledger.Histories;
 import io.waybill.ledger.Interventions;
 import io.waybill.ledger.JobSet;
 import io.waybill.ledger.Ledger;
@@ -14,6 +16,7 @@ import io.waybill.ledger.Listings;
 import io.waybill.ledger.Listings.JobSummary;
 import io.waybill.ledger.Listings.Page;
 import io.waybill.ledger.Listings.Result;
+import io.waybill.ledger.Pruner;
 import io.waybill.ledger.Queues;
 import io.waybill.worker.Node;
 import io.waybill.worker.Relay;
@@ -21,6 +24,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +82,18 @@ public final class Operations {
     return listings.page(known(queue), state, after, limit);
   }
 
+  /** One job with its timeline, or {@link UnknownJob}. */
+  public JobDetail show(String queue, String id) {
+    Queues.Queue known = queue(queue);
+    Histories histories = new Histories(ledger);
+    Histories.Job job =
+        Optional.of(id)
+            .filter(usable -> Limits.idProblem(usable) == null)
+            .flatMap(usable -> histories.job(queue, usable))
+            .orElseThrow(() -> new UnknownJob(queue, id));
+    return JobDetail.of(known, job, histories.facts(queue, id));
+  }
+
   /** The results of done jobs in the order submitted, paged like {@link #list}. */
   public Page<Result> results(String queue, long after) {
     return listings.results(known(queue), after);
@@ -132,6 +148,27 @@ public final class Operations {
   /** False if the queue was not paused. */
   public boolean resume(String queue) {
     return interventions.resume(known(queue));
+  }
+
+  /**
+   * Empties the done and cancelled jobs of one queue, or of all, that finished {@code age} ago, and
+   * counts them. Their ids and digests stay, so that a late duplicate is still known.
+   */
+  public long prune(@Nullable String queue, Duration age, boolean deadToo, Progress progress) {
+    Pruner pruner = new Pruner(ledger);
+    long pruned = 0;
+    for (Queues.Queue each : queue == null ? queues.all() : List.of(queue(queue))) {
+      for (JobState state : JobState.values()) {
+        Long after = state.isFinished() && (deadToo || state != JobState.DEAD) ? 0L : null;
+        while (after != null) {
+          Pruner.Batch batch = pruner.prune(each.name(), state, age, after);
+          pruned += batch.pruned();
+          progress.reached("pruned", pruned);
+          after = batch.next();
+        }
+      }
+    }
+    return pruned;
   }
 
   private String known(String queue) {

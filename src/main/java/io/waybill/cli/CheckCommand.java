@@ -1,0 +1,26 @@
+package io.waybill.cli;
+
+import io.waybill.app.Settings;
+import io.waybill.ops.Checkup;
+import io.waybill.ops.Checkup.Finding;
+import io.waybill.ops.Checkup.Verdict;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "check",
+    description = "Test each connection and permission, and say how to mend what fails.")
+final class CheckCommand extends Subcommand {
+  record Reply(boolean ok, List<Finding> findings) {}
+
+  @Override
+  public Integer call() {
+    Settings settings = settings();
+    List<Finding> findings = Checkup.run(settings::dbUrl, settings::amqpUrl);
+    boolean ok = findings.stream().noneMatch(finding -> finding.verdict() == Verdict.FAILED);
+    Table table = new Table();
+    findings.forEach(finding -> table.row(finding.verdict(), finding.subject(), finding.text()));
+    print(new Reply(ok, findings), () -> table.print(terminal()));
+    return ok ? Exit.FINE : Exit.FAILED;
+  }
+}

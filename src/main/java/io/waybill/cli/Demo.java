@@ -1,0 +1,153 @@
+package io.waybill.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.api.WaybillHeaders;
+import io.waybill.app.Application;
+import io.waybill.app.Settings;
+import io.waybill.job.JobState;
+import io.waybill.job.Json;
+import io.waybill.job.NewJob;
+import io.waybill.ops.Input;
+import io.waybill.ops.JobDetail;
+import io.waybill.ops.Operations;
+import io.waybill.ops.Progress;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.support.ResourceHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Runs documents through the shipped summaries route, and reads back what the ledger recorded. */
+final class Demo {
+  static final String QUEUE = "summaries";
+  private static final String ROUTE = "/io/waybill/routes/summaries.camel.yaml";
+  private static final NewJob BAD_JOB =
+      new NewJob("no-text", "{\"name\":\"scan.pdf\",\"pages\":3}".getBytes(UTF_8));
+  private static final Duration FOR_A_RECEIPT = Duration.ofSeconds(30);
+
+  /** A document's summary, or the reason that it has none. */
+  record Document(String id, String name, @Nullable String summary, @Nullable String error) {}
+
+  /** Each count comes from the records of its own boundary. */
+  record Tally(long stored, long confirmed, long done, long acksSent, long nacksSent, long dead) {}
+
+  /** A job whose message arrived twice. */
+  record Duplicate(String id, String name, long acksSent, int attempts) {}
+
+  record Report(
+      List<Document> documents,
+      @Nullable Duplicate duplicate,
+      @Nullable JobDetail badJob,
+      Tally tally) {}
+
+  private final Application worker;
+  private final Operations operations;
+  private final String actor;
+
+  private Demo(Application worker, String actor) {
+    this.worker = worker;
+    this.operations = Operations.of(worker.node());
+    this.actor = actor;
+  }
+
+  static Report run(Settings settings, List<Input> documents, boolean withMishaps, String actor)
+      throws IOException, InterruptedException {
+    try (InputStream yaml = Objects.requireNonNull(Demo.class.getResourceAsStream(ROUTE));
+        Application worker =
+            Application.start(
+                settings,
+                Demo.class.getClassLoader(),
+                List.of(ResourceHelper.fromBytes(ROUTE, yaml.readAllBytes())),
+                List.of())) {
+      return new Demo(worker, actor).run(documents, withMishaps);
+    }
+  }
+
+  private Report run(List<Input> inputs, boolean withMishaps)
+      throws IOException, InterruptedException {
+    runJobs(inputs);
+    Duplicate duplicate = withMishaps ? deliverAgain(inputs.get(0).job()) : null;
+    List<JobDetail> jobs = new ArrayList<>();
+    List<Document> documents = new ArrayList<>();
+    for (Input input : inputs) {
+      JobDetail job = settled(input.job().id(), 1);
+      jobs.add(job);
+      documents.add(document(job));
+    }
+    JobDetail bad = null;
+    if (withMishaps) {
+      runJobs(List.of(new Input(BAD_JOB, "the bad job")));
+      bad = settled(BAD_JOB.id(), 2);
+      jobs.add(bad);
+    }
+    return new Report(documents, duplicate, bad, tally(jobs));
+  }
+
+  private void runJobs(List<Input> inputs) {
+    operations.await(
+        operations.submit(QUEUE, inputs.iterator(), actor, Progress.NONE).set(), waiting -> {});
+  }
+
+  /** Straight to the broker, as a publisher would that never heard its confirm. */
+  private Duplicate deliverAgain(NewJob job) throws IOException, InterruptedException {
+    try (ProducerTemplate producer = worker.context().createProducerTemplate()) {
+      producer.sendBodyAndHeader(
+          "waybill-publish:waybill?routingKey=" + QUEUE,
+          job.payload(),
+          WaybillHeaders.SUBMIT_ID,
+          job.id());
+    }
+    JobDetail twice = settled(job.id(), 2);
+    return new Duplicate(
+        job.id(),
+        document(twice).name(),
+        count(List.of(twice), "delivery", "ack sent"),
+        twice.summary().attempts());
+  }
+
+  /** A receipt is written just after its ack or nack is sent, so it may trail the job's state. */
+  private JobDetail settled(String id, int settlements) throws InterruptedException {
+    long start = System.nanoTime();
+    while (true) {
+      JobDetail job = operations.show(QUEUE, id);
+      long sent =
+          job.timeline().stream()
+              .filter(entry -> String.valueOf(entry.fact().observed()).endsWith("ack sent"))
+              .count();
+      if (sent >= settlements || System.nanoTime() - start > FOR_A_RECEIPT.toNanos()) {
+        return job;
+      }
+      Thread.sleep(20);
+    }
+  }
+
+  private static Document document(JobDetail job) throws IOException {
+    return new Document(
+        job.summary().id(),
+        Objects.requireNonNull(job.payload()).path("name").asText(),
+        job.result() == null ? null : Json.MAPPER.readTree(job.result()).path("summary").asText(),
+        job.summary().error());
+  }
+
+  private static Tally tally(List<JobDetail> jobs) {
+    return new Tally(
+        jobs.size(),
+        count(jobs, "publish", "confirmed"),
+        jobs.stream().filter(job -> job.summary().state() == JobState.DONE).count(),
+        count(jobs, "delivery", "ack sent"),
+        count(jobs, "delivery", "nack sent"),
+        jobs.stream().filter(job -> job.summary().state() == JobState.DEAD).count());
+  }
+
+  private static long count(List<JobDetail> jobs, String direction, String observed) {
+    return jobs.stream()
+        .flatMap(job -> job.timeline().stream())
+        .filter(entry -> entry.is(direction, observed))
+        .count();
+  }
+}

@@ -1,0 +1,91 @@
+package io.waybill.cli;
+
+import io.waybill.job.BadInput;
+import io.waybill.job.Format;
+import io.waybill.ops.Input;
+import io.waybill.ops.JobFiles;
+import io.waybill.ops.JobMaker;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "demo",
+    description = {
+      "Summarise text files, one job each, on a private RabbitMQ and PostgreSQL.",
+      "It never touches the servers in your settings."
+    })
+final class DemoCommand extends Subcommand {
+  private static final int INTERRUPTED = 130;
+
+  @Parameters(
+      paramLabel = "FILE",
+      description = "UTF-8 text. Default: Waybill's own docs, then a duplicate and a bad job.")
+  List<String> files = new ArrayList<>();
+
+  @Option(names = "--keep", description = "Leave the servers running, to try other commands on.")
+  boolean keep;
+
+  @Override
+  public Integer call() throws Exception {
+    Home home = Home.find();
+    List<Input> documents = read(files.isEmpty() ? home.documents() : files);
+    // The worker's own log would only repeat what the demo says.
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.waybill", "error");
+    AtomicBoolean stopped = new AtomicBoolean();
+    Thread demo = Thread.currentThread();
+    Signals.onStop(
+        () -> {
+          if (!stopped.getAndSet(true)) {
+            demo.interrupt();
+          }
+        });
+    try (PrivateServers servers = new PrivateServers(home)) {
+      terminal().note("starting a private RabbitMQ and PostgreSQL");
+      Demo.Report report = Demo.run(servers.start(), documents, files.isEmpty(), actor());
+      print(report, () -> new DemoPrinter(terminal(), home).print(report));
+      advise(servers, home);
+      return report.documents().stream().allMatch(job -> job.error() == null)
+          ? Exit.FINE
+          : Exit.FAILED;
+    } catch (Exception e) {
+      if (stopped.get()) {
+        return INTERRUPTED;
+      }
+      throw e;
+    }
+  }
+
+  /** Before any server starts, so that a mistyped name is refused at once. */
+  private List<Input> read(List<String> names) {
+    if (names.isEmpty()) {
+      throw new BadInput(
+          "Waybill's docs are not installed here; name some text files to summarise");
+    }
+    List<Input> documents = new ArrayList<>();
+    try (JobFiles jobs =
+        new JobFiles(names, terminal().in(), true, new JobMaker(Format.JSON, null, null, null))) {
+      jobs.forEachRemaining(documents::add);
+    }
+    return documents;
+  }
+
+  private void advise(PrivateServers servers, Home home) {
+    terminal().flush();
+    PrintStream err = terminal().err();
+    err.println();
+    if (keep) {
+      servers.keep();
+      err.println("The servers are still running. To use them, and then to remove them:");
+      err.println("  eval \"$(" + servers.command("env") + ")\"");
+      err.println("  " + home.command("waybill") + " list " + Demo.QUEUE);
+      err.println("  " + servers.command("down"));
+    } else {
+      err.println("To try such commands yourself, add --keep, which leaves the servers running.");
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.waybill.cli;
+
+import io.waybill.ops.JobDetail;
+
+/** The demo's report, for people. */
+record DemoPrinter(Terminal terminal, Home home) {
+  private static final int WIDTH = 76;
+
+  void print(Demo.Report report) {
+    for (Demo.Document document : report.documents()) {
+      section(
+          document.name(),
+          document.summary() == null ? "Dead: " + document.error() : document.summary());
+    }
+    Demo.Duplicate duplicate = report.duplicate();
+    if (duplicate != null) {
+      section(
+          "A duplicate",
+          "The message for %s was published a second time, and was not run again. Acks sent: %s. Attempts: %s."
+              .formatted(duplicate.name(), duplicate.acksSent(), duplicate.attempts()));
+    }
+    JobDetail bad = report.badJob();
+    if (bad != null) {
+      section(
+          "A bad job", "It has no text, so it ended " + bad.summary().state() + ". To inspect it:");
+      terminal.line("");
+      terminal.line(
+          "$ " + home.command("waybill") + " show " + bad.queue() + " " + bad.summary().id());
+      ShowCommand.describe(bad, terminal);
+    }
+    Demo.Tally tally = report.tally();
+    terminal.line("");
+    terminal.line("Tally by boundary");
+    new Table()
+        .row("  stored", tally.stored(), "the ledger committed the job")
+        .row("  confirmed", tally.confirmed(), "the broker took its message")
+        .row("  done", tally.done(), "the ledger committed the result")
+        .row(
+            "  acks sent",
+            tally.acksSent(),
+            "only after that commit" + (duplicate == null ? "" : "; one is the duplicate's"))
+        .row("  nacks sent", tally.nacksSent(), "only after the failure was committed")
+        .row("  dead", tally.dead(), "kept in the ledger, to inspect and replay")
+        .print(terminal);
+  }
+
+  private void section(String title, String text) {
+    terminal.line("");
+    terminal.line(title);
+    Words.wrapped(text, WIDTH).forEach(line -> terminal.line("  " + line));
+  }
+}

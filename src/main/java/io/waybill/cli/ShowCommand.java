@@ -1,0 +1,89 @@
+package io.waybill.cli;
+
+import io.waybill.app.Client;
+import io.waybill.job.JobState;
+import io.waybill.ledger.Histories;
+import io.waybill.ledger.Listings;
+import io.waybill.ops.JobDetail;
+import io.waybill.ops.Timeline;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "show", description = "Show one job, and each hand-off and attempt in its life.")
+final class ShowCommand extends QueueCommand {
+  private static final int SHOWN_CHARACTERS = 400;
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  @Parameters(index = "1", paramLabel = "ID", description = "The job's id.")
+  String id = "";
+
+  @Override
+  public Integer call() {
+    try (Client client = Client.ofLedger(settings())) {
+      JobDetail job = client.operations().show(queue, id);
+      print(job, () -> describe(job, terminal()));
+      return Exit.FINE;
+    }
+  }
+
+  static void describe(JobDetail job, Terminal terminal) {
+    fields(job).print(terminal);
+    terminal.line("");
+    Table timeline = new Table().row("TIME", "WHO", "CHANNEL", "TAG", "WHAT");
+    for (Timeline.Entry entry : job.timeline()) {
+      Histories.Fact fact = entry.fact();
+      timeline.row(
+          fact.at() == null ? "-" : TIME.format(fact.at()),
+          entry.lane(),
+          Objects.toString(fact.channel(), ""),
+          Objects.toString(fact.tag(), ""),
+          Words.shortened(entry.text(), SHOWN_CHARACTERS));
+    }
+    timeline.print(terminal);
+  }
+
+  private static Table fields(JobDetail job) {
+    Listings.JobSummary summary = job.summary();
+    Table table =
+        new Table()
+            .row("queue", job.queue())
+            .row("id", summary.id())
+            .row("state", summary.state() + (summary.prunedAt() == null ? "" : ", pruned"))
+            .row("attempts", summary.attempts());
+    if (summary.state() == JobState.PENDING) {
+      table.row(
+          "due",
+          summary.dueAt() == null
+              ? "when no other suspect is running"
+              : Words.time(summary.dueAt()));
+    }
+    if (job.expiresAt() != null) {
+      table.row("expires", Words.time(job.expiresAt()));
+    }
+    addJson(table, "headers", job.headers());
+    addJson(
+        table,
+        "base64".equals(job.payloadEncoding()) ? "payload (base64)" : "payload",
+        job.payload());
+    addJson(table, "result", job.result());
+    if (summary.error() != null) {
+      table.row(summary.state() == JobState.DEAD ? "error" : "last error", summary.error());
+    }
+    return table;
+  }
+
+  private static void addJson(Table table, String name, @Nullable Object json) {
+    if (json != null) {
+      String whole = json.toString();
+      String shown = Words.shortened(whole, SHOWN_CHARACTERS);
+      table.row(name, shown.equals(whole) ? whole : shown + " (--json has all of it)");
+    }
+  }
+}

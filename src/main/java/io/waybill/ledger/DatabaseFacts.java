@@ -1,0 +1,47 @@
+package io.waybill.ledger;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the database is, and what Waybill's role may do there.
+ *
+ * @param durable whether a commit waits for the disk
+ * @param canCreate whether the role may create the ledger, or add to it
+ * @param canEnter false if the schema exists and is closed to the role
+ * @param barred the tables and sequences on which the role lacks a right; null if none
+ */
+public record DatabaseFacts(
+    String role,
+    String database,
+    String version,
+    String encoding,
+    boolean readOnly,
+    boolean durable,
+    boolean canCreate,
+    boolean canEnter,
+    @Nullable String barred) {
+  private static final Sql RIGHTS = Sql.named("rights");
+  private static final int SILENCE_MILLIS = 10_000;
+
+  /** Asks on a connection of its own, which fails at once and with the server's own reason. */
+  public static DatabaseFacts of(Ledger ledger) {
+    try (Connection connection = ledger.unpooled().getConnection()) {
+      connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+      Row row = RIGHTS.run(connection, new Parameters()).get(0);
+      return new DatabaseFacts(
+          row.text("role"),
+          row.text("database"),
+          row.text("version"),
+          row.text("encoding"),
+          row.flag("read_only"),
+          row.flag("durable"),
+          row.flag("can_create"),
+          row.flag("can_enter"),
+          row.textOrNull("barred"));
+    } catch (SQLException e) {
+      throw ledger.explain(e);
+    }
+  }
+}

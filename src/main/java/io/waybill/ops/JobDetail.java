@@ -1,0 +1,76 @@
+package io.waybill.ops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.waybill.job.Format;
+import io.waybill.job.Json;
+import io.waybill.ledger.Histories;
+import io.waybill.ledger.Listings;
+import io.waybill.ledger.Queues;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job in full.
+ *
+ * @param failures failed attempts since the submit or the last replay
+ * @param payload JSON if it is that, else a string; see {@code payloadEncoding}
+ * @param payloadEncoding {@code json}, {@code text} or {@code base64}; null if it was pruned
+ * @param result the JSON text that was committed
+ */
+public record JobDetail(
+    String queue,
+    @JsonUnwrapped Listings.JobSummary summary,
+    int failures,
+    int interruptions,
+    @Nullable Instant expiresAt,
+    @JsonRawValue @Nullable String headers,
+    @Nullable JsonNode payload,
+    @Nullable String payloadEncoding,
+    @JsonRawValue @Nullable String result,
+    List<Timeline.Entry> timeline) {
+
+  private record Payload(@Nullable JsonNode value, @Nullable String encoding) {}
+
+  static JobDetail of(Queues.Queue queue, Histories.Job job, List<Histories.Fact> facts) {
+    byte[] bytes = job.payload();
+    Payload payload = bytes == null ? new Payload(null, null) : payload(queue.format(), bytes);
+    return new JobDetail(
+        queue.name(),
+        job.summary(),
+        job.failures(),
+        job.interruptions(),
+        job.expiresAt(),
+        job.headers(),
+        payload.value(),
+        payload.encoding(),
+        job.result(),
+        Timeline.of(job, facts));
+  }
+
+  /** A job may be dead for the very reason that its payload is not in the queue's format. */
+  private static Payload payload(Format format, byte[] bytes) {
+    try {
+      if (format == Format.JSON) {
+        return new Payload(Json.MAPPER.readValue(bytes, JsonNode.class), "json");
+      }
+    } catch (IOException | NumberFormatException notJson) {
+      return payload(Format.TEXT, bytes);
+    }
+    try {
+      return new Payload(
+          new TextNode(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString()), "text");
+    } catch (CharacterCodingException binary) {
+      return new Payload(new TextNode(Base64.getEncoder().encodeToString(bytes)), "base64");
+    }
+  }
+}

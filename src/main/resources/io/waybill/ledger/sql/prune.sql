@@ -1,0 +1,26 @@
+-- Empties finished jobs, keeping what tells a late duplicate from a new job. It waits for no lock:
+-- whoever holds the row is replaying or pruning the job.
+with target as materialized (
+  select j.*, d.value_digest
+  from unnest(:?ids::text[], :?digests::bytea[]) as d (id, value_digest)
+  cross join lateral (
+    select queue, id from waybill.job j
+    where j.queue = :?queue and j.id = d.id
+      and j.pruned_at is null and j.finished_at < now() - :?age * interval '1 millisecond'
+    for update skip locked
+  ) j
+), pruned as (
+  update waybill.job j
+  set pruned_at = now(), value_digest = t.value_digest,
+      result = null, error = null, headers = null, channel = null
+  from target t
+  where j.queue = any (array[t.queue]) and j.id = any (array[t.id])
+  returning j.seq
+), payloads as (
+  delete from waybill.payload where job = any (array(select seq from pruned))
+), receipts as (
+  delete from waybill.receipt where job = any (array(select seq from pruned))
+), events as (
+  delete from waybill.event where job = any (array(select seq from pruned))
+)
+select count(*) as jobs from pruned
