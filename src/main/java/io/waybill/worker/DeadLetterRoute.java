@@ -3,7 +3,6 @@ package io.waybill.worker;
 import io.waybill.broker.Delivery;
 import io.waybill.broker.Subscription;
 import io.waybill.broker.Topology;
-import io.waybill.job.Accept;
 import io.waybill.job.LetterTable.Effect;
 import io.waybill.job.Receipt.Direction;
 import io.waybill.job.Receipt.Settlement;
@@ -20,19 +19,19 @@ import org.apache.camel.model.RouteDefinition;
 /** The dead-letter route of one queue: each letter is filed in the ledger, and only then acked. */
 final class DeadLetterRoute implements BundleRoutes.Definition {
   private static final String DELIVERY = "delivery";
-  private static final int PREFETCH = 64;
 
   private final Node node;
   private final String queue;
   private final Subscription subscription;
-  private final Supplier<Accept> accept;
+  private final Supplier<WorkerOptions> options;
   private final Letters letters;
 
-  DeadLetterRoute(Node node, String queue, Subscription subscription, Supplier<Accept> accept) {
+  DeadLetterRoute(
+      Node node, String queue, Subscription subscription, Supplier<WorkerOptions> options) {
     this.node = node;
     this.queue = queue;
     this.subscription = subscription;
-    this.accept = accept;
+    this.options = options;
     this.letters = new Letters(node.ledger(), queue);
   }
 
@@ -42,7 +41,9 @@ final class DeadLetterRoute implements BundleRoutes.Definition {
         builder.fromF(
             "spring-rabbitmq:%s?queues=%s&acknowledgeMode=MANUAL&prefetchCount=%s"
                 + "&asyncConsumer=true&autoDeclare=false&disableReplyTo=true",
-            Topology.DEAD_LETTER_EXCHANGE, Topology.deadLetterQueue(queue), PREFETCH);
+            Topology.DEAD_LETTER_EXCHANGE,
+            Topology.deadLetterQueue(queue),
+            options.get().prefetch());
     route
         .process(exchange -> exchange.setProperty(DELIVERY, subscription.pin(exchange)))
         .policy(Steps.policy(this::groupCommit))
@@ -58,7 +59,7 @@ final class DeadLetterRoute implements BundleRoutes.Definition {
         new GroupCommit<>(
             node.ledger(),
             all -> {
-              List<Filing> filings = letters.match(all, accept.get());
+              List<Filing> filings = letters.match(all, options.get().accept());
               file.run(letters.file(filings));
               return filings;
             },

@@ -66,7 +66,7 @@ final class QueueWorker implements WorkerSteps.Owner {
       BundleRoutes.add(
           node.context(),
           "waybill-dead-letters-" + queue,
-          new DeadLetterRoute(node, queue, letters, () -> options().accept()));
+          new DeadLetterRoute(node, queue, letters, this::options));
     }
   }
 

@@ -1,0 +1,112 @@
+package io.waybill.bench;
+
+import io.waybill.bench.CamelPeer.Statements;
+import io.waybill.support.Fault;
+import io.waybill.support.PostgresProxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** The measurements that drain a backlog. */
+final class Drains {
+  private static final int PEER_THREADS = Integer.getInteger("bench.peerThreads", 32);
+  private static final int SMALL_BACKLOG = 100_000;
+
+  private interface Maker {
+    Contestant make(Runnable step) throws Exception;
+  }
+
+  private Drains() {}
+
+  static List<Figure> waybill(Site site) throws Exception {
+    return drain("waybill", step -> new WaybillWorker(site, WaybillWorker.RAISED, step));
+  }
+
+  static List<Figure> waybillDefaults(Site site) throws Exception {
+    return drain("waybill-defaults", step -> new WaybillWorker(site, "", step));
+  }
+
+  static List<Figure> camelClaimAndResult(Site site) throws Exception {
+    return drain(
+        "camel-claim",
+        step -> new CamelPeer(site, Statements.CLAIM_AND_RESULT, PEER_THREADS, step));
+  }
+
+  static List<Figure> camelAtSixteen(Site site) throws Exception {
+    return drain(
+        "camel-claim-16", step -> new CamelPeer(site, Statements.CLAIM_AND_RESULT, 16, step));
+  }
+
+  static List<Figure> camelOneInsert(Site site) throws Exception {
+    return drain(
+        "camel-insert", step -> new CamelPeer(site, Statements.ONE_INSERT, PEER_THREADS, step));
+  }
+
+  static List<Figure> dbScheduler(Site site) throws Exception {
+    return drain("db-scheduler", step -> new DbSchedulerPeer(site, true, step));
+  }
+
+  static List<Figure> dbSchedulerWithNoRecord(Site site) throws Exception {
+    return drain("db-scheduler-no-record", step -> new DbSchedulerPeer(site, false, step));
+  }
+
+  static List<Figure> bareClient(Site site) throws Exception {
+    return drain("bare-client", step -> new BareClient(site, step));
+  }
+
+  static List<Figure> slowJobs(Site site) throws Exception {
+    return drain(
+        "slow-jobs",
+        step ->
+            new WaybillWorker(
+                site,
+                WaybillWorker.RAISED,
+                () -> {
+                  sleep(Duration.ofMillis(200));
+                  step.run();
+                }));
+  }
+
+  /** One worker through a small backlog, one ten times as large, and then beside a long history. */
+  static List<Figure> scale(Site site) throws Exception {
+    Drain drain = new Drain();
+    try (WaybillWorker worker = new WaybillWorker(site, WaybillWorker.RAISED, drain::step)) {
+      drain.warmUp(worker);
+      Figure small = drain.measure("small-backlog", worker, SMALL_BACKLOG);
+      Figure large = Figure.of("large-backlog", "jobs/s", drain.round(worker, 10 * SMALL_BACKLOG));
+      worker.addHistory((int) Math.max(0, 2_000_000 - worker.finished()));
+      Figure old = drain.measure("long-history", worker, SMALL_BACKLOG);
+      return Stream.concat(Stream.of(small, large, old), Reads.measure(site).stream()).toList();
+    }
+  }
+
+  /** Both through the same proxy, which has a cost of its own. */
+  static List<Figure> distantDatabase(Site site) throws Exception {
+    Drain drain = new Drain();
+    try (PostgresProxy proxy = new PostgresProxy(site.db.url());
+        WaybillWorker worker =
+            new WaybillWorker(site, proxy.url(), WaybillWorker.RAISED, drain::step)) {
+      drain.warmUp(worker);
+      Figure near = drain.measure("no-delay", worker);
+      try (Fault delay = proxy.delay(Duration.ofMillis(1))) {
+        return List.of(near, drain.measure("1ms-delay", worker));
+      }
+    }
+  }
+
+  private static List<Figure> drain(String name, Maker maker) throws Exception {
+    Drain drain = new Drain();
+    try (Contestant contestant = maker.make(drain::step)) {
+      drain.warmUp(contestant);
+      return List.of(drain.measure(name, contestant));
+    }
+  }
+
+  static void sleep(Duration length) {
+    long end = System.nanoTime() + length.toNanos();
+    for (long left = length.toNanos(); left > 0; left = end - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+    }
+  }
+}

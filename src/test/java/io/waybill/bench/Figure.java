@@ -1,0 +1,51 @@
+package io.waybill.bench;
+
+import java.util.List;
+import java.util.Locale;
+
+/** One measured value: the median of its rounds, and their range. */
+record Figure(String name, String unit, double median, double low, double high) {
+  private static final String MARK = "figure\t";
+
+  static Figure of(String name, String unit, List<Double> rounds) {
+    List<Double> sorted = rounds.stream().sorted().toList();
+    return new Figure(
+        name, unit, sorted.get(sorted.size() / 2), sorted.get(0), sorted.get(sorted.size() - 1));
+  }
+
+  static Figure of(String name, String unit, double value) {
+    return of(name, unit, List.of(value));
+  }
+
+  /** The figures in the output of a JVM that called {@link #print}. */
+  static List<Figure> parse(String output) {
+    return output
+        .lines()
+        .filter(line -> line.startsWith(MARK))
+        .map(line -> line.split("\t", -1))
+        .map(
+            f ->
+                new Figure(
+                    f[1],
+                    f[2],
+                    Double.parseDouble(f[3]),
+                    Double.parseDouble(f[4]),
+                    Double.parseDouble(f[5])))
+        .toList();
+  }
+
+  void print() {
+    System.out.println(MARK + name + "\t" + unit + "\t" + median + "\t" + low + "\t" + high);
+  }
+
+  @Override
+  public String toString() {
+    String range = low == high ? "" : " (" + number(low) + " to " + number(high) + ")";
+    return number(median) + " " + unit + range;
+  }
+
+  private static String number(double value) {
+    return String.format(
+        Locale.ROOT, value >= 100 ? "%,.0f" : value >= 10 ? "%.1f" : "%.2f", value);
+  }
+}

@@ -1,0 +1,29 @@
+package io.waybill.bench;
+
+import io.waybill.support.Child;
+import java.util.ArrayList;
+import java.util.List;
+
+/** How long an operator waits for a command on a large ledger, the JVM's start included. */
+final class Reads {
+  private Reads() {}
+
+  static List<Figure> measure(Site site) {
+    return List.of(
+        time(site, "status", "status"),
+        time(site, "list", "list", site.queue, "--state", "done"),
+        time(site, "show", "show", site.queue, Site.id(0)));
+  }
+
+  private static Figure time(Site site, String name, String... arguments) {
+    List<Double> seconds = new ArrayList<>();
+    for (int i = 0; i < Drain.ROUNDS; i++) {
+      long start = System.nanoTime();
+      try (Child command = site.jar(site.db.url(), arguments)) {
+        command.awaitExit().orFail();
+      }
+      seconds.add((System.nanoTime() - start) / 1e9);
+    }
+    return Figure.of(name, "s", seconds);
+  }
+}
