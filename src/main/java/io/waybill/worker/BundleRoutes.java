@@ -9,6 +9,7 @@ import org.apache.camel.ShutdownRoute;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.RouteTemplateDefinition;
 import org.apache.camel.model.errorhandler.NoErrorHandlerDefinition;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
@@ -19,6 +20,7 @@ final class BundleRoutes {
   static final String JDBC =
       "jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false";
 
+  private static final String CONFIGURATION = "waybill-bundle";
   private static final String TEMPLATE = "waybill-worker";
   private static final String TEMPLATE_FILE = "/io/waybill/routes/waybill-worker.yaml";
 
@@ -32,21 +34,40 @@ final class BundleRoutes {
   static void add(CamelContext context, String id, Definition definition) throws Exception {
     if (isAbsent(context, id)) {
       RouteBuilder.addRoutes(context, builder -> isolate(definition.define(builder).routeId(id)));
-      start(context, id);
     }
+    start(context, id);
   }
 
   static void addWorker(CamelContext context, String queue, int prefetch) throws Exception {
-    String id = TEMPLATE + "-" + queue;
+    String id = workerId(queue);
     if (isAbsent(context, id)) {
-      ModelCamelContext model = (ModelCamelContext) context;
-      if (model.getRouteTemplateDefinition(TEMPLATE) == null) {
-        loadTemplate(context);
-        isolate(model.getRouteTemplateDefinition(TEMPLATE).getRoute());
-      }
+      template(context);
       context.addRouteFromTemplate(id, TEMPLATE, Map.of("queue", queue, "prefetch", prefetch));
-      start(context, id);
     }
+    start(context, id);
+  }
+
+  static String workerId(String queue) {
+    return TEMPLATE + "-" + queue;
+  }
+
+  /** The worker template, loaded into the context if it is not there yet. */
+  static RouteTemplateDefinition template(CamelContext context) throws Exception {
+    ModelCamelContext model = (ModelCamelContext) context;
+    if (model.getRouteTemplateDefinition(TEMPLATE) == null) {
+      loadTemplate(context);
+      isolate(model.getRouteTemplateDefinition(TEMPLATE).getRoute());
+    }
+    return model.getRouteTemplateDefinition(TEMPLATE);
+  }
+
+  /** For a context that starts again: its routes would still lead to connections now closed. */
+  static void removeAll(CamelContext context) throws Exception {
+    ModelCamelContext model = (ModelCamelContext) context;
+    model.removeRouteDefinitions(
+        model.getRouteDefinitions().stream()
+            .filter(route -> CONFIGURATION.equals(route.getRouteConfigurationId()))
+            .toList());
   }
 
   private static void loadTemplate(CamelContext context) throws Exception {
@@ -61,7 +82,7 @@ final class BundleRoutes {
     // A host's global error handler or onException would retry, or swallow, a step between the
     // commit and the ack.
     route.setErrorHandlerFactory(new NoErrorHandlerDefinition());
-    route.setRouteConfigurationId("waybill-bundle");
+    route.setRouteConfigurationId(CONFIGURATION);
     // Without this a stop closes the channel before the running jobs' acks.
     route.setShutdownRoute(ShutdownRoute.Defer.name());
     route.setStreamCache("false");
@@ -77,6 +98,12 @@ final class BundleRoutes {
     ModelCamelContext model = (ModelCamelContext) context;
     if (context.getRoute(id) == null) {
       model.startRouteDefinitions(List.of(model.getRouteDefinition(id)));
+    }
+    // Such a host starts its own routes by name, and knows nothing of these.
+    if (!context.isAutoStartup()
+        && context.isStarted()
+        && context.getRouteController().getRouteStatus(id).isStopped()) {
+      context.getRouteController().startRoute(id);
     }
   }
 }

@@ -3,14 +3,12 @@ package io.waybill.worker;
 import io.waybill.job.BadInput;
 import io.waybill.job.Limits;
 import java.util.Map;
+import java.util.Optional;
 import javax.sql.DataSource;
-import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
-import org.apache.camel.VetoCamelContextStartException;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
-import org.apache.camel.support.LifecycleStrategySupport;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code waybill:} component. It owns the context's {@link Node}. */
@@ -22,7 +20,7 @@ public final class WaybillComponent extends DefaultComponent {
   @Metadata(description = "The database, in place of waybill.db.url.", secret = true)
   private @Nullable String dbUrl;
 
-  @Metadata(description = "The host's own connections to the database, in place of a URL.")
+  @Metadata(description = "Connections to the database, in place of a URL. Never autowired.")
   private @Nullable DataSource dataSource;
 
   private volatile @Nullable Node node;
@@ -49,6 +47,10 @@ public final class WaybillComponent extends DefaultComponent {
 
   public @Nullable DataSource getDataSource() {
     return dataSource;
+  }
+
+  Optional<Node> existingNode() {
+    return Optional.ofNullable(node);
   }
 
   synchronized Node node() {
@@ -80,8 +82,7 @@ public final class WaybillComponent extends DefaultComponent {
   @Override
   protected void doInit() throws Exception {
     super.doInit();
-    LedgerDataSources.install(getCamelContext());
-    getCamelContext().addLifecycleStrategy(new Lifecycle());
+    ContextHooks.install(getCamelContext());
   }
 
   @Override
@@ -92,28 +93,5 @@ public final class WaybillComponent extends DefaultComponent {
       current.close();
     }
     super.doStop();
-  }
-
-  private final class Lifecycle extends LifecycleStrategySupport {
-    /** Every user's route exists by now and none has started. A route added later would not run. */
-    @Override
-    public void onContextInitialized(CamelContext context) throws VetoCamelContextStartException {
-      Node current = node;
-      try {
-        if (current != null) {
-          current.addRoutes();
-        }
-      } catch (Exception e) {
-        throw new VetoCamelContextStartException("Waybill's routes failed", e, context, true);
-      }
-    }
-
-    @Override
-    public void onContextStopping(CamelContext context) {
-      Node current = node;
-      if (current != null) {
-        current.stopping();
-      }
-    }
   }
 }

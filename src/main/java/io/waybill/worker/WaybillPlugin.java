@@ -9,6 +9,6 @@ import org.apache.camel.spi.ContextServicePlugin;
 public final class WaybillPlugin implements ContextServicePlugin {
   @Override
   public void load(CamelContext context) {
-    LedgerDataSources.install(context);
+    ContextHooks.install(context);
   }
 }

@@ -1,0 +1,106 @@
+package io.waybill.worker;
+
+import java.util.Optional;
+import org.apache.camel.CamelContext;
+import org.apache.camel.VetoCamelContextStartException;
+import org.apache.camel.support.LifecycleStrategySupport;
+import org.jspecify.annotations.Nullable;
+
+/** Ties Waybill to the life of a host's context. It does nothing in one that never uses Waybill. */
+final class ContextHooks extends LifecycleStrategySupport {
+  private static final String COMPONENT = "waybill";
+
+  /** A stop forgets the context's components, and with them a data source that the host set. */
+  private @Nullable WaybillComponent beforeStop;
+
+  private ContextHooks() {}
+
+  static void install(CamelContext context) {
+    LedgerDataSources.install(context);
+    if (context.getLifecycleStrategies().stream().noneMatch(ContextHooks.class::isInstance)) {
+      context.addLifecycleStrategy(new ContextHooks());
+    }
+  }
+
+  @Override
+  public void onContextInitializing(CamelContext context) throws VetoCamelContextStartException {
+    // Again, because a host can replace the registry after the context is built.
+    LedgerDataSources.install(context);
+    WaybillComponent earlier = beforeStop;
+    if (earlier != null) {
+      if (context.hasComponent(COMPONENT) == null) {
+        context.addComponent(COMPONENT, earlier);
+      }
+      try {
+        BundleRoutes.removeAll(context);
+      } catch (Exception e) {
+        throw veto(context, e);
+      }
+    }
+  }
+
+  /** Every user's route exists by now and none has started. A route added later would not run. */
+  @Override
+  public void onContextInitialized(CamelContext context) throws VetoCamelContextStartException {
+    try {
+      // No route can be added during the start, when a host's code may already publish.
+      if (isSetUp(context)) {
+        Node.of(context);
+      }
+      addRoutes(context);
+    } catch (Exception e) {
+      throw veto(context, e);
+    }
+  }
+
+  /** For an endpoint that was first used during the start. */
+  @Override
+  public void onContextStarted(CamelContext context) {
+    try {
+      addRoutes(context);
+    } catch (Exception e) {
+      throw new IllegalStateException("Waybill's routes failed: " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void onContextStopping(CamelContext context) {
+    component(context).ifPresent(component -> beforeStop = component);
+    node(context).ifPresent(Node::stopping);
+  }
+
+  private static boolean isSetUp(CamelContext context) {
+    WaybillComponent bean =
+        context.getRegistry().lookupByNameAndType(COMPONENT, WaybillComponent.class);
+    return component(context)
+            .or(() -> Optional.ofNullable(bean))
+            .map(WaybillComponent::getAmqpUrl)
+            .isPresent()
+        || context
+            .getPropertiesComponent()
+            .resolveProperty("waybill.amqp.url")
+            .filter(url -> !url.isBlank())
+            .isPresent();
+  }
+
+  private static void addRoutes(CamelContext context) throws Exception {
+    Node node = node(context).orElse(null);
+    if (node != null) {
+      node.addRoutes();
+    }
+  }
+
+  private static Optional<Node> node(CamelContext context) {
+    return component(context).flatMap(WaybillComponent::existingNode);
+  }
+
+  private static Optional<WaybillComponent> component(CamelContext context) {
+    return context.hasComponent(COMPONENT) instanceof WaybillComponent component
+        ? Optional.of(component)
+        : Optional.empty();
+  }
+
+  private static VetoCamelContextStartException veto(CamelContext context, Exception cause) {
+    return new VetoCamelContextStartException("Waybill's routes failed", cause, context, true);
+  }
+}
