@@ -162,12 +162,14 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- Brought by whoever uses the route test kit. -->
     <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-test-junit5</artifactId>
       <version>${camel.version}</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
+
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>

@@ -1,0 +1,177 @@
+package io.waybill.testkit;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.waybill.job.Accept;
+import io.waybill.job.Content;
+import io.waybill.job.DeliveryTable;
+import io.waybill.job.DeliveryTable.Known;
+import io.waybill.job.DeliveryTable.Verdict;
+import io.waybill.job.Envelope;
+import io.waybill.job.JobState;
+import io.waybill.job.Json;
+import io.waybill.job.Receipt;
+import io.waybill.job.RetryPolicy;
+import io.waybill.job.RetryPolicy.Failure;
+import io.waybill.ledger.Claim;
+import io.waybill.ledger.Claims;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One queue's rows. It stores what the worker decides, and no time passes in it. */
+final class MemoryLedger implements Claims {
+  private static final class Job {
+    final long seq;
+    final Envelope first;
+    JobState state = JobState.QUEUED;
+    Duration delay = Duration.ZERO;
+    int attempts;
+    int failures;
+    byte @Nullable [] result;
+    @Nullable String error;
+
+    Job(long seq, Envelope first) {
+      this.seq = seq;
+      this.first = first;
+    }
+  }
+
+  private final String queue;
+  private final Map<String, Job> jobs = new HashMap<>();
+
+  /** The job that the current delivery has come to stand for. */
+  private @Nullable Job latest;
+
+  private boolean claimed;
+  private int refusals;
+
+  MemoryLedger(String queue) {
+    this.queue = queue;
+  }
+
+  synchronized void submit(Envelope envelope) {
+    jobs.putIfAbsent(envelope.messageId(), new Job(jobs.size() + 1L, envelope));
+  }
+
+  synchronized byte[] payload(String id) {
+    return job(id).first.body();
+  }
+
+  synchronized void makeDue(String id) {
+    Job job = job(id);
+    if (job.state != JobState.PENDING) {
+      throw new IllegalStateException("job '" + id + "' is " + job.state + ", and has no retry");
+    }
+    job.delay = Duration.ZERO;
+  }
+
+  synchronized void refuseDispositions(int count) {
+    refusals = count;
+  }
+
+  @Override
+  public synchronized CompletableFuture<Answer> claim(Request request) {
+    Job job = jobs.get(request.id());
+    if (job == null) {
+      return completedFuture(new Answer.Unknown());
+    }
+    latest = job;
+    claimed = false;
+    boolean sameContent =
+        Arrays.equals(
+            Content.valueDigest(job.first.body()), Content.valueDigest(request.envelope().body()));
+    Known known = new Known(job.state, sameContent, job.delay.isZero(), false);
+    if (DeliveryTable.decide(known, Accept.ANY) != Verdict.CLAIM) {
+      return completedFuture(new Answer.Found(job.seq, known, false));
+    }
+    job.state = JobState.RUNNING;
+    claimed = true;
+    job.attempts++;
+    return completedFuture(
+        new Answer.Granted(
+            new Claim(
+                queue,
+                request.id(),
+                job.seq,
+                request.token(),
+                job.attempts,
+                job.failures,
+                job.first.headers())));
+  }
+
+  @Override
+  public synchronized CompletableFuture<OptionalLong> adopt(Adoption adoption) {
+    Job job = new Job(jobs.size() + 1L, adoption.envelope());
+    job.error = adoption.error();
+    job.state = job.error == null ? JobState.QUEUED : JobState.DEAD;
+    jobs.put(adoption.id(), job);
+    latest = job;
+    claimed = false;
+    return completedFuture(OptionalLong.of(job.seq));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> turnAway(String id, Turn turn, String detail) {
+    throw new IllegalStateException("no job expires or waits for a slot in a route test");
+  }
+
+  @Override
+  public void record(Receipt receipt) {}
+
+  synchronized void done(String id, byte[] result) {
+    Job job = disposing(id);
+    job.state = JobState.DONE;
+    job.result = result;
+    job.error = null;
+  }
+
+  synchronized void fail(String id, Failure failure) {
+    Job job = disposing(id);
+    RetryPolicy.Outcome outcome = failure.outcome();
+    job.state =
+        switch (outcome) {
+          case FAILED, POSTPONED -> JobState.PENDING;
+          case DEAD, REFUSED -> JobState.DEAD;
+        };
+    switch (outcome) {
+      case FAILED, DEAD -> job.failures++;
+      case POSTPONED, REFUSED -> job.attempts--;
+    }
+    job.delay = failure.delay();
+    job.error = failure.error();
+  }
+
+  synchronized Outcome outcome(Outcome.Sent sent) {
+    Job job = Objects.requireNonNull(latest);
+    try {
+      Object result = job.result == null ? null : Json.MAPPER.readValue(job.result, Object.class);
+      return new Outcome(sent, claimed, job.state, job.attempts, result, job.error, job.delay);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Job disposing(String id) {
+    if (refusals > 0) {
+      refusals--;
+      throw new IllegalStateException("the test has the database refuse this disposition");
+    }
+    return job(id);
+  }
+
+  private Job job(String id) {
+    Job job = jobs.get(id);
+    if (job == null) {
+      throw new IllegalArgumentException("no job '" + id + "' was delivered to " + queue);
+    }
+    return job;
+  }
+}

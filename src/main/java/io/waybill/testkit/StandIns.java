@@ -1,0 +1,86 @@
+package io.waybill.testkit;
+
+import io.waybill.job.BadInput;
+import io.waybill.worker.OfflineConsumer;
+import io.waybill.worker.WaybillComponent;
+import io.waybill.worker.WaybillEndpoint;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Consumer;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.ProcessorEndpoint;
+
+/** Replaces each endpoint that would reach a server, once the real one has checked its options. */
+final class StandIns {
+  private static final Pattern MOCKED =
+      Pattern.compile("waybill(-publish|-model)?:.*|jdbc:waybill");
+
+  private final CamelContext context;
+  private final Map<String, MemoryLedger> ledgers = new ConcurrentHashMap<>();
+  private final Map<String, TestQueue> queues = new ConcurrentHashMap<>();
+
+  private StandIns(CamelContext context) {
+    this.context = context;
+  }
+
+  static StandIns install(CamelContext context) {
+    WaybillComponent component = new WaybillComponent();
+    // Never dialled. Set, so that no URL in the environment is read.
+    component.setAmqpUrl("amqp://127.0.0.1");
+    component.setDataSource(HeldFence.dataSource());
+    context.addComponent("waybill", component);
+    StandIns standIns = new StandIns(context);
+    context.getCamelContextExtension().registerEndpointCallback(standIns::replace);
+    return standIns;
+  }
+
+  TestQueue queue(String name) {
+    TestQueue queue = queues.get(name);
+    if (queue == null) {
+      throw new BadInput("no route consumes waybill:" + name + ", only " + queues.keySet());
+    }
+    return queue;
+  }
+
+  private Endpoint replace(String uri, Endpoint real) {
+    String name = real.getEndpointBaseUri().replaceFirst("://", ":");
+    if (name.equals("jdbc:waybill-ledger")) {
+      return new ProcessorEndpoint(
+          uri, context, new DispositionStep(queue -> Objects.requireNonNull(ledgers.get(queue))));
+    }
+    return MOCKED.matcher(name).matches() ? new StandIn(real, "mock:" + name) : real;
+  }
+
+  private final class StandIn extends DefaultEndpoint {
+    private final Endpoint real;
+    private final String mock;
+
+    StandIn(Endpoint real, String mock) {
+      super(real.getEndpointUri(), real.getComponent());
+      this.real = real;
+      this.mock = mock;
+    }
+
+    @Override
+    public Producer createProducer() throws Exception {
+      return context.getEndpoint(mock).createProducer();
+    }
+
+    @Override
+    public Consumer createConsumer(Processor processor) throws Exception {
+      if (!(real instanceof WaybillEndpoint endpoint)) {
+        return real.createConsumer(processor);
+      }
+      MemoryLedger ledger = ledgers.computeIfAbsent(endpoint.getQueue(), MemoryLedger::new);
+      OfflineConsumer consumer = new OfflineConsumer(endpoint, processor, ledger);
+      queues.put(endpoint.getQueue(), new TestQueue(consumer, ledger));
+      return consumer;
+    }
+  }
+}
