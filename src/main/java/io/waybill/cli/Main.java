@@ -16,6 +16,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code waybill} command. */
 @Command(
@@ -106,7 +107,13 @@ public final class Main {
       return code;
     } catch (ParameterException e) {
       String command = e.getCommandLine().getCommandSpec().qualifiedName();
-      terminal.note(e.getMessage() + "; see `" + command + " --help`");
+      List<String> near =
+          e instanceof UnmatchedArgumentException typo ? typo.getSuggestions() : List.of();
+      terminal.note(
+          e.getMessage()
+              + (near.isEmpty() ? "; see `" : "; did you mean " + near.get(0) + "? See `")
+              + command
+              + " --help`");
       return Exit.BAD_INPUT;
     } catch (Exception e) {
       return Failures.report(e, terminal);

@@ -46,6 +46,8 @@ public final class Summariser {
     Map<String, Double> weights = new HashMap<>();
     sentences.forEach(
         sentence -> sentence.words().forEach(word -> weights.merge(word, 1.0, Double::sum)));
+    // A word that comes once says little about the subject.
+    weights.replaceAll((word, count) -> count - 0.9);
     List<Integer> chosen = new ArrayList<>();
     Set<String> said = new HashSet<>();
     while (chosen.size() < SENTENCES) {

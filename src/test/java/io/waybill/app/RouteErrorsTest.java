@@ -1,0 +1,54 @@
+package io.waybill.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RouteErrorsTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          lgo: hunter2                | my.camel.yaml:5: Unknown node id: lgo
+          log: [hunter2               | my.camel.yaml:
+          to: kafak:a?token=hunter2   | route mine: no component serves kafak:
+          bean: {beanType: a.B}       | route mine: there is no class a.B
+          to: waybill:q?concurency=1  | has no option concurency
+          """)
+  void mistakeInARouteIsOneLineWithNoSecret(String step, String message) throws IOException {
+    Files.writeString(
+        folder.resolve("my.camel.yaml"),
+        "\uFEFF- route:\r\n    id: mine\r\n    from:\r\n      steps:\r\n        - "
+            + step
+            + "\r\n      uri: direct:in\r\n");
+    Throwable failure =
+        catchThrowable(
+            () ->
+                Application.start(
+                    Settings.of(
+                        Map.of(
+                            "waybill.amqp.url",
+                            "amqp://127.0.0.1:1",
+                            "waybill.db.url",
+                            "postgres://127.0.0.1:1/none")),
+                    getClass().getClassLoader(),
+                    RouteFolder.read(folder),
+                    List.of()));
+
+    assertThat(RouteErrors.explain(failure).getMessage())
+        .hasLineCount(1)
+        .contains(message)
+        .doesNotContain("hunter2");
+  }
+}

@@ -1,0 +1,64 @@
+package io.waybill.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.support.Rig;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class CheckIT {
+  @RegisterExtension final Rig rig = new Rig();
+
+  @Test
+  void namesEachThingToMendAndNoPassword() {
+    var cli = new Cli(rig);
+    assertThat(cli.run("status").err()).contains("waybill migrate");
+    assertThat(cli.run("check").orFail()).contains("there is none yet", "was confirmed");
+    assertThat(cli.run("migrate").orFail()).contains("created");
+    assertThat(cli.run("migrate").orFail()).contains("already");
+
+    var refused = new Cli(wrongPassword(rig.wire.url()), wrongPassword(rig.db.url())).run("check");
+    assertThat(refused.code()).isEqualTo(1);
+    assertThat(refused.out())
+        .hasLineCount(2)
+        .contains("password in WAYBILL_DB_URL", "password in WAYBILL_AMQP_URL")
+        .doesNotContain("hunter2");
+
+    rig.db.execute("revoke update on waybill.job from current_user");
+    var barred = cli.run("check");
+    assertThat(barred.code()).isEqualTo(1);
+    assertThat(barred.out()).contains("lacks rights on job;");
+    rig.db.execute(barred.out().replaceAll("(?s).*run: ([^\n]*).*", "$1"));
+    cli.run("check").orFail();
+  }
+
+  @Test
+  void warnsOfSomeoneElsesQueueWithNoDeadLetterExchange() throws IOException {
+    String covered = rig.anotherQueue();
+    String quorum = rig.anotherQueue();
+    rig.amqp.queueDeclare(rig.queue, true, false, false, Map.of("x-message-ttl", 60_000));
+    rig.amqp.queueDeclare(
+        covered,
+        true,
+        false,
+        false,
+        Map.of("x-expires", 600_000, "x-dead-letter-exchange", "theirs"));
+    rig.amqp.queueDeclare(quorum, true, false, false, Map.of("x-queue-type", "quorum"));
+    rig.start(
+        routes ->
+            List.of(rig.queue, covered, quorum)
+                .forEach(queue -> routes.from("waybill:" + queue + "?declare=false").log("ran")));
+
+    assertThat(new Cli(rig).run("check").orFail())
+        .containsPattern("warning +queue " + rig.queue + " +its arguments name no dead-letter")
+        .containsPattern("warning +queue " + quorum + " +its arguments name no dead-letter")
+        .containsPattern("ok +queue " + covered + " +it is bound, and has a dead-letter");
+  }
+
+  private static String wrongPassword(String url) {
+    return url.replaceFirst(":[^:@]*@", ":hunter2@");
+  }
+}

@@ -1,0 +1,75 @@
+package io.waybill.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.support.Child;
+import io.waybill.support.Fault;
+import io.waybill.support.Jar;
+import io.waybill.support.Rig;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What only a real process can show. */
+class JarIT {
+  @RegisterExtension final Rig rig = new Rig();
+  @TempDir Path folder;
+
+  @Test
+  void workerWaitsForItsServersRunsTheUsersBeanAndDrainsOnSigterm() throws Exception {
+    Path gate = folder.resolve("gate");
+    Path source =
+        Files.writeString(
+            folder.resolve("Slow.java"),
+            """
+            public class Slow {
+              public String work(Object job) throws Exception {
+                while (!new java.io.File(System.getenv("GATE")).exists()) Thread.sleep(20);
+                return "gr\\u00f6\\u00dfe";
+              }
+            }
+            """);
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, source.toString()))
+        .isZero();
+    Files.writeString(
+        folder.resolve("slow.camel.yaml"),
+        "- from: {uri: 'waybill:" + rig.queue + "', steps: [bean: {beanType: Slow}]}");
+    var jar =
+        new Jar(rig.wire.url(), rig.sql.url())
+            .withEnv("GATE", gate.toString())
+            .withEnv("LC_ALL", "C");
+    Child worker;
+    try (Fault noBroker = rig.wire.refuse();
+        Fault noDatabase = rig.sql.refuse()) {
+      worker =
+          rig.closeLater(
+              jar.withEnv("WAYBILL_ROUTES", folder.toString())
+                  .start("run", "--lib", folder.toString()));
+      worker.awaitOutput("cannot reach the database");
+    }
+    worker.awaitOutput("is being consumed");
+    rig.submit("a", "{}");
+    rig.awaitState("a", "running");
+
+    var stopping = CompletableFuture.supplyAsync(worker::stop);
+    worker.awaitOutput("stopping");
+    Files.createFile(gate);
+
+    assertThat(stopping.join().code()).isZero();
+    assertThat(rig.receipts("a", "delivery")).containsExactly("ack sent");
+    assertThat(jar.run("results", rig.queue).orFail())
+        .isEqualTo("{\"id\":\"a\",\"result\":\"größe\"}\n");
+  }
+
+  @Test
+  void wrongPasswordStopsAWorkerWithOneLine() {
+    var exit =
+        new Jar(rig.wire.url(), rig.db.url().replaceFirst(":[^:@]*@", ":hunter2@")).run("run");
+    assertThat(exit.code()).isEqualTo(1);
+    assertThat(exit.err()).hasLineCount(1).contains("refused the login").doesNotContain("hunter2");
+  }
+}

@@ -1,0 +1,59 @@
+package io.waybill.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the command line answers before it needs a server. */
+class UsageTest {
+  private final Cli cli = new Cli("amqp://127.0.0.1:1", "postgresql://u:hunter2@127.0.0.1:1/d");
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "demo", "run", "submit", "status", "list", "show", "results", "replay", "cancel", "pause",
+        "resume", "prune", "check", "migrate"
+      })
+  void everyCommandHasHelp(String command) {
+    assertThat(cli.run("--help").orFail()).contains("  " + command + " ");
+    assertThat(cli.run(command, "--help").orFail())
+        .contains("Usage: waybill " + command, "--json", "--config");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          stauts                        | did you mean status
+          submit                        | Missing required parameter
+          submit q --wiat               | Unknown option: '--wiat'
+          submit q --ttl 5              | write a duration
+          submit q --at 2030-01-31      | a time with its zone
+          list q --state failed         | the states are
+          replay q                      | or give --dead
+          replay q a --dead             | but not both
+          prune                         | --older-than
+          status --config none.conf     | none.conf: no such file
+          demo no-such.txt              | no-such.txt: no such file
+          """)
+  void badUsageIsOneLineAndExitCode2(String command, String message) {
+    var exit = cli.run(command.split(" "));
+    assertThat(exit.code()).isEqualTo(2);
+    assertThat(exit.out()).isEmpty();
+    assertThat(exit.err()).hasLineCount(1).contains(message);
+  }
+
+  @Test
+  void unreachableDatabaseIsOneLineWithNoSecret() {
+    var exit = cli.run("status");
+    assertThat(exit.code()).isEqualTo(1);
+    assertThat(exit.err())
+        .hasLineCount(1)
+        .contains("cannot reach the database at 127.0.0.1:1")
+        .doesNotContain("hunter2");
+  }
+}
