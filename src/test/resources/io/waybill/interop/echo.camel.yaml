@@ -1,0 +1,6 @@
+- route:
+    from:
+      uri: waybill:{{env:ECHO_QUEUE}}
+      steps:
+        - setBody:
+            simple: ${body[say]}
