@@ -79,7 +79,12 @@ public final class Database implements AutoCloseable {
   }
 
   public <T> List<T> query(String sql, RowReader<T> reader, Object... parameters) {
-    try (Connection connection = connect();
+    return query(dataSource(), sql, reader, parameters);
+  }
+
+  public static <T> List<T> query(
+      DataSource source, String sql, RowReader<T> reader, Object... parameters) {
+    try (Connection connection = source.getConnection();
         PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < parameters.length; i++) {
         statement.setObject(i + 1, parameters[i]);

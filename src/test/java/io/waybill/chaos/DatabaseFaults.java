@@ -1,0 +1,92 @@
+package io.waybill.chaos;
+
+import io.waybill.support.Database;
+import io.waybill.support.Fault;
+import io.waybill.support.Patience;
+import io.waybill.support.PostgresProxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A database that is away in one way or another. No job may pay for that. */
+final class DatabaseFaults {
+  /** The {@code onCommit} transaction, the group commit of results, and that of claims. */
+  private static final List<String> COMMITS =
+      List.of("INSERT INTO effect", "set state = 'done'", "set state = 'running'");
+
+  private DatabaseFaults() {}
+
+  static void crash(Episode episode) throws Exception {
+    var logs = new Logs(episode);
+    outage(episode, episode.pace.seconds(60, 8), () -> episode.rig.servers.kill("postgres"));
+    logs.expectOneOutage();
+  }
+
+  static void readOnly(Episode episode) throws Exception {
+    Database admin = episode.rig.database.admin();
+    var logs = new Logs(episode);
+    outage(
+        episode,
+        episode.pace.seconds(30, 8),
+        () -> {
+          setReadOnly(admin, true);
+          return new Fault(() -> setReadOnly(admin, false));
+        });
+    logs.expectOneOutage();
+  }
+
+  /** Slow round trips widen the gap in which an early ack would show. */
+  static void loseReplies(Episode episode) {
+    PostgresProxy postgres = episode.rig.postgres;
+    var targets = new ArrayList<String>();
+    for (int i = 0; i < episode.pace.pick(4, 1); i++) {
+      targets.addAll(COMMITS);
+      targets.addAll(Collections.nCopies(3, ""));
+    }
+    Collections.shuffle(targets, episode.random);
+    try (Fault slow = postgres.delay(Duration.ofMillis(30))) {
+      for (String sql : targets) {
+        try (Fault lost = postgres.loseCommitReply(sql)) {
+          lost.awaitHit();
+        }
+      }
+    }
+    episode.healed();
+  }
+
+  /** Some connection goes silent inside a transaction, whose locks the server then keeps. */
+  static void silence(Episode episode) throws Exception {
+    PostgresProxy postgres = episode.rig.postgres;
+    Fault commit = postgres.hold("COMMIT");
+    commit.awaitHit();
+    try (Fault silent = postgres.silence()) {
+      commit.close();
+      episode.healed();
+      episode.awaitFinished(Load.ids(episode.load.accepted()));
+      WorkerFaults.awaitEveryWorker(episode);
+    }
+  }
+
+  /** Jobs finish during an outage longer than the lapse, so their results wait in memory. */
+  private static void outage(Episode episode, Duration length, Supplier<Fault> inject)
+      throws Exception {
+    Fault held = episode.holdCalls();
+    episode.backlog(20);
+    try (Fault away = inject.get()) {
+      held.close();
+      episode.sleep(length);
+    }
+    episode.healed();
+    episode.awaitProgress();
+  }
+
+  private static void setReadOnly(Database admin, boolean readOnly) {
+    admin.execute("ALTER SYSTEM SET default_transaction_read_only = " + readOnly);
+    admin.execute("SELECT pg_reload_conf()");
+    Patience.until(
+        "the new setting",
+        () -> admin.column("SHOW transaction_read_only").contains(readOnly ? "on" : "off"));
+  }
+}

@@ -1,0 +1,232 @@
+package io.waybill.chaos;
+
+import io.waybill.support.Child;
+import io.waybill.support.Fault;
+import io.waybill.support.Frame;
+import io.waybill.support.Patience;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.Timer;
+import java.util.TimerTask;
+import java.util.function.Predicate;
+
+/** One fault from start to end: load, inject, heal, drain. The fault's script steers it. */
+final class Episode {
+  final Scenario scenario;
+  final Rig rig;
+  final Pace pace;
+  final Random random;
+  final Load load;
+  final Observer observer;
+
+  private final List<String> breaches = new ArrayList<>();
+  private final Set<String> doomed = new HashSet<>();
+  private Predicate<String> mayRepeat = id -> false;
+  private boolean crashesExpected;
+  private Duration recoveryLimit = Patience.LIMIT;
+  private Instant healedAt = Instant.now();
+  private List<String> acceptedBeforeHealing = List.of();
+  private Instant deadline = Instant.MAX;
+
+  Episode(Scenario scenario, Rig rig, int number, long seed) {
+    this.scenario = scenario;
+    this.rig = rig;
+    pace = rig.pace;
+    random = new Random(seed);
+    String prefix = number + "-" + scenario + "-";
+    load = new Load(rig, prefix, random.nextLong());
+    observer = new Observer(rig, prefix);
+  }
+
+  /** Plays the script. False if it could not be played out, which leaves the rig in any state. */
+  boolean play() throws InterruptedException {
+    Instant start = Instant.now();
+    int crashes = rig.fleet.crashes();
+    Timer sampler = sampleResults();
+    load.start();
+    try {
+      awaitProgress();
+      sleep(Duration.ofMillis(random.nextInt(pace.pick(3000, 300))));
+      playBesideSubmitter();
+      awaitProgress();
+      load.stop();
+      Patience.until("the drain", () -> observer.unfinished().isEmpty());
+      expect(crashesExpected || rig.fleet.crashes() == crashes, "a worker died by itself");
+      checkSettlements(start);
+      return true;
+    } catch (Exception | AssertionError e) {
+      breaches.add(e.toString());
+      return false;
+    } finally {
+      deadline = Instant.now();
+      load.stop();
+      sampler.cancel();
+    }
+  }
+
+  /** In a full run, {@code waybill submit} meets every fault too, and is run again if it fails. */
+  private void playBesideSubmitter() throws Exception {
+    if (!pace.full()) {
+      scenario.play(this);
+      return;
+    }
+    List<Job> jobs = load.jobs(Queue.WRITING, 20);
+    try (Child submitter = load.submitter(rig.jar, jobs)) {
+      scenario.play(this);
+      if (!Set.of(0, 3).contains(submitter.awaitExit().code())) {
+        try (Child again = load.submitter(rig.jar, jobs)) {
+          again.awaitExit().orFail();
+        }
+      }
+    }
+    load.accept(jobs);
+  }
+
+  /** Judges the episode by all that has happened up to now, which may be long after its end. */
+  Outcome outcome() {
+    List<History> jobs = observer.histories(load.accepted());
+    var found = new ArrayList<>(breaches);
+    note(found, "healthy jobs ended dead", jobs, job -> job.is("dead") && !isDoomed(job));
+    note(found, "jobs should have ended dead", jobs, job -> !job.is("dead") && isDoomed(job));
+    note(
+        found,
+        "jobs spent an attempt or repeated a call",
+        jobs,
+        job -> !mayRepeat.test(job.id()) && ranAgain(job));
+    Duration recovery = recovery(jobs);
+    if (pace.full() && recovery.compareTo(recoveryLimit) > 0) {
+      found.add("recovery took more than " + recoveryLimit.toSeconds() + " s");
+    }
+    return new Outcome(scenario, Audit.of(jobs, deadline), recovery, found);
+  }
+
+  /** Starts the clock: recovery lasts until every job accepted by now has finished. */
+  void healed() {
+    healedAt = Instant.now();
+    acceptedBeforeHealing = Load.ids(load.accepted());
+  }
+
+  void mustRecoverWithin(Duration limit) {
+    recoveryLimit = limit;
+  }
+
+  /** Unless a script says so, no job may be called twice. */
+  void mayRepeat(Predicate<String> ids) {
+    mayRepeat = mayRepeat.or(ids);
+  }
+
+  void mustEndDead(String id) {
+    doomed.add(id);
+  }
+
+  void workersMayCrash() {
+    crashesExpected = true;
+  }
+
+  void expect(boolean held, String otherwise) {
+    if (!held) {
+      breaches.add(otherwise);
+    }
+  }
+
+  void expectWithin(Duration limit, Instant start, String what) {
+    Duration took = Duration.between(start, Instant.now());
+    expect(!pace.full() || took.compareTo(limit) <= 0, what + " took " + took.toMillis() + " ms");
+  }
+
+  void sleep(Duration length) throws InterruptedException {
+    Thread.sleep(length.toMillis());
+  }
+
+  void awaitFinished(Collection<String> ids) {
+    Patience.until("jobs to finish", () -> Collections.disjoint(observer.unfinished(), ids));
+  }
+
+  /** Waits until a new job has gone all the way through each loaded queue. */
+  void awaitProgress() throws SQLException {
+    awaitFinished(load.burst(1));
+  }
+
+  /** Holds every call until the fault is closed, and waits until each worker has some open. */
+  Fault holdCalls() throws SQLException {
+    Fault held = rig.service.hold();
+    load.burst(6);
+    for (Child worker : rig.fleet.workers()) {
+      Patience.until(
+          "a call from every worker",
+          () -> rig.service.held().stream().anyMatch(call -> call.worker() == worker.pid()));
+    }
+    return held;
+  }
+
+  /** Submits to each loaded queue, and waits until the broker has confirmed it all. */
+  List<String> backlog(int each) throws SQLException {
+    List<String> ids = load.burst(each);
+    Patience.until("the backlog", () -> Collections.disjoint(observer.in("pending"), ids));
+    return ids;
+  }
+
+  private void checkSettlements(Instant start) {
+    for (Frame frame : rig.wire.since(start, Episode::isSettlement)) {
+      expect(!frame.multiple(), "a cumulative settlement: " + frame);
+      expect(frame.is(Frame.Kind.ACK) || !frame.requeue(), "a requeue: " + frame);
+      expect(!frame.queue().isEmpty(), "settled twice, or on another channel: " + frame);
+    }
+  }
+
+  private static boolean isSettlement(Frame frame) {
+    return frame.is(Frame.Kind.ACK) || frame.is(Frame.Kind.NACK) || frame.is(Frame.Kind.REJECT);
+  }
+
+  private boolean isDoomed(History job) {
+    return doomed.contains(job.id());
+  }
+
+  private static boolean ranAgain(History job) {
+    return job.calls().size() > 1 || (job.row() != null && job.row().attempts() > 1);
+  }
+
+  private Duration recovery(List<History> jobs) {
+    Set<String> waiting = Set.copyOf(acceptedBeforeHealing);
+    Instant last =
+        jobs.stream()
+            .filter(job -> waiting.contains(job.id()) && job.row() != null)
+            .map(job -> job.row().finishedAt() == null ? deadline : job.row().finishedAt())
+            .reduce(healedAt, (one, other) -> one.isAfter(other) ? one : other);
+    return Duration.between(healedAt, last);
+  }
+
+  private static void note(
+      List<String> found, String what, List<History> jobs, Predicate<History> test) {
+    List<History> guilty = jobs.stream().filter(test).toList();
+    if (!guilty.isEmpty()) {
+      found.add(guilty.size() + " " + what + ", such as " + guilty.get(0));
+    }
+  }
+
+  private Timer sampleResults() {
+    var timer = new Timer("sampler", true);
+    timer.schedule(
+        new TimerTask() {
+          @Override
+          public void run() {
+            try {
+              observer.rows();
+            } catch (IllegalStateException databaseAway) {
+              // Nothing can be overwritten meanwhile.
+            }
+          }
+        },
+        0,
+        1000);
+    return timer;
+  }
+}

@@ -1,0 +1,132 @@
+package io.waybill.chaos;
+
+import io.waybill.chaos.Step.Trick;
+import io.waybill.support.Child;
+import io.waybill.support.Jar;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** Makes and submits one episode's jobs, and remembers which of them Waybill accepted. */
+final class Load {
+  private final Rig rig;
+  private final String prefix;
+  private final Random random;
+  private final AtomicInteger made = new AtomicInteger();
+  private final Map<String, Job> accepted = new ConcurrentHashMap<>();
+  private final Thread steady = new Thread(this::trickle, "load");
+  private volatile boolean stopping;
+
+  Load(Rig rig, String prefix, long seed) {
+    this.rig = rig;
+    this.prefix = prefix;
+    this.random = new Random(seed);
+  }
+
+  static List<String> ids(Collection<Job> jobs) {
+    return jobs.stream().map(Job::id).toList();
+  }
+
+  Job job(Queue queue, long millis) {
+    return new Job(queue, prefix + made.incrementAndGet(), millis, Trick.NONE, 0);
+  }
+
+  List<Job> jobs(Queue queue, int count) {
+    return Stream.generate(() -> job(queue, 0)).limit(count).toList();
+  }
+
+  Collection<Job> accepted() {
+    return List.copyOf(accepted.values());
+  }
+
+  void accept(Collection<Job> jobs) {
+    jobs.forEach(job -> accepted.put(job.id(), job));
+  }
+
+  /** Submits through SQL, in one transaction. */
+  List<String> submit(List<Job> jobs) throws SQLException {
+    try (Connection connection = rig.database.connect()) {
+      connection.setAutoCommit(false);
+      for (Job job : jobs) {
+        submit(connection, job);
+      }
+      connection.commit();
+    }
+    accept(jobs);
+    return ids(jobs);
+  }
+
+  static void submit(Connection connection, Job job) throws SQLException {
+    try (PreparedStatement call =
+        connection.prepareStatement("SELECT waybill.submit(?, ?, ?::jsonb)")) {
+      call.setString(1, job.queue().toString());
+      call.setString(2, job.id());
+      call.setString(3, job.json());
+      call.execute();
+    }
+  }
+
+  /** So many jobs at once on each loaded queue. */
+  List<String> burst(int each) throws SQLException {
+    var jobs = new ArrayList<Job>();
+    Queue.LOADED.forEach(queue -> jobs.addAll(jobs(queue, each)));
+    return submit(jobs);
+  }
+
+  /** Starts {@code waybill submit} on a file of these jobs, which share a queue. */
+  Child submitter(Jar jar, List<Job> jobs) throws IOException {
+    Path file = rig.folder.resolve(jobs.get(0).id() + ".jsonl");
+    Files.write(file, jobs.stream().map(Job::json).toList());
+    return jar.start("submit", jobs.get(0).queue().toString(), file.toString());
+  }
+
+  void start() {
+    steady.setDaemon(true);
+    steady.start();
+  }
+
+  void stop() throws InterruptedException {
+    stopping = true;
+    steady.join();
+  }
+
+  /** A few jobs a second, whatever is broken. A submit that fails is repeated with the same id. */
+  private void trickle() {
+    Job job = next();
+    while (!stopping) {
+      try (Connection connection = rig.database.connect()) {
+        while (!stopping) {
+          submit(connection, job);
+          accept(List.of(job));
+          job = next();
+          pause();
+        }
+      } catch (SQLException databaseAway) {
+        pause();
+      }
+    }
+  }
+
+  private Job next() {
+    return job(Queue.LOADED.get(random.nextInt(Queue.LOADED.size())), random.nextInt(600));
+  }
+
+  private void pause() {
+    try {
+      Thread.sleep(rig.pace.pick(100, 200));
+    } catch (InterruptedException e) {
+      stopping = true;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.waybill.chaos;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
+import io.waybill.chaos.History.Effect;
+import io.waybill.chaos.History.Row;
+import io.waybill.support.Frame;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at the jobs whose ids have one prefix, through nothing but what any user can see. */
+final class Observer {
+  private final Rig rig;
+  private final String prefix;
+  private final Map<String, Set<String>> results = new ConcurrentHashMap<>();
+
+  Observer(Rig rig, String prefix) {
+    this.rig = rig;
+    this.prefix = prefix;
+  }
+
+  /** The ids in any of these states. */
+  Set<String> in(String... states) {
+    return Set.copyOf(
+        rig.query(
+            "SELECT id FROM waybill.jobs WHERE starts_with(id, ?) AND state = ANY (?)",
+            row -> row.getString(1),
+            prefix,
+            states));
+  }
+
+  Set<String> unfinished() {
+    return in("pending", "queued", "running");
+  }
+
+  /** Reads the view, and remembers each result so that a later overwrite shows. */
+  Map<String, Row> rows() {
+    Map<String, Row> rows =
+        rig
+            .query(
+                "SELECT id, state, attempts, result::text, error, finished_at FROM waybill.jobs"
+                    + " WHERE starts_with(id, ?)",
+                row -> Map.entry(row.getString(1), row(row)),
+                prefix)
+            .stream()
+            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    rows.forEach(
+        (id, row) -> {
+          if (row.result() != null) {
+            results.computeIfAbsent(id, key -> ConcurrentHashMap.newKeySet()).add(row.result());
+          }
+        });
+    return rows;
+  }
+
+  Map<String, List<Instant>> acks() {
+    return group(
+        rig.wire.since(Instant.MIN, frame -> frame.is(Frame.Kind.ACK)).stream()
+            .filter(ack -> Queue.isWorkQueue(ack.queue()))
+            .flatMap(ack -> ack.messageIds().stream().map(id -> Map.entry(id, ack.at())))
+            .filter(ack -> ack.getKey().startsWith(prefix)));
+  }
+
+  List<CountingService.Call> calls() {
+    return rig.service.calls(call -> call.job().startsWith(prefix));
+  }
+
+  List<History> histories(Collection<Job> jobs) {
+    Map<String, List<Instant>> acks = acks();
+    Map<String, Row> rows = rows();
+    Map<String, List<Effect>> effects = effects();
+    Map<String, List<String>> calls =
+        group(calls().stream().map(call -> Map.entry(call.job(), Long.toString(call.number()))));
+    return jobs.stream()
+        .map(
+            job ->
+                new History(
+                    job.id(),
+                    job.queue() == Queue.WRITING,
+                    rows.get(job.id()),
+                    results.getOrDefault(job.id(), Set.of()),
+                    effects.getOrDefault(job.id(), List.of()),
+                    calls.getOrDefault(job.id(), List.of()),
+                    acks.getOrDefault(job.id(), List.of())))
+        .toList();
+  }
+
+  private Map<String, List<Effect>> effects() {
+    return group(
+        rig
+            .query(
+                "SELECT job, call, pg_xact_commit_timestamp(xmin) FROM effect"
+                    + " WHERE starts_with(job, ?)",
+                row -> Map.entry(row.getString(1), new Effect(row.getString(2), instant(row, 3))),
+                prefix)
+            .stream());
+  }
+
+  private static Row row(ResultSet row) throws SQLException {
+    return new Row(
+        row.getString(2), row.getInt(3), row.getString(4), row.getString(5), instant(row, 6));
+  }
+
+  private static @Nullable Instant instant(ResultSet row, int column) throws SQLException {
+    Timestamp time = row.getTimestamp(column);
+    return time == null ? null : time.toInstant();
+  }
+
+  private static <T> Map<String, List<T>> group(Stream<Map.Entry<String, T>> entries) {
+    return entries.collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
+  }
+}
