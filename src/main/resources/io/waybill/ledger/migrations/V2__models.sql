@@ -9,6 +9,8 @@ create table waybill.queue_rate (
 -- One row per NAME of a waybill-model: step. Its lock orders that model's calls.
 create table waybill.model (
   name            text collate "C" primary key,
+  -- The queues whose jobs have asked for it.
+  queues          text[] not null default '{}',
   -- Each call pushes these on by its share of a minute, and none starts before both.
   next_request_at timestamptz not null default now(),
   next_token_at   timestamptz not null default now(),
@@ -100,6 +102,9 @@ begin
   select * into m from waybill.model where name = model_name for update;
   before := m;
   t := clock_timestamp();
+  if not m.queues @> queues then
+    m.queues := array(select distinct unnest(m.queues || queues) order by 1);
+  end if;
   if m.day is distinct from (t at time zone 'UTC')::date then
     m.day := (t at time zone 'UTC')::date;
     m.spent := 0;
@@ -170,7 +175,8 @@ begin
     update waybill.model
     set next_request_at = m.next_request_at, next_token_at = m.next_token_at, hold = m.hold,
         hold_reason = m.hold_reason, held_since = m.held_since, held_until = m.held_until,
-        resumed_at = m.resumed_at, since_resumed = m.since_resumed, day = m.day, spent = m.spent
+        resumed_at = m.resumed_at, since_resumed = m.since_resumed, day = m.day, spent = m.spent,
+        queues = m.queues
     where name = model_name;
   end if;
   n := 0;

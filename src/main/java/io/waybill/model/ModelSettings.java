@@ -1,0 +1,185 @@
+package io.waybill.model;
+
+import io.waybill.job.BadInput;
+import io.waybill.job.Durations;
+import io.waybill.job.Texts;
+import io.waybill.ledger.Calls.Allowance;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.camel.spi.PropertiesComponent;
+import org.jspecify.annotations.Nullable;
+
+/** The checked settings {@code waybill.model.NAME.*}. No message here shows a key or a URL. */
+final class ModelSettings {
+  private static final String OPENAI = "https://api.openai.com/v1";
+  private static final Map<String, String> OPENAI_VARIABLES =
+      Map.of("url", "OPENAI_BASE_URL", "key", "OPENAI_API_KEY", "model", "OPENAI_MODEL");
+  private static final List<String> KNOWN =
+      List.of(
+          "url",
+          "key",
+          "model",
+          "requestsPerMinute",
+          "tokensPerMinute",
+          "maxConcurrent",
+          "inputPrice",
+          "outputPrice",
+          "dailyBudget",
+          "probeInterval");
+
+  /** Calls reach the server less evenly than they leave, and some servers count by the second. */
+  private static final double SHARE_OF_LIMIT = 0.95;
+
+  private final String name;
+  private final PropertiesComponent properties;
+  private final @Nullable String key;
+  private final @Nullable URI url;
+  private final @Nullable String model;
+  private final @Nullable Prices prices;
+  private final Allowance allowance;
+
+  ModelSettings(String name, PropertiesComponent properties) {
+    this.name = name;
+    this.properties = properties;
+    refuseUnknown();
+    key = value("key").map(this::checkKey).orElse(null);
+    url = value("url").or(() -> value("key").map(any -> OPENAI)).map(this::parseUrl).orElse(null);
+    model = value("model").orElse(null);
+    Optional<BigDecimal> input = amount("inputPrice");
+    Optional<BigDecimal> output = amount("outputPrice");
+    Optional<BigDecimal> budget = amount("dailyBudget");
+    if (input.isPresent() != output.isPresent() || (budget.isPresent() && input.isEmpty())) {
+      throw new BadInput(
+          "set both " + full("inputPrice") + " and .outputPrice, or neither and no .dailyBudget");
+    }
+    if (budget.filter(limit -> limit.signum() == 0).isPresent()) {
+      throw new BadInput(full("dailyBudget") + " must be more than zero");
+    }
+    prices = input.map(price -> new Prices(price, output.orElseThrow())).orElse(null);
+    allowance =
+        new Allowance(
+            gap("requestsPerMinute"),
+            gap("tokensPerMinute"),
+            count("maxConcurrent").orElse(0L),
+            budget.orElse(BigDecimal.ZERO),
+            Durations.parsePositive(full("probeInterval"), value("probeInterval").orElse("30s")));
+  }
+
+  String name() {
+    return name;
+  }
+
+  @Nullable URI url() {
+    return url;
+  }
+
+  @Nullable String key() {
+    return key;
+  }
+
+  @Nullable String model() {
+    return model;
+  }
+
+  @Nullable Prices prices() {
+    return prices;
+  }
+
+  Allowance allowance() {
+    return allowance;
+  }
+
+  /** What has to be set before {@code request} can be sent, if anything. */
+  Optional<String> missing(Request request) {
+    if (url == null) {
+      return Optional.of(
+          "set " + names("url") + " to the server, or " + names("key") + " for OpenAI's own");
+    }
+    // Local servers have a model of their own to fall back on; OpenAI would refuse every job.
+    return request.isText() && request.model().isEmpty() && url.toString().equals(OPENAI)
+        ? Optional.of("set " + names("model") + " to the model's name")
+        : Optional.empty();
+  }
+
+  /** A mistyped limit or budget would otherwise be none. */
+  private void refuseUnknown() {
+    String prefix = full("");
+    for (String found : properties.loadProperties().stringPropertyNames()) {
+      if (found.startsWith(prefix) && !KNOWN.contains(found.substring(prefix.length()))) {
+        throw new BadInput(
+            Texts.oneLine(found) + " is not a setting; a model has " + String.join(", ", KNOWN));
+      }
+    }
+  }
+
+  /** The HTTP client would refuse such a key, and quote it. */
+  private String checkKey(String typed) {
+    if (!typed.matches("[!-~]+")) {
+      throw new BadInput(names("key") + " holds a space or a character that no key has");
+    }
+    return typed;
+  }
+
+  private URI parseUrl(String typed) {
+    try {
+      URI parsed = new URI(typed);
+      if (String.valueOf(parsed.getScheme()).matches("https?")
+          && parsed.getHost() != null
+          && parsed.getPort() <= 65_535
+          && parsed.getUserInfo() == null) {
+        return parsed;
+      }
+    } catch (URISyntaxException quotesTheUrl) {
+      // Refused below, with the others.
+    }
+    throw new BadInput(
+        names("url") + " must look like http://localhost:8000/v1, with no user or password in it");
+  }
+
+  private double gap(String setting) {
+    return count(setting).map(perMinute -> 60 / (perMinute * SHARE_OF_LIMIT)).orElse(0.0);
+  }
+
+  private Optional<Long> count(String setting) {
+    return matching(setting, "[1-9]\\d{0,11}", "a whole number above zero, such as 500")
+        .map(Long::valueOf);
+  }
+
+  private Optional<BigDecimal> amount(String setting) {
+    return matching(setting, "\\d{1,12}|\\d{0,12}\\.\\d{1,12}", "a number such as 2.50")
+        .map(BigDecimal::new);
+  }
+
+  private Optional<String> matching(String setting, String form, String advice) {
+    Optional<String> typed = value(setting);
+    if (typed.isPresent() && !typed.get().matches(form)) {
+      throw new BadInput(
+          full(setting) + " is '" + Texts.oneLine(typed.get()) + "'; write " + advice);
+    }
+    return typed;
+  }
+
+  private Optional<String> value(String setting) {
+    return property(full(setting)).or(() -> variable(setting).flatMap(this::property));
+  }
+
+  private Optional<String> property(String property) {
+    return properties.resolveProperty(property).map(String::strip).filter(text -> !text.isEmpty());
+  }
+
+  private Optional<String> variable(String setting) {
+    return Optional.ofNullable(name.equals("default") ? OPENAI_VARIABLES.get(setting) : null);
+  }
+
+  private String names(String setting) {
+    return full(setting) + variable(setting).map(other -> " (or " + other + ")").orElse("");
+  }
+
+  private String full(String setting) {
+    return "waybill.model." + name + "." + setting;
+  }
+}

@@ -1,0 +1,109 @@
+package io.waybill.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.job.Json;
+import io.waybill.job.Limits;
+import io.waybill.job.Texts;
+import io.waybill.job.Threads;
+import io.waybill.ledger.Calls.Outcome;
+import io.waybill.model.Verdict.Next;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One model's server. The JDK's client repeats a POST only if it could not connect, so each request
+ * that the server sees is one {@link #send}.
+ */
+final class Server {
+  private static final Duration CONNECT = Duration.ofSeconds(20);
+  private static final int THREADS = 4;
+
+  private static final class TooLarge extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final String origin;
+  private final String basePath;
+  private final String query;
+  private final @Nullable String key;
+  private final ExecutorService threads =
+      Executors.newFixedThreadPool(THREADS, Threads.named("http"));
+  private final HttpClient client;
+
+  Server(URI url, @Nullable String key) {
+    // People give the bare host, or the whole URL of a chat request, as often as the base.
+    String path = url.getRawPath().replaceFirst("(/chat/completions|/embeddings)?/*$", "");
+    this.origin = url.getScheme() + "://" + url.getRawAuthority();
+    this.basePath = url.getRawPath().matches("/*") ? "/v1" : path;
+    this.query = url.getRawQuery() == null ? "" : "?" + url.getRawQuery();
+    this.key = key;
+    this.client =
+        HttpClient.newBuilder()
+            // HTTP/2 has one connection, with a server's cap of about 100 calls on it.
+            .version(HttpClient.Version.HTTP_1_1)
+            .followRedirects(HttpClient.Redirect.NEVER)
+            .connectTimeout(CONNECT)
+            .executor(threads)
+            .build();
+  }
+
+  HttpRequest prepare(Request request) throws IOException {
+    HttpRequest.Builder http =
+        HttpRequest.newBuilder(URI.create(origin + basePath + request.api().path + query))
+            .header("Content-Type", "application/json")
+            .header("Accept", "application/json")
+            .POST(
+                HttpRequest.BodyPublishers.ofByteArray(
+                    Json.MAPPER.writeValueAsBytes(request.json())));
+    return (key == null ? http : http.header("Authorization", "Bearer " + key)).build();
+  }
+
+  /** The job's timeout is the only one: its interrupt closes the connection. */
+  Reply send(HttpRequest request) throws IOException, InterruptedException {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    HttpResponse<Void> response =
+        client.send(
+            request,
+            HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                part -> {
+                  part.ifPresent(body::writeBytes);
+                  if (body.size() > Limits.MAX_BYTES) {
+                    throw new TooLarge();
+                  }
+                }));
+    return new Reply(response.statusCode(), response.headers(), body.toString(UTF_8), key);
+  }
+
+  /** What it means that {@link #send} threw. */
+  Verdict judge(Exception failure) {
+    String why = Reply.hide(Texts.rootMessage(failure), key);
+    for (Throwable cause : Texts.causes(failure)) {
+      if (cause instanceof TooLarge) {
+        return new Verdict(
+            Outcome.UNKNOWN, Next.DIE, "the reply is larger than the limit of 16 MiB");
+      } else if (cause instanceof ConnectException
+          || cause instanceof HttpConnectTimeoutException
+          || cause instanceof SSLHandshakeException) {
+        return new Verdict(
+            Outcome.UNREACHABLE, Next.WAIT, "cannot connect to " + origin + ": " + why);
+      }
+    }
+    return new Verdict(Outcome.UNKNOWN, Next.FAIL, "no reply came from " + origin + ": " + why);
+  }
+
+  void close() {
+    threads.shutdown();
+  }
+}

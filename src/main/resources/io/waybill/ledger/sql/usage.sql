@@ -1,0 +1,14 @@
+-- One row per queue and model, and last, with no queue, the total. An empty queue stands for all.
+select queue, name, model, count(*) as calls,
+       count(*) filter (where input_tokens is null and outcome <> 'in flight') as unknown,
+       coalesce(sum(input_tokens), 0) as input_tokens,
+       coalesce(sum(output_tokens), 0) as output_tokens,
+       trim_scale(sum(cost)) as cost,
+       count(*) filter (where cost is null and input_tokens + output_tokens > 0) as unpriced,
+       count(*) filter (where not gave_result) as wasted_calls,
+       coalesce(sum(input_tokens + output_tokens) filter (where not gave_result), 0) as wasted_tokens,
+       trim_scale(sum(cost * (gave_result is false)::int)) as wasted_cost
+from waybill.calls
+where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
+group by grouping sets ((queue, name, model), ())
+order by queue, name, model

@@ -1,0 +1,189 @@
+package io.waybill.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.app.Application;
+import io.waybill.ledger.CallReports.HeldModel;
+import io.waybill.model.StandIn.Seen;
+import io.waybill.ops.Operations;
+import io.waybill.support.Rig;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+
+/** What is no job's fault holds every worker, and costs the jobs nothing. */
+class HoldIT extends ModelRig {
+  @Test
+  void rateLimitHoldsEveryWorkerAndSpendsNeitherAttemptNorTimeout() throws Exception {
+    server.answer(
+        request -> request.number() == 1 ? StandIn.rateLimit(4000) : StandIn.echo(request));
+    worker("concurrency=4&timeout=3s&maxAttempts=1");
+    worker("concurrency=4&timeout=3s&maxAttempts=1");
+    rig.publish("first", "\"first\"");
+    awaitHold("rate limit");
+    submitMany(20);
+    awaitDone(21);
+
+    List<Seen> seen = server.seen();
+    assertThat(Duration.ofNanos(seen.get(1).nanos() - seen.get(0).nanos()))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(4));
+    assertThat(calls("first", "attempt || ' ' || outcome")).containsExactly("1 rate limit", "1 ok");
+    assertThat(handedBack()).isZero();
+    assertThat(rig.db.number("select count(distinct worker) from waybill.call")).isEqualTo(2);
+    assertThat(
+            rig.db.number(
+                "select count(*) from waybill.call, waybill.model m"
+                    + " where started_at - m.resumed_at between '0s' and '999ms'"))
+        .as("calls in the first second after the hold")
+        .isBetween(1L, 3L);
+  }
+
+  @Test
+  void emptyAccountPausesTheModelAndOnlyProbesGoOutUntilItIsFilled() {
+    set("probeInterval", "700ms");
+    server.answer(request -> StandIn.noQuota());
+    worker("concurrency=2&maxAttempts=1");
+    worker("concurrency=2&maxAttempts=1");
+    submitMany(100);
+    HeldModel held = awaitHold("quota");
+    awaitNoConsumer();
+    awaitRequests(server.count() + 2);
+
+    assertThat(held.reason()).isEqualTo("HTTP 429: The account has no credit");
+    assertThat(held.queues()).containsExactly(rig.queue);
+    assertThat(rig.db.number("select count(*) from waybill.call where not probe"))
+        .isLessThanOrEqualTo(4);
+    assertThat(
+            rig.db.column(
+                "select started_at - lag(started_at) over (order by started_at) >= '700ms'"
+                    + " from waybill.call where probe offset 1"))
+        .containsOnly("t");
+    assertThat(handedBack()).as("of a backlog of 100").isLessThan(8 + 4L * server.count());
+
+    server.answer(StandIn::echo);
+    awaitDone(100);
+    assertThat(failures()).isZero();
+    assertThat(reports().held()).isEmpty();
+  }
+
+  @Test
+  void serverThatIsDownAndThenFailsEverythingKillsNoJob() {
+    set("probeInterval", "300ms");
+    server.down();
+    worker("concurrency=2&maxAttempts=1");
+    submitMany(10);
+    assertThat(awaitHold("down").reason()).startsWith("cannot connect to http://127.0.0.1:");
+    server.answer(
+        request ->
+            switch (request.number()) {
+              case 1 -> StandIn.error(503, "unavailable_error", "Loading model");
+              case 2 -> StandIn.error(307, "", "").with("Location", server.url() + "/elsewhere");
+              case 3 -> StandIn.error(401, "invalid_api_key", "Wrong key");
+              default -> StandIn.echo(request);
+            });
+    server.up();
+    awaitDone(10);
+
+    assertThat(failures()).isZero();
+    assertThat(server.seen())
+        .hasSize(13)
+        .extracting(Seen::uri)
+        .containsOnly("/v1/chat/completions");
+  }
+
+  @Test
+  void fiveFreshJobsFailingInARowMeanAnOutageButOneBadJobStillEnds() throws Exception {
+    set("probeInterval", "300ms");
+    AtomicBoolean broken = new AtomicBoolean(true);
+    server.answer(
+        request ->
+            broken.get() || request.prompt().equals("j0")
+                ? StandIn.error(500, "server_error", "Oops")
+                : StandIn.echo(request));
+    worker("concurrency=1&maxAttempts=3&backoff=10ms");
+    submitMany(30);
+    awaitHold("down");
+    broken.set(false);
+    awaitDone(29);
+    rig.awaitState("j0", "dead");
+
+    assertThat(
+            rig.db.number(
+                "select count(*) from waybill.call where outcome = 'failed' and not probe and id <> 'j0'"))
+        .isEqualTo(4);
+  }
+
+  @Test
+  void budgetStopsNewCallsUntilTheNextDay() {
+    set("dailyBudget", "0.002");
+    worker("concurrency=2");
+    submitMany(9);
+    HeldModel held = awaitHold("budget");
+    awaitNoConsumer();
+
+    assertThat(held.reason()).isEqualTo("its daily budget of 0.002 is spent");
+    assertThat(server.count()).as("five calls, and one more in flight").isBetween(5, 6);
+    rig.db.execute("update waybill.model set day = day - 1");
+    awaitDone(9);
+    assertThat(server.count()).isEqualTo(9);
+    assertThat(failures()).isZero();
+  }
+
+  @Test
+  void jobsWaitingForTheirTurnHoldUpNeitherPauseNorStop() {
+    set("requestsPerMinute", "1");
+    rig.set("waybill.grace", "10m");
+    Application worker = worker("concurrency=3");
+    Operations operations = Operations.of(worker.node());
+    submitMany(4);
+    awaitDone(1);
+    awaitRunning(3);
+
+    operations.pause(rig.queue, null, "test");
+    awaitNoConsumer();
+    operations.resume(rig.queue);
+    awaitRunning(3);
+    worker.close();
+
+    assertThat(
+            rig.db.column(
+                "select state || ' ' || attempts from waybill.jobs where finished_at is null"))
+        .hasSize(3)
+        .isSubsetOf("pending 0", "queued 0");
+    assertThat(server.count()).isEqualTo(1);
+    assertThat(failures()).isZero();
+  }
+
+  @Test
+  void jobThatHasPaidForOneCallWaitsOutAPauseRatherThanPayAgain() throws Exception {
+    set("probeInterval", "300ms");
+    server.answer(request -> request.number() == 2 ? StandIn.noQuota() : StandIn.echo(request));
+    use(rig.start(routes -> routes.from(rig.uri("")).to("waybill-model:m").to("waybill-model:m")));
+    rig.publish("a", "\"a\"");
+    rig.awaitState("a", "done");
+
+    assertThat(rig.job("a", "result_text")).isEqualTo("\"re: re: a\"");
+    assertThat(calls("a", "outcome")).containsExactly("ok", "quota", "ok");
+  }
+
+  @Test
+  void modelThatIsNotSetUpCallsNothingAndSaysWhatToSet() {
+    set("url", "").set("key", "");
+    Application unset = worker("concurrency=2");
+    submitMany(5);
+    assertThat(awaitHold("unset").reason()).contains("waybill.model.m.url", "waybill.model.m.key");
+    awaitNoConsumer();
+    assertThat(unset.node().troubles()).isEmpty();
+
+    set("url", server.url());
+    worker("");
+    awaitDone(5);
+    assertThat(failures()).isZero();
+    assertThat(reports().held()).isEmpty();
+  }
+
+  private void awaitRunning(int count) {
+    Rig.eventually(() -> assertThat(rig.count("running")).isEqualTo(count));
+  }
+}

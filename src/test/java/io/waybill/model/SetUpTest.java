@@ -1,0 +1,105 @@
+package io.waybill.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.waybill.api.PermanentFailure;
+import io.waybill.job.BadInput;
+import io.waybill.job.Json;
+import io.waybill.job.Rate;
+import java.net.URI;
+import java.time.Duration;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Message;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.support.DefaultExchange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Settings, options and bodies. Nothing here sends a request. */
+class SetUpTest {
+  private static final Request CHAT =
+      new Request(Api.CHAT, Json.MAPPER.createObjectNode(), new Request.Text(null));
+
+  private final CamelContext context = new DefaultCamelContext();
+
+  @ParameterizedTest
+  @CsvSource({
+    "dailyBudjet, 5, is not a setting",
+    "dailyBudget, 5, inputPrice",
+    "inputPrice, 2.5, outputPrice",
+    "inputPrice, '2,50', such as 2.50",
+    "requestsPerMinute, 0, above zero",
+    "probeInterval, 30, such as 500ms",
+    "key, a secret, no key has",
+    "url, localhost:8000/secret, must look like",
+    "url, http://me:secret@localhost/v1, no user or password",
+  })
+  void mistakenSettingIsRefusedWithoutItsSecret(String setting, String value, String advice) {
+    assertThatThrownBy(() -> settings(setting, value))
+        .isInstanceOf(BadInput.class)
+        .hasMessageContaining(advice)
+        .hasMessageNotContaining("secret");
+  }
+
+  @Test
+  void keyAloneMeansOpenAiWhichNeedsAModel() {
+    ModelSettings settings = settings("key", "sk-1");
+
+    assertThat(settings.url()).hasToString("https://api.openai.com/v1");
+    assertThat(settings.missing(CHAT)).contains("set waybill.model.m.model to the model's name");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "http://localhost:1, http://localhost:1/v1/chat/completions",
+    "http://localhost:1/openai/v1/, http://localhost:1/openai/v1/chat/completions",
+    "http://localhost:1/v1/chat/completions, http://localhost:1/v1/chat/completions",
+    "http://localhost:1/v1?api-version=preview, http://localhost:1/v1/chat/completions?api-version=preview",
+  })
+  void urlWorksAsPeopleTypeIt(String typed, String used) throws Exception {
+    assertThat(new Server(URI.create(typed), null).prepare(CHAT).uri()).hasToString(used);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "null",
+        "[1]",
+        "{\"prompt\": \"hi\"}",
+        "{\"messages\": [], \"stream\": true}",
+        "{\"custom_id\": \"a\", \"url\": \"/v1/chat/completions\"}",
+        "{\"custom_id\": \"a\", \"method\": \"DELETE\", \"url\": \"/v1/embeddings\", \"body\": {}}",
+        "{\"custom_id\": \"a\", \"url\": \"http://localhost:1/v1/embeddings\", \"body\": {}}",
+        "{\"custom_id\": \"a\", \"url\": \"/v1/embeddings/../files\", \"body\": {}}",
+      })
+  void bodyThatCanBeNoRequestIsAPermanentFailure(String json) throws Exception {
+    Message message = new DefaultExchange(context).getMessage();
+    message.setBody(Json.MAPPER.readValue(json, Object.class));
+    Requests requests = new Requests(null, null, Json.MAPPER.createObjectNode(), null);
+
+    assertThatThrownBy(() -> requests.read(message, null)).isInstanceOf(PermanentFailure.class);
+  }
+
+  @Test
+  void mistypedOptionIsRefusedWithTheKnownOnes() {
+    assertThatThrownBy(() -> context.getEndpoint("waybill-model:m?max_tokens=5"))
+        .hasMessageContaining("has no option max_tokens; the options are system, model");
+  }
+
+  @Test
+  void rateIsACountAndAPeriod() {
+    assertThat(Rate.parse("rate", "100/1m")).isEqualTo(new Rate(100, Duration.ofMinutes(1)));
+    assertThat(Rate.parse("rate", "5 / s")).isEqualTo(new Rate(5, Duration.ofSeconds(1)));
+    for (String mistake : new String[] {"100", "0/1m", "5/0s", "5/60", "5/week"}) {
+      assertThatThrownBy(() -> Rate.parse("rate", mistake)).isInstanceOf(BadInput.class);
+    }
+  }
+
+  private ModelSettings settings(String setting, String value) {
+    context.getPropertiesComponent().addInitialProperty("waybill.model.m." + setting, value);
+    return new ModelSettings("m", context.getPropertiesComponent());
+  }
+}
