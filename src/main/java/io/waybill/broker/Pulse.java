@@ -1,0 +1,28 @@
+package io.waybill.broker;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the broker for a reply, which tells of a silent connection sooner than heartbeats do. */
+public final class Pulse {
+  private final Link link;
+  private @Nullable Channel channel;
+
+  Pulse(Link link) {
+    this.link = link;
+  }
+
+  /** One round trip that changes nothing and needs no permission. For use by one thread. */
+  public void take() {
+    if (channel == null || !channel.isOpen()) {
+      channel = link.newChannel();
+    }
+    try {
+      channel.basicQos(1);
+    } catch (IOException | RuntimeException e) {
+      Channels.close(channel);
+      throw link.explain(e);
+    }
+  }
+}
