@@ -42,6 +42,10 @@ public final class Broker implements AutoCloseable {
     return new Topology(consuming);
   }
 
+  public Pulse pulse() {
+    return new Pulse(consuming);
+  }
+
   public Publisher publisher() {
     return publisher;
   }

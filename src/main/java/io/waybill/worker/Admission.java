@@ -103,7 +103,10 @@ final class Admission {
               known == null
                   ? "it was not submitted through Waybill, and the queue has accept=ledger"
                   : "its id belongs to a job with other content");
-      case ACK -> settle(arrival, Next.ACK, "already done; not run again");
+      case ACK -> {
+        arrival.shift.observer().duplicate(arrival.queue());
+        yield settle(arrival, Next.ACK, "already done; not run again");
+      }
       case NACK -> settle(arrival, Next.NACK, whyNot(Objects.requireNonNull(known)));
       case EXPIRE -> turnAway(arrival, Turn.EXPIRED, "expired before a worker started it");
       case ADOPT -> adopt(arrival);

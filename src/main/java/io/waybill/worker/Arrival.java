@@ -33,6 +33,10 @@ final class Arrival {
     this.id = delivery.envelope().usableId();
   }
 
+  String queue() {
+    return shift.options().queue();
+  }
+
   Claim claim() {
     return Objects.requireNonNull(claim);
   }
@@ -44,7 +48,7 @@ final class Arrival {
   /** The start of a log line. */
   @Override
   public String toString() {
-    String job = "queue=" + shift.options().queue() + " job=" + Texts.oneLine(String.valueOf(id));
+    String job = "queue=" + queue() + " job=" + Texts.oneLine(String.valueOf(id));
     return claim == null ? job : job + " attempt=" + claim.attempt();
   }
 }

@@ -1,6 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.job.Outage;
+import io.waybill.ledger.Throughput;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -10,12 +11,15 @@ final class Background {
   private final Heartbeat heartbeat;
   private final Loop beating;
   private final Loop relaying;
+  private final Loop counting;
   private final List<Loop> recovering;
 
   Background(Node node) {
     heartbeat = new Heartbeat(node);
     beating = loop(node, "heartbeat", heartbeat::runOnce);
     relaying = loop(node, "relay", node.relay()::runOnce);
+    Throughput throughput = new Throughput(node.ledger());
+    counting = loop(node, "throughput", () -> node.activity().runOnce(throughput));
     recovering =
         List.of(
             loop(node, "lapse", new LapseSweep(node)::runOnce),
@@ -25,6 +29,7 @@ final class Background {
   void start() {
     beating.start();
     relaying.start();
+    counting.start();
     recovering.forEach(Loop::start);
   }
 
@@ -38,6 +43,7 @@ final class Background {
   }
 
   void stopHeartbeat() {
+    counting.stop();
     beating.stop();
     heartbeat.signOff();
   }

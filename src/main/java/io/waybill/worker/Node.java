@@ -30,6 +30,7 @@ public final class Node {
   private final long id = new SecureRandom().nextLong();
   private final String name = processName();
   private final LiveClaims liveClaims = new LiveClaims();
+  private final Activity activity = new Activity();
   private final Map<String, QueueWorker> workers = new ConcurrentHashMap<>();
   private final Broker broker;
   private final PublishRoute publishRoute;
@@ -85,6 +86,15 @@ public final class Node {
     Map<String, String> troubles = new TreeMap<>();
     workers.forEach((queue, worker) -> worker.trouble().ifPresent(why -> troubles.put(queue, why)));
     return troubles;
+  }
+
+  /** From now on {@code observer} hears what this process does. */
+  public void observe(Observer observer) {
+    activity.tell(observer);
+  }
+
+  Activity activity() {
+    return activity;
   }
 
   CamelContext context() {

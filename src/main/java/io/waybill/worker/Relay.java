@@ -134,6 +134,7 @@ public final class Relay {
         Dispatches.leased(Steps.rows(exchange)).stream().map(this::publish).toList();
     List<Published> published = sent.stream().map(CompletableFuture::join).toList();
     for (Published each : published) {
+      node.activity().published(each.dispatch().queue(), each.outcome());
       if (!(each.outcome() instanceof PublishOutcome.Confirmed)) {
         // A return means a missing binding, and a closed channel may mean a missing exchange.
         node.existingWorker(each.dispatch().queue()).ifPresent(QueueWorker::declareAgain);

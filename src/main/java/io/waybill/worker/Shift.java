@@ -14,6 +14,7 @@ record Shift(
     Admission admission,
     JobThreads threads,
     UserRoute userRoute,
+    Observer observer,
     @Nullable CommitRoute commitRoute) {
 
   static Shift start(
@@ -30,6 +31,7 @@ record Shift(
         new Admission(claims, slots, node.liveClaims(), options.accept()),
         threads,
         new UserRoute(consumer, options),
+        node.activity(),
         onCommit == null
             ? null
             : new CommitRoute(

@@ -113,6 +113,7 @@ final class WorkerSteps {
     Arrival arrival = arrival(exchange);
     Shift shift = arrival.shift;
     byte[] payload = arrival.delivery.envelope().body();
+    long start = System.nanoTime();
     return shift
         .threads()
         .run(
@@ -122,6 +123,8 @@ final class WorkerSteps {
                 shift
                     .userRoute()
                     .run(shift.holds().attempt(arrival.claim(), arrival.clock), payload))
+        .whenComplete(
+            (result, thrown) -> shift.observer().ran(arrival.queue(), System.nanoTime() - start))
         .thenAccept(result -> arrival.result = result);
   }
 
@@ -134,13 +137,16 @@ final class WorkerSteps {
     return exchange -> {
       Arrival arrival = arrival(exchange);
       CommitRoute onCommit = arrival.shift.commitRoute();
+      long start = System.nanoTime();
       CompletableFuture<Boolean> committed =
           onCommit == null
               ? group.add(new Done(arrival.claim(), arrival.result().json()))
               : onCommit.commit(arrival, done);
       return committed.thenAccept(
           held -> {
-            if (!held) {
+            if (held) {
+              arrival.shift.observer().done(arrival.queue(), System.nanoTime() - start);
+            } else {
               fenced(arrival);
               exchange.setProperty(CLAIMED, false);
               exchange.setException(new NotRun());
@@ -185,6 +191,7 @@ final class WorkerSteps {
   private void settle(Exchange exchange, Settlement how) {
     Arrival arrival = arrival(exchange);
     Receipt receipt = arrival.delivery.settle(how, arrival.seq, Direction.DELIVERY, arrival.reason);
+    arrival.shift.observer().settled(arrival.queue(), receipt);
     if (arrival.seq != 0) {
       claims.record(receipt);
     }
@@ -212,6 +219,7 @@ final class WorkerSteps {
       LOG.warn("{} failed after its claim had ended: {}", arrival, error);
       return;
     }
+    arrival.shift.observer().failed(arrival.queue(), failure.outcome());
     switch (failure.outcome()) {
       case FAILED -> LOG.warn("{} failed, and runs again in {}: {}", arrival, delay, error);
       case POSTPONED -> LOG.debug("{} runs again in {}: {}", arrival, delay, error);
