@@ -47,8 +47,13 @@ public final class Settings {
                     : ": no such file"));
       }
     }
-    file.replaceAll((name, value) -> value.toString().strip());
+    file.replaceAll((name, value) -> tidy(value.toString()));
     return new Settings(file, new Properties());
+  }
+
+  /** Values are pasted from web pages and shell scripts, with no-break spaces and quotes. */
+  private static String tidy(String value) {
+    return value.replaceAll("^\\h+|\\h+$", "").replaceFirst("^([\"'])([^\"']*)\\1$", "$2");
   }
 
   /** No file: only {@code values}, and under them the environment. */

@@ -83,10 +83,13 @@ public final class BrokerProbe implements AutoCloseable {
     try {
       channel.exchangeDeclare(Topology.EXCHANGE, BuiltinExchangeType.DIRECT, true);
       channel.confirmSelect();
-      channel.basicPublish(
-          Topology.EXCHANGE, "waybill check", new AMQP.BasicProperties(), new byte[0]);
-      if (!channel.waitForConfirms(CONFIRM_MILLIS)) {
-        throw ServerFailure.outage("the broker nacked a publish; see its log", null);
+      // An alarm blocks a connection only once it has published, so the first may get through.
+      for (int i = 0; i < 2; i++) {
+        channel.basicPublish(
+            Topology.EXCHANGE, "waybill check", new AMQP.BasicProperties(), new byte[0]);
+        if (!channel.waitForConfirms(CONFIRM_MILLIS)) {
+          throw ServerFailure.outage("the broker nacked a publish; see its log", null);
+        }
       }
     } catch (TimeoutException e) {
       link.cut();

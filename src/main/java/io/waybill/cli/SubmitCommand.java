@@ -73,6 +73,9 @@ final class SubmitCommand extends QueueCommand {
       if (!json()) {
         describe(submitted);
       }
+      if (submitted.stored() + submitted.known() == 0) {
+        terminal().note("the input holds no jobs");
+      }
       int code = exitFor(submitted.dispatched());
       if (await) {
         terminal().flush();

@@ -160,6 +160,8 @@ public final class JobReader implements Iterator<Input> {
               + Texts.oneLine(field)
               + "' cannot be the id: it is neither text nor a number");
     }
-    ids.put(field, parser.getText());
+    String id = parser.getText();
+    // Data frames write 7 as 7.0, and that must not make a second job of the same content.
+    ids.put(field, value == JsonToken.VALUE_NUMBER_FLOAT ? id.replaceFirst("\\.0+$", "") : id);
   }
 }

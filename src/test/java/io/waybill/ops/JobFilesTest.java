@@ -60,6 +60,12 @@ class JobFilesTest {
   }
 
   @Test
+  void wholeNumberIsTheSameIdWithOrWithoutAPoint() {
+    assertThat(ids("{\"id\":70.0} {\"id\":7.5} {\"id\":\"7.0\"}"))
+        .containsExactly("70", "7.5", "7.0");
+  }
+
+  @Test
   void derivedIdIsStableAndCountsOccurrences() {
     String id = "a73a0af53ab5ab5f2fcc068bceecb7e4";
     assertThat(ids("{\"a\":1.50}\n{ \"a\": 15e-1 }\n{\"a\":1.5}"))
