@@ -41,6 +41,7 @@ public final class Main {
           ListCommand.class,
           ShowCommand.class,
           ResultsCommand.class,
+          UsageCommand.class,
           ReplayCommand.class,
           CancelCommand.class,
           PauseCommand.class,

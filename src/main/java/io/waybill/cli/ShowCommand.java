@@ -47,6 +47,7 @@ final class ShowCommand extends QueueCommand {
           Words.shortened(entry.text(), SHOWN_CHARACTERS));
     }
     timeline.print(terminal);
+    ModelWords.print(job.calls(), terminal);
   }
 
   private static Table fields(JobDetail job) {

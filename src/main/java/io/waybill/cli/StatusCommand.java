@@ -2,21 +2,29 @@ package io.waybill.cli;
 
 import io.waybill.app.Client;
 import io.waybill.job.Durations;
+import io.waybill.ledger.CallReports.HeldModel;
 import io.waybill.ledger.Census.LiveWorker;
 import io.waybill.ledger.Census.QueueStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import picocli.CommandLine.Command;
 
 @Command(name = "status", description = "Count each queue's jobs by state, and its live workers.")
 final class StatusCommand extends Subcommand {
+  record Status(List<QueueStatus> queues, List<HeldModel> pausedModels) {}
+
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       List<QueueStatus> queues = client.operations().status();
-      print(Map.of("queues", queues), () -> describe(queues));
+      List<HeldModel> held = client.operations().models().held();
+      print(
+          new Status(queues, held),
+          () -> {
+            describe(queues);
+            held.forEach(model -> terminal().line(ModelWords.held(model)));
+          });
       return Exit.FINE;
     }
   }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.job.Format;
 import io.waybill.job.Json;
+import io.waybill.ledger.CallReports.JobCall;
 import io.waybill.ledger.Histories;
 import io.waybill.ledger.Listings;
 import io.waybill.ledger.Queues;
@@ -37,11 +38,13 @@ public record JobDetail(
     @Nullable JsonNode payload,
     @Nullable String payloadEncoding,
     @JsonRawValue @Nullable String result,
-    List<Timeline.Entry> timeline) {
+    List<Timeline.Entry> timeline,
+    List<JobCall> calls) {
 
   private record Payload(@Nullable JsonNode value, @Nullable String encoding) {}
 
-  static JobDetail of(Queues.Queue queue, Histories.Job job, List<Histories.Fact> facts) {
+  static JobDetail of(
+      Queues.Queue queue, Histories.Job job, List<Histories.Fact> facts, List<JobCall> calls) {
     byte[] bytes = job.payload();
     Payload payload = bytes == null ? new Payload(null, null) : payload(queue.format(), bytes);
     return new JobDetail(
@@ -54,7 +57,8 @@ public record JobDetail(
         payload.value(),
         payload.encoding(),
         job.result(),
-        Timeline.of(job, facts));
+        Timeline.of(job, facts),
+        calls);
   }
 
   /** A job may be dead for the very reason that its payload is not in the queue's format. */

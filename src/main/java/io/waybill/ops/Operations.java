@@ -46,6 +46,7 @@ public final class Operations {
   private final Interventions interventions;
   private final Dispatcher dispatcher;
   private final Control control;
+  private final ModelOperations models;
 
   /** {@code relay} is asked only when there is something to publish. */
   public Operations(Ledger ledger, Supplier<Relay> relay) {
@@ -56,6 +57,7 @@ public final class Operations {
     interventions = new Interventions(ledger);
     dispatcher = new Dispatcher(ledger, relay);
     control = new Control(ledger, dispatcher);
+    models = new ModelOperations(ledger);
   }
 
   /** The operations of a running worker, on its own connections. */
@@ -68,6 +70,10 @@ public final class Operations {
    */
   public Queues.Queue queue(String name) {
     return queues.named(name);
+  }
+
+  public ModelOperations models() {
+    return models;
   }
 
   public List<QueueStatus> status() {
@@ -91,7 +97,7 @@ public final class Operations {
             .filter(usable -> Limits.idProblem(usable) == null)
             .flatMap(usable -> histories.job(queue, usable))
             .orElseThrow(() -> new UnknownJob(queue, id));
-    return JobDetail.of(known, job, histories.facts(queue, id));
+    return JobDetail.of(known, job, histories.facts(queue, id), models.calls(queue, id));
   }
 
   /** The results of done jobs in the order submitted, paged like {@link #list}. */
@@ -182,6 +188,6 @@ public final class Operations {
     } else if (workers.isEmpty()) {
       return "no worker is alive for queue " + queue + "; start one with `waybill run`";
     }
-    return null;
+    return models.obstacle(queue).orElse(null);
   }
 }

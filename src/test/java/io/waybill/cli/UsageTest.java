@@ -14,8 +14,8 @@ class UsageTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "demo", "run", "submit", "status", "list", "show", "results", "replay", "cancel", "pause",
-        "resume", "prune", "check", "migrate"
+        "demo", "run", "submit", "status", "list", "show", "results", "usage", "replay", "cancel",
+        "pause", "resume", "prune", "check", "migrate"
       })
   void everyCommandHasHelp(String command) {
     assertThat(cli.run("--help").orFail()).contains("  " + command + " ");

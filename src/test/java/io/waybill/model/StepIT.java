@@ -121,6 +121,7 @@ class StepIT extends ModelRig {
     assertThat(Operations.of(worker.node()).prune(null, Duration.ZERO, true, Progress.NONE))
         .isEqualTo(4);
     assertThat(reports().usage(null, Duration.ofHours(1)).total()).isEqualTo(total);
+    assertThat(calls("bad", "detail")).containsOnlyNulls();
   }
 
   @Test

@@ -15,12 +15,17 @@ with target as materialized (
       result = null, error = null, headers = null, channel = null
   from target t
   where j.queue = any (array[t.queue]) and j.id = any (array[t.id])
-  returning j.seq
+  returning j.seq, j.queue, j.id
 ), payloads as (
   delete from waybill.payload where job = any (array(select seq from pruned))
 ), receipts as (
   delete from waybill.receipt where job = any (array(select seq from pruned))
 ), events as (
   delete from waybill.event where job = any (array(select seq from pruned))
+), calls as (
+  -- The counts stay, so that `usage` is still right. A provider's message may quote the job.
+  update waybill.call c set detail = null
+  from pruned p
+  where c.queue = any (array[p.queue]) and c.id = any (array[p.id]) and c.detail is not null
 )
 select count(*) as jobs from pruned
