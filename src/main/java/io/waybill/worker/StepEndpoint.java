@@ -1,0 +1,104 @@
+package io.waybill.worker;
+
+import io.waybill.api.RetryLater;
+import io.waybill.api.Step;
+import io.waybill.job.BadInput;
+import io.waybill.ledger.Attempt;
+import io.waybill.ledger.Attempt.Passage;
+import io.waybill.ledger.Claim;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.camel.Category;
+import org.apache.camel.Consumer;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.UriEndpoint;
+import org.apache.camel.spi.UriPath;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.DefaultProducer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a step that may come and go, such as an OSGi service. While it is away, its jobs wait. */
+@UriEndpoint(
+    firstVersion = "0.1.0",
+    scheme = "waybill-step",
+    title = "Waybill Step",
+    syntax = "waybill-step:name",
+    producerOnly = true,
+    remote = false,
+    category = Category.CORE)
+public final class StepEndpoint extends DefaultEndpoint {
+  private static final Logger LOG = LoggerFactory.getLogger(StepEndpoint.class);
+
+  @UriPath(description = "The name of an io.waybill.api.Step.")
+  @Metadata(required = true)
+  private final String name;
+
+  private final StepComponent steps;
+  private final AtomicBoolean away = new AtomicBoolean();
+  private final Attempt.Gate gate = this::passage;
+
+  StepEndpoint(String uri, StepComponent component, String name) {
+    super(uri, component);
+    this.name = name;
+    this.steps = component;
+  }
+
+  public String getName() {
+    return name;
+  }
+
+  @Override
+  public boolean isRemote() {
+    return false;
+  }
+
+  @Override
+  public Producer createProducer() {
+    return new DefaultProducer(this) {
+      @Override
+      public void process(Exchange exchange) throws Exception {
+        run(exchange);
+      }
+    };
+  }
+
+  @Override
+  public Consumer createConsumer(Processor processor) {
+    throw new BadInput("waybill-step: is a step; use it with to, not from");
+  }
+
+  private void run(Exchange exchange) throws Exception {
+    Attempt attempt = exchange.getProperty(Attempt.PROPERTY, Attempt.class);
+    if (attempt == null) {
+      throw new BadInput("waybill-step:" + name + " works only in a route from waybill:QUEUE");
+    }
+    Step step = steps.find(name).orElse(null);
+    if (step == null) {
+      if (!away.getAndSet(true)) {
+        LOG.warn("Waiting for the step {}: no io.waybill.api.Step has that name", name);
+      }
+      // Otherwise the whole backlog would go round and round through the ledger.
+      attempt.holdQueue(gate);
+      throw new RetryLater(Duration.ZERO, "waiting for the step " + name);
+    }
+    Claim claim = attempt.claim();
+    Object body = exchange.getMessage().getBody();
+    exchange
+        .getMessage()
+        .setBody(step.run(new Step.Job(claim.queue(), claim.id(), claim.attempt(), body)));
+  }
+
+  private Passage passage() {
+    if (steps.find(name).isEmpty()) {
+      return Passage.SHUT;
+    }
+    if (away.getAndSet(false)) {
+      LOG.info("No longer waiting for the step {}", name);
+    }
+    return Passage.OPEN;
+  }
+}
