@@ -22,6 +22,7 @@
     <camel.version>4.17.0</camel.version>
     <flyway.version>11.14.1</flyway.version>
     <jackson.version>2.19.4</jackson.version>
+    <karaf.version>4.4.10</karaf.version>
     <selenium.version>4.35.0</selenium.version>
     <slf4j.version>2.0.17</slf4j.version>
     <services.dir>${project.build.directory}/services</services.dir>
@@ -162,6 +163,32 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- Karaf has these. -->
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>osgi.core</artifactId>
+      <version>8.0.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.cm</artifactId>
+      <version>1.6.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.karaf.shell</groupId>
+      <artifactId>org.apache.karaf.shell.core</artifactId>
+      <version>${karaf.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
     <!-- Brought by whoever uses the route test kit. -->
     <dependency>
       <groupId>org.apache.camel</groupId>
@@ -231,6 +258,16 @@
     <resources>
       <resource>
         <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/starter/pom.xml</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+        <includes>
+          <include>**/starter/pom.xml</include>
+        </includes>
       </resource>
       <resource>
         <directory>routes</directory>
@@ -260,6 +297,12 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
+        <configuration>
+          <excludes>
+            <!-- It would take over the logging of a host. The runnable jar gets it back. -->
+            <exclude>simplelogger.properties</exclude>
+          </excludes>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -277,6 +320,7 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>**/module-info.class</exclude>
+                    <exclude>io/waybill/testkit/**</exclude>
                     <exclude>META-INF/*.SF</exclude>
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
@@ -286,11 +330,24 @@
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>simplelogger.properties</resource>
+                  <file>${project.build.outputDirectory}/simplelogger.properties</file>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.waybill.cli.Main</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- The same jar is the bundle in waybill.kar. -->
+                    <Bundle-ManifestVersion>2</Bundle-ManifestVersion>
+                    <Bundle-SymbolicName>io.waybill</Bundle-SymbolicName>
+                    <Bundle-Name>Waybill</Bundle-Name>
+                    <Bundle-Version>${project.version}</Bundle-Version>
+                    <Bundle-Activator>io.waybill.karaf.Activator</Bundle-Activator>
+                    <Export-Package>io.waybill.api;version=${project.version}</Export-Package>
+                    <Import-Package>org.osgi.framework;version="[1.10,2)",org.osgi.util.tracker,org.osgi.service.cm,org.apache.karaf.shell.api.console,org.apache.karaf.shell.support,org.slf4j;version="[2,3)",org.slf4j.spi;version="[2,3)",org.slf4j.event;version="[2,3)",org.slf4j.helpers;version="[2,3)"</Import-Package>
+                    <DynamicImport-Package>javax.*,org.w3c.*,org.xml.*,org.ietf.jgss</DynamicImport-Package>
                   </manifestEntries>
                 </transformer>
               </transformers>
@@ -337,6 +394,10 @@
         <version>3.5.3</version>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <systemPropertyVariables>
+            <waybill.version>${project.version}</waybill.version>
+            <maven.home>${maven.home}</maven.home>
+          </systemPropertyVariables>
           <forkCount>2</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
@@ -426,6 +487,157 @@
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.waybill</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Everything that is shipped besides the two jars. -Dquick leaves it out. -->
+    <profile>
+      <id>distribution</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <generated.dir>${project.build.directory}/generated-camel</generated.dir>
+      </properties>
+      <build>
+        <plugins>
+          <!-- Endpoint metadata for IDEs, and configurers that set options without reflection. -->
+          <plugin>
+            <groupId>org.apache.camel</groupId>
+            <artifactId>camel-component-maven-plugin</artifactId>
+            <version>${camel.version}</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>generate</goal>
+                </goals>
+                <configuration>
+                  <sourcesOutputDir>${generated.dir}/java</sourcesOutputDir>
+                  <resourcesOutputDir>${generated.dir}/resources</resourcesOutputDir>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <id>add-generated</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <javac srcdir="${generated.dir}/java" destdir="${project.build.outputDirectory}"
+                        classpathref="maven.compile.classpath" release="${maven.compiler.release}"
+                        encoding="UTF-8" includeantruntime="false">
+                      <compilerarg value="-proc:none"/>
+                    </javac>
+                    <!-- The list by which an IDE finds them. Camel would write it under src. -->
+                    <property name="camel.meta" value="${generated.dir}/resources/META-INF/services/org/apache/camel"/>
+                    <pathconvert property="schemes" pathsep=" ">
+                      <fileset dir="${camel.meta}/component"/>
+                      <flattenmapper/>
+                    </pathconvert>
+                    <echo file="${camel.meta}/component.properties"
+                        message="components=${schemes}&#10;groupId=${project.groupId}&#10;artifactId=${project.artifactId}&#10;version=${project.version}&#10;"/>
+                    <copy todir="${project.build.outputDirectory}" overwrite="true">
+                      <fileset dir="${generated.dir}/resources"/>
+                    </copy>
+                  </target>
+                </configuration>
+              </execution>
+              <execution>
+                <id>kar-and-archive</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <property name="out" value="${project.build.directory}"/>
+                    <property name="top" value="waybill-${project.version}"/>
+                    <property name="artifact" value="repository/io/waybill/waybill/${project.version}/${top}"/>
+                    <copy file="src/main/karaf/features.xml" todir="${out}/karaf" overwrite="true">
+                      <filterset>
+                        <filter token="version" value="${project.version}"/>
+                      </filterset>
+                    </copy>
+                    <jar destfile="${out}/waybill.kar" compress="false">
+                      <zipfileset file="${out}/waybill.jar" fullpath="${artifact}-bundle.jar"/>
+                      <zipfileset file="${out}/karaf/features.xml" fullpath="${artifact}-features.xml"/>
+                      <zipfileset file="src/main/karaf/io.waybill.cfg" fullpath="${artifact}.cfg"/>
+                    </jar>
+                    <tar destfile="${out}/${top}.tar.gz" compression="gzip" longfile="posix">
+                      <tarfileset dir="." prefix="${top}" includes="bin/waybill bin/services" filemode="755"/>
+                      <tarfileset dir="." prefix="${top}"
+                          includes="bin/services.d/ config/ docs/ routes/ README.md LICENSE compose.yaml"/>
+                      <tarfileset file="${out}/waybill.jar" prefix="${top}/lib"/>
+                      <tarfileset file="${out}/${top}.jar" fullpath="${top}/lib/maven/waybill.jar"/>
+                      <tarfileset file="pom.xml" fullpath="${top}/lib/maven/waybill.pom"/>
+                    </tar>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+              <!-- What users call. The rest is public only for Waybill's other packages. -->
+              <sourceFileIncludes>
+                <include>io/waybill/api/*.java</include>
+                <include>io/waybill/testkit/*.java</include>
+              </sourceFileIncludes>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <id>karaf-for-tests</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <skip>${skipTests}</skip>
+                  <artifact>org.apache.karaf:apache-karaf:${karaf.version}:tar.gz</artifact>
+                  <outputDirectory>${project.build.directory}/karaf</outputDirectory>
+                  <stripVersion>true</stripVersion>
                 </configuration>
               </execution>
             </executions>

@@ -11,7 +11,7 @@ import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code waybill:} component. It owns the context's {@link Node}. */
+/** The {@code waybill:} component. It holds what a context's endpoints share. */
 @Component("waybill")
 public final class WaybillComponent extends DefaultComponent {
   @Metadata(description = "The broker, in place of waybill.amqp.url.", secret = true)

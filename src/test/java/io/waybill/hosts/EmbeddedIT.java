@@ -258,6 +258,32 @@ class EmbeddedIT {
   }
 
   @Test
+  void springRabbitRouteMovesOverWithItsQueueAndBacklog() throws Exception {
+    var rabbit = new CachingConnectionFactory(URI.create(Servers.shared().amqpUrl()));
+    rig.closeLater(rabbit::destroy);
+    context.getRegistry().bind("rabbit", rabbit);
+    rig.amqp.queueDeclare(rig.queue, true, false, false, null);
+    rig.amqp.basicPublish("", rig.queue, null, "{}".getBytes(UTF_8));
+    CompletableFuture<Object> heard = new CompletableFuture<>();
+    start(
+        r ->
+            r.from("spring-rabbitmq:default?autoDeclare=false&queues=" + rig.queue)
+                .routeId("before")
+                .process(exchange -> heard.complete(exchange.getMessage().getBody())));
+    heard.get();
+    context.getRouteController().stopRoute("before");
+    rig.amqp.basicPublish("", rig.queue, null, "{\"n\": 2}".getBytes(UTF_8));
+
+    RouteBuilder.addRoutes(
+        context, r -> r.from(rig.uri("declare=false")).setBody().simple("${body[n]}"));
+
+    eventually(
+        () ->
+            assertThat(rig.db.column("select result::text from waybill.jobs"))
+                .containsExactly("2"));
+  }
+
+  @Test
   void contextThatDoesNotUseWaybillGetsNothingOfIt() {
     CamelContext unrelated = rig.closeLater(new DefaultCamelContext());
     unrelated.start();

@@ -1,0 +1,12 @@
+# A worker. Build it from an unpacked archive, with your routes in routes/:
+#   docker build -f config/deploy/Dockerfile -t waybill .
+#   docker run -e WAYBILL_AMQP_URL -e WAYBILL_DB_URL --stop-timeout 45 waybill
+# This file has never been built or run.
+FROM eclipse-temurin:25-jre
+WORKDIR /opt/waybill
+COPY bin/waybill bin/
+COPY lib/waybill.jar lib/
+COPY routes routes
+USER 65534
+ENTRYPOINT ["bin/waybill"]
+CMD ["run"]

@@ -1,0 +1,55 @@
+package io.waybill.karaf;
+
+import io.waybill.ledger.DriverRegistration;
+import java.beans.Introspector;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import org.osgi.framework.BundleActivator;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.service.cm.ManagedService;
+
+/** Waybill as an OSGi bundle. It starts at once, whatever the state of its servers or settings. */
+public final class Activator implements BundleActivator {
+  private static final String PID = "io.waybill";
+
+  private final Deque<Runnable> undo = new ArrayDeque<>();
+
+  @Override
+  public void start(BundleContext bundle) throws Exception {
+    JdkTimer.startDetached();
+    DriverRegistration.add();
+
+    StepServices steps = new StepServices(bundle);
+    steps.open();
+    undo.push(steps::close);
+
+    Routes routes = new Routes(steps);
+    undo.push(routes::close);
+
+    ShellCommands commands = new ShellCommands(bundle, routes::settings);
+    commands.open();
+    undo.push(commands::close);
+
+    ManagedService configured = values -> routes.restart(ConfigFile.underEnvironment(values));
+    undo.push(
+        bundle.registerService(
+                ManagedService.class,
+                configured,
+                FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_PID, PID)))
+            ::unregister);
+  }
+
+  /** Returns once the running jobs have finished and been settled. */
+  @Override
+  public void stop(BundleContext bundle) throws Exception {
+    while (!undo.isEmpty()) {
+      undo.pop().run();
+    }
+    DriverRegistration.remove();
+    // The JDK's cache of bean classes would keep this bundle loaded.
+    Introspector.flushCaches();
+  }
+}

@@ -1,0 +1,183 @@
+package io.waybill.hosts;
+
+import static io.waybill.support.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.support.Fault;
+import io.waybill.support.Patience;
+import io.waybill.support.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The life of {@code waybill.kar} in one real Karaf, which is too slow to start more than once. */
+class KarafIT {
+  private static final String STARTED = "worker \\S+ started";
+  private static final String STOPPING = "stopping: no new jobs start";
+
+  @RegisterExtension final Rig rig = new Rig();
+  private Karaf karaf;
+
+  @Test
+  void karRunsJobsFromDeployToUninstall(@TempDir Path home) throws Exception {
+    karaf = new Karaf(home, Map.of("WAYBILL_DB_URL", rig.sql.url()));
+    try (Karaf running = karaf) {
+      try {
+        startsBeforeItsServers();
+        jobsWaitForAStepThatIsAway();
+        shellOperatesTheQueue();
+        stepsBundleStopsOnlyAfterItsRunningJob();
+        changedSettingsRestartTheRoutes();
+        bundleStartsAgainAfterAStop();
+        uninstallDrainsAndLeavesNothing();
+      } catch (AssertionError | Exception e) {
+        System.err.println(running.log());
+        throw e;
+      }
+    }
+  }
+
+  private void startsBeforeItsServers() throws IOException {
+    try (Fault broker = rig.wire.refuse();
+        Fault database = rig.sql.refuse()) {
+      karaf.deploy(Path.of("target", "waybill.kar"));
+      karaf.awaitLog("there is no \\*.camel.yaml file", 1);
+      Files.createDirectory(karaf.file("routes"));
+      Files.writeString(
+          karaf.file("routes/greet.camel.yaml"),
+          """
+          - from:
+              uri: waybill:%s?maxAttempts=1&concurrency=2
+              steps:
+                - to: waybill-step:greeter
+                - setBody:
+                    simple: ${body}{{ending}}
+          """
+              .formatted(rig.queue));
+      karaf.append(
+          "etc/io.waybill.cfg",
+          "waybill.amqp.url = "
+              + rig.wire.url()
+              + "\nwaybill.db.url = the environment wins over this\nending = !");
+      karaf.awaitLog(STARTED, 1);
+    }
+    karaf.awaitLog("is being consumed", 1);
+  }
+
+  private void jobsWaitForAStepThatIsAway() throws IOException {
+    Files.writeString(
+        karaf.file("jobs.jsonl"),
+        """
+        {"id": "007"}
+        {"id": "b"}
+        {"id": "c"}
+        {"id": "bad", "bad": true}
+        """);
+    karaf.shell("waybill:submit " + rig.queue + " jobs.jsonl");
+    karaf.awaitLog("the step greeter", 1);
+    eventually(() -> assertThat(rig.amqp.consumerCount(rig.queue)).isZero());
+    eventually(() -> assertThat(rig.count("queued")).isEqualTo(4));
+    assertThat(rig.db.number("select sum(attempts) from waybill.jobs")).isZero();
+
+    karaf.deploy(StepBundle.build(karaf.file("greeter.jar")));
+    eventually(() -> assertThat(rig.count("done")).isEqualTo(3));
+    rig.awaitState("bad", "dead");
+  }
+
+  private void shellOperatesTheQueue() {
+    String queue = " " + rig.queue + " ";
+    assertThat(karaf.shell("waybill:status")).containsPattern(rig.queue + "( +0){3} +3 +1 +0 +1");
+    assertThat(karaf.shell("waybill:list" + queue + "--state dead")).contains("a bad job");
+    assertThat(karaf.shell("waybill:show" + queue + "007")).contains("hello 007!", "ack sent");
+    assertThat(karaf.shell("waybill:results" + queue + "| grep 007")).doesNotContain("hello b");
+    assertThat(karaf.shell("waybill:show" + queue + "nobody")).contains("exit code");
+
+    assertThat(karaf.shell("waybill:pause" + queue)).contains("is paused");
+    assertThat(karaf.shell("waybill:replay" + queue + "--dead")).contains("replayed 1 job");
+    karaf.shell("waybill:cancel" + queue + "bad");
+    assertThat(rig.job("bad", "state")).isEqualTo("cancelled");
+    karaf.shell("waybill:resume" + queue);
+  }
+
+  private void stepsBundleStopsOnlyAfterItsRunningJob() throws Exception {
+    startJob("under-way");
+    karaf.type("bundle:stop greeter");
+    Patience.until("the stop to wait", () -> karaf.jcmd("Thread.print").contains(".giveBack("));
+    rig.publish("meanwhile", "{}");
+    karaf.awaitLog("no io.waybill.api.Step has that name", 2);
+    finishJob("under-way");
+
+    karaf.shell("bundle:start greeter");
+    rig.awaitState("meanwhile", "done");
+  }
+
+  private void changedSettingsRestartTheRoutes() throws Exception {
+    startJob("old");
+    karaf.append("etc/io.waybill.cfg", "ending = ?");
+    karaf.awaitLog(STOPPING, 1);
+    finishJob("old");
+    karaf.awaitLog(STARTED, 2);
+    rig.publish("new", "{}");
+    rig.awaitState("new", "done");
+
+    assertThat(rig.job("old", "result::text")).isEqualTo("\"hello old!\"");
+    assertThat(rig.job("new", "result::text")).isEqualTo("\"hello new?\"");
+  }
+
+  private void bundleStartsAgainAfterAStop() throws Exception {
+    karaf.shell("bundle:restart io.waybill");
+    rig.publish("restarted", "{}");
+    rig.awaitState("restarted", "done");
+  }
+
+  private void uninstallDrainsAndLeavesNothing() throws Exception {
+    assertThat(loadedClasses()).contains("io.waybill.worker.Node");
+    startJob("last");
+    Files.delete(karaf.file("deploy/waybill.kar"));
+    karaf.awaitLog(STOPPING, 3);
+    finishJob("last");
+
+    eventually(() -> assertThat(connections()).isZero());
+    assertThat(rig.amqp.consumerCount(rig.queue)).isZero();
+    assertThat(rig.amqp.messageCount(rig.queue)).isZero();
+    assertThat(runs()).doesNotHaveDuplicates().hasSize(10);
+    eventually(() -> assertThat(karaf.shell("waybill:status")).contains("Command not found"));
+    eventually(
+        () ->
+            assertThat(karaf.jcmd("Thread.print").lines().filter(line -> line.startsWith("\"")))
+                .noneMatch(
+                    name -> name.matches("(?i)\"[^\"]*(waybill|camel|amqp|rabbit|postgres).*")));
+    eventually(() -> assertThat(loadedClasses().contains("io.waybill.worker.Node")).isFalse());
+  }
+
+  private void startJob(String id) throws Exception {
+    rig.publish(id, "{\"after\": \"" + id + ".gate\"}");
+    eventually(() -> assertThat(runs()).contains(id));
+  }
+
+  private void finishJob(String id) throws IOException {
+    Files.createFile(karaf.file(id + ".gate"));
+    rig.awaitState(id, "done");
+    eventually(() -> assertThat(rig.receipts(id, "delivery")).containsExactly("ack sent"));
+  }
+
+  private List<String> runs() throws IOException {
+    return Files.readAllLines(karaf.file(StepBundle.RUNS));
+  }
+
+  private long connections() {
+    return rig.db.number(
+        "select count(*) from pg_stat_activity"
+            + " where datname = current_database() and application_name = 'waybill'");
+  }
+
+  private String loadedClasses() {
+    karaf.jcmd("GC.run");
+    return karaf.jcmd("VM.class_hierarchy");
+  }
+}
