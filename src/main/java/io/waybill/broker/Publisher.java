@@ -119,6 +119,8 @@ public final class Publisher {
   private void watch(Connection connection) {
     blocked = null;
     connection.addBlockedListener(this::block, () -> blocked = null);
+    // No word that the alarm has ended will come on a connection that is gone.
+    connection.addShutdownListener(closed -> blocked = null);
   }
 
   private void block(String reason) {

@@ -30,7 +30,12 @@ public final class Dispositions {
   }
 
   public Parameters done(List<Done> all) {
-    return fenced(all, Done::claim).bytes("results", all, Done::result);
+    return fenced(all, Done::claim).bytes("results", all, Done::result).with("repeatable", true);
+  }
+
+  /** For a transaction with other writes, which must not commit beside an earlier try's. */
+  public Parameters doneOnce(Done one) {
+    return done(List.of(one)).with("repeatable", false);
   }
 
   public Parameters failed(List<Failed> all) {

@@ -64,9 +64,9 @@ public final class GroupCommit<I, O> {
       try {
         ledger.committers().execute(this::drain);
       } catch (RejectedExecutionException closed) {
-        for (List<Waiter<I, O>> group = take(); !group.isEmpty(); group = take()) {
-          fail(group, ServerFailure.outage("Waybill has stopped", closed));
-        }
+        failWaiting(ServerFailure.outage("Waybill has stopped", closed));
+      } catch (OutOfMemoryError noThread) {
+        drain();
       }
     }
     return waiter.answer();
@@ -78,8 +78,21 @@ public final class GroupCommit<I, O> {
   }
 
   private void drain() {
+    List<Waiter<I, O>> group = List.of();
+    try {
+      for (group = take(); !group.isEmpty(); group = take()) {
+        commit(group);
+      }
+    } catch (OutOfMemoryError e) {
+      // Left unanswered, these jobs would keep their claims, and no later one would be taken.
+      fail(group, e);
+      failWaiting(e);
+    }
+  }
+
+  private void failWaiting(Throwable failure) {
     for (List<Waiter<I, O>> group = take(); !group.isEmpty(); group = take()) {
-      commit(group);
+      fail(group, failure);
     }
   }
 

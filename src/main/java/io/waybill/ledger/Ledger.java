@@ -154,7 +154,8 @@ public final class Ledger implements AutoCloseable {
     return pools.unpooled();
   }
 
-  void discardIdleConnections() {
+  /** After a failover, an idle connection may lead to a server that is gone or read-only. */
+  public void discardIdleConnections() {
     pools.discardIdle();
   }
 

@@ -30,7 +30,6 @@ record Pools(
     return new Pools(host, host, host, List.of());
   }
 
-  /** After a failover, an idle connection may lead to a server that is gone or read-only. */
   void discardIdle() {
     for (HikariDataSource pool : owned) {
       HikariPoolMXBean started = pool.getHikariPoolMXBean();

@@ -30,7 +30,7 @@ public final class Recovery {
         .collect(Collectors.toMap(row -> row.text("queue"), row -> row.number("jobs")));
   }
 
-  /** Makes due one suspect of each queue that has none out, and says whether there was any. */
+  /** Makes due one suspect whose turn it is, and says whether there was any. */
   public boolean letOutSuspects() {
     if (ledger.run(ANY_SUSPECT, new Parameters()).isEmpty()) {
       return false;

@@ -67,11 +67,7 @@ public final class Transaction implements AutoCloseable {
     try {
       // A connection error alone proves nothing: the route may have used another database.
       connection.rollback();
-      boolean passing = SqlErrors.isPassing(failure);
-      if (passing && !SqlErrors.isConflict(failure)) {
-        ledger.discardIdleConnections();
-      }
-      return passing;
+      return SqlErrors.isPassing(failure);
     } catch (SQLException connectionLost) {
       return true;
     }

@@ -1,7 +1,6 @@
 package io.waybill.worker;
 
 import io.waybill.job.ServerFailure;
-import io.waybill.ledger.Queues;
 import io.waybill.ledger.Recovery;
 import io.waybill.ledger.Recovery.Missing;
 import java.time.Duration;
@@ -32,9 +31,10 @@ final class QueueAudit {
   Duration runOnce() {
     Map<String, Missing> earlier = lastTime;
     lastTime = new HashMap<>();
-    for (Queues.Queue queue : new Queues(node.ledger()).all()) {
-      audit(queue.name(), earlier);
-    }
+    // Only queues consumed here: with no worker to file its letter, an expired job would look lost.
+    node.workers().stream()
+        .filter(QueueWorker::isRunning)
+        .forEach(worker -> audit(worker.queue(), earlier));
     return interval;
   }
 

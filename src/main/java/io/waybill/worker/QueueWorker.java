@@ -98,6 +98,10 @@ final class QueueWorker implements WorkerSteps.Owner {
     current().ifPresent(now -> now.shift().slots().close());
   }
 
+  boolean isRunning() {
+    return running != null;
+  }
+
   int jobsInFlight() {
     return current().map(now -> now.shift().slots().active()).orElse(0);
   }

@@ -27,6 +27,7 @@ public final class Relay {
   private static final String PUBLISHED = "published";
   private static final Duration IDLE = Duration.ofSeconds(1);
   private static final Duration OTHERS_AT_WORK = Duration.ofMillis(50);
+  private static final Duration UNTIL_REPORTED = Duration.ofSeconds(2);
 
   private record Pass(List<Published> published) {}
 
@@ -35,6 +36,7 @@ public final class Relay {
   private final Dispatches dispatches;
   private final Outage publishing = new Outage("the broker to take publishes");
   private boolean failedLastTime;
+  private long failingSinceNanos;
 
   Relay(Node node, Ledger ledger) {
     this.node = node;
@@ -101,8 +103,12 @@ public final class Relay {
       publishing.ended();
       failedLastTime = false;
     } catch (ServerFailure e) {
-      // By the second failure, a broker that is away altogether has been reported as that.
-      if (failedLastTime && node.broker().outage().cause().isEmpty()) {
+      if (!failedLastTime) {
+        failingSinceNanos = System.nanoTime();
+      }
+      // By then, a broker that is away altogether has been reported as that.
+      if (System.nanoTime() - failingSinceNanos > UNTIL_REPORTED.toNanos()
+          && node.broker().outage().cause().isEmpty()) {
         publishing.began(String.valueOf(e.getMessage()));
       }
       failedLastTime = true;

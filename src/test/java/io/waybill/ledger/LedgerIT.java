@@ -177,6 +177,39 @@ class LedgerIT {
   }
 
   @Test
+  void suspectsOfQueuesThatShareAWorkerTakeTurnsToo() {
+    prepare("a");
+    for (String queue : List.of("same-worker", "other-worker")) {
+      new Queues(ledger).register(queue, Format.JSON, true, null);
+      sqlSubmit(queue, "a", "1");
+    }
+    beat(1);
+    db.execute("update waybill.worker set queues = '{q,same-worker}'");
+    db.execute(
+        "update waybill.job set interruptions = 2, due_at = 'infinity', dispatch_at = 'infinity'");
+
+    assertThat(Stream.generate(recovery::letOutSuspects).limit(3))
+        .containsExactly(true, true, false);
+
+    assertThat(db.column("select queue from waybill.jobs where due_at is null"))
+        .containsExactly("same-worker");
+  }
+
+  @Test
+  void leaseBuriesWhatHasExpiredOrNoBrokerWouldTakeAndLeasesTheRest() {
+    prepare("expired", "oversized", "fit");
+    db.execute("update waybill.job set expires_at = now() where id = 'expired'");
+    db.execute("update waybill.job set size = 17000000 where id = 'oversized'");
+
+    assertThat(Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.anyDue())))
+        .extracting(Dispatches.Dispatch::id)
+        .containsExactly("fit");
+
+    assertThat(db.column("select id from waybill.jobs where state = 'dead' and error is not null"))
+        .containsExactlyInAnyOrder("expired", "oversized");
+  }
+
+  @Test
   void plansMadeForATinyLedgerReadNoMoreOfALargeOne() {
     prepare("seed");
     db.execute("vacuum analyze waybill.job");

@@ -4,6 +4,7 @@ import static io.waybill.support.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;
 import io.waybill.job.NewJob;
 import io.waybill.support.Fault;
@@ -42,9 +43,30 @@ class DeadLetterIT {
   }
 
   @Test
+  void expiredJobWhoseLetterIsNotYetFiledIsNotRevivedByAnotherQueuesWorker() {
+    rig.register("ttl=100ms");
+    rig.submit("a", "1");
+    awaitLetters(1);
+    String other = rig.anotherQueue();
+
+    rig.set("waybill.auditInterval", "100ms")
+        .start(routes -> routes.from("waybill:" + other).process(step));
+
+    eventually(
+        () ->
+            assertThat(
+                    rig.wire.frames(
+                        frame ->
+                            frame.method() instanceof AMQP.Queue.Declare count
+                                && count.getPassive()))
+                .hasSizeGreaterThan(10));
+    assertThat(rig.wire.frames(Kind.PUBLISH)).hasSize(1);
+  }
+
+  @Test
   void jobsOwnTtlHoldsInTheQueueAndInThePrefetchBuffer() throws Exception {
     rig.register("");
-    rig.submit(new NewJob("in-queue", "1".getBytes(UTF_8), null, null, Duration.ofMillis(100)));
+    rig.submit(new NewJob("in-queue", "1".getBytes(UTF_8), null, null, Duration.ofSeconds(1)));
     awaitLetters(1);
     rig.worker("concurrency=1", step);
     rig.submit("blocker", "1");

@@ -8,7 +8,9 @@ import io.waybill.support.Fault;
 import io.waybill.support.Frame.Kind;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.camel.builder.Builder;
@@ -148,6 +150,37 @@ class OnCommitIT {
   }
 
   @Test
+  void tryThatIsStillCommittingWhenItsConnectionIsLostIsNotCommittedBeside() throws Exception {
+    rig.db.execute(
+        "create function stall() returns trigger language plpgsql as"
+            + " 'begin perform pg_advisory_xact_lock_shared(7); return null; end'");
+    rig.db.execute(
+        "create constraint trigger stall after insert on note initially deferred"
+            + " for each row execute function stall()");
+    rig.start(
+        routes -> {
+          routes
+              .from("direct:store")
+              .setHeader("result", routes.body())
+              .setBody(routes.constant(INSERT))
+              .to(JDBC);
+          routes.from(rig.uri("onCommit=direct:store")).process(step.open("a"));
+        });
+
+    try (Connection blocker = rig.db.connect();
+        Statement lock = blocker.createStatement()) {
+      lock.execute("select pg_advisory_lock(7)");
+      rig.submit("a", "{}");
+      awaitWaitingFor("advisory");
+      rig.sql.cut();
+      awaitWaitingFor("transactionid");
+    }
+
+    rig.wire.awaitFrame(frame -> frame.is(Kind.ACK, "a"));
+    assertThat(notes()).containsExactly("a: result of a");
+  }
+
+  @Test
   void anotherDatabasesOutageIsTheJobsFailure() {
     start("&maxAttempts=1", route -> route.throwException(new SQLException("refused", "08001")));
 
@@ -173,6 +206,11 @@ class OnCommitIT {
           routes.from(rig.uri("onCommit=direct:store" + options)).process(step);
           routes.from("waybill:" + next).process(exchange -> {});
         });
+  }
+
+  private void awaitWaitingFor(String lock) {
+    String waits = "select wait_event from pg_stat_activity where datname = current_database()";
+    eventually(() -> assertThat(rig.db.column(waits)).contains(lock));
   }
 
   private void assertNothingWasWritten() {

@@ -1,7 +1,8 @@
 -- Gives due jobs a new dispatch number and a lease, before they are published.
+-- One that has expired, or that no broker would take, is dead instead.
 -- With no seqs it takes any that are due; with seqs, only those of that queue.
 with any_due as (
-  select queue, id, seq, size from waybill.job
+  select queue, id, seq, size, expires_at from waybill.job
   where cardinality(:?seqs::bigint[]) = 0 and dispatch_at <= now()
   order by dispatch_at, seq
   limit 1000
@@ -9,15 +10,30 @@ with any_due as (
 ), own as (
   select j.* from unnest(:?seqs::bigint[]) as s (seq)
   cross join lateral (
-    select queue, id, seq, size from waybill.job
+    select queue, id, seq, size, expires_at from waybill.job
     where queue = :?queue and state = 'pending' and seq = s.seq
       -- A submit need not wait out a back-off, but it respects another relay's lease.
       and case when dispatch is null and misses > 0 then due_at else dispatch_at end <= now()
     for update skip locked
   ) j
+), due as (
+  select *, case when expires_at <= now() then 'expired'
+                 when size > 16 * 1024 * 1024 then 'refused' end as unfit
+  from (select * from any_due union all select * from own) either
+), buried as (
+  update waybill.job j
+  set state = 'dead', finished_at = now(), dispatch = null, dispatch_at = null,
+      error = case d.unfit when 'expired' then 'expired before a worker started it'
+                           else 'unreadable: the payload is larger than the limit of 16 MiB' end
+  from due d
+  where j.queue = any (array[d.queue]) and j.id = any (array[d.id]) and d.unfit is not null
+  returning j.seq, d.unfit, j.error
+), recorded as (
+  insert into waybill.event (job, kind, detail) select seq, unfit, error from buried
 ), picked as (
   select queue, id, sum(size) over (order by seq) - size as bytes_before
-  from (select * from any_due union all select * from own) due
+  from due
+  where unfit is null
 ), leased as (
   update waybill.job j
   set dispatches = j.dispatches + 1, dispatch = j.dispatches + 1,

@@ -1,11 +1,20 @@
--- Lets out one suspect of each queue that has none out. The least suspected go first.
+-- Lets out one suspect, the least suspected, whose queue has none out. Nor may one be out in a
+-- queue that shares a worker with it, or the guilty one would take the other along.
 with suspect as materialized (
   select queue, id, seq, interruptions, due_at from waybill.job
   where interruptions >= 2 and finished_at is null
 ), chosen as (
-  select distinct on (queue) queue, id from suspect
-  where queue not in (select queue from suspect where due_at < 'infinity')
-  order by queue, interruptions, seq
+  select queue, id from suspect s
+  where not exists (
+    select from suspect loose
+    where loose.due_at < 'infinity'
+      and (loose.queue = s.queue or exists (
+        select from waybill.worker w, waybill.queue q
+        where w.queues @> array[s.queue, loose.queue] collate "default"
+          and w.seen_at > now() - interval '10 minutes'
+          and q.name = loose.queue and q.paused_at is null)))
+  order by interruptions, seq
+  limit 1
 )
 update waybill.job j
 set due_at = now(), dispatch_at = now()
