@@ -27,6 +27,12 @@ create table waybill.model (
   -- The cost of the calls that started on this UTC day. One of unknown cost counts at its estimate.
   day             date,
   spent           numeric not null default 0,
+  -- For the console and the metrics: the budget of the worker that last asked, and what all of the
+  -- calls that have ended add up to.
+  daily_budget    numeric,
+  input_tokens    bigint not null default 0,
+  output_tokens   bigint not null default 0,
+  cost            numeric not null default 0,
   constraint hold_has_its_reason check (hold is null or (hold_reason, held_since) is not null)
 );
 
@@ -101,6 +107,7 @@ begin
   insert into waybill.model (name) values (model_name) on conflict do nothing;
   select * into m from waybill.model where name = model_name for update;
   before := m;
+  m.daily_budget := nullif(budget, 0);
   t := clock_timestamp();
   if not m.queues @> queues then
     m.queues := array(select distinct unnest(m.queues || queues) order by 1);
@@ -173,7 +180,8 @@ begin
 
   if m is distinct from before then
     update waybill.model
-    set next_request_at = m.next_request_at, next_token_at = m.next_token_at, hold = m.hold,
+    set daily_budget = m.daily_budget,
+        next_request_at = m.next_request_at, next_token_at = m.next_token_at, hold = m.hold,
         hold_reason = m.hold_reason, held_since = m.held_since, held_until = m.held_until,
         resumed_at = m.resumed_at, since_resumed = m.since_resumed, day = m.day, spent = m.spent,
         queues = m.queues
@@ -223,6 +231,9 @@ begin
     end if;
     continue when not found;
 
+    m.input_tokens := m.input_tokens + coalesce(c.input_tokens, 0);
+    m.output_tokens := m.output_tokens + coalesce(c.output_tokens, 0);
+    m.cost := m.cost + coalesce(c.cost, 0);
     if charged[i] >= 0 then
       m.next_token_at := m.next_token_at + (charged[i] - c.reserved_tokens) * token_gap * second;
     end if;
@@ -263,6 +274,7 @@ begin
   update waybill.model
   set next_token_at = m.next_token_at, hold = m.hold, hold_reason = m.hold_reason,
       held_since = m.held_since, held_until = m.held_until, resumed_at = m.resumed_at,
-      since_resumed = m.since_resumed, spent = m.spent
+      since_resumed = m.since_resumed, spent = m.spent, input_tokens = m.input_tokens,
+      output_tokens = m.output_tokens, cost = m.cost
   where name = model_name;
 end $$;
