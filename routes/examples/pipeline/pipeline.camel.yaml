@@ -51,7 +51,7 @@
         - to:
             uri: waybill-model:default
             parameters:
-              system: Summarise the text in two sentences.
+              system: RAW(Summarise the text in two sentences.)
 - route:
     id: pipeline-submit-summary
     from:

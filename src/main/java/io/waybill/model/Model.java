@@ -209,8 +209,13 @@ final class Model {
         case QUOTA -> Hold.QUOTA;
         case KEY -> Hold.KEY;
         case UNREACHABLE -> Hold.DOWN;
-        case FAILED, UNKNOWN ->
-            down || (turn == Turn.PROBE && verdict.next() == Next.FAIL) ? Hold.DOWN : null;
+        case FAILED, UNKNOWN -> {
+          if (down || (turn == Turn.PROBE && verdict.next() == Next.FAIL)) {
+            yield Hold.DOWN;
+          }
+          // An overloaded server may name a time too.
+          yield reply != null && reply.retryAfter().isPresent() ? Hold.RATE_LIMIT : null;
+        }
         case OK, UNUSABLE, REJECTED, UNSENT -> null;
       };
     }

@@ -92,7 +92,8 @@ final class ReplyTable {
         switch (reason) {
           case "length" -> unusable(Next.DIE, "the reply was cut off at its token limit" + how);
           case "content_filter" -> unusable(Next.DIE, "the reply was filtered" + how);
-          case "abort", "error" -> unusable(Next.FAIL, "the server broke off the reply" + how);
+          case "abort", "error", "repetition" ->
+              unusable(Next.FAIL, "the server broke off the reply" + how);
           default -> null;
         });
   }

@@ -16,6 +16,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -97,10 +98,20 @@ final class Server {
           || cause instanceof HttpConnectTimeoutException
           || cause instanceof SSLHandshakeException) {
         return new Verdict(
-            Outcome.UNREACHABLE, Next.WAIT, "cannot connect to " + origin + ": " + why);
+            Outcome.UNREACHABLE,
+            Next.WAIT,
+            "cannot connect to " + origin + ": " + whyNot(failure, why));
       }
     }
     return new Verdict(Outcome.UNKNOWN, Next.FAIL, "no reply came from " + origin + ": " + why);
+  }
+
+  /** The client's own exceptions for these two come with no message. */
+  private static String whyNot(Exception failure, String message) {
+    if (Texts.causes(failure).stream().anyMatch(UnresolvedAddressException.class::isInstance)) {
+      return "unknown host";
+    }
+    return failure.getMessage() == null ? "the connection was refused" : message;
   }
 
   void close() {

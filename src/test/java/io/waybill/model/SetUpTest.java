@@ -13,6 +13,8 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.Message;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -87,6 +89,31 @@ class SetUpTest {
   void mistypedOptionIsRefusedWithTheKnownOnes() {
     assertThatThrownBy(() -> context.getEndpoint("waybill-model:m?max_tokens=5"))
         .hasMessageContaining("has no option max_tokens; the options are system, model");
+  }
+
+  @Test
+  void rawSystemPromptInYamlArrivesAsItWasTyped() throws Exception {
+    String yaml =
+        """
+        - route:
+            from:
+              uri: direct:in
+              steps:
+                - to:
+                    uri: waybill-model:m
+                    parameters:
+                      system: "RAW(C++ & Java: 50% each? a=b #1 (ü))"
+        """;
+    try (context) {
+      PluginHelper.getRoutesLoader(context)
+          .loadRoutes(ResourceHelper.fromString("r.camel.yaml", yaml));
+      context.start();
+
+      assertThat(context.getEndpoints())
+          .filteredOn(ModelEndpoint.class::isInstance)
+          .extracting(endpoint -> ((ModelEndpoint) endpoint).getSystem())
+          .containsExactly("C++ & Java: 50% each? a=b #1 (ü)");
+    }
   }
 
   @Test

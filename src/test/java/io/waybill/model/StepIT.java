@@ -74,7 +74,7 @@ class StepIT extends ModelRig {
     Path schema = Files.writeString(folder.resolve("reply.json"), "{\"required\": [\"n\"]}");
     List<Answer> flaky =
         List.of(
-            StandIn.error(500, "server_error", "Oops"),
+            StandIn.error(503, "server_is_overloaded", "Busy").with("retry-after-ms", "300"),
             StandIn.HANG_UP,
             StandIn.chat("{\"m\": 1}", "stop"),
             StandIn.chat("{\"n\": 1}", "stop"));
@@ -95,6 +95,8 @@ class StepIT extends ModelRig {
     }
 
     assertThat(server.count()).isEqualTo(7);
+    assertThat(server.seen().get(1).nanos() - server.seen().get(0).nanos())
+        .isGreaterThan(300_000_000);
     assertThat(
             server
                 .seen()
