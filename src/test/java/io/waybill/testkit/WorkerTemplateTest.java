@@ -32,6 +32,7 @@ class WorkerTemplateTest extends WaybillTestSupport {
         from("waybill:work?maxAttempts=2&backoff=1m").to("mock:step");
         from("waybill:strict?accept=ledger").to("mock:step");
         from("waybill:slow?timeout=50ms").process(exchange -> new CountDownLatch(1).await());
+        from("waybill:asked?rate=1/1h").to("waybill-model:local?temperature=0");
         from("waybill:stored?onCommit=direct:store").setBody(constant("result"));
         from("direct:store")
             .to("waybill:work")
@@ -141,6 +142,15 @@ class WorkerTemplateTest extends WaybillTestSupport {
 
     assertThat(queue("stored").deliver("a", "{}").result()).isEqualTo("result");
     MockEndpoint.assertIsSatisfied(context);
+  }
+
+  @Test
+  void modelIsAMockAndNoRateHoldsAJobUp() {
+    getMockEndpoint("mock:waybill-model:local")
+        .whenAnyExchangeReceived(e -> e.getMessage().setBody("an answer"));
+
+    assertThat(queue("asked").deliver("a", "{}").result()).isEqualTo("an answer");
+    assertThat(queue("asked").deliver("b", "{}").result()).isEqualTo("an answer");
   }
 
   @Test
