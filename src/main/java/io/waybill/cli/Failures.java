@@ -16,6 +16,9 @@ final class Failures {
           terminal.err().println("waybill: cannot write the output: " + Texts.rootMessage(cause));
         }
         return Exit.FAILED;
+      } else if (cause instanceof InterruptedException) {
+        terminal.note("interrupted; jobs that were stored stay stored");
+        return Exit.FAILED;
       } else if (cause instanceof BadInput || cause instanceof ServerFailure) {
         terminal.note(String.valueOf(cause.getMessage()));
         return cause instanceof BadInput ? Exit.BAD_INPUT : Exit.FAILED;

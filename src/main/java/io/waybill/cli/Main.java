@@ -35,6 +35,7 @@ public final class Main {
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
           DemoCommand.class,
+          InitCommand.class,
           RunCommand.class,
           SubmitCommand.class,
           StatusCommand.class,
@@ -48,7 +49,8 @@ public final class Main {
           ResumeCommand.class,
           PruneCommand.class,
           CheckCommand.class,
-          MigrateCommand.class);
+          MigrateCommand.class,
+          CompletionCommand.class);
 
   @Option(
       names = "--config",
@@ -144,7 +146,7 @@ public final class Main {
     return Exit.FINE;
   }
 
-  private CommandLine parser(String... arguments) {
+  CommandLine parser(String... arguments) {
     CommandLine parser = new CommandLine(this);
     // Reading every command's options would take longer than most commands do.
     List<Class<? extends Subcommand>> named =
