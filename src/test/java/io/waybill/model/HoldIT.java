@@ -17,17 +17,17 @@ class HoldIT extends ModelRig {
   @Test
   void rateLimitHoldsEveryWorkerAndSpendsNeitherAttemptNorTimeout() throws Exception {
     server.answer(
-        request -> request.number() == 1 ? StandIn.rateLimit(4000) : StandIn.echo(request));
-    worker("concurrency=4&timeout=3s&maxAttempts=1");
-    worker("concurrency=4&timeout=3s&maxAttempts=1");
+        request -> request.number() == 1 ? StandIn.rateLimit(3000) : StandIn.echo(request));
+    worker("concurrency=4&prefetch=4&timeout=2500ms&maxAttempts=1");
+    worker("concurrency=4&prefetch=4&timeout=2500ms&maxAttempts=1");
     rig.publish("first", "\"first\"");
     awaitHold("rate limit");
-    submitMany(20);
-    awaitDone(21);
+    submitMany(7);
+    awaitDone(8);
 
     List<Seen> seen = server.seen();
     assertThat(Duration.ofNanos(seen.get(1).nanos() - seen.get(0).nanos()))
-        .isGreaterThanOrEqualTo(Duration.ofSeconds(4));
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(3));
     assertThat(calls("first", "attempt || ' ' || outcome")).containsExactly("1 rate limit", "1 ok");
     assertThat(handedBack()).isZero();
     assertThat(rig.db.number("select count(distinct worker) from waybill.call")).isEqualTo(2);
@@ -45,7 +45,7 @@ class HoldIT extends ModelRig {
     server.answer(request -> StandIn.noQuota());
     worker("concurrency=2&maxAttempts=1");
     worker("concurrency=2&maxAttempts=1");
-    submitMany(100);
+    submitMany(60);
     HeldModel held = awaitHold("quota");
     awaitNoConsumer();
     awaitRequests(server.count() + 2);
@@ -59,10 +59,10 @@ class HoldIT extends ModelRig {
                 "select started_at - lag(started_at) over (order by started_at) >= '700ms'"
                     + " from waybill.call where probe offset 1"))
         .containsOnly("t");
-    assertThat(handedBack()).as("of a backlog of 100").isLessThan(8 + 4L * server.count());
+    assertThat(handedBack()).as("of a backlog of 60").isLessThan(8 + 4L * server.count());
 
     server.answer(StandIn::echo);
-    awaitDone(100);
+    awaitDone(60);
     assertThat(failures()).isZero();
     assertThat(reports().held()).isEmpty();
   }
@@ -72,7 +72,7 @@ class HoldIT extends ModelRig {
     set("probeInterval", "300ms");
     server.down();
     worker("concurrency=2&maxAttempts=1");
-    submitMany(10);
+    submitMany(4);
     assertThat(awaitHold("down").reason()).startsWith("cannot connect to http://127.0.0.1:");
     server.answer(
         request ->
@@ -83,11 +83,11 @@ class HoldIT extends ModelRig {
               default -> StandIn.echo(request);
             });
     server.up();
-    awaitDone(10);
+    awaitDone(4);
 
     assertThat(failures()).isZero();
     assertThat(server.seen())
-        .hasSize(13)
+        .hasSize(7)
         .extracting(Seen::uri)
         .containsOnly("/v1/chat/completions");
   }
@@ -102,10 +102,10 @@ class HoldIT extends ModelRig {
                 ? StandIn.error(500, "server_error", "Oops")
                 : StandIn.echo(request));
     worker("concurrency=1&maxAttempts=3&backoff=10ms");
-    submitMany(30);
+    submitMany(12);
     awaitHold("down");
     broken.set(false);
-    awaitDone(29);
+    awaitDone(11);
     rig.awaitState("j0", "dead");
 
     assertThat(

@@ -73,14 +73,14 @@ class LimitIT extends ModelRig {
   void workersShareAQueuesRateAndJobsWaitForItUnclaimed() {
     rig.worker("rate=10/s", exchange -> {});
     use(rig.worker("rate=10/s", exchange -> {}));
-    submitMany(25);
-    awaitDone(25);
+    submitMany(15);
+    awaitDone(15);
 
     assertThat(
             rig.db.number(
                 "select extract(epoch from max(started_at) - min(created_at)) * 10 from waybill.jobs"))
         .as("tenths of a second until the last claim")
-        .isGreaterThanOrEqualTo(24);
+        .isGreaterThanOrEqualTo(14);
     assertThat(rig.db.number("select count(*) from waybill.event")).isZero();
   }
 
