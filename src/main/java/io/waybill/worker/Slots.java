@@ -30,6 +30,7 @@ final class Slots {
   private int active;
   private int stuck;
   private boolean held;
+  private boolean oneMayPass;
   private boolean closed;
   private @Nullable Runnable pacer;
   private int allowed;
@@ -59,7 +60,16 @@ final class Slots {
 
   /** While held, no slot is given out. */
   void hold(boolean hold) {
-    change(() -> held = hold);
+    change(
+        () -> {
+          held = hold;
+          oneMayPass = false;
+        });
+  }
+
+  /** Gives out one slot in spite of the hold. */
+  void letOnePass() {
+    change(() -> oneMayPass = true);
   }
 
   /** From now on a slot also takes an {@link #allow}; {@code wake} is told when one is wanted. */
@@ -69,7 +79,9 @@ final class Slots {
 
   /** How many deliveries wait for nothing but an {@link #allow}. */
   synchronized int startable() {
-    return held || closed ? 0 : Math.max(0, Math.min(waiting.size(), limit - active - stuck));
+    return (held && !oneMayPass) || closed
+        ? 0
+        : Math.max(0, Math.min(waiting.size(), limit - active - stuck));
   }
 
   /** What cannot be used at once is lost, because it would make a burst later. */
@@ -127,13 +139,14 @@ final class Slots {
           return;
         } else if (closed || !next.delivery().isLive()) {
           grant = Grant.NONE;
-        } else if (!held && active + stuck < limit) {
+        } else if ((!held || oneMayPass) && active + stuck < limit) {
           if (pacer != null && allowed-- <= 0) {
             pacer.run();
             return;
           }
           grant = Grant.SLOT;
           active++;
+          oneMayPass = false;
         } else {
           return;
         }

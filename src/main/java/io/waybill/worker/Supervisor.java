@@ -106,6 +106,9 @@ final class Supervisor {
     slots.hold(draining);
     if (stranded.getAndSet(false) || (draining && slots.active() == 0)) {
       work.close();
+    } else if (draining && wanted && holds.isHeld()) {
+      // A model's probe is due, and must not wait for a slow job to end.
+      slots.letOnePass();
     }
     slots.sweep(maxWait);
 

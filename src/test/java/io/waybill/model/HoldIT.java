@@ -9,6 +9,7 @@ import io.waybill.ops.Operations;
 import io.waybill.support.Rig;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
@@ -86,10 +87,7 @@ class HoldIT extends ModelRig {
     awaitDone(4);
 
     assertThat(failures()).isZero();
-    assertThat(server.seen())
-        .hasSize(7)
-        .extracting(Seen::uri)
-        .containsOnly("/v1/chat/completions");
+    assertThat(server.seen()).hasSize(7).extracting(Seen::uri).containsOnly("/v1/chat/completions");
   }
 
   @Test
@@ -165,6 +163,25 @@ class HoldIT extends ModelRig {
 
     assertThat(rig.job("a", "result_text")).isEqualTo("\"re: re: a\"");
     assertThat(calls("a", "outcome")).containsExactly("ok", "quota", "ok");
+  }
+
+  @Test
+  void probeDoesNotWaitForASlowJobToEnd() throws Exception {
+    set("probeInterval", "300ms");
+    server.answer(
+        request -> {
+          new CountDownLatch(request.number() == 1 ? 1 : 0).await();
+          return request.number() == 2 ? StandIn.noQuota() : StandIn.echo(request);
+        });
+    worker("");
+    rig.publish("slow", "\"slow\"");
+    awaitRequests(1);
+    rig.publish("a", "\"a\"");
+    rig.awaitState("a", "done");
+
+    assertThat(calls("a", "outcome")).containsExactly("quota", "ok");
+    assertThat(calls("slow", "outcome")).containsExactly("in flight");
+    server.close();
   }
 
   @Test
