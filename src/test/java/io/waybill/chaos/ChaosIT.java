@@ -31,6 +31,7 @@ class ChaosIT {
               Pace.BRIEF,
               Scenario.DATABASE_CRASH,
               Scenario.COMMIT_REPLY_LOST,
+              Scenario.COMMIT_CUT,
               Scenario.DATABASE_READ_ONLY,
               Scenario.DATABASE_SILENT,
               Scenario.LATE_COMMIT,

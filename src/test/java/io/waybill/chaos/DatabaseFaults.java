@@ -4,6 +4,8 @@ import io.waybill.support.Database;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
 import io.waybill.support.PostgresProxy;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,6 +17,14 @@ final class DatabaseFaults {
   /** The {@code onCommit} transaction, the group commit of results, and that of claims. */
   private static final List<String> COMMITS =
       List.of("INSERT INTO effect", "set state = 'done'", "set state = 'running'");
+
+  private static final String SLOW_COMMITS =
+      """
+      CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(7); RETURN NULL; END';
+      CREATE CONSTRAINT TRIGGER linger AFTER INSERT ON effect
+        INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION linger()
+      """;
 
   private DatabaseFaults() {}
 
@@ -56,6 +66,21 @@ final class DatabaseFaults {
     episode.healed();
   }
 
+  /** The worker is back, and trying again, while its first commit is still going through. */
+  static void cutDuringCommit(Episode episode) throws Exception {
+    Rig rig = episode.rig;
+    rig.database.execute(SLOW_COMMITS);
+    try (Fault slow = new Fault(() -> rig.database.execute("DROP FUNCTION linger CASCADE"));
+        Connection holder = rig.database.connect();
+        Statement statement = holder.createStatement()) {
+      statement.execute("SELECT pg_advisory_lock(7)");
+      Patience.until("a commit in progress", () -> isWaitingFor(rig, "advisory"));
+      rig.postgres.cut();
+      Patience.until("a second try to meet the first", () -> isWaitingFor(rig, "transactionid"));
+    }
+    episode.healed();
+  }
+
   /** Some connection goes silent inside a transaction, whose locks the server then keeps. */
   static void silence(Episode episode) throws Exception {
     PostgresProxy postgres = episode.rig.postgres;
@@ -80,6 +105,11 @@ final class DatabaseFaults {
     }
     episode.healed();
     episode.awaitProgress();
+  }
+
+  private static boolean isWaitingFor(Rig rig, String lock) {
+    return !rig.query("SELECT FROM pg_stat_activity WHERE wait_event = ?", row -> true, lock)
+        .isEmpty();
   }
 
   private static void setReadOnly(Database admin, boolean readOnly) {

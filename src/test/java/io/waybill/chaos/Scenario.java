@@ -13,6 +13,7 @@ enum Scenario {
   LATE_COMMIT,
   DATABASE_CRASH,
   COMMIT_REPLY_LOST,
+  COMMIT_CUT,
   DATABASE_READ_ONLY,
   DATABASE_SILENT,
   BROKER_KILL,
@@ -42,6 +43,7 @@ enum Scenario {
       case LATE_COMMIT -> SubmitFaults.lateCommit(episode);
       case DATABASE_CRASH -> DatabaseFaults.crash(episode);
       case COMMIT_REPLY_LOST -> DatabaseFaults.loseReplies(episode);
+      case COMMIT_CUT -> DatabaseFaults.cutDuringCommit(episode);
       case DATABASE_READ_ONLY -> DatabaseFaults.readOnly(episode);
       case DATABASE_SILENT -> DatabaseFaults.silence(episode);
       case BROKER_KILL -> BrokerFaults.kill(episode);

@@ -69,11 +69,20 @@ public final class AmqpProxy extends TcpProxy {
    * the client's name. That ack is not recorded.
    */
   public void closeChannelOf(Frame frame) throws IOException, InterruptedException {
+    var ack = new AMQImpl.Basic.Ack(Integer.MAX_VALUE, false);
+    links.get(frame.connection()).server.send(encode(ack, frame.channel()));
+  }
+
+  /** Tells the client that this frame's connection is blocked, as a broker's alarm does. */
+  public void blockConnectionOf(Frame frame, String reason)
+      throws IOException, InterruptedException {
+    links.get(frame.connection()).client.send(encode(new AMQImpl.Connection.Blocked(reason), 0));
+  }
+
+  private static byte[] encode(Method method, int channel) throws IOException {
     var bytes = new ByteArrayOutputStream();
-    new AMQImpl.Basic.Ack(Integer.MAX_VALUE, false)
-        .toFrame(frame.channel())
-        .writeTo(new DataOutputStream(bytes));
-    links.get(frame.connection()).server.send(bytes.toByteArray());
+    method.toFrame(channel).writeTo(new DataOutputStream(bytes));
+    return bytes.toByteArray();
   }
 
   private Fault add(Rule rule) {
