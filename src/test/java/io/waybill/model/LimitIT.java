@@ -2,6 +2,7 @@ package io.waybill.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.app.Application;
 import io.waybill.ops.Operations;
 import io.waybill.support.Rig;
 import java.util.List;
@@ -82,6 +83,17 @@ class LimitIT extends ModelRig {
         .as("tenths of a second until the last claim")
         .isGreaterThanOrEqualTo(14);
     assertThat(rig.db.number("select count(*) from waybill.event")).isZero();
+  }
+
+  @Test
+  void fasterRateDoesNotWaitOutTheGapOfTheOldOne() {
+    Application slow = use(rig.worker("rate=1/1d", exchange -> {}));
+    submitMany(2);
+    awaitDone(1);
+    slow.close();
+
+    rig.worker("rate=10/s", exchange -> {});
+    awaitDone(2);
   }
 
   private long mostInASecond(String calls) {

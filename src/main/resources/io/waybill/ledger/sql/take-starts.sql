@@ -1,6 +1,8 @@
 -- Takes up to `wanted` of a queue's evenly spaced starts, and says how long until the next.
+-- A turn that is further off than one gap was set under a slower rate, and is not waited for.
 with turn as (
-  select greatest(next_at, now() - :?slack * interval '1 second') as first_at
+  select least(greatest(next_at, now() - :?slack * interval '1 second'),
+               now() + (:?gap + 1) * interval '1 second') as first_at
   from waybill.queue_rate where queue = :?queue
   for update
 ), share as (
