@@ -19,6 +19,8 @@ public final class Calls {
   private static final Sql BEGIN = Sql.named("begin-calls");
   private static final Sql END = Sql.named("end-calls");
   private static final Sql UNSET = Sql.named("model-unset");
+  private static final Sql SINGLED_OUT = Sql.named("singled-out");
+  private static final Duration FOR_EVER = Duration.ofDays(36_500);
   private static final AtomicLong NUMBERS = new AtomicLong();
 
   /** What all workers keep to. The gaps are in seconds, and a limit of zero is none. */
@@ -134,6 +136,12 @@ public final class Calls {
   /** Completes when the ledger holds the ending, however long the database is away. */
   public CompletableFuture<Boolean> end(Ending ending) {
     return endings.add(ending);
+  }
+
+  /** Whether the job was forbidden before, and the key has worked for another call since. */
+  public boolean isSingledOut(Claim claim) throws Exception {
+    Parameters job = common().with("queue", claim.queue()).with("id", claim.id());
+    return !ledger.untilHeld(() -> ledger.query(SINGLED_OUT, job), FOR_EVER).isEmpty();
   }
 
   /** Lets {@code status} say which setting is missing. */

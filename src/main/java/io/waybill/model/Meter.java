@@ -53,6 +53,8 @@ final class Meter {
       return unknown();
     }
     if (request.api().generates()) {
+      // Some providers bill reasoning as output, but count it only in the total.
+      output = Math.max(output, count(usage, "total_tokens") - input);
       learn(output);
     }
     // OpenAI and Azure count the most that a request asked for, whatever it used.

@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -167,13 +166,12 @@ final class Model {
       this.turn = turn;
     }
 
-    Verdict fly(HttpRequest http) throws InterruptedException, ExecutionException {
+    Verdict fly(HttpRequest http) throws Exception {
       Verdict verdict;
       try {
         verdict = send(http);
-      } catch (InterruptedException | RuntimeException | Error e) {
-        // A call left open would keep its place under maxConcurrent for as long as this worker
-        // runs.
+      } catch (Exception | Error e) {
+        // A call left open would keep its place under maxConcurrent until this worker stops.
         Verdict lost =
             new Verdict(Outcome.UNKNOWN, Next.FAIL, "the attempt ended before the reply");
         var unused = record(lost, attempt.isLeaving() ? null : hold(lost));
@@ -190,7 +188,7 @@ final class Model {
           verdict.result());
     }
 
-    private Verdict send(HttpRequest http) throws InterruptedException {
+    private Verdict send(HttpRequest http) throws Exception {
       attempt.startClock();
       try {
         reply = open.server().send(http);
@@ -199,7 +197,15 @@ final class Model {
       } finally {
         attempt.stopClock();
       }
-      return ReplyTable.judge(request, reply);
+      Verdict verdict = ReplyTable.judge(request, reply);
+      // A job that alone is forbidden would otherwise pause the model each time it runs.
+      if (verdict.outcome() == Outcome.KEY
+          && reply.status() == 403
+          && turn == Turn.GO
+          && open.calls().isSingledOut(call.claim())) {
+        return new Verdict(Outcome.REJECTED, Next.FAIL, verdict.detail(), null);
+      }
+      return verdict;
     }
 
     private @Nullable Hold hold(Verdict verdict) {
@@ -242,12 +248,19 @@ final class Model {
               verdict.detail(),
               meter.bill(request, verdict.outcome(), reply),
               hold,
-              hold == Hold.RATE_LIMIT ? holdFor(Objects.requireNonNull(reply)) : Duration.ZERO);
+              holdFor(hold));
       return open.calls().end(ending).thenRun(open.turnstile()::wake);
     }
 
-    private Duration holdFor(Reply refusal) {
-      long asked = refusal.retryAfter().orElseGet(streaks::guessWait).toMillis();
+    private Duration holdFor(@Nullable Hold hold) {
+      if (reply == null || (hold != Hold.RATE_LIMIT && hold != Hold.DOWN)) {
+        return Duration.ZERO;
+      }
+      long asked =
+          reply
+              .retryAfter()
+              .orElseGet(() -> hold == Hold.DOWN ? Duration.ZERO : streaks.guessWait())
+              .toMillis();
       return Duration.ofMillis(
           Math.min(Math.max(asked, SHORTEST_HOLD.toMillis()), LONGEST_HOLD.toMillis()));
     }

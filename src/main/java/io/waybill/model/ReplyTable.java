@@ -29,6 +29,9 @@ final class ReplyTable {
     String said = "HTTP " + status + ": " + reply.message();
     if (status == 402 || reply.errorCodes().anyMatch(NO_QUOTA.asMatchPredicate())) {
       return new Verdict(Outcome.QUOTA, Next.WAIT, said);
+    } else if (status == 403 && reply.errorCodes().anyMatch("model_not_found"::equals)) {
+      // OpenAI's answer for a model that the project may not use. The key is good for the others.
+      return new Verdict(Outcome.REJECTED, Next.DIE, said);
     } else if (status == 401 || status == 403) {
       return new Verdict(Outcome.KEY, Next.WAIT, said);
     } else if (status / 100 == 3) {

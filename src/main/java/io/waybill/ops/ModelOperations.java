@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The part of {@link Operations} that is about model calls. */
 public final class ModelOperations {
   private static final Duration ALWAYS = Duration.ofDays(36_500);
+  private static final Duration LONG_RATE_LIMIT = Duration.ofMinutes(2);
 
   private final Queues queues;
   private final CallReports reports;
@@ -49,11 +50,16 @@ public final class ModelOperations {
     return reports.of(queue, id);
   }
 
-  /** Why the queue's jobs wait. A rate limit comes and goes too often to be worth telling. */
+  /** Why the queue's jobs wait. A short rate limit comes and goes too often to be worth telling. */
   Optional<String> obstacle(String queue) {
     return held().stream()
-        .filter(model -> model.queues().contains(queue) && !model.hold().equals("rate limit"))
+        .filter(model -> model.queues().contains(queue) && !isShortRateLimit(model))
         .findFirst()
         .map(model -> "model " + model.name() + " is paused: " + model.reason());
+  }
+
+  private static boolean isShortRateLimit(HeldModel model) {
+    return model.hold().equals("rate limit")
+        && model.since().plus(LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
   }
 }

@@ -3,12 +3,14 @@ package io.waybill.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.app.Application;
+import io.waybill.cli.Cli;
 import io.waybill.ledger.CallReports.HeldModel;
 import io.waybill.model.StandIn.Seen;
 import io.waybill.ops.Operations;
 import io.waybill.support.Rig;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -38,6 +40,23 @@ class HoldIT extends ModelRig {
                     + " where started_at - m.resumed_at between '0s' and '999ms'"))
         .as("calls in the first second after the hold")
         .isBetween(1L, 3L);
+  }
+
+  @Test
+  void longRateLimitLeavesTheBacklogOnTheBrokerAndIsToldToWhoeverWaits() {
+    server.answer(request -> StandIn.rateLimit(3_600_000));
+    Operations operations = Operations.of(worker("").node());
+    Cli cli = new Cli(rig);
+    var waiting =
+        CompletableFuture.supplyAsync(
+            () -> cli.feed("{\"id\": \"a\", \"messages\": []}", "submit", rig.queue, "--wait"));
+
+    Rig.eventually(() -> assertThat(cli.err()).contains("model m is paused: HTTP 429: Slow down"));
+    awaitNoConsumer();
+    assertThat(server.count()).isEqualTo(1);
+    assertThat(failures()).isZero();
+    operations.cancel(rig.queue, List.of("a"), "test");
+    assertThat(waiting.join().out()).contains("1 cancelled");
   }
 
   @Test
@@ -110,6 +129,45 @@ class HoldIT extends ModelRig {
             rig.db.number(
                 "select count(*) from waybill.call where outcome = 'failed' and not probe and id <> 'j0'"))
         .isEqualTo(4);
+  }
+
+  @Test
+  void forbiddenKeyCostsNoJobAnAttemptButAJobThatAloneIsForbiddenEnds() {
+    set("probeInterval", "300ms");
+    AtomicBoolean revoked = new AtomicBoolean(true);
+    server.answer(
+        request ->
+            revoked.get() || request.prompt().equals("j0")
+                ? StandIn.error(403, "forbidden", "Not allowed")
+                : StandIn.echo(request));
+    worker("concurrency=1&maxAttempts=2&backoff=10ms");
+    submitMany(3);
+    Rig.eventually(() -> assertThat(calls("j0", "outcome")).hasSizeGreaterThan(1));
+    assertThat(failures()).isZero();
+
+    revoked.set(false);
+    awaitDone(2);
+    rig.awaitState("j0", "dead");
+
+    assertThat(rig.job("j0", "error")).contains("HTTP 403: Not allowed");
+    assertThat(calls("j0", "outcome")).endsWith("key", "rejected", "rejected");
+    assertThat(failures()).isEqualTo(2);
+    assertThat(reports().held()).isEmpty();
+  }
+
+  @Test
+  void probeOfAServerThatIsDownKeepsToTheTimeThatItNames() {
+    server.down();
+    worker("");
+    submitMany(1);
+    awaitHold("down");
+    server.answer(request -> StandIn.error(503, "", "Maintenance").with("Retry-After", "600"));
+    server.up();
+    Rig.eventually(() -> assertThat(calls("j0", "status")).contains("503"));
+
+    HeldModel held = awaitHold("down");
+    assertThat(held.until()).isAfter(held.since().plusSeconds(599));
+    assertThat(failures()).isZero();
   }
 
   @Test

@@ -38,6 +38,7 @@ class ReplyTableTest {
           429 | {"error": {"message": "Request too large for x", "type": "tokens"}}      | REJECTED   | DIE  | large
           401 | {"error": {"message": "not sk-secret/0123456789"}}                       | KEY        | WAIT | not ***
           403 | {"other": "sk-secret\\/0123456789"}                                      | KEY        | WAIT | "***"
+          403 | {"error": {"message": "m", "code": "model_not_found"}}                   | REJECTED   | DIE  | : m
           400 | {"error": {"message": "m", "code": "content_filter"}}                    | REJECTED   | DIE  | : m
           400 | {"object": "error", "message": "m", "code": 400}                         | REJECTED   | DIE  | : m
           404 | {"error": "model not found"}                                             | REJECTED   | DIE  | : model not
@@ -113,6 +114,15 @@ class ReplyTableTest {
     assertThat(meter.bill(TEXT, Outcome.OK, reply(200, "{}")))
         .isEqualTo(new Bill(Calls.UNKNOWN, Calls.UNKNOWN, Calls.UNKNOWN, null));
     assertThat(meter.bill(TEXT, Outcome.REJECTED, reply(400, "{}")).cost()).isZero();
+  }
+
+  @Test
+  void reasoningThatIsOnlyInTheTotalIsBilledAsOutput() {
+    String body =
+        "{\"usage\": {\"prompt_tokens\": 30, \"completion_tokens\": 10, \"total_tokens\": 940}}";
+
+    assertThat(new Meter(null, 0).bill(TEXT, Outcome.OK, reply(200, body)))
+        .isEqualTo(new Bill(30, 910, 940, null));
   }
 
   private static Reply reply(int status, String body, String... headers) {

@@ -258,6 +258,7 @@ begin
       -- A server that was away for a moment is tried again sooner.
       m.held_until := greatest(
         case when m.hold = 'rate limit' then m.held_until end,
+        t + hold_millis[i] * second / 1000,
         t + least(probe_gap * second,
                   case when holds[i] = 'down' then greatest(second, t - m.held_since) end));
       m.hold := holds[i];
