@@ -13,6 +13,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /** A stock Karaf that listens on no port and has no repository, driven through its console. */
 final class Karaf implements AutoCloseable {
@@ -86,7 +87,7 @@ final class Karaf implements AutoCloseable {
     type(command);
     // The quotes keep the console's echo of this line from looking like its output.
     type("echo 'end of' " + commands);
-    Patience.until(command, () -> read(screen).contains("end of " + commands));
+    await(command, () -> read(screen).contains("end of " + commands));
     return read(screen).substring(from);
   }
 
@@ -95,7 +96,7 @@ final class Karaf implements AutoCloseable {
   }
 
   void awaitLog(String text, int times) {
-    Patience.until(text + " in the log", () -> log().split(text, -1).length > times);
+    await(text + " in the log", () -> log().split(text, -1).length > times);
   }
 
   String jcmd(String... command) {
@@ -108,6 +109,13 @@ final class Karaf implements AutoCloseable {
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();
+  }
+
+  private void await(String what, BooleanSupplier condition) {
+    Patience.until(what, () -> !process.isAlive() || condition.getAsBoolean());
+    if (!process.isAlive()) {
+      throw new AssertionError("Karaf ended before " + what + ":\n" + read(screen));
+    }
   }
 
   private static String read(Path file) {
