@@ -1,5 +1,7 @@
 package io.waybill.app;
 
+import io.waybill.http.HttpFront;
+import io.waybill.http.Listener;
 import io.waybill.job.Durations;
 import io.waybill.ops.Retention;
 import io.waybill.worker.Loop;
@@ -16,11 +18,15 @@ import org.apache.camel.main.DefaultRoutesCollector;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.SimpleMainShutdownStrategy;
 import org.apache.camel.spi.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** Camel Main with Waybill in it: a worker for the user's routes. */
 public final class Application implements AutoCloseable {
   private final Main main;
   private final List<Loop> services = new ArrayList<>();
+
+  /** Not loaded unless a port is set, so that a host can do without the HTTP libraries. */
+  private @Nullable HttpFront front;
 
   private Application(Main main) {
     this.main = main;
@@ -40,6 +46,7 @@ public final class Application implements AutoCloseable {
           protected CamelContext createCamelContext() {
             CamelContext context = super.createCamelContext();
             context.setApplicationContextClassLoader(loader);
+            context.getCamelContextExtension().addLogListener(new JobLogs());
             return context;
           }
         };
@@ -65,9 +72,10 @@ public final class Application implements AutoCloseable {
         settings
             .get("waybill.retention")
             .map(age -> Durations.parsePositive("waybill.retention", age));
+    Listener listener = Listener.from(settings::get).orElse(null);
     Application application = new Application(main);
     try {
-      main.start();
+      application.start(listener);
       retention.ifPresent(application::retain);
     } catch (RuntimeException e) {
       application.close();
@@ -91,6 +99,23 @@ public final class Application implements AutoCloseable {
     return Node.of(context());
   }
 
+  /** Where the API and the console are served, if they are. */
+  public Optional<String> url() {
+    return front == null ? Optional.empty() : Optional.of(front.url());
+  }
+
+  /** HTTP comes first, so that a port in use fails the start before any job has run. */
+  private void start(@Nullable Listener listener) {
+    if (listener != null) {
+      main.init();
+      front = new HttpFront(context(), listener);
+    }
+    main.start();
+    if (front != null) {
+      front.started();
+    }
+  }
+
   private void retain(Duration age) {
     Loop pruning =
         new Loop("retention", node().ledger().outage(), new Retention(node(), age)::runOnce);
@@ -101,7 +126,13 @@ public final class Application implements AutoCloseable {
   /** No new claims; running jobs get {@code waybill.grace} to finish and be settled. */
   @Override
   public void close() {
+    if (front != null) {
+      front.stopping();
+    }
     main.stop();
+    if (front != null) {
+      front.close();
+    }
     services.forEach(Loop::stop);
   }
 }

@@ -25,6 +25,10 @@ public final class Submitter implements AutoCloseable {
     }
   }
 
+  CamelContext context() {
+    return context;
+  }
+
   public Node node() {
     return Node.of(context);
   }

@@ -15,7 +15,7 @@ final class CompletionCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    String script = AutoComplete.bash("waybill", main.parser());
+    String script = AutoComplete.bash("waybill", main().parser());
     print(new Reply(script), () -> script.lines().forEach(terminal()::line));
     return Exit.FINE;
   }

@@ -49,27 +49,24 @@ final class Demo {
   private final Operations operations;
   private final String actor;
 
-  private Demo(Application worker, String actor) {
+  Demo(Application worker, String actor) {
     this.worker = worker;
     this.operations = Operations.of(worker.node());
     this.actor = actor;
   }
 
-  static Report run(Settings settings, List<Input> documents, boolean withMishaps, String actor)
-      throws IOException, InterruptedException {
-    try (InputStream yaml = Objects.requireNonNull(Demo.class.getResourceAsStream(ROUTE));
-        Application worker =
-            Application.start(
-                settings,
-                Demo.class.getClassLoader(),
-                List.of(ResourceHelper.fromBytes(ROUTE, yaml.readAllBytes())),
-                List.of())) {
-      return new Demo(worker, actor).run(documents, withMishaps);
+  /** A worker for the shipped route. */
+  static Application worker(Settings settings) throws IOException {
+    try (InputStream yaml = Objects.requireNonNull(Demo.class.getResourceAsStream(ROUTE))) {
+      return Application.start(
+          settings,
+          Demo.class.getClassLoader(),
+          List.of(ResourceHelper.fromBytes(ROUTE, yaml.readAllBytes())),
+          List.of());
     }
   }
 
-  private Report run(List<Input> inputs, boolean withMishaps)
-      throws IOException, InterruptedException {
+  Report run(List<Input> inputs, boolean withMishaps) throws IOException, InterruptedException {
     runJobs(inputs);
     Duplicate duplicate = withMishaps ? deliverAgain(inputs.get(0).job()) : null;
     List<JobDetail> jobs = new ArrayList<>();

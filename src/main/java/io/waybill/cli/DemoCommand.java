@@ -1,13 +1,17 @@
 package io.waybill.cli;
 
+import io.waybill.app.Application;
 import io.waybill.job.BadInput;
 import io.waybill.job.Format;
 import io.waybill.ops.Input;
 import io.waybill.ops.JobFiles;
 import io.waybill.ops.JobMaker;
+import io.waybill.ops.Operations;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,6 +34,9 @@ final class DemoCommand extends Subcommand {
   @Option(names = "--keep", description = "Leave the servers running, to try other commands on.")
   boolean keep;
 
+  @Option(names = "--console", description = "Then serve the web console, until Ctrl-C.")
+  boolean console;
+
   @Override
   public Integer call() throws Exception {
     Home home = Home.find();
@@ -46,8 +53,17 @@ final class DemoCommand extends Subcommand {
         });
     try (PrivateServers servers = new PrivateServers(home)) {
       terminal().note("starting a private RabbitMQ and PostgreSQL");
-      Demo.Report report = Demo.run(servers.start(), documents, files.isEmpty(), actor());
-      print(report, () -> new DemoPrinter(terminal(), home).print(report));
+      Demo.Report report;
+      // Not the user's own port, which a real worker may have.
+      Map<String, String> http =
+          Map.of("waybill.http.port", console ? "0" : "off", "waybill.http.host", "127.0.0.1");
+      try (Application worker = Demo.worker(servers.start().with(http))) {
+        report = new Demo(worker, actor()).run(documents, files.isEmpty());
+        print(report, () -> new DemoPrinter(terminal(), home).print(report));
+        if (console) {
+          serveConsole(worker);
+        }
+      }
       advise(servers, home);
       return report.documents().stream().allMatch(job -> job.error() == null)
           ? Exit.FINE
@@ -72,6 +88,17 @@ final class DemoCommand extends Subcommand {
       jobs.forEachRemaining(documents::add);
     }
     return documents;
+  }
+
+  private void serveConsole(Application worker) {
+    String link =
+        ConsoleCommand.Link.to(worker.url().orElseThrow(), Operations.of(worker.node())).url();
+    terminal().note("open the console, and press Ctrl-C when you have seen enough: " + link);
+    try {
+      new CountDownLatch(1).await();
+    } catch (InterruptedException ctrlC) {
+      terminal().note("stopping");
+    }
   }
 
   private void advise(PrivateServers servers, Home home) {

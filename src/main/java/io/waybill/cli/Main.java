@@ -48,6 +48,8 @@ public final class Main {
           PauseCommand.class,
           ResumeCommand.class,
           PruneCommand.class,
+          ConsoleCommand.class,
+          TokenCommand.class,
           CheckCommand.class,
           MigrateCommand.class,
           CompletionCommand.class);

@@ -33,7 +33,9 @@ final class ReplayCommand extends QueueCommand {
     try (Client client = Client.withRelay(settings())) {
       Operations operations = client.operations();
       Changed replayed =
-          dead ? operations.replayDead(queue, actor()) : operations.replay(queue, ids, actor());
+          dead
+              ? operations.replayDead(queue, null, actor())
+              : operations.replay(queue, ids, actor());
       Dispatched dispatched = Objects.requireNonNull(replayed.dispatched());
       print(replayed, () -> describe(replayed, dispatched));
       return exitFor(dispatched);

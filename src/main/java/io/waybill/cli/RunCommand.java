@@ -54,6 +54,7 @@ final class RunCommand extends Subcommand {
     Logger log = LoggerFactory.getLogger(Application.class);
     try (Application application = start(settings())) {
       log.info("worker {} started", application.node().name());
+      application.url().ifPresent(url -> log.info("serving the API and the console at {}", url));
       stop.await();
       log.info("stopping: no new jobs start, and the running ones may finish");
     }

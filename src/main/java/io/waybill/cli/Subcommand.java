@@ -3,24 +3,29 @@ package io.waybill.cli;
 import io.waybill.app.Settings;
 import io.waybill.ops.Dispatched;
 import java.util.concurrent.Callable;
-import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 /** What every command shares: the settings, the streams, and {@code --json}. */
 abstract class Subcommand implements Callable<Integer> {
   @SuppressWarnings("NullAway.Init") // picocli sets it.
-  @ParentCommand
-  Main main;
+  @Spec
+  CommandSpec spec;
+
+  final Main main() {
+    return (Main) spec.root().userObject();
+  }
 
   final Settings settings() {
-    return main.settings();
+    return main().settings();
   }
 
   final Terminal terminal() {
-    return main.terminal;
+    return main().terminal;
   }
 
   final boolean json() {
-    return main.json;
+    return main().json;
   }
 
   /** The name for a job's timeline. */

@@ -12,8 +12,6 @@ import io.waybill.ops.Submitted;
 import io.waybill.ops.Waiting;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +62,7 @@ final class SubmitCommand extends QueueCommand {
 
   @Override
   public Integer call() {
-    Instant due = at == null ? null : dueTime(at.strip());
+    Instant due = at == null ? null : JobMaker.dueTime("--at", at.strip());
     Duration life = ttl == null ? null : Durations.parsePositive("--ttl", ttl);
     try (Client client = Client.withRelay(settings())) {
       Operations operations = client.operations();
@@ -137,19 +135,5 @@ final class SubmitCommand extends QueueCommand {
                 + queue
                 + " --state dead`");
     return Exit.FAILED;
-  }
-
-  private static Instant dueTime(String text) {
-    if (text.matches("\\+?[\\d.]+ ?[A-Za-z].*")) {
-      return Instant.now().plus(Durations.parse("--at", text.replaceFirst("^\\+", "")));
-    }
-    try {
-      return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
-    } catch (DateTimeParseException e) {
-      throw new BadInput(
-          "--at is '"
-              + text
-              + "'; write a time with its zone, such as 2030-01-31T09:00:00Z, or a delay such as 10m");
-    }
   }
 }

@@ -14,7 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Replays and cancels jobs. A mistake in any of the ids changes none of the jobs. */
 final class Control {
@@ -42,22 +44,41 @@ final class Control {
     return dispatch(queue, replayed.values().stream().mapToLong(seq -> seq), unchanged);
   }
 
-  /** In one pass by number, so that a job which dies again meanwhile is not replayed twice. */
-  Changed replayDead(String queue, String actor) {
-    LongStream.Builder replayed = LongStream.builder();
-    for (Long after = 0L; after != null; ) {
-      Page<JobSummary> page = listings.page(queue, JobState.DEAD, after, Listings.MAX_PAGE);
-      List<String> ids = page.items().stream().map(JobSummary::id).toList();
-      interventions.replay(queue, ids, actor).values().forEach(replayed::add);
-      after = page.next();
-    }
-    return dispatch(queue, replayed.build(), Map.of());
+  Changed replayDead(String queue, @Nullable String cause, String actor) {
+    return dispatch(
+        queue, changeDead(queue, cause, ids -> interventions.replay(queue, ids, actor)), Map.of());
+  }
+
+  Changed cancelDead(String queue, String cause, String actor) {
+    LongStream cancelled = changeDead(queue, cause, ids -> interventions.cancel(queue, ids, actor));
+    return new Changed(queue, cancelled.count(), Map.of(), null);
   }
 
   Changed cancel(String queue, List<String> ids, String actor) {
     List<String> distinct = existing(queue, ids).stream().map(JobSummary::id).toList();
     Map<String, Long> cancelled = interventions.cancel(queue, distinct, actor);
     return new Changed(queue, cancelled.size(), unchanged(queue, ids, cancelled), null);
+  }
+
+  /** In one pass by number, so that a job which dies again meanwhile is not replayed twice. */
+  private LongStream changeDead(
+      String queue, @Nullable String cause, Function<List<String>, Map<String, Long>> change) {
+    LongStream.Builder changed = LongStream.builder();
+    for (Long after = 0L; after != null; ) {
+      Page<JobSummary> page = listings.page(queue, JobState.DEAD, after, Listings.MAX_PAGE);
+      List<String> ids =
+          page.items().stream()
+              .filter(job -> cause == null || diedOf(job, cause))
+              .map(JobSummary::id)
+              .toList();
+      change.apply(ids).values().forEach(changed::add);
+      after = page.next();
+    }
+    return changed.build();
+  }
+
+  private static boolean diedOf(JobSummary job, String cause) {
+    return job.error() != null && Causes.of(job.id(), job.error()).equals(cause);
   }
 
   private Changed dispatch(String queue, LongStream replayed, Map<String, JobState> unchanged) {

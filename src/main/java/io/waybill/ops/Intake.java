@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,21 +26,25 @@ final class Intake {
   private final Ledger ledger;
   private final String queue;
   private final String actor;
+  private final Consumer<Transaction> fence;
   private final LongStream.Builder all = LongStream.builder();
   private final LongStream.Builder due = LongStream.builder();
   private long stored;
   private long known;
   private @Nullable String lastId;
 
-  Intake(Ledger ledger, String queue, String actor) {
+  /** {@code fence} runs first in the transaction, and throws if the actor may not submit. */
+  Intake(Ledger ledger, String queue, String actor, Consumer<Transaction> fence) {
     this.ledger = ledger;
     this.queue = queue;
     this.actor = actor;
+    this.fence = fence;
   }
 
   Submitted submit(Iterator<Input> inputs, Dispatcher dispatcher, Progress progress) {
     List<Input> batch = nextBatch(inputs);
     try (Transaction transaction = ledger.begin()) {
+      fence.accept(transaction);
       while (!batch.isEmpty()) {
         CompletableFuture<List<Input>> next =
             CompletableFuture.supplyAsync(() -> nextBatch(inputs), Background.THREAD);

@@ -4,19 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.job.BadInput;
 import io.waybill.job.Content;
+import io.waybill.job.Durations;
 import io.waybill.job.Format;
 import io.waybill.job.Json;
 import io.waybill.job.Limits;
 import io.waybill.job.NewJob;
 import io.waybill.job.Texts;
+import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the payloads of one submit their ids, due time and expiry. */
@@ -28,6 +33,9 @@ public final class JobMaker {
   private final @Nullable String idField;
   private final @Nullable Instant at;
   private final @Nullable Duration ttl;
+  private List<String> idFields;
+  private Function<byte[], String> otherwise = this::derivedId;
+  private long made;
 
   /** By the first eight bytes of the digest, which keeps a million of them small. */
   private final Map<Long, Integer> occurrences = new HashMap<>();
@@ -39,6 +47,42 @@ public final class JobMaker {
     this.idField = idField;
     this.at = at;
     this.ttl = ttl;
+    this.idFields = idField == null ? USUAL_ID_FIELDS : List.of(idField);
+  }
+
+  /** The value of the option {@code name}: a time with its zone, or a delay from now. */
+  public static Instant dueTime(String name, String text) {
+    if (text.matches("\\+?[\\d.]+ ?[A-Za-z].*")) {
+      return Instant.now().plus(Durations.parse(name, text.replaceFirst("^\\+", "")));
+    }
+    try {
+      return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
+    } catch (DateTimeParseException e) {
+      throw new BadInput(
+          name
+              + " is '"
+              + Texts.oneLine(text)
+              + "'; write a time with its zone, such as 2030-01-31T09:00:00Z, or a delay such as 10m");
+    }
+  }
+
+  /** A job with no id of its own is called {@code KEY-N}, by its place in the input. */
+  public JobMaker numberedAfter(String key) {
+    String prefix = Limits.checkId(key) + "-";
+    otherwise = payload -> prefix + made;
+    return this;
+  }
+
+  /** All of {@code content} as one job. No field of it is taken for the id. */
+  public NewJob one(String id, byte[] content) {
+    Limits.checkId(id);
+    idFields = List.of();
+    otherwise = payload -> id;
+    return switch (format) {
+      case JSON -> JobReader.one("body", new ByteArrayInputStream(content), this);
+      case TEXT -> fromText(text(content, "the body is not UTF-8 text"));
+      case BYTES -> make(content, Map.of());
+    };
   }
 
   /** A whole file as one job: {@code {"name", "text"}} for a JSON queue, else its content. */
@@ -48,17 +92,7 @@ public final class JobMaker {
     if (format == Format.BYTES) {
       return make(content, fields);
     }
-    String text;
-    try {
-      text =
-          UTF_8
-              .newDecoder()
-              .decode(ByteBuffer.wrap(content))
-              .toString()
-              .replaceFirst("^\uFEFF", "");
-    } catch (CharacterCodingException e) {
-      throw new BadInput("the file is not UTF-8 text; save it as UTF-8");
-    }
+    String text = text(content, "the file is not UTF-8 text; save it as UTF-8");
     return make(
         format == Format.TEXT
             ? text.getBytes(UTF_8)
@@ -80,12 +114,13 @@ public final class JobMaker {
 
   /** The fields that can hold the id, best first. */
   List<String> idFields() {
-    return idField == null ? USUAL_ID_FIELDS : List.of(idField);
+    return idFields;
   }
 
   NewJob make(byte[] payload, Map<String, String> fields) {
     Limits.checkSize("payload", payload.length);
-    for (String field : idFields()) {
+    made++;
+    for (String field : idFields) {
       String id = fields.get(field);
       if (id != null) {
         return new NewJob(id, payload, null, at, ttl);
@@ -95,7 +130,19 @@ public final class JobMaker {
       throw new BadInput(
           "the job has no field '" + Texts.oneLine(idField) + "' to take its id from");
     }
-    return new NewJob(derivedId(payload), payload, null, at, ttl);
+    return new NewJob(otherwise.apply(payload), payload, null, at, ttl);
+  }
+
+  private static String text(byte[] content, String ifNot) {
+    try {
+      return UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(content))
+          .toString()
+          .replaceFirst("^\uFEFF", "");
+    } catch (CharacterCodingException e) {
+      throw new BadInput(ifNot);
+    }
   }
 
   /** Must never change: a submit that is run again relies on it to add nothing. */

@@ -34,11 +34,15 @@ public final class JobReader implements Iterator<Input> {
 
   /** The caller closes {@code source}. */
   public JobReader(String name, InputStream source, JobMaker maker) {
+    this(name, source, maker, true);
+  }
+
+  private JobReader(String name, InputStream source, JobMaker maker, boolean splitsArray) {
     this.name = Texts.oneLine(name);
     this.maker = maker;
     try {
       BufferedInputStream buffered = new BufferedInputStream(source);
-      inArray = isOneArray(buffered);
+      inArray = splitsArray && isOneArray(buffered);
       parser = open(buffered);
       if (inArray) {
         parser.nextToken();
@@ -46,6 +50,21 @@ public final class JobReader implements Iterator<Input> {
     } catch (IOException e) {
       throw new BadInput("cannot read " + this.name + ": " + Json.problem(e));
     }
+  }
+
+  /** The one JSON value in {@code source} as a job, even if it is an array. */
+  static NewJob one(String name, InputStream source, JobMaker maker) {
+    JobReader reader = new JobReader(name, source, maker, false);
+    if (!reader.hasNext()) {
+      throw new BadInput("the " + name + " is empty; send one JSON value");
+    }
+    NewJob job = reader.next().job();
+    if (reader.hasNext()) {
+      throw new BadInput(
+          reader.next().origin()
+              + ": more follows the JSON value; POST many jobs as application/x-ndjson");
+    }
+    return job;
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.waybill.ledger.Listings.Page;
 import io.waybill.ledger.Listings.Result;
 import io.waybill.ledger.Pruner;
 import io.waybill.ledger.Queues;
+import io.waybill.ledger.Searches;
 import io.waybill.worker.Node;
 import io.waybill.worker.Relay;
 import java.time.Duration;
@@ -26,6 +27,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Operations {
   private static final Duration SHORTEST_POLL = Duration.ofMillis(100);
+  private static final int MOST_MATCHES = 50;
 
   private final Ledger ledger;
   private final Queues queues;
@@ -46,6 +49,9 @@ public final class Operations {
   private final Interventions interventions;
   private final Dispatcher dispatcher;
   private final Control control;
+  private final Searches searches;
+  private final Access access;
+  private final Overview overview;
   private final ModelOperations models;
 
   /** {@code relay} is asked only when there is something to publish. */
@@ -57,6 +63,9 @@ public final class Operations {
     interventions = new Interventions(ledger);
     dispatcher = new Dispatcher(ledger, relay);
     control = new Control(ledger, dispatcher);
+    searches = new Searches(ledger);
+    access = new Access(ledger);
+    overview = new Overview(ledger);
     models = new ModelOperations(ledger);
   }
 
@@ -76,16 +85,40 @@ public final class Operations {
     return models;
   }
 
+  public Access access() {
+    return access;
+  }
+
+  public Overview overview() {
+    return overview;
+  }
+
   public List<QueueStatus> status() {
     return census.queues();
   }
 
   /** Jobs in the order submitted. Start after 0, and go on after each page's {@code next}. */
   public Page<JobSummary> list(String queue, @Nullable JobState state, long after, int limit) {
-    if (limit < 1 || limit > Listings.MAX_PAGE) {
-      throw new BadInput("a page holds 1 to " + Listings.MAX_PAGE + " jobs");
-    }
-    return listings.page(known(queue), state, after, limit);
+    return listings.page(known(queue), state, after, pageSize(limit));
+  }
+
+  /** The same, latest first. */
+  public Page<JobSummary> listNewest(
+      String queue, @Nullable JobState state, long after, int limit) {
+    return searches.newest(known(queue), state, after, pageSize(limit));
+  }
+
+  /** Up to 50 jobs of the chosen queues whose id starts with {@code prefix}. */
+  public List<Searches.Match> search(String prefix, Predicate<String> chosen) {
+    List<String> names = queues.all().stream().map(Queues.Queue::name).filter(chosen).toList();
+    return Limits.idProblem(prefix) == null
+        ? searches.byIdPrefix(prefix, names, MOST_MATCHES)
+        : List.of();
+  }
+
+  /** Why the queue's dead jobs died. Like the {@link #overview}, it may be a little behind. */
+  public Causes causes(String queue) {
+    return overview.causes(known(queue));
   }
 
   /** One job with its timeline, or {@link UnknownJob}. */
@@ -112,7 +145,14 @@ public final class Operations {
    * @throws Conflict if an id is used for other content
    */
   public Submitted submit(String queue, Iterator<Input> inputs, String actor, Progress progress) {
-    return new Intake(ledger, known(queue), actor).submit(inputs, dispatcher, progress);
+    return new Intake(ledger, known(queue), actor, transaction -> {})
+        .submit(inputs, dispatcher, progress);
+  }
+
+  /** The same for a token, which stores nothing once it is revoked. */
+  public Submitted submit(String queue, Iterator<Input> inputs, Bearer bearer) {
+    return new Intake(ledger, known(queue), bearer.actor(), bearer::hold)
+        .submit(inputs, dispatcher, Progress.NONE);
   }
 
   /** Waits until every one of the jobs is finished, and tells {@code watcher} of each look. */
@@ -135,9 +175,14 @@ public final class Operations {
     return control.replay(known(queue), ids, actor);
   }
 
-  /** Runs every dead job again, except those that were pruned. */
-  public Changed replayDead(String queue, String actor) {
-    return control.replayDead(known(queue), actor);
+  /** Runs the dead jobs of one of the {@link #causes} again, or all that were not pruned. */
+  public Changed replayDead(String queue, @Nullable String cause, String actor) {
+    return control.replayDead(known(queue), cause, actor);
+  }
+
+  /** Gives up on the dead jobs of one of the {@link #causes}. */
+  public Changed cancelDead(String queue, String cause, String actor) {
+    return control.cancelDead(known(queue), cause, actor);
   }
 
   /** Cancels jobs that are not done. A running attempt goes on, but commits nothing. */
@@ -175,6 +220,13 @@ public final class Operations {
       }
     }
     return pruned;
+  }
+
+  private static int pageSize(int limit) {
+    if (limit < 1 || limit > Listings.MAX_PAGE) {
+      throw new BadInput("a page holds 1 to " + Listings.MAX_PAGE + " jobs");
+    }
+    return limit;
   }
 
   private String known(String queue) {

@@ -1,0 +1,54 @@
+# Prometheus alert rules for Waybill. Name this file under rule_files, and set the thresholds to
+# your own jobs. Every worker reports the same figures of the ledger, so those are taken with max.
+groups:
+  - name: waybill
+    rules:
+      - alert: WaybillNotReady
+        expr: waybill_ready == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} fails its {{ $labels.check }} check; /observe/health/ready says why"
+
+      # With no worker at all, there is no one to report that.
+      - alert: WaybillAbsent
+        expr: absent(waybill_ready)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No Waybill worker is being scraped
+
+      - alert: WaybillJobsWaitTooLong
+        expr: >-
+          max by (queue) (waybill_oldest_waiting_seconds) > 900
+          unless max by (queue) (waybill_queue_paused) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A job in {{ $labels.queue }} has waited {{ $value | humanizeDuration }} to start"
+
+      - alert: WaybillJobsAreDying
+        expr: max by (queue) (delta(waybill_jobs{state="dead"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.queue }} has new dead jobs; the console groups them by cause"
+
+      - alert: WaybillPublishesFail
+        expr: sum by (queue, outcome) (rate(waybill_publishes_total{outcome!="confirmed"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Publishes to {{ $labels.queue }} keep ending as {{ $labels.outcome }}"
+
+      - alert: WaybillModelOnHold
+        expr: max by (model, hold) (waybill_model_held{hold!="rate limit"}) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No calls go to model {{ $labels.model }}: {{ $labels.hold }}"
+
+      - alert: WaybillBudgetNearlySpent
+        expr: max by (model) (waybill_model_spent_today / waybill_model_daily_budget) > 0.9
+        labels: {severity: warning}
+        annotations:
+          summary: "Model {{ $labels.model }} has spent {{ $value | humanizePercentage }} of today's budget"

@@ -1,0 +1,27 @@
+package io.waybill.app;
+
+import io.waybill.http.HttpFront;
+import io.waybill.http.Listener;
+import java.util.Set;
+
+/** The console with no worker, on a free loopback port, for workers that serve no HTTP. */
+public final class ConsoleServer implements AutoCloseable {
+  private final Submitter submitter;
+  private final HttpFront front;
+
+  public ConsoleServer(Settings settings) {
+    submitter = new Submitter(settings);
+    front = new HttpFront(submitter.context(), new Listener("127.0.0.1", 0, Set.of()));
+    front.started();
+  }
+
+  public String url() {
+    return front.url();
+  }
+
+  @Override
+  public void close() {
+    front.close();
+    submitter.close();
+  }
+}

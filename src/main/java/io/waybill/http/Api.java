@@ -1,0 +1,208 @@
+package io.waybill.http;
+
+import static io.waybill.ops.Right.OPERATE;
+import static io.waybill.ops.Right.READ;
+import static io.waybill.ops.Right.SUBMIT;
+
+import io.vertx.core.Context;
+import io.vertx.core.Handler;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import io.waybill.job.BadInput;
+import io.waybill.job.Limits;
+import io.waybill.job.Texts;
+import io.waybill.job.Threads;
+import io.waybill.ledger.Queues.Queue;
+import io.waybill.ops.Bearer;
+import io.waybill.ops.Finishes;
+import io.waybill.ops.Operations;
+import io.waybill.ops.Readiness;
+import io.waybill.ops.Right;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Takes a request through its token, its rights and its body, in that order, to its handler. */
+final class Api implements Handler<RoutingContext>, AutoCloseable {
+  private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+)");
+  private static final int SMALL_BODY = 64 * 1024;
+
+  private final Operations operations;
+  private final Readiness readiness;
+  private final List<Endpoint> endpoints;
+  private final Semaphore room = Upload.room();
+
+  /** Apart, so that submits which wait for a slow broker cannot keep anyone from looking. */
+  private final ExecutorService readers =
+      Executors.newFixedThreadPool(6, Threads.named("http-read"));
+
+  private final ExecutorService writers =
+      Executors.newFixedThreadPool(16, Threads.named("http-write"));
+
+  Api(Operations operations, Readiness readiness, Finishes finishes) {
+    this.operations = operations;
+    this.readiness = readiness;
+    this.endpoints =
+        endpoints(
+            new Submits(operations),
+            new Reads(operations, finishes, readers),
+            new Acts(operations));
+  }
+
+  static List<Endpoint> endpoints(Submits submits, Reads reads, Acts acts) {
+    String queue = "/api/queues/{queue}";
+    return List.of(
+        Endpoint.of("PUT " + queue + "/jobs/{id}?id&at&ttl", SUBMIT, submits::put),
+        Endpoint.of("POST " + queue + "/jobs?at&ttl&idField", SUBMIT, submits::post),
+        Endpoint.later("GET " + queue + "/jobs/{id}?id&wait", READ, reads::job),
+        Endpoint.of("GET " + queue + "/jobs?state&after&limit&order", READ, reads::jobs),
+        Endpoint.of("GET " + queue + "/causes", READ, reads::causes),
+        Endpoint.of("GET /api/queues", READ, reads::queues),
+        Endpoint.of("GET /api/overview", READ, reads::overview),
+        Endpoint.of("GET /api/jobs?id", READ, reads::search),
+        Endpoint.of("POST " + queue + "/jobs/{id}/replay?id", OPERATE, acts::replay),
+        Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, acts::cancel),
+        Endpoint.of("POST " + queue + "/replay", OPERATE, acts::replayDead),
+        Endpoint.of("POST " + queue + "/cancel", OPERATE, acts::cancelDead),
+        Endpoint.of("POST " + queue + "/pause", OPERATE, acts::pause),
+        Endpoint.of("POST " + queue + "/resume", OPERATE, acts::resume),
+        Endpoint.of("GET /api/session", null, call -> Reply.ok(call.bearer().token())),
+        Endpoint.of("DELETE /api/session", null, acts::signOut));
+  }
+
+  @Override
+  public void handle(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    if (!request.path().startsWith("/api/")) {
+      context.next();
+      return;
+    }
+    request.pause();
+    Context eventLoop = context.vertx().getOrCreateContext();
+    Executor onEventLoop = task -> eventLoop.runOnContext(none -> task.run());
+    Upload body = new Upload(room);
+    CompletableFuture<Boolean> gone = new CompletableFuture<>();
+    context.addEndHandler(ended -> gone.complete(true));
+    var unused =
+        CompletableFuture.completedFuture(request)
+            .thenApply(this::screen)
+            .thenComposeAsync(secret -> answer(context, secret, body, gone, onEventLoop), readers)
+            .exceptionally(failure -> Problem.of(failure).reply())
+            .whenComplete((reply, none) -> body.release())
+            .thenAcceptAsync(reply -> reply.send(context), onEventLoop);
+  }
+
+  /** Gives the bearer's secret. It takes no thread, since an outage may have them all waiting. */
+  private String screen(HttpServerRequest request) {
+    Gate.refuseOtherSites(request);
+    Matcher bearer = BEARER.matcher(String.valueOf(request.getHeader("Authorization")));
+    if (!bearer.matches()) {
+      throw new Problem(401, "send Authorization: Bearer TOKEN; `waybill token create` makes one");
+    }
+    refuseInOutage();
+    return bearer.group(1);
+  }
+
+  private CompletableFuture<Reply> answer(
+      RoutingContext context,
+      String secret,
+      Upload body,
+      CompletableFuture<?> gone,
+      Executor onEventLoop) {
+    HttpServerRequest request = context.request();
+    refuseInOutage();
+    // The one call whose secret is a link's, which is good for nothing else.
+    if (request.method().equals(HttpMethod.POST) && request.path().equals("/api/session")) {
+      return CompletableFuture.completedFuture(Reply.json(201, operations.access().signIn(secret)));
+    }
+    Call call = admit(request, operations.access().identify(secret), body, gone);
+    if (call.endpoint().method().equals("GET")) {
+      return call.endpoint().handler().apply(call);
+    }
+    int limit = call.endpoint().right() == SUBMIT ? Limits.MAX_BYTES : SMALL_BODY;
+    return CompletableFuture.completedFuture(body)
+        .thenComposeAsync(unread -> body.read(context.vertx(), request, limit), onEventLoop)
+        .thenComposeAsync(
+            whole -> {
+              refuseInOutage();
+              return call.endpoint().handler().apply(call);
+            },
+            writers);
+  }
+
+  private Call admit(
+      HttpServerRequest request, Bearer bearer, Upload body, CompletableFuture<?> gone) {
+    Endpoint endpoint = find(request);
+    Right right = endpoint.right();
+    if (right != null && !bearer.has(right)) {
+      throw new Problem(403, "this token does not have the right to " + right);
+    }
+    Matcher path = endpoint.pattern().matcher(request.path());
+    boolean hasQueue = path.matches() && endpoint.path().contains("{queue}");
+    return new Call(
+        endpoint,
+        bearer,
+        hasQueue ? queue(Urls.pathSegment(path.group("queue")), bearer) : null,
+        endpoint.path().contains("{id}") ? Urls.pathSegment(path.group("id")) : null,
+        Urls.query(request.query(), endpoint.parameters()),
+        request.headers(),
+        body,
+        gone);
+  }
+
+  private Endpoint find(HttpServerRequest request) {
+    String method = request.method().equals(HttpMethod.HEAD) ? "GET" : request.method().name();
+    List<Endpoint> atPath =
+        endpoints.stream()
+            .filter(each -> each.pattern().matcher(request.path()).matches())
+            .toList();
+    if (atPath.isEmpty()) {
+      throw new Problem(404, "the API has no such path; /openapi.json lists its calls");
+    }
+    return atPath.stream()
+        .filter(each -> each.method().equals(method))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Problem.wrongMethod(
+                    atPath.stream().map(Endpoint::method).collect(Collectors.joining(", "))));
+  }
+
+  /** Neither refusal tells of queues that the token does not reach. */
+  private Queue queue(String name, Bearer bearer) {
+    String quoted = "'" + Texts.oneLine(name) + "'";
+    if (!bearer.reaches(name)) {
+      throw new Problem(403, "this token is not for the queue " + quoted);
+    }
+    try {
+      return operations.queue(name);
+    } catch (BadInput unknown) {
+      throw new Problem(
+          404,
+          "unknown queue "
+              + quoted
+              + "; a queue becomes known when a worker first runs a route for it");
+    }
+  }
+
+  /** Otherwise each request would wait seconds for a connection, and the next ones behind it. */
+  private void refuseInOutage() {
+    String why = readiness.databaseTrouble().orElse(null);
+    if (why != null) {
+      throw new Problem(503, "the database is away: " + why);
+    }
+  }
+
+  @Override
+  public void close() {
+    readers.shutdownNow();
+    writers.shutdownNow();
+  }
+}

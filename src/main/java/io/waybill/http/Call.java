@@ -1,0 +1,68 @@
+package io.waybill.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.vertx.core.MultiMap;
+import io.waybill.job.BadInput;
+import io.waybill.job.Json;
+import io.waybill.job.Texts;
+import io.waybill.ledger.Queues.Queue;
+import io.waybill.ops.Bearer;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request whose token may do what it asks.
+ *
+ * @param gone completes when the client has left, or has been answered
+ */
+record Call(
+    Endpoint endpoint,
+    Bearer bearer,
+    @Nullable Queue pathQueue,
+    @Nullable String pathId,
+    Map<String, String> query,
+    MultiMap headers,
+    Upload body,
+    CompletableFuture<?> gone) {
+
+  Queue queue() {
+    return Objects.requireNonNull(pathQueue);
+  }
+
+  String id() {
+    String inPath = Objects.requireNonNull(pathId);
+    if (query.containsKey("id") && !inPath.equals(Urls.ID_IN_QUERY)) {
+      throw new BadInput(
+          "to give the id as ?id=, write " + Urls.ID_IN_QUERY + " for it in the path");
+    }
+    return query.getOrDefault("id", inPath);
+  }
+
+  Optional<String> parameter(String name) {
+    return Optional.ofNullable(query.get(name));
+  }
+
+  Optional<String> header(String name) {
+    return Optional.ofNullable(headers.get(name));
+  }
+
+  /** The one field that the JSON body may have. There need be no body. */
+  Optional<String> field(String name) {
+    JsonNode object;
+    try {
+      object = Json.MAPPER.readTree(body.stream());
+    } catch (IOException | NumberFormatException e) {
+      throw new BadInput("the body is not JSON: " + Json.problem(e));
+    }
+    if (object.isMissingNode() || (object.isObject() && object.isEmpty())) {
+      return Optional.empty();
+    } else if (object.size() > 1 || !object.path(name).isTextual()) {
+      throw new BadInput("the body must be {\"" + name + "\": TEXT}, or empty");
+    }
+    return Optional.of(Texts.storable(object.path(name).asText()));
+  }
+}

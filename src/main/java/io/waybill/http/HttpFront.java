@@ -1,0 +1,119 @@
+package io.waybill.http;
+
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.waybill.job.BadInput;
+import io.waybill.job.Texts;
+import io.waybill.ops.Finishes;
+import io.waybill.ops.Operations;
+import io.waybill.ops.Readiness;
+import io.waybill.worker.Node;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import org.apache.camel.CamelContext;
+import org.apache.camel.RuntimeCamelException;
+import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
+import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServer;
+import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServerConfiguration;
+
+/**
+ * The API, the console, health and metrics, on Camel's platform-http server. They are handlers on
+ * its router and not Camel routes: a route holds a thread until it replies, and has read the whole
+ * body before it can refuse it.
+ */
+public final class HttpFront implements AutoCloseable {
+  private final Readiness readiness;
+  private final Finishes finishes;
+  private final Api api;
+  private final Listener listener;
+
+  /**
+   * Listens at once, and until {@code context} stops. Call {@link #started} once it has started.
+   */
+  public HttpFront(CamelContext context, Listener wanted) {
+    VertxPlatformHttpServer server = listen(context, wanted);
+    listener = new Listener(wanted.host(), server.getPort(), wanted.names());
+    Node node = Node.of(context);
+    Operations operations = Operations.of(node);
+    readiness = new Readiness(context);
+    finishes = new Finishes(node.ledger());
+    api = new Api(operations, readiness, finishes);
+    Metrics metrics = new Metrics(operations, readiness);
+    node.observe(metrics.work());
+
+    Router router =
+        VertxPlatformHttpRouter.lookup(
+            context, VertxPlatformHttpRouter.getRouterNameFromPort(wanted.port()));
+    router.route().handler(new Gate(wanted.names()));
+    router.route().handler(api);
+    router.route().handler(new Pages(readiness, metrics));
+    // Only the outermost router hears of a path that is unknown, or that cannot be decoded.
+    Router outermost = (Router) server.getServer().requestHandler();
+    outermost.errorHandler(
+        400, request -> refuse(request, 400, "the URL or its Host is malformed"));
+    outermost.errorHandler(404, request -> refuse(request, 404, "there is nothing at this path"));
+  }
+
+  /** The address for a browser on this machine. */
+  public String url() {
+    return listener.url();
+  }
+
+  public void started() {
+    readiness.start();
+  }
+
+  /** Answers those who wait for a job, so that they can ask another worker. */
+  public void stopping() {
+    finishes.close();
+  }
+
+  @Override
+  public void close() {
+    stopping();
+    readiness.close();
+    api.close();
+  }
+
+  private static void refuse(RoutingContext request, int status, String why) {
+    new Problem(status, why).reply().send(request);
+  }
+
+  private static VertxPlatformHttpServer listen(CamelContext context, Listener wanted) {
+    // Camel's server only logs a port that it cannot have, and goes on without one.
+    try {
+      new ServerSocket(wanted.port(), 1, InetAddress.getByName(wanted.host())).close();
+    } catch (IOException e) {
+      throw new BadInput(
+          "cannot listen on "
+              + Texts.oneLine(wanted.host() + ":" + wanted.port())
+              + ": "
+              + Texts.rootMessage(e)
+              + "; mend WAYBILL_HTTP_PORT or WAYBILL_HTTP_HOST");
+    }
+    context
+        .getRegistry()
+        .bind(
+            "waybill-vertx",
+            new VertxOptions()
+                .setEventLoopPoolSize(2)
+                .setFileSystemOptions(
+                    new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+    var configuration = new VertxPlatformHttpServerConfiguration();
+    configuration.setBindHost(wanted.host());
+    configuration.setBindPort(wanted.port());
+    var server = new VertxPlatformHttpServer(configuration);
+    try {
+      context.addService(server, /* stopOnShutdown= */ true, /* forceStart= */ true);
+    } catch (Exception e) {
+      throw RuntimeCamelException.wrapRuntimeException(e);
+    }
+    server.start();
+    return server;
+  }
+}

@@ -1,0 +1,162 @@
+package io.waybill.http;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.waybill.job.ServerFailure;
+import io.waybill.job.Threads;
+import io.waybill.ledger.Census.QueueStatus;
+import io.waybill.ledger.Spending.Spend;
+import io.waybill.ops.Operations;
+import io.waybill.ops.Overview;
+import io.waybill.ops.Readiness;
+import io.waybill.worker.Observer;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The process's own counters, and the ledger's figures, which are the same on every worker. */
+final class Metrics {
+  /** Half of the time that Prometheus usually gives a scrape. */
+  private static final long PATIENCE_SECONDS = 5;
+
+  private final Operations operations;
+  private final Readiness readiness;
+  private final PrometheusMeterRegistry process = newRegistry();
+  private final WorkMeters work = new WorkMeters(process);
+
+  Metrics(Operations operations, Readiness readiness) {
+    this.operations = operations;
+    this.readiness = readiness;
+  }
+
+  Observer work() {
+    return work;
+  }
+
+  /** Without the database, the ledger's figures are left out: an old one would pass for current. */
+  String scrape() {
+    PrometheusMeterRegistry now = newRegistry();
+    try {
+      for (Readiness.Check check : readiness.checks()) {
+        gauge(
+            now,
+            "ready",
+            "1 if the check passes",
+            flag(check.message() == null),
+            "check",
+            check.name());
+      }
+      picture()
+          .ifPresent(
+              picture -> {
+                picture.queues().forEach(queue -> add(now, queue.status()));
+                picture.models().forEach(model -> add(now, model));
+              });
+      return process.scrape() + now.scrape();
+    } finally {
+      now.close();
+    }
+  }
+
+  private Optional<Overview.Picture> picture() {
+    if (readiness.databaseTrouble().isPresent()) {
+      return Optional.empty();
+    }
+    return CompletableFuture.supplyAsync(
+            this::askLedger, task -> Threads.named("scrape").newThread(task).start())
+        .completeOnTimeout(Optional.empty(), PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .join();
+  }
+
+  private Optional<Overview.Picture> askLedger() {
+    try {
+      return Optional.of(operations.overview().picture());
+    } catch (ServerFailure away) {
+      return Optional.empty();
+    }
+  }
+
+  private void add(MeterRegistry to, QueueStatus status) {
+    String queue = status.queue();
+    work.expect(queue);
+    status
+        .jobs()
+        .forEach(
+            (state, jobs) ->
+                gauge(
+                    to,
+                    "jobs",
+                    "Jobs in the ledger",
+                    jobs,
+                    "queue",
+                    queue,
+                    "state",
+                    state.toString()));
+    Long waited = Objects.requireNonNullElse(status.oldestWaitingSeconds(), 0L);
+    gauge(
+        to,
+        "oldest.waiting.seconds",
+        "How long a due job has waited to start",
+        waited,
+        "queue",
+        queue);
+    gauge(to, "workers", "Live workers", status.workers().size(), "queue", queue);
+    gauge(to, "queue.paused", "1 while paused", flag(status.pausedAt() != null), "queue", queue);
+  }
+
+  private static void add(MeterRegistry to, Overview.Model model) {
+    Spend spend = model.spend();
+    String name = spend.name();
+    String tokens = "Tokens that replies reported";
+    counter(to, "model.tokens", tokens, spend.inputTokens(), "model", name, "direction", "input");
+    counter(to, "model.tokens", tokens, spend.outputTokens(), "model", name, "direction", "output");
+    counter(to, "model.cost", "Known cost, in the unit of the prices", spend.cost(), "model", name);
+    gauge(
+        to,
+        "model.spent.today",
+        "Spent of the budget, this UTC day",
+        spend.spentToday(),
+        "model",
+        name);
+    if (spend.dailyBudget() != null) {
+      gauge(to, "model.daily.budget", "The daily budget", spend.dailyBudget(), "model", name);
+    }
+    if (model.hold() != null) {
+      gauge(
+          to,
+          "model.held",
+          "1 while no calls go out",
+          1,
+          "model",
+          name,
+          "hold",
+          model.hold().kind());
+    }
+  }
+
+  private static void gauge(
+      MeterRegistry to, String name, String help, Number value, String... tags) {
+    Gauge.builder("waybill." + name, () -> value).description(help).tags(tags).register(to);
+  }
+
+  private static void counter(
+      MeterRegistry to, String name, String help, Number value, String... tags) {
+    // The registry refers to a counter's object weakly, so the value lives in the function.
+    FunctionCounter.builder("waybill." + name, to, alive -> value.doubleValue())
+        .description(help)
+        .tags(tags)
+        .register(to);
+  }
+
+  private static int flag(boolean value) {
+    return value ? 1 : 0;
+  }
+
+  private static PrometheusMeterRegistry newRegistry() {
+    return new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  }
+}

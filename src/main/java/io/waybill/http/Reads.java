@@ -1,0 +1,112 @@
+package io.waybill.http;
+
+import io.waybill.job.BadInput;
+import io.waybill.job.Durations;
+import io.waybill.job.JobState;
+import io.waybill.job.Texts;
+import io.waybill.ledger.Listings;
+import io.waybill.ops.Finishes;
+import io.waybill.ops.JobDetail;
+import io.waybill.ops.Operations;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** The calls that read. Those that span queues show only the token's own. */
+final class Reads {
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+  private static final int MOST_WAITERS = 10_000;
+  private static final int USUAL_PAGE = 100;
+
+  private final Operations operations;
+  private final Finishes finishes;
+  private final Executor readers;
+
+  Reads(Operations operations, Finishes finishes, Executor readers) {
+    this.operations = operations;
+    this.finishes = finishes;
+    this.readers = readers;
+  }
+
+  CompletableFuture<Reply> job(Call call) {
+    Duration wait = Durations.parse("wait", call.parameter("wait").orElse("0"));
+    if (wait.compareTo(LONGEST_WAIT) > 0) {
+      throw new BadInput("wait is " + Durations.format(wait) + "; the limit is 5m");
+    }
+    String queue = call.queue().name();
+    JobDetail job = operations.show(queue, call.id());
+    if (wait.isZero() || job.summary().state().isFinished()) {
+      return CompletableFuture.completedFuture(Reply.ok(job));
+    } else if (finishes.waiting() >= MOST_WAITERS) {
+      throw new Problem(503, "10,000 requests are waiting on this worker already");
+    }
+    CompletableFuture<Boolean> waiter = finishes.await(queue, call.id(), wait);
+    var unused =
+        call.gone()
+            .thenRun(() -> waiter.completeExceptionally(new Problem(408, "the client left")));
+    return waiter.thenApplyAsync(
+        finished -> {
+          call.bearer().checkAgain();
+          return Reply.ok(operations.show(queue, call.id()));
+        },
+        readers);
+  }
+
+  Reply jobs(Call call) {
+    String queue = call.queue().name();
+    JobState state =
+        call.parameter("state")
+            .map(word -> choice("state", word, List.of(JobState.values())))
+            .orElse(null);
+    long after = call.parameter("after").map(text -> number("after", text)).orElse(0L);
+    long asked =
+        call.parameter("limit").map(text -> number("limit", text)).orElse((long) USUAL_PAGE);
+    int limit = (int) Math.min(asked, Listings.MAX_PAGE + 1L);
+    String order =
+        choice("order", call.parameter("order").orElse("oldest"), List.of("oldest", "newest"));
+    return Reply.ok(
+        order.equals("newest")
+            ? operations.listNewest(queue, state, after, limit)
+            : operations.list(queue, state, after, limit));
+  }
+
+  Reply causes(Call call) {
+    return Reply.ok(operations.causes(call.queue().name()));
+  }
+
+  Reply queues(Call call) {
+    return Reply.ok(
+        Map.of(
+            "queues",
+            operations.status().stream()
+                .filter(each -> call.bearer().reaches(each.queue()))
+                .toList()));
+  }
+
+  Reply overview(Call call) {
+    return Reply.ok(operations.overview().picture().within(call.bearer()::reaches));
+  }
+
+  Reply search(Call call) {
+    String prefix =
+        call.parameter("id").orElseThrow(() -> new BadInput("give an id, or its start, as ?id="));
+    return Reply.ok(Map.of("items", operations.search(prefix, call.bearer()::reaches)));
+  }
+
+  private static long number(String name, String text) {
+    if (!text.matches("\\d{1,18}")) {
+      throw new BadInput(name + " is '" + Texts.oneLine(text) + "'; write a whole number");
+    }
+    return Long.parseLong(text);
+  }
+
+  private static <T> T choice(String name, String word, List<T> choices) {
+    return choices.stream()
+        .filter(choice -> choice.toString().equalsIgnoreCase(word))
+        .findFirst()
+        .orElseThrow(
+            () -> new BadInput(name + " is '" + Texts.oneLine(word) + "'; choose from " + choices));
+  }
+}

@@ -1,0 +1,77 @@
+package io.waybill.http;
+
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import io.waybill.ops.Replies;
+import java.util.HashMap;
+import java.util.Map;
+
+/** An answer, ready to send. */
+record Reply(int status, Map<String, String> headers, Buffer body) {
+  private static final long LINGER_MILLIS = 5000;
+  private static final Map<String, String> ALWAYS =
+      Map.of(
+          "Content-Security-Policy",
+          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+              + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+              + " require-trusted-types-for 'script'; trusted-types 'none'",
+          "X-Content-Type-Options",
+          "nosniff",
+          "Referrer-Policy",
+          "no-referrer",
+          "Cross-Origin-Opener-Policy",
+          "same-origin",
+          "Cross-Origin-Resource-Policy",
+          "same-origin",
+          "Cache-Control",
+          "no-store");
+
+  static Reply of(int status, String type, byte[] body) {
+    return new Reply(status, Map.of("Content-Type", type), Buffer.buffer(body));
+  }
+
+  static Reply json(int status, Object value) {
+    return of(status, "application/json", Replies.json(value));
+  }
+
+  static Reply ok(Object value) {
+    return json(200, value);
+  }
+
+  Reply with(String header, String value) {
+    Map<String, String> more = new HashMap<>(headers);
+    more.put(header, value);
+    return new Reply(status, more, body);
+  }
+
+  /** Call it on the request's event loop. */
+  void send(RoutingContext context) {
+    HttpServerResponse response = context.response();
+    if (response.closed() || response.ended()) {
+      return;
+    }
+    response.setStatusCode(status).headers().addAll(ALWAYS).addAll(headers);
+    var unused = response.end(body);
+    discardRest(context);
+  }
+
+  /** Closing on a client that is still sending would take this reply from it. */
+  private static void discardRest(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    if (!request.isEnded()) {
+      long timer = context.vertx().setTimer(LINGER_MILLIS, id -> cut(request));
+      request.handler(ignored -> {}).endHandler(end -> context.vertx().cancelTimer(timer));
+    }
+    request.resume();
+  }
+
+  private static void cut(HttpServerRequest request) {
+    if (request.streamId() < 0) {
+      var unused = request.connection().close();
+    } else {
+      request.response().reset();
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.waybill.http;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.job.BadInput;
+import io.waybill.job.Durations;
+import io.waybill.job.JobState;
+import io.waybill.job.NewJob;
+import io.waybill.ops.Input;
+import io.waybill.ops.JobMaker;
+import io.waybill.ops.JobReader;
+import io.waybill.ops.Operations;
+import io.waybill.ops.Submitted;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that submit jobs. */
+final class Submits {
+  private static final int MOST_JOBS = 100_000;
+  private static final Pattern JSON_LINES =
+      Pattern.compile("(?i)application/(x-)?(ndjson|jsonl|json-?lines)\\s*(;.*)?");
+
+  /** {@code trouble} says why a job that is due has not reached the broker. */
+  private record One(
+      String queue, String id, JobState state, boolean created, @Nullable String trouble) {}
+
+  private record Many(@JsonUnwrapped Submitted submitted, List<String> ids) {}
+
+  private final Operations operations;
+
+  Submits(Operations operations) {
+    this.operations = operations;
+  }
+
+  Reply put(Call call) {
+    return one(call, call.id());
+  }
+
+  Reply post(Call call) {
+    // The header's draft standard puts it in quotes; most clients do not.
+    Optional<String> key =
+        call.header("Idempotency-Key").map(raw -> Urls.utf8(raw).replaceFirst("^\"(.*)\"$", "$1"));
+    if (JSON_LINES.matcher(call.header("Content-Type").orElse("")).matches()) {
+      return many(call, key.orElse(null));
+    } else if (call.parameter("idField").isPresent()) {
+      throw new BadInput("idField is for JSON Lines; send Content-Type: application/x-ndjson");
+    }
+    return one(call, key.orElseGet(() -> UUID.randomUUID().toString()));
+  }
+
+  private Reply one(Call call, String id) {
+    String queue = call.queue().name();
+    NewJob job = maker(call).one(id, call.body().bytes());
+    Input input = new Input(Trace.attach(job, Trace.headers(call)), "the body");
+    Submitted submitted = operations.submit(queue, List.of(input).iterator(), call.bearer());
+    JobState state =
+        submitted.dispatched().tally().jobs().entrySet().stream()
+            .max(Map.Entry.comparingByValue())
+            .orElseThrow()
+            .getKey();
+    boolean created = submitted.stored() > 0;
+    return Reply.json(
+            created ? 201 : 200,
+            new One(queue, id, state, created, submitted.dispatched().trouble()))
+        .with("Location", Urls.job(queue, id));
+  }
+
+  private Reply many(Call call, @Nullable String key) {
+    JobMaker maker = key == null ? maker(call) : maker(call).numberedAfter(key);
+    JobReader lines = new JobReader("body", call.body().stream(), maker);
+    String headers = Trace.headers(call);
+    List<String> ids = new ArrayList<>();
+    Iterator<Input> inputs =
+        new Iterator<>() {
+          @Override
+          public boolean hasNext() {
+            return lines.hasNext();
+          }
+
+          @Override
+          public Input next() {
+            if (ids.size() == MOST_JOBS) {
+              throw new Problem(413, "the body holds more than the limit of 100,000 jobs");
+            }
+            Input line = lines.next();
+            ids.add(line.job().id());
+            return new Input(Trace.attach(line.job(), headers), line.origin());
+          }
+        };
+    Submitted submitted = operations.submit(call.queue().name(), inputs, call.bearer());
+    return Reply.json(submitted.stored() > 0 ? 201 : 200, new Many(submitted, ids));
+  }
+
+  private static JobMaker maker(Call call) {
+    // An offset's + arrives as a space from a client that did not escape it.
+    Instant at =
+        call.parameter("at")
+            .map(time -> JobMaker.dueTime("at", time.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
+            .orElse(null);
+    Duration ttl =
+        call.parameter("ttl").map(text -> Durations.parsePositive("ttl", text)).orElse(null);
+    return new JobMaker(call.queue().format(), call.parameter("idField").orElse(null), at, ttl);
+  }
+}

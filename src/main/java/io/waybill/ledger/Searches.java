@@ -1,0 +1,88 @@
+package io.waybill.ledger;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.job.JobState;
+import io.waybill.ledger.Listings.JobSummary;
+import io.waybill.ledger.Listings.Page;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds jobs. Each statement reads a bounded stretch of an index, however large the ledger. */
+public final class Searches {
+  private static final Sql NEWEST = Sql.named("list-newest");
+  private static final Sql SEARCH = Sql.named("search");
+  private static final Sql LATEST_DEAD = Sql.named("latest-dead");
+  private static final Sql FINISHED = Sql.named("which-finished");
+  private static final Sql SUBMITTERS = Sql.named("submitters");
+
+  public record JobKey(String queue, String id) {}
+
+  public record Match(String queue, @JsonUnwrapped JobSummary job) {}
+
+  /** A dead job, with the start of its error. */
+  public record Death(String id, String error, Instant at) {}
+
+  private final Ledger ledger;
+
+  public Searches(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /** Like {@link Listings#page}, but latest first. */
+  public Page<JobSummary> newest(String queue, @Nullable JobState state, long after, int limit) {
+    List<JobState> states = state == null ? List.of(JobState.values()) : List.of(state);
+    Parameters page =
+        new Parameters()
+            .with("queue", queue)
+            .words("states", states, each -> each)
+            .with("before", after == 0 ? Long.MAX_VALUE : after)
+            .with("limit", limit + 1);
+    List<JobSummary> jobs = ledger.run(NEWEST, page).stream().map(Listings::summary).toList();
+    return jobs.size() > limit
+        ? new Page<>(jobs.subList(0, limit), jobs.get(limit - 1).seq())
+        : new Page<>(jobs, null);
+  }
+
+  /** Jobs whose id starts with {@code prefix}, by id, so that an exact match comes first. */
+  public List<Match> byIdPrefix(String prefix, List<String> queues, int limit) {
+    Parameters search =
+        new Parameters()
+            .with("prefix", prefix)
+            .texts("queues", queues, queue -> queue)
+            .with("limit", limit);
+    return ledger.run(SEARCH, search).stream()
+        .map(row -> new Match(row.text("queue"), Listings.summary(row)))
+        .toList();
+  }
+
+  /** The dead jobs that were submitted last, with the first {@code characters} of their errors. */
+  public List<Death> latestDead(String queue, int limit, int characters) {
+    Parameters dead =
+        new Parameters().with("queue", queue).with("limit", limit).with("characters", characters);
+    return ledger.run(LATEST_DEAD, dead).stream()
+        .map(row -> new Death(row.text("id"), row.text("error"), row.time("finished_at")))
+        .toList();
+  }
+
+  /** Those of {@code jobs} that have finished. */
+  public List<JobKey> finished(List<JobKey> jobs) {
+    Parameters keys =
+        new Parameters().texts("queues", jobs, JobKey::queue).texts("ids", jobs, JobKey::id);
+    return ledger.run(FINISHED, keys).stream().map(row -> jobs.get(row.integer("n") - 1)).toList();
+  }
+
+  /**
+   * The ids of unfinished jobs that {@code actor} submitted. A page may be empty, and have a next.
+   */
+  public Page<String> unfinishedOf(String actor, String queue, long after) {
+    List<Row> rows =
+        ledger.run(SUBMITTERS, new Parameters().with("queue", queue).with("after", after));
+    return new Page<>(
+        rows.stream()
+            .filter(row -> actor.equals(row.textOrNull("submitted_by")))
+            .map(row -> row.text("id"))
+            .toList(),
+        rows.isEmpty() ? null : rows.get(rows.size() - 1).number("seq"));
+  }
+}

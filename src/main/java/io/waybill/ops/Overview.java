@@ -1,0 +1,97 @@
+package io.waybill.ops;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.ledger.CallReports;
+import io.waybill.ledger.CallReports.HeldModel;
+import io.waybill.ledger.Census;
+import io.waybill.ledger.Census.QueueStatus;
+import io.waybill.ledger.Ledger;
+import io.waybill.ledger.Searches;
+import io.waybill.ledger.Spending;
+import io.waybill.ledger.Spending.Spend;
+import io.waybill.ledger.Throughput;
+import io.waybill.ledger.Throughput.Minute;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What the console and the metrics ask over and over. The answers are {@link Kept} for a while. */
+public final class Overview {
+  /** The whole ledger, as it was at {@code asOf}. */
+  public record Picture(Instant asOf, List<Queue> queues, List<Model> models) {
+    /** Only the chosen queues, and the models that they use. */
+    public Picture within(Predicate<String> chosen) {
+      return new Picture(
+          asOf,
+          queues.stream().filter(queue -> chosen.test(queue.status().queue())).toList(),
+          models.stream()
+              .filter(model -> model.queues().stream().anyMatch(chosen))
+              .map(
+                  model ->
+                      new Model(
+                          model.queues().stream().filter(chosen).toList(),
+                          model.spend(),
+                          model.hold()))
+              .toList());
+    }
+  }
+
+  public record Queue(@JsonUnwrapped QueueStatus status, List<Minute> lastHour) {}
+
+  /** {@code hold} is null while the model is being called. */
+  public record Model(List<String> queues, @JsonUnwrapped Spend spend, @Nullable Hold hold) {}
+
+  /** See {@link HeldModel}. */
+  public record Hold(String kind, String reason, Instant since, @Nullable Instant until) {}
+
+  private final Ledger ledger;
+  private final Kept<Picture> picture = new Kept<>(this::take);
+  private final Map<String, Kept<Causes>> causes = new ConcurrentHashMap<>();
+
+  Overview(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  public Picture picture() {
+    return picture.get();
+  }
+
+  Causes causes(String queue) {
+    return causes
+        .computeIfAbsent(queue, key -> new Kept<>(() -> Causes.in(new Searches(ledger), key)))
+        .get();
+  }
+
+  /** An operator has changed something, and expects to see it. */
+  public void refresh() {
+    picture.forget();
+    causes.values().forEach(Kept::forget);
+  }
+
+  private Picture take() {
+    Instant now = Instant.now();
+    List<QueueStatus> queues = new Census(ledger).queues();
+    Map<String, List<Minute>> minutes = new Throughput(ledger).lastHour();
+    List<HeldModel> held = new CallReports(ledger).held();
+    return new Picture(
+        now,
+        queues.stream()
+            .map(queue -> new Queue(queue, minutes.getOrDefault(queue.queue(), List.of())))
+            .toList(),
+        new Spending(ledger)
+            .byModel().stream()
+                .map(spend -> new Model(spend.queues(), spend, hold(spend.name(), held)))
+                .toList());
+  }
+
+  private static @Nullable Hold hold(String name, List<HeldModel> held) {
+    return held.stream()
+        .filter(model -> model.name().equals(name))
+        .map(model -> new Hold(model.hold(), model.reason(), model.since(), model.until()))
+        .findFirst()
+        .orElse(null);
+  }
+}

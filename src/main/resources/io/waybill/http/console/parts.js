@@ -1,0 +1,60 @@
+// What several pages are made of.
+
+import { h } from './dom.js';
+import { ago, count, sentence } from './words.js';
+
+export const STATES = ['pending', 'queued', 'running', 'done', 'dead', 'cancelled'];
+
+export function queueLink(queue, query = {}) {
+  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+  return `#/queues/${queue}${given && `?${given}`}`;
+}
+
+export const jobLink = (queue, id) => `#/queues/${queue}/jobs/${encodeURIComponent(id)}`;
+
+/** `tone` is a job's state, or good, warn or bad. */
+export const pill = (tone, text = tone) => h(`span.pill.${tone}`, sentence(text));
+
+export const when = (time) => h('time', { datetime: time, title: new Date(time).toString() }, ago(time));
+
+export const figure = (number, tone) =>
+  h(`span.${number === 0 ? 'zero' : (tone ?? 'some')}`, count(number));
+
+export const card = (title, aside, ...body) =>
+  h('section.card', { 'data-key': title }, h('header', h('h2', title), aside), body);
+
+export const empty = (title, ...advice) => h('div.empty', h('h2', title), h('p', advice));
+
+export const notice = (tone, title, ...detail) =>
+  h(`div.notice.${tone}`, h('strong', title), h('span', detail));
+
+export const heading = (crumbs, title, badge, ...actions) =>
+  h('div.heading', { 'data-key': 'heading' },
+    crumbs.length > 0 &&
+      h('nav', { 'aria-label': 'Breadcrumb' }, crumbs.map(([text, href]) => h('a', { href }, text))),
+    h('div', h('h1', title), badge, h('div.actions', actions)));
+
+export const tile = (label, value, note) =>
+  h('div.tile', h('dt', label), h('dd', value), h('dd.note', note));
+
+/**
+ * `columns` are `[label, class, row => cell]`. On a phone each row becomes a card, and its cells
+ * show their labels.
+ */
+export const table = (kind, columns, rows, key) =>
+  h(`table.${kind}`,
+    h('thead', h('tr', columns.map(([label, style]) => h(`th.${style}`, { scope: 'col' }, label)))),
+    h('tbody', rows.map((row) =>
+      h('tr', { 'data-key': key(row) },
+        columns.map(([label, style, cell]) => h(`td.${style}`, { 'data-label': label }, cell(row)))))));
+
+/** Jobs of one queue, or with a `queue` each. */
+export const jobTable = (jobs, queue) =>
+  table('jobs', [
+    ['Id', 'name', (job) => h('a.id', { href: jobLink(queue ?? job.queue, job.id) }, job.id)],
+    ...(queue ? [] : [['Queue', 'word', (job) => h('a', { href: queueLink(job.queue) }, job.queue)]]),
+    ['State', 'word', (job) => pill(job.state)],
+    ['Attempts', 'number', (job) => figure(job.attempts)],
+    ['Submitted', 'word', (job) => when(job.createdAt)],
+    ['Latest error', 'wide', (job) => job.error && h('span.clipped', job.error.slice(0, 300))],
+  ], jobs, (job) => job.seq);

@@ -1,0 +1,1 @@
+delete from waybill.token where hash = :?hash and kind = 'session'

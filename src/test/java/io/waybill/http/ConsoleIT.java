@@ -1,0 +1,145 @@
+package io.waybill.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.app.ConsoleServer;
+import io.waybill.cli.Cli;
+import io.waybill.ops.Operations;
+import io.waybill.ops.Right;
+import io.waybill.support.Fault;
+import io.waybill.support.Rig;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+class ConsoleIT extends HttpRig {
+  private static final String MARKUP = "<img src=x onerror=alert(1)>";
+  private static Browser browser;
+
+  @BeforeAll
+  static void startBrowser() {
+    browser = new Browser();
+  }
+
+  @AfterAll
+  static void stopBrowser() {
+    browser.close();
+  }
+
+  @Test
+  void operatorFindsWhyJobsDiedAndReplaysThemByKeyboard() throws Exception {
+    start();
+    signIn(http.url());
+    browser.await("main", rig.queue, "No attempts in the last hour");
+    assertThat(browser.url()).isEqualTo(http.url() + "/#/");
+
+    http.lines()
+        .post(
+            jobs,
+            """
+            {"id": "a", "fail": "page 12 is blank"}
+            {"id": "b", "fail": "page 7 is blank"}
+            {"id": "c", "fail": "no such file"}""");
+    browser.await(".causes", "2page * is blank", "1no such file");
+    browser.screenshot("queues");
+    mended = true;
+    for (int tabs = 0; tabs < 20 && !browser.focusedText().equals("Replay"); tabs++) {
+      browser.type(Keys.TAB);
+    }
+    // The page updates itself meanwhile, and must leave the focus where it is.
+    http.post(queue + "/pause", "{\"reason\":\"new parser\"}");
+    browser.await(".notice", "is paused", "new parser (token:app)");
+    browser.type(Keys.ENTER);
+    browser.await("dialog", "Replay 2 jobs?");
+    browser.type(Keys.TAB, Keys.ENTER);
+    browser.await("#toast", "Replayed 2 jobs");
+
+    browser.click(".queues .name a");
+    browser.await(".heading", "Resume");
+    browser.click(".heading button");
+    browser.click("dialog .primary");
+    rig.awaitState("a", "done");
+    assertThat(rig.job("c", "state")).isEqualTo("dead");
+
+    browser.type("/", "a", Keys.ENTER);
+    browser.await("h1", "Ids that start with a");
+    browser.click(".jobs a.id");
+    browser.await(".hand-offs", "Stored", "Confirmed", "Result committed", "Ack sent");
+    browser.await(".timeline", "Replayed by console:");
+    assertThat(browser.texts(".timeline .peers"))
+        .startsWith("publisher → ledger", "broker → publisher", "broker → worker")
+        .endsWith("worker → ledger", "worker → broker");
+    browser.screenshot("job");
+    assertThat(browser.complaints()).noneMatch(line -> line.contains(http.url()));
+  }
+
+  @Test
+  void jobsTextStaysTextAndFitsAPhoneInTheDark() throws Exception {
+    start();
+    String id = "../" + MARKUP + "?#%" + "w".repeat(120);
+    http.put(
+        Urls.job(rig.queue, id), "{\"fail\":\"" + MARKUP + "\",\"n\":12345678901234567890.10}");
+    rig.awaitState(id, "dead");
+    String reader =
+        Operations.of(worker.node())
+            .access()
+            .create("reader", List.of(rig.queue), List.of(Right.READ), "test")
+            .token();
+
+    browser.open(http.url() + "/#/queues/" + rig.queue + "?state=dead");
+    browser.await("h1", "Sign in");
+    browser.click("input[name=token]");
+    browser.type(reader, Keys.ENTER);
+    browser.await(".jobs", id, MARKUP);
+    browser.await(".causes", MARKUP);
+    assertThat(browser.texts("main button")).isEmpty();
+    Object light = browser.run("return getComputedStyle(document.body).color");
+
+    try (var phone = browser.becomeDarkPhone()) {
+      assertFitsAndHasNoImage();
+      browser.click(".jobs a.id");
+      browser.await("main pre", "\"n\": 12345678901234567890.10", MARKUP);
+      browser.reload();
+      browser.await("h1", id);
+      assertFitsAndHasNoImage();
+      assertThat(browser.run("return getComputedStyle(document.body).color")).isNotEqualTo(light);
+      browser.screenshot("job-phone");
+    }
+
+    new Cli(rig).run("token", "revoke", "reader").orFail();
+    browser.await("main", "Sign in", "Your session has ended");
+  }
+
+  @Test
+  void consoleWithNoWorkerSaysWhatIsEmptyMissingOrOutOfDate() throws Exception {
+    new Cli(rig).run("migrate").orFail();
+    String url = rig.closeLater(new ConsoleServer(rig.settings())).url();
+    signIn(url);
+    browser.await("main", "No queues yet");
+    browser.screenshot("empty");
+
+    try (Fault away = rig.sql.refuse()) {
+      browser.await("#trouble", "out of date", "database");
+      browser.screenshot("outage");
+    }
+    Rig.eventually(() -> assertThat(browser.texts("#trouble")).containsExactly(""));
+
+    browser.open(url + "/#/queues/nowhere/jobs/a");
+    browser.await("main", "Not found", "Unknown queue 'nowhere'");
+    browser.click("#account button");
+    browser.await("h1", "Sign in");
+    assertThat(rig.db.number("select count(*) from waybill.token")).isZero();
+  }
+
+  private void signIn(String url) {
+    browser.open(new Cli(rig).run("console", "--url", url).orFail().strip());
+  }
+
+  private static void assertFitsAndHasNoImage() {
+    assertThat((Long) browser.run("return document.documentElement.scrollWidth"))
+        .isLessThanOrEqualTo(360);
+    assertThat(browser.texts("main img")).isEmpty();
+  }
+}
