@@ -3,6 +3,7 @@ package io.waybill.ops;
 import io.waybill.job.BadInput;
 import io.waybill.job.JobState;
 import io.waybill.job.Limits;
+import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Census;
 import io.waybill.ledger.Census.LiveWorker;
@@ -41,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class Operations {
   private static final Duration SHORTEST_POLL = Duration.ofMillis(100);
   private static final int MOST_MATCHES = 50;
+  private static final Duration OUTAGE_POLL = Duration.ofSeconds(1);
 
   private final Ledger ledger;
   private final Queues queues;
@@ -155,19 +157,30 @@ public final class Operations {
         .submit(inputs, dispatcher, Progress.NONE);
   }
 
-  /** Waits until every one of the jobs is finished, and tells {@code watcher} of each look. */
+  /**
+   * Waits until every one of the jobs is finished, and tells {@code watcher} of each look. A
+   * database outage after the first look is an obstacle like any other.
+   */
   public Tally await(JobSet jobs, Consumer<Waiting> watcher) {
-    while (true) {
-      long start = System.nanoTime();
-      Tally tally = census.tally(jobs);
-      if (tally.unfinished() == 0) {
-        return tally;
+    Tally tally = census.tally(jobs);
+    Duration rest = SHORTEST_POLL;
+    while (tally.unfinished() > 0) {
+      try {
+        watcher.accept(new Waiting(tally, obstacle(jobs.queue())));
+        Background.sleep(Collections.max(List.of(rest, SHORTEST_POLL)));
+        long start = System.nanoTime();
+        tally = census.tally(jobs);
+        // Counting a million jobs must leave the database to the workers.
+        rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(8);
+      } catch (ServerFailure e) {
+        if (!e.isOutage()) {
+          throw e;
+        }
+        watcher.accept(new Waiting(tally, e.getMessage()));
+        Background.sleep(OUTAGE_POLL);
       }
-      // Counting a million jobs must leave the database to the workers.
-      Duration rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(8);
-      watcher.accept(new Waiting(tally, obstacle(jobs.queue())));
-      Background.sleep(Collections.max(List.of(rest, SHORTEST_POLL)));
     }
+    return tally;
   }
 
   /** Runs dead or cancelled jobs again. Jobs in any other state are left as they are. */

@@ -95,6 +95,23 @@ class SubmitIT {
   }
 
   @Test
+  void waitOutlastsADatabaseOutage() throws Exception {
+    rig.register("");
+    Cli proxied = new Cli(rig.wire.url(), rig.sql.url());
+    var waiting =
+        CompletableFuture.supplyAsync(() -> proxied.feed("{}", "submit", rig.queue, "--wait"));
+    eventually(() -> assertThat(proxied.err()).contains("no worker is alive"));
+    try (Fault away = rig.sql.refuse()) {
+      eventually(
+          () -> assertThat(proxied.err()).contains("waiting, but cannot reach the database"));
+    }
+
+    rig.worker("", exchange -> {});
+
+    assertThat(waiting.join().orFail()).contains("1 done");
+  }
+
+  @Test
   void waitSaysThatNoWorkerIsAliveAndFailsOnADeadJob() {
     rig.register("");
     var waiting =
