@@ -28,7 +28,9 @@ class ArchitectureTest {
     "model, api job ledger",
     "ops, api job ledger broker worker",
     "http, api job ledger broker worker ops",
-    "app, api job ledger broker worker model ops http"
+    "app, api job ledger broker worker model ops http",
+    "testkit, api job ledger broker worker",
+    "example, api"
   })
   void packageUsesOnlyWhatLiesBelowIt(String name, String below) {
     String[] allowed =
@@ -40,7 +42,6 @@ class ArchitectureTest {
         .resideInAPackage("io.waybill." + name + "..")
         .should()
         .dependOnClassesThat(resideInAPackage("io.waybill..").and(resideOutsideOfPackages(allowed)))
-        .allowEmptyShould(true)
         .check(SOURCE);
   }
 

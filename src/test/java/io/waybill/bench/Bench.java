@@ -41,6 +41,7 @@ public final class Bench {
     ALL.put("large-payloads", Costs::largePayloads);
     ALL.put("processes", Costs::processes);
     ALL.put("scale", Drains::scale);
+    ALL.put("console", Console::measure);
   }
 
   private static final List<Comparison> COMPARISONS =
@@ -55,6 +56,7 @@ public final class Bench {
           new Comparison("slow-jobs", "ideal", 0.9),
           new Comparison("large-backlog", "small-backlog", 0.8),
           new Comparison("long-history", "small-backlog", 0.8),
+          new Comparison("console-open", "console-closed", 0.9),
           new Comparison("1ms-delay", "no-delay", 0.7));
 
   private Bench() {}
