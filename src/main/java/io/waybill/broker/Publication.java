@@ -21,7 +21,7 @@ import org.springframework.amqp.core.MessageProperties;
 /** One persistent, mandatory publish, and what the broker has said about it so far. */
 public final class Publication {
   /** Well inside the relay's lease. */
-  private static final Duration CONFIRM_WAIT = Duration.ofSeconds(15);
+  private static final Duration CONFIRM_WAIT = Duration.ofSeconds(10);
 
   private final String exchange;
   private final String routingKey;

@@ -37,7 +37,7 @@ with any_due as (
 ), leased as (
   update waybill.job j
   set dispatches = j.dispatches + 1, dispatch = j.dispatches + 1,
-      dispatch_at = now() + interval '30 seconds'
+      dispatch_at = now() + interval '20 seconds'
   from picked p
   where j.queue = any (array[p.queue]) and j.id = any (array[p.id])
     and p.bytes_before < 8 * 1024 * 1024
