@@ -3,7 +3,7 @@
 #
 #   docker compose up --wait
 #   export WAYBILL_AMQP_URL=amqp://waybill:waybill@127.0.0.1:5672/%2F
-#   export WAYBILL_DB_URL=postgresql://waybill:waybill@127.0.0.1:5432/waybill
+#   export WAYBILL_DB_URL=postgresql://jobs:waybill@127.0.0.1:5432/waybill
 services:
   rabbitmq:
     image: rabbitmq:4.2-management
@@ -26,14 +26,15 @@ services:
   postgres:
     image: postgres:18
     environment:
-      POSTGRES_USER: waybill
+      POSTGRES_USER: jobs
+      POSTGRES_DB: waybill
       POSTGRES_PASSWORD: waybill
     ports:
       - 127.0.0.1:5432:5432
     volumes:
       - postgres:/var/lib/postgresql
     healthcheck:
-      test: [CMD, pg_isready, --host=127.0.0.1, --username=waybill]
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=jobs]
       interval: 2s
       retries: 30
 

@@ -16,6 +16,7 @@ as_postgres() { (exec_as_postgres "$@"); }
 
 give_to_postgres() { ((EUID != 0)) || chown -R "$(postgres_account)" "$@"; }
 
+# The role is not called waybill, or the schema of that name would lead its search_path.
 postgres_create() {
   local home=$data/postgres
   remember postgres_bin "$postgres_bin"
@@ -29,7 +30,7 @@ postgres_create() {
   [[ $tls == no ]] || cp "$data/tls/server.pem" "$data/tls/server.key" "$home"
   give_to_postgres "$home"
   {
-    as_postgres "$postgres_bin/initdb" --pgdata "$home/data" --username waybill --pwfile "$home/password" \
+    as_postgres "$postgres_bin/initdb" --pgdata "$home/data" --username jobs --pwfile "$home/password" \
       --auth scram-sha-256 --encoding UTF8 --locale C &&
       as_postgres "$postgres_bin/postgres" --single -D "$home/data" postgres <<<'CREATE DATABASE waybill'
   } >"$data/initdb.log" 2>&1 || { cat "$data/initdb.log" >&2; die 'initdb failed; its output is above'; }
@@ -64,4 +65,4 @@ postgres_stop() {
   await_exit "$(pid_of postgres)"
 }
 
-postgres_url() { echo "postgresql://waybill:$postgres_password@127.0.0.1:$postgres_port/waybill"; }
+postgres_url() { echo "postgresql://jobs:$postgres_password@127.0.0.1:$postgres_port/waybill"; }
