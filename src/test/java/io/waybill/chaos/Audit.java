@@ -56,7 +56,12 @@ record Audit(
     return job.results().size() > 1
         || job.effects().size() > 1
         || job.effects().stream()
-            .anyMatch(effect -> !job.is("done") || !effect.call().equals(job.row().result()));
+            .anyMatch(effect -> isFinished(job) && !effect.call().equals(job.row().result()));
+  }
+
+  /** A job that is not may commit between the looks at the view and at the rows. */
+  private static boolean isFinished(History job) {
+    return job.row() != null && job.row().finishedAt() != null;
   }
 
   private static boolean isAckedBeforeCommit(History job) {

@@ -101,10 +101,15 @@ final class Episode {
         "jobs spent an attempt or repeated a call",
         jobs,
         job -> !mayRepeat.test(job.id()) && ranAgain(job));
-    Duration recovery = recovery(jobs);
-    if (pace.full() && recovery.compareTo(recoveryLimit) > 0) {
-      found.add("recovery took more than " + recoveryLimit.toSeconds() + " s");
-    }
+    Set<String> waiting = Set.copyOf(acceptedBeforeHealing);
+    List<History> recovering = jobs.stream().filter(job -> waiting.contains(job.id())).toList();
+    note(
+        found,
+        "jobs took more than " + recoveryLimit.toSeconds() + " s to recover",
+        recovering,
+        job -> pace.full() && recovery(job).compareTo(recoveryLimit) > 0);
+    Duration recovery =
+        recovering.stream().map(this::recovery).max(Duration::compareTo).orElse(Duration.ZERO);
     return new Outcome(scenario, Audit.of(jobs, deadline), recovery, found);
   }
 
@@ -194,14 +199,10 @@ final class Episode {
     return job.calls().size() > 1 || (job.row() != null && job.row().attempts() > 1);
   }
 
-  private Duration recovery(List<History> jobs) {
-    Set<String> waiting = Set.copyOf(acceptedBeforeHealing);
-    Instant last =
-        jobs.stream()
-            .filter(job -> waiting.contains(job.id()) && job.row() != null)
-            .map(job -> job.row().finishedAt() == null ? deadline : job.row().finishedAt())
-            .reduce(healedAt, (one, other) -> one.isAfter(other) ? one : other);
-    return Duration.between(healedAt, last);
+  private Duration recovery(History job) {
+    Instant end =
+        job.row() == null || job.row().finishedAt() == null ? deadline : job.row().finishedAt();
+    return end.isAfter(healedAt) ? Duration.between(healedAt, end) : Duration.ZERO;
   }
 
   private static void note(

@@ -26,7 +26,8 @@ final class SubmitFaults {
       Jar jar = rig.jar(amqp.url(), postgres.url());
       try (Fault held = postgres.hold("COMMIT");
           Child submitter = episode.load.submitter(jar, first)) {
-        held.awaitHit();
+        Patience.until("a commit", () -> held.hits() > 0 || !submitter.alive());
+        episode.expect(held.hits() > 0, "submit ended before any commit: " + submitter.err());
         submitter.kill();
         postgres.cut();
       }
