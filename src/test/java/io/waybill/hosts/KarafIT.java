@@ -1,12 +1,17 @@
 package io.waybill.hosts;
 
 import static io.waybill.support.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
 import io.waybill.support.Rig;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -118,7 +123,8 @@ class KarafIT {
 
   private void changedSettingsRestartTheRoutes() throws Exception {
     startJob("old");
-    karaf.append("etc/io.waybill.cfg", "ending = ?");
+    int port = freePort();
+    karaf.append("etc/io.waybill.cfg", "ending = ?\nwaybill.http.port = " + port);
     karaf.awaitLog(STOPPING, 1);
     finishJob("old");
     karaf.awaitLog(STARTED, 2);
@@ -127,6 +133,9 @@ class KarafIT {
 
     assertThat(rig.job("old", "result::text")).isEqualTo("\"hello old!\"");
     assertThat(rig.job("new", "result::text")).isEqualTo("\"hello new?\"");
+    try (InputStream page = URI.create("http://127.0.0.1:" + port + "/").toURL().openStream()) {
+      assertThat(page).asString(UTF_8).contains("Waybill");
+    }
   }
 
   private void bundleStartsAgainAfterAStop() throws Exception {
@@ -151,7 +160,8 @@ class KarafIT {
         () ->
             assertThat(karaf.jcmd("Thread.print").lines().filter(line -> line.startsWith("\"")))
                 .noneMatch(
-                    name -> name.matches("(?i)\"[^\"]*(waybill|camel|amqp|rabbit|postgres).*")));
+                    name ->
+                        name.matches("(?i)\"[^\"]*(waybill|camel|amqp|rabbit|postgres|vert).*")));
     eventually(() -> assertThat(loadedClasses().contains("io.waybill.worker.Node")).isFalse());
   }
 
@@ -168,6 +178,12 @@ class KarafIT {
 
   private List<String> runs() throws IOException {
     return Files.readAllLines(karaf.file(StepBundle.RUNS));
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
   }
 
   private long connections() {
