@@ -39,12 +39,14 @@ async function load(fragment) {
 
 const isPassing = (problem) => problem.status === 0 || problem.status >= 500;
 
+const explain = (problem) => sentence(problem.message).replace(/\.?$/, '. ');
+
 function problemPage(problem) {
   const title = isPassing(problem)
     ? 'Waybill cannot answer'
     : ({ 403: 'Not allowed', 404: 'Not found' }[problem.status] ?? 'This page cannot be shown');
   const next = isPassing(problem) ? 'Trying again by itself.' : h('a', { href: '#/' }, 'See all queues');
-  return { title, body: h('section.card', empty(title, `${sentence(problem.message)}. `, next)), problem };
+  return { title, body: h('section.card', empty(title, explain(problem), next)), problem };
 }
 
 async function refresh() {
@@ -73,7 +75,7 @@ async function refresh() {
 function show(fragment, { title, body, asOf, problem }) {
   const keepOld = problem && isPassing(problem) && shown === fragment;
   update(document.getElementById('trouble'),
-    keepOld && notice('bad', 'What you see is out of date', `${sentence(problem.message)}. Trying again by itself.`));
+    keepOld && notice('bad', 'What you see is out of date', explain(problem), 'Trying again by itself.'));
   search.hidden = !session.token;
   update(document.getElementById('account'), session.token && account(problem, asOf));
   if (keepOld) return;
