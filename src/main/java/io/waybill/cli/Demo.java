@@ -126,7 +126,7 @@ final class Demo {
   private static Document document(JobDetail job) throws IOException {
     return new Document(
         job.summary().id(),
-        Objects.requireNonNull(job.payload()).path("name").asText(),
+        Json.MAPPER.readTree(Objects.requireNonNull(job.payload())).path("name").asText(),
         job.result() == null ? null : Json.MAPPER.readTree(job.result()).path("summary").asText(),
         job.summary().error());
   }

@@ -46,13 +46,16 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
   private final ExecutorService writers =
       Executors.newFixedThreadPool(16, Threads.named("http-write"));
 
+  private final ExecutorService largeReader =
+      Executors.newSingleThreadExecutor(Threads.named("http-large"));
+
   Api(Operations operations, Readiness readiness, Finishes finishes) {
     this.operations = operations;
     this.readiness = readiness;
     this.endpoints =
         endpoints(
             new Submits(operations),
-            new Reads(operations, finishes, readers),
+            new Reads(operations, finishes, readers, largeReader),
             new Acts(operations));
   }
 
@@ -203,6 +206,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
   @Override
   public void close() {
     readers.shutdownNow();
+    largeReader.shutdownNow();
     writers.shutdownNow();
   }
 }

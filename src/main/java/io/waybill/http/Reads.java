@@ -13,21 +13,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /** The calls that read. Those that span queues show only the token's own. */
 final class Reads {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
   private static final int MOST_WAITERS = 10_000;
   private static final int USUAL_PAGE = 100;
+  private static final int LARGE_BYTES = 1024 * 1024;
 
   private final Operations operations;
   private final Finishes finishes;
   private final Executor readers;
+  private final Executor oneAtATime;
 
-  Reads(Operations operations, Finishes finishes, Executor readers) {
+  Reads(Operations operations, Finishes finishes, Executor readers, Executor oneAtATime) {
     this.operations = operations;
     this.finishes = finishes;
     this.readers = readers;
+    this.oneAtATime = oneAtATime;
   }
 
   CompletableFuture<Reply> job(Call call) {
@@ -35,23 +39,39 @@ final class Reads {
     if (wait.compareTo(LONGEST_WAIT) > 0) {
       throw new BadInput("wait is " + Durations.format(wait) + "; the limit is 5m");
     }
-    String queue = call.queue().name();
-    JobDetail job = operations.show(queue, call.id());
-    if (wait.isZero() || job.summary().state().isFinished()) {
-      return CompletableFuture.completedFuture(Reply.ok(job));
-    } else if (finishes.waiting() >= MOST_WAITERS) {
+    return show(
+        call,
+        job ->
+            wait.isZero() || job.summary().state().isFinished() ? reply(job) : await(call, wait));
+  }
+
+  private CompletableFuture<Reply> await(Call call, Duration wait) {
+    if (finishes.waiting() >= MOST_WAITERS) {
       throw new Problem(503, "10,000 requests are waiting on this worker already");
     }
-    CompletableFuture<Boolean> waiter = finishes.await(queue, call.id(), wait);
+    CompletableFuture<Boolean> waiter = finishes.await(call.queue().name(), call.id(), wait);
     var unused =
         call.gone()
             .thenRun(() -> waiter.completeExceptionally(new Problem(408, "the client left")));
-    return waiter.thenApplyAsync(
+    return waiter.thenComposeAsync(
         finished -> {
           call.bearer().checkAgain();
-          return Reply.ok(operations.show(queue, call.id()));
+          return show(call, Reads::reply);
         },
         readers);
+  }
+
+  /** A few of the largest jobs at once would take the heap from the ones that are running. */
+  private CompletableFuture<Reply> show(
+      Call call, Function<JobDetail, CompletableFuture<Reply>> then) {
+    String queue = call.queue().name();
+    Executor lane = operations.size(queue, call.id()) > LARGE_BYTES ? oneAtATime : Runnable::run;
+    return CompletableFuture.completedFuture(call.id())
+        .thenComposeAsync(id -> then.apply(operations.show(queue, id)), lane);
+  }
+
+  private static CompletableFuture<Reply> reply(JobDetail job) {
+    return CompletableFuture.completedFuture(Reply.ok(job));
   }
 
   Reply jobs(Call call) {

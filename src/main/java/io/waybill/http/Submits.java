@@ -13,7 +13,6 @@ import io.waybill.ops.Submitted;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -76,25 +75,16 @@ final class Submits {
     JobMaker maker = key == null ? maker(call) : maker(call).numberedAfter(key);
     JobReader lines = new JobReader("body", call.body().stream(), maker);
     String headers = Trace.headers(call);
-    List<String> ids = new ArrayList<>();
-    Iterator<Input> inputs =
-        new Iterator<>() {
-          @Override
-          public boolean hasNext() {
-            return lines.hasNext();
-          }
-
-          @Override
-          public Input next() {
-            if (ids.size() == MOST_JOBS) {
-              throw new Problem(413, "the body holds more than the limit of 100,000 jobs");
-            }
-            Input line = lines.next();
-            ids.add(line.job().id());
-            return new Input(Trace.attach(line.job(), headers), line.origin());
-          }
-        };
-    Submitted submitted = operations.submit(call.queue().name(), inputs, call.bearer());
+    List<Input> inputs = new ArrayList<>();
+    while (lines.hasNext()) {
+      if (inputs.size() == MOST_JOBS) {
+        throw new Problem(413, "the body holds more than the limit of 100,000 jobs");
+      }
+      Input line = lines.next();
+      inputs.add(new Input(Trace.attach(line.job(), headers), line.origin()));
+    }
+    List<String> ids = inputs.stream().map(input -> input.job().id()).toList();
+    Submitted submitted = operations.submit(call.queue().name(), inputs.iterator(), call.bearer());
     return Reply.json(submitted.stored() > 0 ? 201 : 200, new Many(submitted, ids));
   }
 

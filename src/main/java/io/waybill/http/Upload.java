@@ -60,10 +60,6 @@ final class Upload {
     return read.whenComplete((whole, failure) -> vertx.cancelTimer(timer));
   }
 
-  boolean isEmpty() {
-    return bytes.size() == 0;
-  }
-
   InputStream stream() {
     return bytes.stream();
   }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads everything that the ledger holds of one job. */
 public final class Histories {
   private static final Sql JOB = Sql.named("job");
+  private static final Sql SIZE = Sql.named("job-size");
   private static final Sql HISTORY = Sql.named("history");
 
   /** One job. Its headers and result are JSON text; pruning leaves them and the payload null. */
@@ -53,6 +54,11 @@ public final class Histories {
 
   public Optional<Job> job(String queue, String id) {
     return ledger.run(JOB, key(queue, id)).stream().findFirst().map(Histories::job);
+  }
+
+  /** The bytes of the payload and the result; 0 for an unknown job. */
+  public long size(String queue, String id) {
+    return ledger.run(SIZE, key(queue, id)).stream().mapToLong(row -> row.number("bytes")).sum();
   }
 
   /** Oldest first. */

@@ -135,6 +135,11 @@ public final class Operations {
     return JobDetail.of(known, job, histories.facts(queue, id), models.calls(queue, id));
   }
 
+  /** About how many bytes {@link #show} would read. */
+  public long size(String queue, String id) {
+    return Limits.idProblem(id) == null ? new Histories(ledger).size(queue, id) : 0;
+  }
+
   /** The results of done jobs in the order submitted, paged like {@link #list}. */
   public Page<Result> results(String queue, long after) {
     return listings.results(known(queue), after);

@@ -66,7 +66,9 @@ final class Console {
       for (String page : console.pages.keySet()) {
         figures.add(console.time(page, site.queue));
       }
-      drain.warmUp(worker);
+      // Once each, for the JIT.
+      drain.round(worker, ROUND);
+      console.whileOpen(drain, worker);
       // In turns, so that the ledger's growth and the machine's moods fall on both alike.
       List<Double> closed = new ArrayList<>();
       List<Double> open = new ArrayList<>();

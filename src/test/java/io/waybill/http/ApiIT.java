@@ -33,6 +33,7 @@ class ApiIT extends HttpRig {
     byte[] asSaved = (payload.replace(",", " ,\r\n") + "\r\n").getBytes(UTF_16);
     http.send("PUT", jobs + "/a", BodyPublishers.ofByteArray(asSaved)).join().expect(200);
     http.put(jobs + "/a", "{}").expect(409);
+    assertThat(http.get(jobs + "/a").body()).contains("\"payload\":" + payload);
     assertThat(http.get(jobs + "/a?wait=50ms").expect(200).text("/state")).isEqualTo("queued");
     assertThat(http.put(jobs + "/later?at=1h&ttl=5m", "[1,2]").text("/state")).isEqualTo("pending");
 
@@ -92,6 +93,7 @@ class ApiIT extends HttpRig {
     assertThat(http.post(jobs, "1\n2").expect(400).text("/detail"))
         .contains("application/x-ndjson");
     http.post(jobs, "").expect(400);
+    http.lines().post(jobs, "1\n".repeat(100_001)).expect(413);
 
     List<String> paged = new ArrayList<>();
     for (String after = "0"; !after.equals("null"); ) {
@@ -130,6 +132,8 @@ class ApiIT extends HttpRig {
     http.send("PUT", jobs + "/big", BodyPublishers.ofByteArray(tooMany, 0, Limits.MAX_BYTES))
         .join()
         .expect(201);
+    http.put(jobs + "/large", "é".repeat(600_000)).expect(201);
+    assertThat(finished("large").text("/payload")).isEqualTo("é".repeat(600_000));
     rig.awaitState("big", "done");
     assertThat(rig.job("big", "result")).isEqualTo(Integer.toString(Limits.MAX_BYTES));
   }
@@ -206,6 +210,18 @@ class ApiIT extends HttpRig {
           assertThat(minutes.valueStream().mapToLong(each -> each.get("failed").asLong()).sum())
               .isEqualTo(4);
         });
+  }
+
+  @Test
+  void payloadThatIsNotJsonComesBackAsText() throws Exception {
+    start();
+    for (String broken : List.of("{\"a\":", "1 2", " ")) {
+      String id = "broken" + broken.length();
+      rig.publish(id, broken);
+      rig.awaitState(id, "dead");
+      assertThat(finished(id).text("/payload")).isEqualTo(broken);
+      assertThat(finished(id).text("/payloadEncoding")).isEqualTo("text");
+    }
   }
 
   @Test
