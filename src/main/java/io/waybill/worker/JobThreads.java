@@ -9,10 +9,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -43,20 +40,12 @@ final class JobThreads {
   }
 
   private final Slots slots;
-  private final ThreadPoolExecutor pool;
+  private final StepExecutor pool;
   private final Set<Run<?>> runs = ConcurrentHashMap.newKeySet();
 
-  JobThreads(String queue, int concurrency, Slots slots) {
+  JobThreads(String queue, Slots slots) {
     this.slots = slots;
-    pool =
-        new ThreadPoolExecutor(
-            concurrency,
-            concurrency,
-            1,
-            TimeUnit.MINUTES,
-            new LinkedBlockingQueue<>(),
-            Threads.named(queue));
-    pool.allowCoreThreadTimeOut(true);
+    pool = new StepExecutor(Threads.named(queue));
   }
 
   /** Completes once: with what {@code code} returns or throws, or when it is cut short. */
@@ -73,6 +62,7 @@ final class JobThreads {
 
   /** Interrupts whatever has overrun its limit. */
   void sweep() {
+    pool.summon();
     for (Run<?> run : runs) {
       if (run.arrival.clock.nanoTime() - run.startNanos > run.limit.toNanos()) {
         run.cutShort(

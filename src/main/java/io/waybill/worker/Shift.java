@@ -22,7 +22,7 @@ record Shift(
       throws Exception {
     Ledger ledger = node.ledger();
     Slots slots = new Slots(options.concurrency());
-    JobThreads threads = new JobThreads(options.queue(), options.concurrency(), slots);
+    JobThreads threads = new JobThreads(options.queue(), slots);
     String onCommit = options.onCommit();
     return new Shift(
         options,
