@@ -40,12 +40,12 @@ final class JobThreads {
   }
 
   private final Slots slots;
-  private final StepExecutor pool;
+  private final JobExecutor pool;
   private final Set<Run<?>> runs = ConcurrentHashMap.newKeySet();
 
   JobThreads(String queue, Slots slots) {
     this.slots = slots;
-    pool = new StepExecutor(Threads.named(queue));
+    pool = new JobExecutor(Threads.named(queue));
   }
 
   /** Completes once: with what {@code code} returns or throws, or when it is cut short. */

@@ -9,10 +9,10 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
-class StepExecutorTest {
+class JobExecutorTest {
   @Test
   void stepsThatBlockEachGetAThread() {
-    StepExecutor executor = new StepExecutor(Threads.named("test"));
+    JobExecutor executor = new JobExecutor(Threads.named("test"));
     Phaser allAtOnce = new Phaser(200);
 
     for (int i = 0; i < 200; i++) {
@@ -33,7 +33,7 @@ class StepExecutorTest {
           }
           return new Thread(task);
         };
-    StepExecutor executor = new StepExecutor(threads);
+    JobExecutor executor = new JobExecutor(threads);
     AtomicBoolean ran = new AtomicBoolean();
 
     executor.execute(() -> ran.set(true));

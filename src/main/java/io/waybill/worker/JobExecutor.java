@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * Gives every task a thread without waking one for each. While tasks wait, exactly one more thread
  * is on its way: steps that block get a thread each, and quick ones share the few that are awake.
  */
-final class StepExecutor implements Executor {
+final class JobExecutor implements Executor {
   private final ExecutorService threads;
   private final Queue<Runnable> tasks = new ArrayDeque<>();
   private boolean threadOnItsWay;
 
-  StepExecutor(ThreadFactory factory) {
+  JobExecutor(ThreadFactory factory) {
     threads = Executors.newCachedThreadPool(factory);
   }
 
