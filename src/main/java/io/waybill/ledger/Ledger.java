@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -53,6 +54,11 @@ public final class Ledger implements AutoCloseable {
   public static BadInput missingUrl() {
     return new BadInput(
         "set WAYBILL_DB_URL (or waybill.db.url) to postgresql://USER:PASSWORD@HOST/DATABASE");
+  }
+
+  /** The same ledger on a few connections of its own, which close when this does. */
+  public Ledger front() {
+    return new Ledger(Objects.requireNonNullElse(pools.front(), pools), server);
   }
 
   public Outage outage() {

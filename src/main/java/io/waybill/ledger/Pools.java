@@ -5,6 +5,7 @@ import com.zaxxer.hikari.HikariPoolMXBean;
 import io.waybill.job.Threads;
 import java.util.List;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where connections come from. Users' SQL has a pool of its own, so that it cannot starve claims
@@ -14,20 +15,31 @@ import javax.sql.DataSource;
  * @param users for {@code jdbc:waybill}, {@code onCommit} and long transactions
  * @param unpooled for the heartbeat and for migrations
  * @param owned the pools to close, none if the host handed over its own
+ * @param front for HTTP requests, which must starve neither; null if there is only one source
  */
 record Pools(
-    DataSource ledger, DataSource users, DataSource unpooled, List<HikariDataSource> owned) {
+    DataSource ledger,
+    DataSource users,
+    DataSource unpooled,
+    List<HikariDataSource> owned,
+    @Nullable Pools front) {
   private static final int SIZE = 10;
+  private static final int FRONT_SIZE = 4;
   private static final int SILENCE_SECONDS = 20;
 
   static Pools of(DatabaseUrl url) {
-    HikariDataSource ledger = pool("ledger", url.dataSource(SILENCE_SECONDS), 3_000);
-    HikariDataSource users = pool("users", url.dataSource(0), 30_000);
-    return new Pools(ledger, users, url.dataSource(0), List.of(ledger, users));
+    HikariDataSource ledger = pool("ledger", url.dataSource(SILENCE_SECONDS), SIZE, 3_000);
+    HikariDataSource users = pool("users", url.dataSource(0), SIZE, 30_000);
+    HikariDataSource requests =
+        pool("requests", url.dataSource(SILENCE_SECONDS), FRONT_SIZE, 3_000);
+    HikariDataSource submits = pool("submits", url.dataSource(SILENCE_SECONDS), FRONT_SIZE, 30_000);
+    DataSource unpooled = url.dataSource(0);
+    Pools front = new Pools(requests, submits, unpooled, List.of(), null);
+    return new Pools(ledger, users, unpooled, List.of(ledger, users, requests, submits), front);
   }
 
   static Pools of(DataSource host) {
-    return new Pools(host, host, host, List.of());
+    return new Pools(host, host, host, List.of(), null);
   }
 
   void discardIdle() {
@@ -43,12 +55,12 @@ record Pools(
     owned.forEach(HikariDataSource::close);
   }
 
-  private static HikariDataSource pool(String name, DataSource source, long waitMillis) {
+  private static HikariDataSource pool(String name, DataSource source, int size, long waitMillis) {
     HikariDataSource pool = new HikariDataSource();
     pool.setPoolName("waybill-" + name);
     pool.setThreadFactory(Threads.named("pool-" + name));
     pool.setDataSource(source);
-    pool.setMaximumPoolSize(SIZE);
+    pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
     pool.setConnectionTimeout(waitMillis);
     pool.setValidationTimeout(2_000);
