@@ -18,10 +18,19 @@ public final class Threads {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     return task -> {
       String threadName = "waybill-" + name + "-" + count.incrementAndGet();
-      Thread thread = new Thread(null, task, threadName, stackBytes);
+      Thread thread = new Thread(null, () -> run(task), threadName, stackBytes);
       thread.setDaemon(true);
       thread.setContextClassLoader(loader);
       return thread;
     };
+  }
+
+  /** Karaf's framework can keep a thread that has ended, and with it a bundle that was removed. */
+  private static void run(Runnable task) {
+    try {
+      task.run();
+    } finally {
+      Thread.currentThread().setContextClassLoader(null);
+    }
   }
 }
