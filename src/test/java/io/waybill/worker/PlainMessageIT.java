@@ -191,14 +191,18 @@ class PlainMessageIT {
     return random.nextInt(5) == 0 ? bytes(random) : json.getBytes(UTF_8);
   }
 
-  private static AMQP.BasicProperties properties(Random random, int n) {
+  private AMQP.BasicProperties properties(Random random, int n) {
     Map<String, Object> headers = new HashMap<>();
     for (int i = random.nextInt(4); i > 0; i--) {
       headers.put(LOADED_HEADERS.get(random.nextInt(LOADED_HEADERS.size())), value(random, 3));
     }
     if (random.nextInt(6) == 0) {
-      headers.put(
-          "x-death", pick(random, "text", 7, List.of("text"), List.of(Map.of("count", "x"))));
+      Object death = pick(random, "text", 7, List.of("text"), List.of(Map.of("count", "x")));
+      // RabbitMQ 3.10 loses its dead-lettering, for every queue, over a malformed list.
+      Object version = rig.amqp.getConnection().getServerProperties().get("version");
+      if (!(death instanceof List && version.toString().startsWith("3."))) {
+        headers.put("x-death", death);
+      }
     }
     return new AMQP.BasicProperties.Builder()
         .messageId(
