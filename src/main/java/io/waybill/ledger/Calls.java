@@ -19,6 +19,7 @@ public final class Calls {
   private static final Sql BEGIN = Sql.named("begin-calls");
   private static final Sql END = Sql.named("end-calls");
   private static final Sql UNSET = Sql.named("model-unset");
+  private static final Sql SHORTEN = Sql.named("shorten-hold");
   private static final Sql SINGLED_OUT = Sql.named("singled-out");
   private static final Duration FOR_EVER = Duration.ofDays(36_500);
   private static final AtomicLong NUMBERS = new AtomicLong();
@@ -142,6 +143,15 @@ public final class Calls {
   public boolean isSingledOut(Claim claim) throws Exception {
     Parameters job = common().with("queue", claim.queue()).with("id", claim.id());
     return !ledger.untilHeld(() -> ledger.query(SINGLED_OUT, job), FOR_EVER).isEmpty();
+  }
+
+  /**
+   * Lets a call go now, if a hold is older than {@code age} and has more than {@code left} to run.
+   */
+  public boolean shortenHold(Duration age, Duration left) {
+    Parameters hold =
+        common().with("ageMillis", age.toMillis()).with("longMillis", left.toMillis());
+    return !ledger.query(SHORTEN, hold).isEmpty();
   }
 
   /** Lets {@code status} say which setting is missing. */

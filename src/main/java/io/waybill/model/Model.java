@@ -52,6 +52,7 @@ final class Model {
   private final Meter meter;
   private final Streaks streaks = new Streaks();
   private final Set<String> warnedQueues = ConcurrentHashMap.newKeySet();
+  private final long createdNanos = System.nanoTime();
   private @Nullable Line line;
 
   Model(ModelSettings settings) {
@@ -107,7 +108,12 @@ final class Model {
       line =
           new Line(
               calls,
-              new Turnstile(settings.name(), attempt.ledger(), calls, call -> unsent(calls, call)),
+              new Turnstile(
+                  settings.name(),
+                  attempt.ledger(),
+                  calls,
+                  createdNanos,
+                  call -> unsent(calls, call)),
               new Server(Objects.requireNonNull(settings.url()), settings.key()));
     }
     return line;

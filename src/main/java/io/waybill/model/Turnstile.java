@@ -51,15 +51,18 @@ final class Turnstile implements Attempt.Gate {
   private final Consumer<Call> unsent;
   private final Deque<Waiter> waiting = new ConcurrentLinkedDeque<>();
   private final Semaphore wakeUps = new Semaphore(0);
+  private final long workerStartNanos;
   private final Thread thread;
   private volatile Passage passage = Passage.OPEN;
   private int mostAsked = FEWEST_ASKED;
+  private boolean askedBefore;
 
   /** {@code unsent} takes back a call that got its turn after its job had given up. */
-  Turnstile(String name, Ledger ledger, Calls calls, Consumer<Call> unsent) {
+  Turnstile(String name, Ledger ledger, Calls calls, long workerStartNanos, Consumer<Call> unsent) {
     this.name = name;
     this.ledger = ledger;
     this.calls = calls;
+    this.workerStartNanos = workerStartNanos;
     this.unsent = unsent;
     this.thread = Threads.named("model-" + name).newThread(this::run);
     thread.start();
@@ -158,6 +161,10 @@ final class Turnstile implements Attempt.Gate {
       waiting.removeIf(waiter -> waiter.turn().isDone());
       return waiting.isEmpty() ? FOR_EVER.toMillis() : 0;
     }
+    if (!askedBefore) {
+      shortenInheritedHold();
+      askedBefore = true;
+    }
     List<Call> wanted = asked.stream().map(Waiter::call).toList();
     Standing standing = ledger.untilHeld(() -> calls.begin(wanted), FOR_EVER);
     note(standing);
@@ -181,6 +188,15 @@ final class Turnstile implements Attempt.Gate {
       return waiting.isEmpty() ? LOOK_MILLIS : 0;
     }
     return answered == asked.size() ? 0 : POLL_MILLIS;
+  }
+
+  /** Otherwise a day's Retry-After would outlast a change of key or URL. */
+  private void shortenInheritedHold() throws Exception {
+    if (ledger.untilHeld(
+        () -> calls.shortenHold(Duration.ofNanos(System.nanoTime() - workerStartNanos), LONG_WAIT),
+        FOR_EVER)) {
+      LOG.info("model={} was on hold before this worker started, and is tried again now", name);
+    }
   }
 
   private void note(Standing standing) {

@@ -60,6 +60,40 @@ class HoldIT extends ModelRig {
   }
 
   @Test
+  void restartedWorkerTriesALongHoldOnce() {
+    server.answer(request -> StandIn.rateLimit(3_600_000));
+    Application first = worker("concurrency=1");
+    submitMany(3);
+    awaitHold("rate limit");
+    first.close();
+
+    Application second = worker("concurrency=1");
+    awaitRequests(2);
+    awaitNoConsumer();
+    second.close();
+    assertThat(server.count()).isEqualTo(2);
+
+    server.answer(StandIn::echo);
+    worker("");
+    awaitDone(3);
+    assertThat(failures()).isZero();
+  }
+
+  @Test
+  void workerThatIsOlderThanALongHoldKeepsToIt() throws Exception {
+    String other = rig.anotherQueue();
+    rig.start(routes -> routes.from("waybill:" + other).to("waybill-model:m"));
+    server.answer(request -> StandIn.rateLimit(3_600_000));
+    worker("");
+    submitMany(1);
+    awaitHold("rate limit");
+
+    rig.db.column("select waybill.submit(?, 'late', '\"late\"')", other);
+    Rig.eventually(() -> assertThat(rig.events("late")).contains("postponed"));
+    assertThat(server.count()).isEqualTo(1);
+  }
+
+  @Test
   void emptyAccountPausesTheModelAndOnlyProbesGoOutUntilItIsFilled() {
     set("probeInterval", "700ms");
     server.answer(request -> StandIn.noQuota());
