@@ -1,6 +1,7 @@
 package io.waybill.ledger;
 
 import java.time.Duration;
+import java.util.Optional;
 
 /** What a worker lends to a step of the running job that has to wait for a shared limit. */
 public interface Attempt {
@@ -18,6 +19,11 @@ public interface Attempt {
   /** A limit that a queue's jobs have to pass. It is asked often, and must not block. */
   interface Gate {
     Passage passage();
+
+    /** Why it is shut, if that is a fault of this worker and no pause that all of them share. */
+    default Optional<String> trouble() {
+      return Optional.empty();
+    }
   }
 
   Ledger ledger();

@@ -6,6 +6,7 @@ import io.waybill.ledger.Attempt.Passage;
 import io.waybill.ledger.Claim;
 import io.waybill.ledger.Ledger;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -43,6 +44,10 @@ final class Holds {
 
   boolean isHeld() {
     return !gates.isEmpty();
+  }
+
+  Optional<String> trouble() {
+    return gates.stream().map(Gate::trouble).flatMap(Optional::stream).sorted().findFirst();
   }
 
   Attempt attempt(Claim claim, AttemptClock clock) {

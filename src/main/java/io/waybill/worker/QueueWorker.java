@@ -12,8 +12,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
+import org.apache.camel.Route;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +33,7 @@ final class QueueWorker implements WorkerSteps.Owner {
   private final Subscription letters;
   private volatile @Nullable WorkerOptions options;
   private volatile @Nullable Running running;
+  private volatile @Nullable Route lastStarted;
 
   QueueWorker(Node node, String queue) {
     this.node = node;
@@ -71,7 +72,7 @@ final class QueueWorker implements WorkerSteps.Owner {
   }
 
   /** Fails for a mistake that waiting would not mend; for a server that is away, it waits. */
-  synchronized void start(Consumer consumer, WorkerOptions chosen) throws Exception {
+  synchronized void start(WaybillConsumer consumer, WorkerOptions chosen) throws Exception {
     if (running != null) {
       throw new BadInput("two routes consume waybill:" + queue + "; a process can have only one");
     }
@@ -88,6 +89,7 @@ final class QueueWorker implements WorkerSteps.Owner {
               return TIMEOUT_SWEEP;
             });
     running = new Running(shift, supervisor, timeouts);
+    lastStarted = consumer.getRoute();
     node.startBackground();
     timeouts.start();
     supervisor.start();
@@ -133,7 +135,15 @@ final class QueueWorker implements WorkerSteps.Owner {
   }
 
   Optional<String> trouble() {
-    return current().flatMap(now -> now.supervisor().trouble());
+    Running now = running;
+    return now == null ? stoppedRoute() : now.supervisor().trouble();
+  }
+
+  /** A route that was removed, or has never been started, is not missed. */
+  private Optional<String> stoppedRoute() {
+    return Optional.ofNullable(lastStarted)
+        .filter(route -> route.equals(node.context().getRoute(route.getId())))
+        .map(route -> "its route " + route.getId() + " is stopped");
   }
 
   Optional<QueueReport> report() {

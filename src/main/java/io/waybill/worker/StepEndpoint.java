@@ -7,6 +7,7 @@ import io.waybill.ledger.Attempt;
 import io.waybill.ledger.Attempt.Passage;
 import io.waybill.ledger.Claim;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
@@ -39,7 +40,7 @@ public final class StepEndpoint extends DefaultEndpoint {
 
   private final StepComponent steps;
   private final AtomicBoolean away = new AtomicBoolean();
-  private final Attempt.Gate gate = this::passage;
+  private final Attempt.Gate gate = new Absence();
 
   StepEndpoint(String uri, StepComponent component, String name) {
     super(uri, component);
@@ -92,13 +93,21 @@ public final class StepEndpoint extends DefaultEndpoint {
         .setBody(step.run(new Step.Job(claim.queue(), claim.id(), claim.attempt(), body)));
   }
 
-  private Passage passage() {
-    if (steps.find(name).isEmpty()) {
-      return Passage.SHUT;
+  private final class Absence implements Attempt.Gate {
+    @Override
+    public Passage passage() {
+      if (steps.find(name).isEmpty()) {
+        return Passage.SHUT;
+      }
+      if (away.getAndSet(false)) {
+        LOG.info("No longer waiting for the step {}", name);
+      }
+      return Passage.OPEN;
     }
-    if (away.getAndSet(false)) {
-      LOG.info("No longer waiting for the step {}", name);
+
+    @Override
+    public Optional<String> trouble() {
+      return Optional.of("it is waiting for the step " + name);
     }
-    return Passage.OPEN;
   }
 }

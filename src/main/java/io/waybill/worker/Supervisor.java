@@ -91,6 +91,7 @@ final class Supervisor {
     return queueOutage
         .cause()
         .or(stuck::cause)
+        .or(() -> paused ? Optional.empty() : holds.trouble())
         .or(
             () ->
                 paused || holds.isHeld() || work.isOpen()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
+import io.waybill.api.Step;
 import io.waybill.app.Application;
 import io.waybill.job.Texts;
 import io.waybill.support.Frame;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.spi.RouteController;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -117,6 +119,45 @@ class LifecycleIT {
     rig.db.column("select waybill.submit(?, 'b', '1')", late);
 
     eventually(() -> assertThat(rig.count("done")).isEqualTo(2));
+  }
+
+  @Test
+  void stoppedRouteIsTroubleButNotOneThatIsRemovedOrNeverStarted() throws Exception {
+    String idle = rig.anotherQueue();
+    Application worker =
+        rig.start(
+            routes -> {
+              routes.from(rig.uri("")).routeId("user").process(step);
+              routes.from("waybill:" + idle).autoStartup(false).process(step);
+            });
+    RouteController routes = worker.context().getRouteController();
+
+    routes.stopRoute("user");
+    assertThat(worker.node().troubles()).isEqualTo(Map.of(rig.queue, "its route user is stopped"));
+    routes.startRoute("user");
+    eventually(() -> assertThat(worker.node().troubles()).isEmpty());
+    routes.stopRoute("user");
+    assertThat(worker.node().troubles()).containsOnlyKeys(rig.queue);
+    worker.context().removeRoute("user");
+    assertThat(worker.node().troubles()).isEmpty();
+  }
+
+  @Test
+  void missingStepIsTroubleUntilItComes() {
+    Application worker = rig.start(routes -> routes.from(rig.uri("")).to("waybill-step:late"));
+    rig.submit("a", "1");
+
+    String why = "it is waiting for the step late";
+    eventually(
+        () ->
+            assertThat(rig.db.column("select unnest(troubles) from waybill.worker"))
+                .containsExactly(why));
+    assertThat(worker.node().troubles()).isEqualTo(Map.of(rig.queue, why));
+
+    Step late = job -> "here";
+    worker.context().getRegistry().bind("late", late);
+    rig.awaitState("a", "done");
+    eventually(() -> assertThat(worker.node().troubles()).isEmpty());
   }
 
   @Test
