@@ -25,6 +25,7 @@
     <karaf.version>4.4.10</karaf.version>
     <selenium.version>4.35.0</selenium.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <spring-boot.version>3.5.9</spring-boot.version>
     <services.dir>${project.build.directory}/services</services.dir>
     <skipTests>false</skipTests>
   </properties>
@@ -226,6 +227,43 @@
       <artifactId>db-scheduler</artifactId>
       <version>16.7.1</version>
       <scope>test</scope>
+    </dependency>
+    <!-- Without their dependencies, which would choose the version of Spring that is shipped. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <version>6.2.15</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Without selenium-manager, which downloads browsers: the tests use the installed one. -->
     <dependency>

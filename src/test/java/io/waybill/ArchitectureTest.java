@@ -30,6 +30,7 @@ class ArchitectureTest {
     "http, api job ledger broker worker ops",
     "app, api job ledger broker worker model ops http",
     "testkit, api job ledger broker worker",
+    "spring, api",
     "example, api"
   })
   void packageUsesOnlyWhatLiesBelowIt(String name, String below) {
