@@ -37,6 +37,7 @@ class KarafIT {
         jobsWaitForAStepThatIsAway();
         shellOperatesTheQueue();
         stepsBundleStopsOnlyAfterItsRunningJob();
+        stepThatIsClosedWhileStillRegisteredCostsNoAttempt();
         changedSettingsRestartTheRoutes();
         bundleStartsAgainAfterAStop();
         uninstallDrainsAndLeavesNothing();
@@ -88,6 +89,10 @@ class KarafIT {
     eventually(() -> assertThat(rig.amqp.consumerCount(rig.queue)).isZero());
     eventually(() -> assertThat(rig.count("queued")).isEqualTo(4));
     assertThat(rig.db.number("select sum(attempts) from waybill.jobs")).isZero();
+    eventually(
+        () ->
+            assertThat(karaf.shell("waybill:status"))
+                .contains("is not consuming: it is waiting for the step greeter"));
 
     karaf.deploy(StepBundle.build(karaf.file("greeter.jar")));
     eventually(() -> assertThat(rig.count("done")).isEqualTo(3));
@@ -119,6 +124,20 @@ class KarafIT {
 
     karaf.shell("bundle:start greeter");
     rig.awaitState("meanwhile", "done");
+  }
+
+  private void stepThatIsClosedWhileStillRegisteredCostsNoAttempt() throws Exception {
+    startJob("cut");
+    Path closing = Files.createFile(karaf.file(StepBundle.CLOSING));
+    karaf.type("bundle:stop greeter");
+    eventually(() -> assertThat(rig.job("cut", "state")).isNotEqualTo("running"));
+    assertThat(rig.job("cut", "failures")).isEqualTo("0");
+    karaf.awaitLog("no io.waybill.api.Step has that name", 3);
+
+    Files.createFile(karaf.file("cut.gate"));
+    Files.delete(closing);
+    karaf.shell("bundle:start greeter");
+    rig.awaitState("cut", "done");
   }
 
   private void changedSettingsRestartTheRoutes() throws Exception {
@@ -154,7 +173,8 @@ class KarafIT {
     eventually(() -> assertThat(connections()).isZero());
     assertThat(rig.amqp.consumerCount(rig.queue)).isZero();
     assertThat(rig.amqp.messageCount(rig.queue)).isZero();
-    assertThat(runs()).doesNotHaveDuplicates().hasSize(10);
+    assertThat(runs()).filteredOn("cut"::equals).hasSize(2);
+    assertThat(runs()).filteredOn(id -> !id.equals("cut")).doesNotHaveDuplicates().hasSize(10);
     eventually(() -> assertThat(karaf.shell("waybill:status")).contains("Command not found"));
     eventually(
         () ->

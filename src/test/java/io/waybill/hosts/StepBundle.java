@@ -18,14 +18,23 @@ import org.osgi.framework.FrameworkUtil;
 /** A user's bundle. Its step notes each run in a file, and waits for the file that a job names. */
 public final class StepBundle implements BundleActivator, Step {
   static final String RUNS = "runs.txt";
+  static final String CLOSING = "closing";
+
+  private volatile boolean closed;
 
   @Override
   public void start(BundleContext bundle) {
     bundle.registerService(Step.class, this, FrameworkUtil.asDictionary(Map.of(NAME, "greeter")));
   }
 
+  /** While the file {@link #CLOSING} exists, this lingers with the step closed and registered. */
   @Override
-  public void stop(BundleContext bundle) {}
+  public void stop(BundleContext bundle) throws InterruptedException {
+    while (Files.exists(Path.of(CLOSING))) {
+      closed = true;
+      Thread.sleep(50);
+    }
+  }
 
   @Override
   public Object run(Job job) throws IOException, InterruptedException {
@@ -33,6 +42,9 @@ public final class StepBundle implements BundleActivator, Step {
         Path.of(RUNS), job.id() + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     Map<?, ?> fields = (Map<?, ?>) job.body();
     while (fields.get("after") instanceof String gate && !Files.exists(Path.of(gate))) {
+      if (closed) {
+        throw new IOException("the client is closed");
+      }
       Thread.sleep(50);
     }
     if (fields.containsKey("bad")) {
