@@ -14,6 +14,7 @@ import io.waybill.job.Limits;
 import io.waybill.job.Texts;
 import io.waybill.job.Threads;
 import io.waybill.ledger.Queues.Queue;
+import io.waybill.ops.Access;
 import io.waybill.ops.Bearer;
 import io.waybill.ops.Finishes;
 import io.waybill.ops.Operations;
@@ -25,6 +26,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -38,18 +40,27 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
   private final Readiness readiness;
   private final List<Endpoint> endpoints;
   private final Semaphore room = Upload.room();
+  private final Outbox outbox = new Outbox();
+  private final Consumer<String> onSignIn;
 
-  /** Apart, so that submits which wait for a slow broker cannot keep anyone from looking. */
+  /**
+   * Apart, so that submits which wait for a slow broker cannot keep anyone from looking or acting.
+   */
   private final ExecutorService readers =
-      Executors.newFixedThreadPool(6, Threads.named("http-read"));
+      Executors.newFixedThreadPool(4, Threads.named("http-read"));
 
-  private final ExecutorService writers =
-      Executors.newFixedThreadPool(16, Threads.named("http-write"));
+  private final ExecutorService submitters =
+      Executors.newFixedThreadPool(8, Threads.named("http-submit"));
+
+  private final ExecutorService operators =
+      Executors.newFixedThreadPool(2, Threads.named("http-operate"));
 
   private final ExecutorService largeReader =
       Executors.newSingleThreadExecutor(Threads.named("http-large"));
 
-  Api(Operations operations, Readiness readiness, Finishes finishes) {
+  /** {@code onSignIn} hears the secret of each session that begins here. */
+  Api(Operations operations, Readiness readiness, Finishes finishes, Consumer<String> onSignIn) {
+    this.onSignIn = onSignIn;
     this.operations = operations;
     this.readiness = readiness;
     this.endpoints =
@@ -99,7 +110,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
             .thenComposeAsync(secret -> answer(context, secret, body, gone, onEventLoop), readers)
             .exceptionally(failure -> Problem.of(failure).reply())
             .whenComplete((reply, none) -> body.release())
-            .thenAcceptAsync(reply -> reply.send(context), onEventLoop);
+            .thenAcceptAsync(reply -> outbox.send(reply, context), onEventLoop);
   }
 
   /** Gives the bearer's secret. It takes no thread, since an outage may have them all waiting. */
@@ -120,24 +131,27 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
       CompletableFuture<?> gone,
       Executor onEventLoop) {
     HttpServerRequest request = context.request();
-    refuseInOutage();
+    checkWorthwhile(gone);
     // The one call whose secret is a link's, which is good for nothing else.
     if (request.method().equals(HttpMethod.POST) && request.path().equals("/api/session")) {
-      return CompletableFuture.completedFuture(Reply.json(201, operations.access().signIn(secret)));
+      Access.Issued session = operations.access().signIn(secret);
+      onSignIn.accept(session.token());
+      return CompletableFuture.completedFuture(Reply.json(201, session));
     }
     Call call = admit(request, operations.access().identify(secret), body, gone);
     if (call.endpoint().method().equals("GET")) {
       return call.endpoint().handler().apply(call);
     }
-    int limit = call.endpoint().right() == SUBMIT ? Limits.MAX_BYTES : SMALL_BODY;
+    boolean submits = call.endpoint().right() == SUBMIT;
+    int limit = submits ? Limits.MAX_BYTES : SMALL_BODY;
     return CompletableFuture.completedFuture(body)
         .thenComposeAsync(unread -> body.read(context.vertx(), request, limit), onEventLoop)
         .thenComposeAsync(
             whole -> {
-              refuseInOutage();
+              checkWorthwhile(gone);
               return call.endpoint().handler().apply(call);
             },
-            writers);
+            submits ? submitters : operators);
   }
 
   private Call admit(
@@ -157,7 +171,8 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
         Urls.query(request.query(), endpoint.parameters()),
         request.headers(),
         body,
-        gone);
+        gone,
+        () -> checkWorthwhile(gone));
   }
 
   private Endpoint find(HttpServerRequest request) {
@@ -195,6 +210,13 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     }
   }
 
+  private void checkWorthwhile(CompletableFuture<?> gone) {
+    if (gone.isDone()) {
+      throw Problem.clientLeft();
+    }
+    refuseInOutage();
+  }
+
   /** Otherwise each request would wait seconds for a connection, and the next ones behind it. */
   private void refuseInOutage() {
     String why = readiness.databaseTrouble().orElse(null);
@@ -207,6 +229,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
   public void close() {
     readers.shutdownNow();
     largeReader.shutdownNow();
-    writers.shutdownNow();
+    submitters.shutdownNow();
+    operators.shutdownNow();
   }
 }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A request whose token may do what it asks.
  *
  * @param gone completes when the client has left, or has been answered
+ * @param checkWorthwhile after a wait for a thread: throws if the client or the database has gone
  */
 record Call(
     Endpoint endpoint,
@@ -27,7 +28,8 @@ record Call(
     Map<String, String> query,
     MultiMap headers,
     Upload body,
-    CompletableFuture<?> gone) {
+    CompletableFuture<?> gone,
+    Runnable checkWorthwhile) {
 
   Queue queue() {
     return Objects.requireNonNull(pathQueue);
@@ -43,7 +45,7 @@ record Call(
   }
 
   Optional<String> parameter(String name) {
-    return Optional.ofNullable(query.get(name));
+    return Optional.ofNullable(query.get(name)).filter(value -> !value.isEmpty());
   }
 
   Optional<String> header(String name) {

@@ -5,7 +5,9 @@ import io.vertx.core.file.FileSystemOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.waybill.job.BadInput;
+import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
+import io.waybill.ledger.Ledger;
 import io.waybill.ops.Finishes;
 import io.waybill.ops.Operations;
 import io.waybill.ops.Readiness;
@@ -13,11 +15,15 @@ import io.waybill.worker.Node;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.camel.CamelContext;
 import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServer;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServerConfiguration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The API, the console, health and metrics, on Camel's platform-http server. They are handlers on
@@ -25,10 +31,16 @@ import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServerCon
  * body before it can refuse it.
  */
 public final class HttpFront implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpFront.class);
+
+  private final Operations operations;
   private final Readiness readiness;
   private final Finishes finishes;
   private final Api api;
   private final Listener listener;
+
+  /** Begun on a port picked at random. An open tab would send them to whoever has it next. */
+  private final Queue<String> passingSessions = new ConcurrentLinkedQueue<>();
 
   /**
    * Listens at once, and until {@code context} stops. Call {@link #started} once it has started.
@@ -37,11 +49,17 @@ public final class HttpFront implements AutoCloseable {
     VertxPlatformHttpServer server = listen(context, wanted);
     listener = new Listener(wanted.host(), server.getPort(), wanted.names());
     Node node = Node.of(context);
-    Operations operations = Operations.of(node);
+    Ledger ledger = node.ledger().front();
+    operations = new Operations(ledger, node::relay);
     readiness = new Readiness(context);
-    finishes = new Finishes(node.ledger());
-    api = new Api(operations, readiness, finishes);
-    Metrics metrics = new Metrics(operations, readiness);
+    finishes = new Finishes(ledger);
+    api =
+        new Api(
+            operations,
+            readiness,
+            finishes,
+            wanted.port() == 0 ? passingSessions::add : session -> {});
+    Metrics metrics = new Metrics(operations, readiness, finishes);
     node.observe(metrics.work());
 
     Router router =
@@ -69,6 +87,16 @@ public final class HttpFront implements AutoCloseable {
   /** Answers those who wait for a job, so that they can ask another worker. */
   public void stopping() {
     finishes.close();
+    try {
+      for (String session; (session = passingSessions.poll()) != null; ) {
+        operations.access().signOut(session);
+      }
+    } catch (ServerFailure e) {
+      passingSessions.clear();
+      LOG.warn(
+          "Console sessions are left to expire; `waybill token revoke` ends them: {}",
+          e.getMessage());
+    }
   }
 
   @Override

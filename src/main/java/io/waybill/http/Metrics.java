@@ -9,6 +9,7 @@ import io.waybill.job.ServerFailure;
 import io.waybill.job.Threads;
 import io.waybill.ledger.Census.QueueStatus;
 import io.waybill.ledger.Spending.Spend;
+import io.waybill.ops.Finishes;
 import io.waybill.ops.Operations;
 import io.waybill.ops.Overview;
 import io.waybill.ops.Readiness;
@@ -28,7 +29,10 @@ final class Metrics {
   private final PrometheusMeterRegistry process = newRegistry();
   private final WorkMeters work = new WorkMeters(process);
 
-  Metrics(Operations operations, Readiness readiness) {
+  Metrics(Operations operations, Readiness readiness, Finishes finishes) {
+    Gauge.builder("waybill.http.waiters", finishes::waiting)
+        .description("Requests that are waiting for a job")
+        .register(process);
     this.operations = operations;
     this.readiness = readiness;
   }

@@ -34,6 +34,10 @@ final class Problem extends RuntimeException {
     this.allowed = allowed;
   }
 
+  static Problem clientLeft() {
+    return new Problem(408, "the client has left");
+  }
+
   static Problem wrongMethod(String allowed) {
     return new Problem(405, "this path takes only " + allowed, allowed);
   }

@@ -4,11 +4,14 @@ import io.waybill.job.BadInput;
 import io.waybill.job.Durations;
 import io.waybill.job.JobState;
 import io.waybill.job.Texts;
+import io.waybill.ledger.Census.QueueStatus;
 import io.waybill.ledger.Listings;
 import io.waybill.ops.Finishes;
 import io.waybill.ops.JobDetail;
 import io.waybill.ops.Operations;
+import io.waybill.ops.Overview;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +24,8 @@ final class Reads {
   private static final int MOST_WAITERS = 10_000;
   private static final int USUAL_PAGE = 100;
   private static final int LARGE_BYTES = 1024 * 1024;
+
+  private record Queues(Instant asOf, List<QueueStatus> queues) {}
 
   private final Operations operations;
   private final Finishes finishes;
@@ -50,11 +55,10 @@ final class Reads {
       throw new Problem(503, "10,000 requests are waiting on this worker already");
     }
     CompletableFuture<Boolean> waiter = finishes.await(call.queue().name(), call.id(), wait);
-    var unused =
-        call.gone()
-            .thenRun(() -> waiter.completeExceptionally(new Problem(408, "the client left")));
+    var unused = call.gone().thenRun(() -> waiter.completeExceptionally(Problem.clientLeft()));
     return waiter.thenComposeAsync(
         finished -> {
+          call.checkWorthwhile().run();
           call.bearer().checkAgain();
           return show(call, Reads::reply);
         },
@@ -67,7 +71,12 @@ final class Reads {
     String queue = call.queue().name();
     Executor lane = operations.size(queue, call.id()) > LARGE_BYTES ? oneAtATime : Runnable::run;
     return CompletableFuture.completedFuture(call.id())
-        .thenComposeAsync(id -> then.apply(operations.show(queue, id)), lane);
+        .thenComposeAsync(
+            id -> {
+              call.checkWorthwhile().run();
+              return then.apply(operations.show(queue, id));
+            },
+            lane);
   }
 
   private static CompletableFuture<Reply> reply(JobDetail job) {
@@ -97,12 +106,9 @@ final class Reads {
   }
 
   Reply queues(Call call) {
+    Overview.Picture picture = operations.overview().picture().within(call.bearer()::reaches);
     return Reply.ok(
-        Map.of(
-            "queues",
-            operations.status().stream()
-                .filter(each -> call.bearer().reaches(each.queue()))
-                .toList()));
+        new Queues(picture.asOf(), picture.queues().stream().map(Overview.Queue::status).toList()));
   }
 
   Reply overview(Call call) {

@@ -1,5 +1,6 @@
 package io.waybill.http;
 
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -46,15 +47,16 @@ record Reply(int status, Map<String, String> headers, Buffer body) {
     return new Reply(status, more, body);
   }
 
-  /** Call it on the request's event loop. */
-  void send(RoutingContext context) {
+  /** Call it on the request's event loop. Completes once the body has left, or cannot. */
+  Future<Void> send(RoutingContext context) {
     HttpServerResponse response = context.response();
     if (response.closed() || response.ended()) {
-      return;
+      return Future.succeededFuture();
     }
     response.setStatusCode(status).headers().addAll(ALWAYS).addAll(headers);
-    var unused = response.end(body);
+    Future<Void> sent = response.end(body);
     discardRest(context);
+    return sent;
   }
 
   /** Closing on a client that is still sending would take this reply from it. */

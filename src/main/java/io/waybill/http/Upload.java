@@ -32,7 +32,7 @@ final class Upload {
 
   /** Each byte is copied a few times on its way to the ledger. */
   static Semaphore room() {
-    long share = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
+    long share = Math.min(4L * Limits.MAX_BYTES, Runtime.getRuntime().maxMemory() / 16);
     return new Semaphore((int) Math.max(Limits.MAX_BYTES * 3L / 2, share));
   }
 

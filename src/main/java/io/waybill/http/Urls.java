@@ -37,9 +37,8 @@ final class Urls {
                 + Texts.oneLine(name)
                 + "'; this call takes "
                 + (known.isEmpty() ? "none" : String.join(", ", known.stream().sorted().toList())));
-      } else if (parts.length == 2
-          && !parts[1].isEmpty()
-          && query.put(name, decode(parts[1])) != null) {
+      } else if (!pair.isEmpty()
+          && query.put(name, parts.length == 2 ? decode(parts[1]) : "") != null) {
         throw new BadInput("the parameter '" + name + "' is given twice");
       }
     }

@@ -22,12 +22,17 @@ public final class Interventions {
 
   /** Makes dead and cancelled jobs pending, and gives the numbers of those it changed, by id. */
   public Map<String, Long> replay(String queue, List<String> ids, String actor) {
-    return change(REPLAY, queue, ids, actor);
+    return change(REPLAY, jobs(queue, ids, actor));
   }
 
   /** Cancels jobs that are not done, and gives the numbers of those it changed, by id. */
   public Map<String, Long> cancel(String queue, List<String> ids, String actor) {
-    return change(CANCEL, queue, ids, actor);
+    return change(CANCEL, jobs(queue, ids, actor).with("onlyDead", false));
+  }
+
+  /** The same, sparing any that are no longer dead. */
+  public Map<String, Long> cancelDead(String queue, List<String> ids, String actor) {
+    return change(CANCEL, jobs(queue, ids, actor).with("onlyDead", true));
   }
 
   /** False if the queue was paused already. */
@@ -47,9 +52,11 @@ public final class Interventions {
     ledger.query(WAKE_RELAYS, new Parameters());
   }
 
-  private Map<String, Long> change(Sql sql, String queue, List<String> ids, String actor) {
-    Parameters jobs =
-        new Parameters().with("queue", queue).with("actor", actor).texts("ids", ids, id -> id);
+  private static Parameters jobs(String queue, List<String> ids, String actor) {
+    return new Parameters().with("queue", queue).with("actor", actor).texts("ids", ids, id -> id);
+  }
+
+  private Map<String, Long> change(Sql sql, Parameters jobs) {
     for (int tries = 1; ; tries++) {
       try {
         return ledger.run(sql, jobs).stream()

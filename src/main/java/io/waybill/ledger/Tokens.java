@@ -63,9 +63,9 @@ public final class Tokens {
     return one(FIND, new Parameters().with("hash", hash));
   }
 
-  /** Keeps the token from being revoked until this thread's transaction ends. False if it was. */
-  public boolean hold(byte[] hash) {
-    return !ledger.query(HOLD, new Parameters().with("hash", hash)).isEmpty();
+  /** Keeps tokens of this name from being revoked until this thread's transaction ends. */
+  public void hold(String name) {
+    ledger.query(HOLD, new Parameters().with("name", name));
   }
 
   public List<Token> all() {

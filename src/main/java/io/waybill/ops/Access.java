@@ -118,6 +118,11 @@ public final class Access {
         .orElseThrow(() -> new InvalidToken("the link has been used, or has expired"));
   }
 
+  /** Ends a session of the console. An API token stays as it is. */
+  public void signOut(String session) {
+    tokens.signOut(hash(session));
+  }
+
   private long cancelJobsOf(String submitter, String actor) {
     long cancelled = 0;
     for (Queues.Queue queue : new Queues(ledger).all()) {

@@ -2,13 +2,10 @@ package io.waybill.ops;
 
 import io.waybill.ledger.Tokens;
 import io.waybill.ledger.Tokens.Token;
-import io.waybill.ledger.Transaction;
-import java.time.Duration;
 
 /** Someone who has just shown the secret of a live token. */
 public final class Bearer {
   static final String EVERY_QUEUE = "*";
-  private static final Duration SILENCE = Duration.ofSeconds(30);
 
   private final Tokens tokens;
   private final byte[] hash;
@@ -45,12 +42,9 @@ public final class Bearer {
   }
 
   /** The same inside a transaction, whose jobs a revoke is then sure to see. */
-  void hold(Transaction transaction) {
-    // Nobody is there to press Ctrl-C, and a silent server would keep the thread for ever.
-    transaction.giveUpAfter(SILENCE);
-    if (!tokens.hold(hash)) {
-      throw invalid();
-    }
+  void hold() {
+    tokens.hold(token.name());
+    checkAgain();
   }
 
   /** Ends a session of the console. An API token stays as it is. */

@@ -50,7 +50,8 @@ final class Control {
   }
 
   Changed cancelDead(String queue, String cause, String actor) {
-    LongStream cancelled = changeDead(queue, cause, ids -> interventions.cancel(queue, ids, actor));
+    LongStream cancelled =
+        changeDead(queue, cause, ids -> interventions.cancelDead(queue, ids, actor));
     return new Changed(queue, cancelled.count(), Map.of(), null);
   }
 

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ final class Intake {
   private final Ledger ledger;
   private final String queue;
   private final String actor;
-  private final Consumer<Transaction> fence;
+  private final Runnable fence;
   private final LongStream.Builder all = LongStream.builder();
   private final LongStream.Builder due = LongStream.builder();
   private long stored;
@@ -34,7 +33,7 @@ final class Intake {
   private @Nullable String lastId;
 
   /** {@code fence} runs first in the transaction, and throws if the actor may not submit. */
-  Intake(Ledger ledger, String queue, String actor, Consumer<Transaction> fence) {
+  Intake(Ledger ledger, String queue, String actor, Runnable fence) {
     this.ledger = ledger;
     this.queue = queue;
     this.actor = actor;
@@ -44,7 +43,7 @@ final class Intake {
   Submitted submit(Iterator<Input> inputs, Dispatcher dispatcher, Progress progress) {
     List<Input> batch = nextBatch(inputs);
     try (Transaction transaction = ledger.begin()) {
-      fence.accept(transaction);
+      fence.run();
       while (!batch.isEmpty()) {
         CompletableFuture<List<Input>> next =
             CompletableFuture.supplyAsync(() -> nextBatch(inputs), Background.THREAD);

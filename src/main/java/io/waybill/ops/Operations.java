@@ -152,8 +152,7 @@ public final class Operations {
    * @throws Conflict if an id is used for other content
    */
   public Submitted submit(String queue, Iterator<Input> inputs, String actor, Progress progress) {
-    return new Intake(ledger, known(queue), actor, transaction -> {})
-        .submit(inputs, dispatcher, progress);
+    return new Intake(ledger, known(queue), actor, () -> {}).submit(inputs, dispatcher, progress);
   }
 
   /** The same for a token, which stores nothing once it is revoked. */

@@ -47,6 +47,9 @@ public final class Overview {
   /** See {@link HeldModel}. */
   public record Hold(String kind, String reason, Instant since, @Nullable Instant until) {}
 
+  /** So few are counted in no time, and then a client sees at once what it has just done. */
+  private static final long FEW_JOBS = 10_000;
+
   private final Ledger ledger;
   private final Kept<Picture> picture = new Kept<>(this::take);
   private final Map<String, Kept<Causes>> causes = new ConcurrentHashMap<>();
@@ -56,7 +59,16 @@ public final class Overview {
   }
 
   public Picture picture() {
-    return picture.get();
+    Picture taken = picture.get();
+    long jobs =
+        taken.queues().stream()
+            .flatMap(queue -> queue.status().jobs().values().stream())
+            .mapToLong(count -> count)
+            .sum();
+    if (jobs < FEW_JOBS) {
+      picture.forget();
+    }
+    return taken;
   }
 
   Causes causes(String queue) {

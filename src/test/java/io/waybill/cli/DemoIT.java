@@ -3,6 +3,7 @@ package io.waybill.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.example.SummaryRoute;
+import io.waybill.http.Http;
 import io.waybill.support.Child;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,10 +28,22 @@ class DemoIT {
     Path link =
         Files.createSymbolicLink(folder.resolve("waybill"), Path.of("my tools/bin/waybill"));
 
-    var demo =
-        Child.run(
-            List.of(link.toString(), "demo", "--keep"),
-            Map.of("WAYBILL_AMQP_URL", "amqp" + NOWHERE, "WAYBILL_DB_URL", "postgres" + NOWHERE));
+    Child.Exit demo;
+    int status;
+    try (var running =
+        new Child(
+            List.of(link.toString(), "demo", "--keep", "--console"),
+            Map.of("WAYBILL_AMQP_URL", "amqp" + NOWHERE, "WAYBILL_DB_URL", "postgres" + NOWHERE))) {
+      running.awaitOutput("/#/sign-in/");
+      try {
+        String[] parts = line(running.err(), "http://\\S+/#/sign-in/\\w+").split("/#/sign-in/", -1);
+        Http console = Http.at(parts[0]);
+        String session = console.as(parts[1]).post("/api/session", "").text("/token");
+        status = console.as(session).get("/api/queues/summaries/jobs/no-text").status();
+      } finally {
+        demo = running.stop();
+      }
+    }
 
     String use = line(demo.err(), "eval .*") + "; ";
     try {
@@ -43,6 +56,12 @@ class DemoIT {
       shell(use + "env | grep '^WAYBILL_.*_URL='")
           .lines()
           .forEach(url -> urls.put(url.split("=", 2)[0], url.split("=", 2)[1]));
+      assertThat(status).isEqualTo(200);
+      assertThat(
+              new Cli(urls.get("WAYBILL_AMQP_URL"), urls.get("WAYBILL_DB_URL"))
+                  .run("token", "list")
+                  .out())
+          .startsWith("No tokens");
       javaRouteSummarises(home, urls);
     } finally {
       shell(line(demo.err(), "WAYBILL_SERVICES_DIR=.* down"));

@@ -4,11 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.cli.Cli;
+import io.waybill.ledger.Ledger;
+import io.waybill.ledger.Tokens;
+import io.waybill.ledger.Transaction;
 import io.waybill.support.Child;
+import io.waybill.support.Rig;
 import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class AccessIT extends HttpRig {
@@ -102,6 +108,31 @@ class AccessIT extends HttpRig {
       assertThat(exit.code()).as(mistake).isEqualTo(2);
       assertThat(exit.err()).hasLineCount(1);
     }
+  }
+
+  @Test
+  void submitsQueueBehindAWaitingRevokeAndDoNotHoldUpAnOperator() {
+    start();
+    Http busy = token("busy", rig.queue, "submit");
+    Ledger ledger = worker.node().ledger();
+    String blocked =
+        "select count(*) from pg_stat_activity where usename = user and wait_event = 'advisory'";
+    CompletableFuture<Child.Exit> revoke;
+    List<CompletableFuture<Http.Answer>> later = new ArrayList<>();
+    try (Transaction earlierSubmit = ledger.begin()) {
+      new Tokens(ledger).hold("busy");
+      revoke = CompletableFuture.supplyAsync(() -> new Cli(rig).run("token", "revoke", "busy"));
+      Rig.eventually(() -> assertThat(rig.db.number(blocked)).isEqualTo(1));
+      for (int i = 0; i < 12; i++) {
+        later.add(busy.send("PUT", jobs + "/" + i, BodyPublishers.ofString("1")));
+      }
+      // The revoke, and the four connections that submits may have.
+      Rig.eventually(() -> assertThat(rig.db.number(blocked)).isEqualTo(5));
+      http.post(queue + "/pause", "").expect(200);
+    }
+
+    revoke.join().orFail();
+    later.forEach(submit -> submit.join().expect(401));
   }
 
   @Test

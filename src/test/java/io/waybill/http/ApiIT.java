@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.Limits;
+import io.waybill.ledger.Interventions;
 import io.waybill.support.Fault;
 import io.waybill.support.Gates;
+import io.waybill.support.Patience;
 import io.waybill.support.Rig;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.Socket;
 import java.net.URI;
@@ -18,6 +21,9 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class ApiIT extends HttpRig {
@@ -61,7 +67,16 @@ class ApiIT extends HttpRig {
         .containsExactly("a/b/../c");
 
     for (String bad :
-        List.of("x".repeat(256), "a%00", "%FF", "a?id=b", "a?tll=1m", "a?ttl=5", "a?at=noon")) {
+        List.of(
+            "x".repeat(256),
+            "a%00",
+            "%FF",
+            "a?id=b",
+            "-?id=",
+            "-?id",
+            "a?tll=1m",
+            "a?ttl=5",
+            "a?at=noon")) {
       http.put(jobs + "/" + bad, "1").expect(400);
     }
     assertThat(http.head("GET " + jobs + "/100%")).contains(" 400 ", "application/problem+json");
@@ -149,6 +164,9 @@ class ApiIT extends HttpRig {
     for (int i = 0; i < 150; i++) {
       waiters.add(rig.closeLater(http.open("GET " + jobs + "/slow?wait=2m")));
     }
+    awaitWaiters(150);
+    waiters.remove(0).close();
+    awaitWaiters(149);
     assertThat(http.get(jobs + "/slow").expect(200).text("/state")).isNotEqualTo("done");
     assertThat(waiters.get(0).getInputStream().available()).isZero();
     assertThat(ManagementFactory.getThreadMXBean().getThreadCount()).isLessThan(threads + 50);
@@ -162,6 +180,15 @@ class ApiIT extends HttpRig {
           .contains("result of slow");
     }
     http.get(jobs + "/slow?wait=6m").expect(400);
+
+    http.put(jobs + "/stuck", "1").expect(201);
+    gates.awaitRun("stuck");
+    var atStop = http.send("GET", jobs + "/stuck?wait=2m", BodyPublishers.noBody());
+    awaitWaiters(1);
+    var stopping = CompletableFuture.runAsync(worker::close);
+    assertThat(atStop.join().expect(200).text("/state")).isEqualTo("running");
+    gates.open("stuck");
+    stopping.join();
   }
 
   @Test
@@ -225,6 +252,55 @@ class ApiIT extends HttpRig {
   }
 
   @Test
+  void stalledUploadsAndUnreadRepliesHaveABudgetThatComesBack() throws Exception {
+    start("format=bytes", this::echo);
+    String text = "x".repeat(Limits.MAX_BYTES - 1);
+    http.put(jobs + "/big?at=1h", text).expect(201);
+
+    List<Socket> stalled = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      stalled.add(
+          rig.closeLater(http.open("PUT " + jobs + "/up", "Content-Length: " + Limits.MAX_BYTES)));
+      stalled.get(i).getOutputStream().write(text.getBytes(UTF_8));
+    }
+    Socket refused =
+        Awaitility.await()
+            .atMost(Patience.LIMIT)
+            .until(() -> firstAnswered(stalled), Objects::nonNull);
+    assertThat(Http.nextHead(refused)).startsWith("HTTP/1.1 503");
+    for (int i = 0; i < 4; i++) {
+      stalled.add(rig.closeLater(http.open("GET " + jobs + "/big")));
+      assertThat(Http.nextHead(stalled.get(5 + i)))
+          .startsWith(i < 3 ? "HTTP/1.1 200" : "HTTP/1.1 503");
+    }
+
+    for (Socket socket : stalled) {
+      socket.close();
+    }
+    Rig.eventually(() -> http.put(jobs + "/big", text).expect(200));
+    Rig.eventually(() -> assertThat(http.head("GET " + jobs + "/big")).startsWith("HTTP/1.1 200"));
+  }
+
+  @Test
+  void scheduledJobsDoNotHideAWaitingOneAndACauseDoesNotCancelIt() {
+    start();
+    try (Fault away = rig.wire.refuse()) {
+      http.lines().post(jobs + "?at=7d", "1\n".repeat(1001)).expect(201);
+      assertThat(http.get("/api/queues").text("/queues/0/oldestWaitingSeconds")).isEqualTo("null");
+      rig.db.execute("select waybill.submit(?, 'due', '1')", rig.queue);
+      assertThat(http.get("/api/queues").json().at("/queues/0/oldestWaitingSeconds").isNumber())
+          .isTrue();
+
+      // As if it had been replayed since it was listed as dead.
+      assertThat(
+              new Interventions(worker.node().ledger())
+                  .cancelDead(rig.queue, List.of("due"), "test"))
+          .isEmpty();
+      assertThat(rig.job("due", "state")).isEqualTo("pending");
+    }
+  }
+
+  @Test
   void onlyAValidTraceContextReachesTheRoute() {
     start(
         "",
@@ -260,5 +336,21 @@ class ApiIT extends HttpRig {
     worker.close();
     rig.worker("", this::echo);
     assertThat(http.head("GET /observe/health/live")).startsWith("HTTP/1.1 200");
+  }
+
+  private void awaitWaiters(int count) {
+    Rig.eventually(
+        () ->
+            assertThat(http.get("/observe/metrics").body())
+                .contains("waybill_http_waiters " + count + ".0"));
+  }
+
+  private static Socket firstAnswered(List<Socket> sockets) throws IOException {
+    for (Socket socket : sockets) {
+      if (socket.getInputStream().available() > 0) {
+        return socket;
+      }
+    }
+    return null;
   }
 }

@@ -6,7 +6,7 @@ with target as materialized (
     where j.queue = :?queue and j.id = d.id
     for update
   ) j
-  where j.state not in ('done', 'cancelled')
+  where j.state not in ('done', 'cancelled') and (j.state = 'dead' or not :?onlyDead)
 ), cancelled as (
   update waybill.job j
   set state = 'cancelled', finished_at = now(),

@@ -6,6 +6,8 @@ with target as materialized (
   cross join lateral (
     select queue, id from waybill.job j
     where j.queue = :?queue and j.id = d.id
+      -- As text, so that the planner cannot prefer the index on states to the key.
+      and j.state || '' = :?state
       and j.pruned_at is null and j.finished_at < now() - :?age * interval '1 millisecond'
     for update skip locked
   ) j
