@@ -10,9 +10,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.Timeout;
 
 /** Every fault once, briefly. Faults mostly wait, so lanes with their own servers overlap. */
 class ChaosIT {
@@ -56,6 +58,7 @@ class ChaosIT {
               Scenario.LEADER_KILL));
 
   @TestFactory
+  @Timeout(value = 12, unit = TimeUnit.MINUTES)
   Stream<DynamicTest> nothingIsLostOrRepeated() throws Exception {
     var outcomes = new ArrayList<Outcome>();
     ExecutorService threads = Executors.newCachedThreadPool();

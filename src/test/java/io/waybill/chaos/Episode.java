@@ -62,6 +62,8 @@ final class Episode {
       expect(crashesExpected || rig.fleet.crashes() == crashes, "a worker died by itself");
       checkSettlements(start);
       return true;
+    } catch (InterruptedException e) {
+      throw e;
     } catch (Exception | AssertionError e) {
       breaches.add(e.toString());
       return false;
