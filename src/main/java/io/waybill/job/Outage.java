@@ -13,10 +13,13 @@ import org.slf4j.LoggerFactory;
  */
 public final class Outage {
   private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
+  private static final Duration REMINDER = Duration.ofMinutes(2);
 
   private final String subject;
   private final Map<Thread, String> waiting = new ConcurrentHashMap<>();
   private long beganNanos;
+  private long remindedNanos;
+  private String reported = "";
 
   /** Watches {@code subject}, such as "the database". */
   public Outage(String subject) {
@@ -27,7 +30,14 @@ public final class Outage {
   public synchronized void began(String why) {
     if (waiting.isEmpty()) {
       beganNanos = System.nanoTime();
+      remindedNanos = beganNanos;
+      reported = why;
       LOG.warn("Waiting for {}: {}", subject, why);
+    } else if (!why.equals(reported) && System.nanoTime() - remindedNanos > REMINDER.toNanos()) {
+      // A server can come back and refuse, say for a password that was changed meanwhile.
+      remindedNanos = System.nanoTime();
+      reported = why;
+      LOG.warn("Still waiting for {}, now because: {}", subject, why);
     }
     waiting.put(Thread.currentThread(), why);
   }

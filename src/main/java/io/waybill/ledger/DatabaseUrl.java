@@ -2,7 +2,10 @@ package io.waybill.ledger;
 
 import io.waybill.job.BadInput;
 import io.waybill.job.ServerUrl;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 
@@ -18,6 +21,34 @@ final class DatabaseUrl {
 
   private final ServerUrl url;
 
+  /**
+   * Bounds a login by the socket's timeout. The driver's own login timeout interrupts the thread
+   * that logs in, and a class whose initialisation that breaks stays broken until a restart.
+   */
+  private static final class Source extends PGSimpleDataSource {
+    private static final long serialVersionUID = 1L;
+    private static final int LOGIN_SECONDS = 10;
+
+    private int silenceSeconds;
+
+    void limitLogin() {
+      silenceSeconds = getSocketTimeout();
+      setSocketTimeout(LOGIN_SECONDS);
+    }
+
+    /** The pool would set it. */
+    @Override
+    public void setLoginTimeout(int seconds) {}
+
+    @Override
+    public Connection getConnection(@Nullable String user, @Nullable String password)
+        throws SQLException {
+      Connection connection = super.getConnection(user, password);
+      connection.setNetworkTimeout(Runnable::run, silenceSeconds * 1000);
+      return connection;
+    }
+  }
+
   DatabaseUrl(String text) {
     // The driver's own parser logs a URL that it cannot read, password and all.
     url = ServerUrl.parse(SETTING, text, "postgresql", "postgres", "jdbc:postgresql");
@@ -28,7 +59,7 @@ final class DatabaseUrl {
 
   /** Unpooled connections that give up on a server silent for so long; 0 waits for ever. */
   PGSimpleDataSource dataSource(int silenceSeconds) {
-    PGSimpleDataSource source = new PGSimpleDataSource();
+    Source source = new Source();
     source.setServerNames(url.hosts().stream().map(ServerUrl.Host::name).toArray(String[]::new));
     source.setPortNumbers(url.hosts().stream().mapToInt(host -> host.portOr(5432)).toArray());
     source.setDatabaseName(url.path().isEmpty() ? null : url.path());
@@ -36,7 +67,6 @@ final class DatabaseUrl {
     source.setPassword(url.password());
     source.setApplicationName("waybill");
     source.setConnectTimeout(5);
-    source.setLoginTimeout(10);
     source.setSocketTimeout(silenceSeconds);
     source.setTcpKeepAlive(true);
     // The detail of an error can quote a whole row, payload included.
@@ -45,6 +75,7 @@ final class DatabaseUrl {
       source.setTargetServerType("primary");
     }
     url.query().forEach((name, value) -> set(source, name, value));
+    source.limitLogin();
     return source;
   }
 

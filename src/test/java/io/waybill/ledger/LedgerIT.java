@@ -12,6 +12,8 @@ import io.waybill.ledger.Claims.Answer;
 import io.waybill.ledger.Submissions.Novelty;
 import io.waybill.ledger.Submissions.Stored;
 import io.waybill.support.Database;
+import io.waybill.support.Fault;
+import io.waybill.support.PostgresProxy;
 import io.waybill.support.Servers;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** The schema and its statements, with no broker. */
 class LedgerIT {
@@ -59,6 +62,21 @@ class LedgerIT {
     db.execute("update waybill.migration set version = '99' where version = '1'");
 
     assertThatThrownBy(new Schema(ledger)::migrate).hasMessageContaining("has version 99");
+  }
+
+  @Test
+  void loginIsBoundedByItsSocketAndLeavesUsersStatementsUnbounded() throws Exception {
+    try (PostgresProxy proxy = new PostgresProxy(db.url());
+        Ledger distant = Ledger.at(proxy.url())) {
+      try (Connection connection = distant.userDataSource().getConnection()) {
+        assertThat(connection.getNetworkTimeout()).isZero();
+        assertThat(distant.userDataSource().unwrap(PGSimpleDataSource.class).getLoginTimeout())
+            .isZero();
+      }
+      try (Fault silent = proxy.holdAll()) {
+        assertThatThrownBy(new Schema(distant)::version).hasMessageContaining("cannot reach");
+      }
+    }
   }
 
   @Test
