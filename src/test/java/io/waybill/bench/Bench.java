@@ -30,7 +30,6 @@ public final class Bench {
     ALL.put("db-scheduler-no-record", Drains::dbSchedulerWithNoRecord);
     ALL.put("bare-client", Drains::bareClient);
     ALL.put("waybill-defaults", Drains::waybillDefaults);
-    ALL.put("camel-claim-16", Drains::camelAtSixteen);
     ALL.put("waybill-submit", Submits::waybill);
     ALL.put("camel-outbox", Submits::camelOutbox);
     ALL.put("slow-jobs", Drains::slowJobs);
@@ -51,7 +50,7 @@ public final class Bench {
           new Comparison("waybill", "db-scheduler", 2.5),
           new Comparison("waybill", "db-scheduler-no-record", 0),
           new Comparison("waybill", "bare-client", 0),
-          new Comparison("waybill-defaults", "camel-claim-16", 1.5),
+          new Comparison("waybill-defaults", "camel-claim", 1.5),
           new Comparison("waybill-submit", "camel-outbox", 5),
           new Comparison("slow-jobs", "ideal", 0.9),
           new Comparison("large-backlog", "small-backlog", 0.8),

@@ -12,7 +12,6 @@ import java.time.Duration;
 
 /** db-scheduler with lock-and-fetch. It needs no broker, and deletes a task that has run. */
 final class DbSchedulerPeer implements Contestant {
-  private static final int THREADS = Integer.getInteger("bench.peerThreads", 32);
 
   private final Site site;
   private final boolean keepsResults;
@@ -47,7 +46,7 @@ final class DbSchedulerPeer implements Contestant {
     site.db.execute("create index on scheduled_tasks (execution_time)");
     site.db.execute("create index on scheduled_tasks (last_heartbeat)");
     site.db.execute("create table result (id text primary key, result text)");
-    pool = site.pool(THREADS + 2);
+    pool = site.pool(Drains.PEER_THREADS + 2);
     task =
         Tasks.oneTime("bench", byte[].class)
             .execute(
@@ -76,7 +75,7 @@ final class DbSchedulerPeer implements Contestant {
   public void start() {
     scheduler =
         Scheduler.create(pool, task)
-            .threads(THREADS)
+            .threads(Drains.PEER_THREADS)
             .pollUsingLockAndFetch(4, 20)
             .pollingInterval(Duration.ofMillis(100))
             .serializer(new AsIs())

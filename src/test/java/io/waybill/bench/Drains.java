@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 
 /** The measurements that drain a backlog. */
 final class Drains {
-  private static final int PEER_THREADS = Integer.getInteger("bench.peerThreads", 32);
+  /** Waybill's default too. With 32, the first Camel route is slower on two cores. */
+  static final int PEER_THREADS = Integer.getInteger("bench.peerThreads", 16);
+
   private static final int SMALL_BACKLOG = 100_000;
 
   private interface Maker {
@@ -31,11 +33,6 @@ final class Drains {
     return drain(
         "camel-claim",
         step -> new CamelPeer(site, Statements.CLAIM_AND_RESULT, PEER_THREADS, step));
-  }
-
-  static List<Figure> camelAtSixteen(Site site) throws Exception {
-    return drain(
-        "camel-claim-16", step -> new CamelPeer(site, Statements.CLAIM_AND_RESULT, 16, step));
   }
 
   static List<Figure> camelOneInsert(Site site) throws Exception {
@@ -75,9 +72,11 @@ final class Drains {
       drain.warmUp(worker);
       Figure small = drain.measure("small-backlog", worker, SMALL_BACKLOG);
       Figure large = Figure.of("large-backlog", "jobs/s", drain.round(worker, 10 * SMALL_BACKLOG));
+      long again = site.db.number("select count(*) from waybill.job where dispatches > 1");
+      Figure twice = Figure.of("dispatched-twice", "jobs", (double) again);
       worker.addHistory((int) Math.max(0, 2_000_000 - worker.finished()));
       Figure old = drain.measure("long-history", worker, SMALL_BACKLOG);
-      return Stream.concat(Stream.of(small, large, old), Reads.measure(site).stream()).toList();
+      return Stream.concat(Stream.of(small, large, twice, old), Reads.measure(site).stream()).toList();
     }
   }
 

@@ -11,7 +11,7 @@ final class Reads {
   static List<Figure> measure(Site site) {
     return List.of(
         time(site, "status", "status"),
-        time(site, "list", "list", site.queue, "--state", "done"),
+        time(site, "list-all", "list", site.queue, "--state", "done"),
         time(site, "show", "show", site.queue, Site.id(0)));
   }
 
