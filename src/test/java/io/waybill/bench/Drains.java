@@ -76,7 +76,8 @@ final class Drains {
       Figure twice = Figure.of("dispatched-twice", "jobs", (double) again);
       worker.addHistory((int) Math.max(0, 2_000_000 - worker.finished()));
       Figure old = drain.measure("long-history", worker, SMALL_BACKLOG);
-      return Stream.concat(Stream.of(small, large, twice, old), Reads.measure(site).stream()).toList();
+      return Stream.concat(Stream.of(small, large, twice, old), Reads.measure(site).stream())
+          .toList();
     }
   }
 
