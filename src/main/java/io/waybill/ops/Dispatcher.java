@@ -46,10 +46,10 @@ final class Dispatcher {
     // With two batches out, the database works on one while the broker confirms the other.
     CompletableFuture<Void> second =
         due.length > Dispatches.BATCH
-            ? CompletableFuture.runAsync(pass::run, Background.THREAD)
+            ? CompletableFuture.runAsync(pass::run, Blocking.THREAD)
             : CompletableFuture.completedFuture(null);
     pass.run();
-    Background.join(second);
+    Blocking.join(second);
     String trouble = pass.trouble;
     Census.Tally tally = settle(all, trouble == null ? FOR_OTHERS : FOR_OTHERS_AFTER_TROUBLE);
     return new Dispatched(
@@ -68,7 +68,7 @@ final class Dispatcher {
     }
     long lastProgress = System.nanoTime();
     while (tally.notQueued() > 0 && System.nanoTime() - lastProgress < patience.toNanos()) {
-      Background.sleep(POLL);
+      Blocking.sleep(POLL);
       long before = tally.notQueued();
       tally = census.tally(jobs);
       if (tally.notQueued() < before) {

@@ -46,10 +46,10 @@ final class Intake {
       fence.run();
       while (!batch.isEmpty()) {
         CompletableFuture<List<Input>> next =
-            CompletableFuture.supplyAsync(() -> nextBatch(inputs), Background.THREAD);
+            CompletableFuture.supplyAsync(() -> nextBatch(inputs), Blocking.THREAD);
         store(batch);
         progress.reached("read", stored + known);
-        batch = Background.join(next);
+        batch = Blocking.join(next);
       }
       transaction.commit();
     }

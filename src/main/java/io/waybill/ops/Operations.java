@@ -171,7 +171,7 @@ public final class Operations {
     while (tally.unfinished() > 0) {
       try {
         watcher.accept(new Waiting(tally, obstacle(jobs.queue())));
-        Background.sleep(Collections.max(List.of(rest, SHORTEST_POLL)));
+        Blocking.sleep(Collections.max(List.of(rest, SHORTEST_POLL)));
         long start = System.nanoTime();
         tally = census.tally(jobs);
         // Counting a million jobs must leave the database to the workers.
@@ -181,7 +181,7 @@ public final class Operations {
           throw e;
         }
         watcher.accept(new Waiting(tally, e.getMessage()));
-        Background.sleep(OUTAGE_POLL);
+        Blocking.sleep(OUTAGE_POLL);
       }
     }
     return tally;

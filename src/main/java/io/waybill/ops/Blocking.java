@@ -6,12 +6,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
-/** Work beside the calling thread, and waiting, without checked exceptions. */
-final class Background {
-  /** Runs each task on a new thread. */
+/** Blocks for a task or a time, without checked exceptions. */
+final class Blocking {
+  /** Gives each task a thread of its own, on which it may block. */
   static final Executor THREAD = task -> Threads.named("ops").newThread(task).start();
 
-  private Background() {}
+  private Blocking() {}
 
   /** The task's value, or the very exception that it threw. */
   static <T> T join(CompletableFuture<T> task) {
