@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads jobs in the order submitted, a page at a time. */
 public final class Listings {
   private static final Sql LIST = Sql.named("list");
+  private static final Sql NEWEST = Sql.named("list-newest");
   private static final Sql SUMMARIES = Sql.named("summaries");
   private static final Sql RESULTS = Sql.named("results");
 
@@ -48,6 +49,16 @@ public final class Listings {
 
   /** Up to {@code limit} jobs in {@code state}, or in any if it is null. Start after 0. */
   public Page<JobSummary> page(String queue, @Nullable JobState state, long after, int limit) {
+    return page(LIST, queue, state, after, limit);
+  }
+
+  /** The same, latest first. */
+  public Page<JobSummary> newest(String queue, @Nullable JobState state, long after, int limit) {
+    return page(NEWEST, queue, state, after == 0 ? Long.MAX_VALUE : after, limit);
+  }
+
+  private Page<JobSummary> page(
+      Sql sql, String queue, @Nullable JobState state, long after, int limit) {
     List<JobState> states = state == null ? List.of(JobState.values()) : List.of(state);
     Parameters page =
         new Parameters()
@@ -55,7 +66,7 @@ public final class Listings {
             .words("states", states, each -> each)
             .with("after", after)
             .with("limit", limit + 1);
-    List<JobSummary> jobs = ledger.run(LIST, page).stream().map(Listings::summary).toList();
+    List<JobSummary> jobs = ledger.run(sql, page).stream().map(Listings::summary).toList();
     return jobs.size() > limit
         ? new Page<>(jobs.subList(0, limit), jobs.get(limit - 1).seq())
         : new Page<>(jobs, null);

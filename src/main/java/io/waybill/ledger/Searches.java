@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds jobs. Each statement reads a bounded stretch of an index, however large the ledger. */
 public final class Searches {
-  private static final Sql NEWEST = Sql.named("list-newest");
   private static final Sql SEARCH = Sql.named("search");
   private static final Sql LATEST_DEAD = Sql.named("latest-dead");
   private static final Sql FINISHED = Sql.named("which-finished");
@@ -31,17 +30,7 @@ public final class Searches {
 
   /** Like {@link Listings#page}, but latest first. */
   public Page<JobSummary> newest(String queue, @Nullable JobState state, long after, int limit) {
-    List<JobState> states = state == null ? List.of(JobState.values()) : List.of(state);
-    Parameters page =
-        new Parameters()
-            .with("queue", queue)
-            .words("states", states, each -> each)
-            .with("before", after == 0 ? Long.MAX_VALUE : after)
-            .with("limit", limit + 1);
-    List<JobSummary> jobs = ledger.run(NEWEST, page).stream().map(Listings::summary).toList();
-    return jobs.size() > limit
-        ? new Page<>(jobs.subList(0, limit), jobs.get(limit - 1).seq())
-        : new Page<>(jobs, null);
+    return new Listings(ledger).newest(queue, state, after, limit);
   }
 
   /** Jobs whose id starts with {@code prefix}, by id, so that an exact match comes first. */

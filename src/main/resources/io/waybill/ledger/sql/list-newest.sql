@@ -5,12 +5,12 @@ from unnest(:?states::text[]) as s (state)
 cross join lateral (
   (select * from waybill.job j
    where s.state in ('pending', 'queued', 'running') and j.state in ('pending', 'queued', 'running')
-     and j.queue = :?queue and j.state = s.state and j.seq < :?before
+     and j.queue = :?queue and j.state = s.state and j.seq < :?after
    order by j.seq desc limit :?limit)
   union all
   (select * from waybill.job j
    where s.state in ('done', 'dead', 'cancelled') and j.state in ('done', 'dead', 'cancelled')
-     and j.queue = :?queue and j.state = s.state and j.seq < :?before
+     and j.queue = :?queue and j.state = s.state and j.seq < :?after
    order by j.seq desc limit :?limit)
 ) j
 order by j.seq desc
