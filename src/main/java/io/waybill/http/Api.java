@@ -1,7 +1,5 @@
 package io.waybill.http;
 
-import static io.waybill.ops.Right.OPERATE;
-import static io.waybill.ops.Right.READ;
 import static io.waybill.ops.Right.SUBMIT;
 
 import io.vertx.core.Context;
@@ -20,7 +18,6 @@ import io.waybill.ops.Finishes;
 import io.waybill.ops.Operations;
 import io.waybill.ops.Readiness;
 import io.waybill.ops.Right;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -29,7 +26,6 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Takes a request through its token, its rights and its body, in that order, to its handler. */
 final class Api implements Handler<RoutingContext>, AutoCloseable {
@@ -38,7 +34,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
 
   private final Operations operations;
   private final Readiness readiness;
-  private final List<Endpoint> endpoints;
+  private final Endpoints endpoints;
   private final Semaphore room = Upload.room();
   private final Outbox outbox = new Outbox();
   private final Consumer<String> onSignIn;
@@ -64,31 +60,10 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     this.operations = operations;
     this.readiness = readiness;
     this.endpoints =
-        endpoints(
+        new Endpoints(
             new Submits(operations),
             new Reads(operations, finishes, readers, largeReader),
             new Acts(operations));
-  }
-
-  static List<Endpoint> endpoints(Submits submits, Reads reads, Acts acts) {
-    String queue = "/api/queues/{queue}";
-    return List.of(
-        Endpoint.of("PUT " + queue + "/jobs/{id}?id&at&ttl", SUBMIT, submits::put),
-        Endpoint.of("POST " + queue + "/jobs?at&ttl&idField", SUBMIT, submits::post),
-        Endpoint.later("GET " + queue + "/jobs/{id}?id&wait", READ, reads::job),
-        Endpoint.of("GET " + queue + "/jobs?state&after&limit&order", READ, reads::jobs),
-        Endpoint.of("GET " + queue + "/causes", READ, reads::causes),
-        Endpoint.of("GET /api/queues", READ, reads::queues),
-        Endpoint.of("GET /api/overview", READ, reads::overview),
-        Endpoint.of("GET /api/jobs?id", READ, reads::search),
-        Endpoint.of("POST " + queue + "/jobs/{id}/replay?id", OPERATE, acts::replay),
-        Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, acts::cancel),
-        Endpoint.of("POST " + queue + "/replay", OPERATE, acts::replayDead),
-        Endpoint.of("POST " + queue + "/cancel", OPERATE, acts::cancelDead),
-        Endpoint.of("POST " + queue + "/pause", OPERATE, acts::pause),
-        Endpoint.of("POST " + queue + "/resume", OPERATE, acts::resume),
-        Endpoint.of("GET /api/session", null, call -> Reply.ok(call.bearer().token())),
-        Endpoint.of("DELETE /api/session", null, acts::signOut));
   }
 
   @Override
@@ -156,7 +131,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
 
   private Call admit(
       HttpServerRequest request, Bearer bearer, Upload body, CompletableFuture<?> gone) {
-    Endpoint endpoint = find(request);
+    Endpoint endpoint = endpoints.find(request);
     Right right = endpoint.right();
     if (right != null && !bearer.has(right)) {
       throw new Problem(403, "this token does not have the right to " + right);
@@ -173,24 +148,6 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
         body,
         gone,
         () -> checkWorthwhile(gone));
-  }
-
-  private Endpoint find(HttpServerRequest request) {
-    String method = request.method().equals(HttpMethod.HEAD) ? "GET" : request.method().name();
-    List<Endpoint> atPath =
-        endpoints.stream()
-            .filter(each -> each.pattern().matcher(request.path()).matches())
-            .toList();
-    if (atPath.isEmpty()) {
-      throw new Problem(404, "the API has no such path; /openapi.json lists its calls");
-    }
-    return atPath.stream()
-        .filter(each -> each.method().equals(method))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                Problem.wrongMethod(
-                    atPath.stream().map(Endpoint::method).collect(Collectors.joining(", "))));
   }
 
   /** Neither refusal tells of queues that the token does not reach. */

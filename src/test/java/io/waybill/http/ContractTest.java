@@ -15,7 +15,7 @@ class ContractTest {
   void documentHasExactlyTheCallsRightsAndParametersThatAreServed() {
     List<String> served = new ArrayList<>(List.of("post /api/session  []"));
     for (Endpoint each :
-        Api.endpoints(new Submits(null), new Reads(null, null, null, null), new Acts(null))) {
+        new Endpoints(new Submits(null), new Reads(null, null, null, null), new Acts(null)).all()) {
       served.add(
           describe(
               each.method().toLowerCase(Locale.ROOT),

@@ -1,0 +1,57 @@
+package io.waybill.http;
+
+import static io.waybill.ops.Right.OPERATE;
+import static io.waybill.ops.Right.READ;
+import static io.waybill.ops.Right.SUBMIT;
+
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The calls of the API, each with the right that it needs. openapi.json describes the same. */
+final class Endpoints {
+  private final List<Endpoint> all;
+
+  Endpoints(Submits submits, Reads reads, Acts acts) {
+    String queue = "/api/queues/{queue}";
+    all =
+        List.of(
+            Endpoint.of("PUT " + queue + "/jobs/{id}?id&at&ttl", SUBMIT, submits::put),
+            Endpoint.of("POST " + queue + "/jobs?at&ttl&idField", SUBMIT, submits::post),
+            Endpoint.later("GET " + queue + "/jobs/{id}?id&wait", READ, reads::job),
+            Endpoint.of("GET " + queue + "/jobs?state&after&limit&order", READ, reads::jobs),
+            Endpoint.of("GET " + queue + "/causes", READ, reads::causes),
+            Endpoint.of("GET /api/queues", READ, reads::queues),
+            Endpoint.of("GET /api/overview", READ, reads::overview),
+            Endpoint.of("GET /api/jobs?id", READ, reads::search),
+            Endpoint.of("POST " + queue + "/jobs/{id}/replay?id", OPERATE, acts::replay),
+            Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, acts::cancel),
+            Endpoint.of("POST " + queue + "/replay", OPERATE, acts::replayDead),
+            Endpoint.of("POST " + queue + "/cancel", OPERATE, acts::cancelDead),
+            Endpoint.of("POST " + queue + "/pause", OPERATE, acts::pause),
+            Endpoint.of("POST " + queue + "/resume", OPERATE, acts::resume),
+            Endpoint.of("GET /api/session", null, call -> Reply.ok(call.bearer().token())),
+            Endpoint.of("DELETE /api/session", null, acts::signOut));
+  }
+
+  List<Endpoint> all() {
+    return all;
+  }
+
+  Endpoint find(HttpServerRequest request) {
+    String method = request.method().equals(HttpMethod.HEAD) ? "GET" : request.method().name();
+    List<Endpoint> atPath =
+        all.stream().filter(each -> each.pattern().matcher(request.path()).matches()).toList();
+    if (atPath.isEmpty()) {
+      throw new Problem(404, "the API has no such path; /openapi.json lists its calls");
+    }
+    return atPath.stream()
+        .filter(each -> each.method().equals(method))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Problem.wrongMethod(
+                    atPath.stream().map(Endpoint::method).collect(Collectors.joining(", "))));
+  }
+}
