@@ -3,6 +3,7 @@ package io.waybill.http;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.waybill.job.ServerFailure;
@@ -46,13 +47,8 @@ final class Metrics {
     PrometheusMeterRegistry now = newRegistry();
     try {
       for (Readiness.Check check : readiness.checks()) {
-        gauge(
-            now,
-            "ready",
-            "1 if the check passes",
-            flag(check.message() == null),
-            "check",
-            check.name());
+        Tags named = Tags.of("check", check.name());
+        gauge(now, "ready", named, flag(check.message() == null), "1 if the check passes");
       }
       picture()
           .ifPresent(
@@ -85,70 +81,39 @@ final class Metrics {
   }
 
   private void add(MeterRegistry to, QueueStatus status) {
-    String queue = status.queue();
-    work.expect(queue);
-    status
-        .jobs()
-        .forEach(
-            (state, jobs) ->
-                gauge(
-                    to,
-                    "jobs",
-                    "Jobs in the ledger",
-                    jobs,
-                    "queue",
-                    queue,
-                    "state",
-                    state.toString()));
+    work.expect(status.queue());
+    Tags queue = Tags.of("queue", status.queue());
+    for (var jobs : status.jobs().entrySet()) {
+      Tags state = queue.and("state", jobs.getKey().toString());
+      gauge(to, "jobs", state, jobs.getValue(), "Jobs in the ledger");
+    }
     Long waited = Objects.requireNonNullElse(status.oldestWaitingSeconds(), 0L);
-    gauge(
-        to,
-        "oldest.waiting.seconds",
-        "How long a due job has waited to start",
-        waited,
-        "queue",
-        queue);
-    gauge(to, "workers", "Live workers", status.workers().size(), "queue", queue);
-    gauge(to, "queue.paused", "1 while paused", flag(status.pausedAt() != null), "queue", queue);
+    gauge(to, "oldest.waiting.seconds", queue, waited, "How long a due job has waited to start");
+    gauge(to, "workers", queue, status.workers().size(), "Live workers");
+    gauge(to, "queue.paused", queue, flag(status.pausedAt() != null), "1 while paused");
   }
 
   private static void add(MeterRegistry to, Overview.Model model) {
     Spend spend = model.spend();
-    String name = spend.name();
+    Tags name = Tags.of("model", spend.name());
     String tokens = "Tokens that replies reported";
-    counter(to, "model.tokens", tokens, spend.inputTokens(), "model", name, "direction", "input");
-    counter(to, "model.tokens", tokens, spend.outputTokens(), "model", name, "direction", "output");
-    counter(to, "model.cost", "Known cost, in the unit of the prices", spend.cost(), "model", name);
-    gauge(
-        to,
-        "model.spent.today",
-        "Spent of the budget, this UTC day",
-        spend.spentToday(),
-        "model",
-        name);
+    counter(to, "model.tokens", name.and("direction", "input"), spend.inputTokens(), tokens);
+    counter(to, "model.tokens", name.and("direction", "output"), spend.outputTokens(), tokens);
+    counter(to, "model.cost", name, spend.cost(), "Known cost, in the unit of the prices");
+    gauge(to, "model.spent.today", name, spend.spentToday(), "Spent of the budget, this UTC day");
     if (spend.dailyBudget() != null) {
-      gauge(to, "model.daily.budget", "The daily budget", spend.dailyBudget(), "model", name);
+      gauge(to, "model.daily.budget", name, spend.dailyBudget(), "The daily budget");
     }
     if (model.hold() != null) {
-      gauge(
-          to,
-          "model.held",
-          "1 while no calls go out",
-          1,
-          "model",
-          name,
-          "hold",
-          model.hold().kind());
+      gauge(to, "model.held", name.and("hold", model.hold().kind()), 1, "1 while no calls go out");
     }
   }
 
-  private static void gauge(
-      MeterRegistry to, String name, String help, Number value, String... tags) {
+  private static void gauge(MeterRegistry to, String name, Tags tags, Number value, String help) {
     Gauge.builder("waybill." + name, () -> value).description(help).tags(tags).register(to);
   }
 
-  private static void counter(
-      MeterRegistry to, String name, String help, Number value, String... tags) {
+  private static void counter(MeterRegistry to, String name, Tags tags, Number value, String help) {
     // The registry refers to a counter's object weakly, so the value lives in the function.
     FunctionCounter.builder("waybill." + name, to, alive -> value.doubleValue())
         .description(help)
