@@ -8,8 +8,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Whether something is away. An outage lasts while any thread is waiting for it, and is logged once
- * when it begins and once when it ends.
+ * Whether something is away. An outage lasts while any live thread is waiting for it, and is logged
+ * once when it begins and once when it ends.
  */
 public final class Outage {
   private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
@@ -51,11 +51,19 @@ public final class Outage {
 
   /** A reason, while the outage lasts. */
   public Optional<String> cause() {
-    return waiting.values().stream().findFirst();
+    return waiting.entrySet().stream()
+        .filter(waiter -> waiter.getKey().isAlive())
+        .map(Map.Entry::getValue)
+        .findFirst();
   }
 
   private synchronized void leave() {
-    if (waiting.remove(Thread.currentThread()) != null && waiting.isEmpty()) {
+    // A thread that was stopped while it waited would otherwise keep the outage going for ever.
+    boolean anyLeft =
+        waiting
+            .keySet()
+            .removeIf(thread -> thread.equals(Thread.currentThread()) || !thread.isAlive());
+    if (anyLeft && waiting.isEmpty()) {
       Duration length = Duration.ofNanos(System.nanoTime() - beganNanos);
       LOG.info("No longer waiting for {}, after {}", subject, Durations.format(length));
     }

@@ -4,6 +4,7 @@ import static io.waybill.support.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
+import io.waybill.app.Application;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame;
 import io.waybill.support.Frame.Kind;
@@ -38,6 +39,23 @@ class RecoveryIT {
     assertThat(rig.job("a", "concat(state, attempts, interruptions)")).isEqualTo("done10");
     assertThat(step.runs()).containsExactly("a");
     eventually(() -> assertThat(worker.node().ledger().outage().cause()).isEmpty());
+  }
+
+  @Test
+  void outageEndsEvenIfTheRouteThatMetItWasStoppedMeanwhile() throws Exception {
+    Application worker;
+    try (Fault database = rig.sql.refuse();
+        Fault broker = rig.wire.refuse()) {
+      worker = rig.worker("", step.open("a"));
+      eventually(() -> assertThat(worker.node().broker().outage().cause()).isPresent());
+      worker.context().getRouteController().stopRoute("user");
+    }
+    worker.context().getRouteController().startRoute("user");
+    rig.submit("a", "1");
+
+    rig.awaitState("a", "done");
+    eventually(() -> assertThat(worker.node().ledger().outage().cause()).isEmpty());
+    eventually(() -> assertThat(worker.node().broker().outage().cause()).isEmpty());
   }
 
   @Test
