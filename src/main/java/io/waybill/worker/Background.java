@@ -43,7 +43,7 @@ final class Background {
   }
 
   void stopHeartbeat() {
-    counting.stop();
+    counting.finish();
     beating.stop();
     heartbeat.signOff();
   }

@@ -22,6 +22,7 @@ public final class Loop {
   private final Supplier<Duration> runOnce;
   private final Semaphore wakeUps = new Semaphore(0);
   private volatile boolean stopped;
+  private volatile boolean lastRunWanted;
 
   /** A {@link ServerFailure} from {@code runOnce} is reported to {@code outage}. */
   public Loop(String name, Outage outage, Supplier<Duration> runOnce) {
@@ -53,12 +54,21 @@ public final class Loop {
     thread.interrupt();
   }
 
+  /** Like {@link #stop()}, with one more run that starts after this call. */
+  void finish() {
+    lastRunWanted = true;
+    stop();
+  }
+
   private void run() {
     try {
       while (!stopped) {
         if (wakeUps.tryAcquire(runSafely().toNanos(), TimeUnit.NANOSECONDS)) {
           wakeUps.drainPermits();
         }
+      }
+      if (lastRunWanted) {
+        runSafely();
       }
     } catch (InterruptedException e) {
       LOG.debug("{} was interrupted", thread.getName());

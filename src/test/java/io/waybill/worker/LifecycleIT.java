@@ -70,6 +70,7 @@ class LifecycleIT {
     assertThat(rig.receipts("b", "delivery")).containsExactly("ack sent");
     assertThat(rig.job("c", "state || attempts")).isEqualTo("queued0");
     assertThat(rig.db.number("select count(*) from waybill.worker")).isZero();
+    assertThat(rig.db.number("select sum(done) from waybill.throughput")).isEqualTo(2);
   }
 
   @Test
