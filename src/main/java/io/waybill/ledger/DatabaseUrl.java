@@ -4,7 +4,9 @@ import io.waybill.job.BadInput;
 import io.waybill.job.ServerUrl;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -12,12 +14,10 @@ import org.postgresql.ds.PGSimpleDataSource;
 /** The database setting, in JDBC's form or in libpq's, as hosting providers print it. */
 final class DatabaseUrl {
   private static final String SETTING = "waybill.db.url (WAYBILL_DB_URL)";
-  private static final Map<String, String> LIBPQ_NAMES =
-      Map.of(
-          "application_name", "ApplicationName",
-          "channel_binding", "channelBinding",
-          "connect_timeout", "connectTimeout",
-          "sslnegotiation", "sslNegotiation");
+  private static final List<String> SSL_MODES =
+      List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
+  private static final Set<PGProperty> TIMEOUTS =
+      Set.of(PGProperty.CONNECT_TIMEOUT, PGProperty.SOCKET_TIMEOUT);
 
   private final ServerUrl url;
 
@@ -52,9 +52,6 @@ final class DatabaseUrl {
   DatabaseUrl(String text) {
     // The driver's own parser logs a URL that it cannot read, password and all.
     url = ServerUrl.parse(SETTING, text, "postgresql", "postgres", "jdbc:postgresql");
-    if (url.query().keySet().stream().anyMatch(name -> name.equalsIgnoreCase("ssl-mode"))) {
-      throw new BadInput(SETTING + " has the parameter ssl-mode; PostgreSQL calls it sslmode");
-    }
   }
 
   /** Unpooled connections that give up on a server silent for so long; 0 waits for ever. */
@@ -79,12 +76,28 @@ final class DatabaseUrl {
     return source;
   }
 
+  /** Names match loosely: the driver would ignore {@code sslMode}, and so check no certificate. */
   private static void set(PGSimpleDataSource source, String name, String value) {
-    PGProperty property = PGProperty.forName(LIBPQ_NAMES.getOrDefault(name, name));
+    String letters = name.replaceAll("[_-]", "");
+    for (PGProperty property : PGProperty.values()) {
+      if (property.getName().equalsIgnoreCase(letters)) {
+        set(source, property, value);
+      }
+    }
+  }
+
+  private static void set(PGSimpleDataSource source, PGProperty property, String value) {
+    // The driver would find these out at each login, and that would pass for an outage.
+    if (property == PGProperty.SSL_MODE && !SSL_MODES.contains(value.toLowerCase(Locale.ROOT))) {
+      throw new BadInput(SETTING + " needs an sslmode that is one of " + SSL_MODES);
+    }
+    if (TIMEOUTS.contains(property) && !value.matches("\\d{1,6}")) {
+      throw new BadInput(SETTING + " needs whole seconds for " + property.getName());
+    }
     if (property == PGProperty.SSL_ROOT_CERT && value.equals("system")) {
       source.setSslfactory("org.postgresql.ssl.DefaultJavaSSLFactory");
       source.setSslMode("verify-full");
-    } else if (property != null) {
+    } else {
       source.setProperty(property, value);
     }
   }
