@@ -9,10 +9,13 @@ import io.waybill.job.Texts;
 import io.waybill.ledger.Claims.Adoption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** Files one queue's letters. The dead-letter route runs {@link #FILE} as a {@code jdbc} step. */
 public final class Letters {
@@ -33,6 +36,22 @@ public final class Letters {
   /** A letter, the job that it belongs to, and what filing it does. */
   public record Filing(Letter letter, long seq, Effect effect) {}
 
+  /** What the ledger held for a letter. One to keep has no job yet, though its id may be taken. */
+  private record Sighting(Filing filing, boolean idTaken) {
+    Letter letter() {
+      return filing.letter();
+    }
+
+    boolean isUnseen() {
+      return filing.effect() == Effect.KEEP;
+    }
+
+    boolean needsSpareId(Accept accept) {
+      // Under accept=ledger a stranger must not be able to use up an id.
+      return idTaken || accept == Accept.LEDGER || letter().envelope().usableId() == null;
+    }
+  }
+
   private final Ledger ledger;
   private final String queue;
   private final Lookups lookups;
@@ -45,47 +64,13 @@ public final class Letters {
 
   /** Finds each letter's job, after storing as dead jobs those that the ledger has never seen. */
   public List<Filing> match(List<Letter> letters, Accept accept) {
-    List<Optional<Row>> byId = lookups.byId(queue, letters.stream().map(Letter::id).toList());
-    Parameters digests =
-        new Parameters()
-            .with("queue", queue)
-            .bytes("digests", letters, letter -> letter.envelope().digest());
-    List<Optional<Row>> byBytes = Row.byInput(letters.size(), ledger.run(BY_BYTES, digests));
-
+    List<Sighting> sightings = lookUp(letters);
+    List<Adoption> unseen =
+        sightings.stream().filter(Sighting::isUnseen).map(each -> keep(each, accept)).toList();
+    Iterator<OptionalLong> stored = Adoptions.store(ledger, queue, unseen).iterator();
     List<Filing> filings = new ArrayList<>(letters.size());
-    List<Integer> unseen = new ArrayList<>();
-    List<Adoption> adoptions = new ArrayList<>();
-    for (int i = 0; i < letters.size(); i++) {
-      Letter letter = letters.get(i);
-      Optional<Row> job = byId.get(i).filter(row -> sameContent(letter, row));
-      Optional<Row> twin = byBytes.get(i);
-      Match match =
-          job.map(row -> isCurrent(letter, row) ? Match.CURRENT_DISPATCH : Match.KNOWN_JOB)
-              .orElse(twin.isPresent() ? Match.KNOWN_BYTES : Match.NONE);
-      Effect effect = LetterTable.decide(match, letter.reason());
-      long seq = job.or(() -> twin).map(row -> row.number("seq")).orElse(0L);
-      filings.add(new Filing(letter, seq, effect));
-      if (effect == Effect.KEEP) {
-        unseen.add(i);
-        adoptions.add(keep(letter, byId.get(i).isPresent(), accept));
-      }
-    }
-
-    var stored = Adoptions.store(ledger, queue, adoptions);
-    for (int k = 0; k < unseen.size(); k++) {
-      Letter letter = letters.get(unseen.get(k));
-      Filing filing;
-      if (stored.get(k).isPresent()) {
-        filing = new Filing(letter, stored.get(k).getAsLong(), Effect.KEEP);
-      } else if (adoptions.get(k).freshId()) {
-        // Stored by an earlier try whose reply was lost.
-        Row job = lookups.byId(queue, List.of(letter.spareId())).get(0).orElseThrow();
-        filing = new Filing(letter, job.number("seq"), Effect.KEEP);
-      } else {
-        // Its id was taken meanwhile, perhaps by other content.
-        filing = match(List.of(letter), accept).get(0);
-      }
-      filings.set(unseen.get(k), filing);
+    for (Sighting each : sightings) {
+      filings.add(each.isUnseen() ? kept(each, stored.next(), accept) : each.filing());
     }
     return filings;
   }
@@ -99,6 +84,28 @@ public final class Letters {
         .texts("reasons", all, filing -> filing.letter().reason());
   }
 
+  private List<Sighting> lookUp(List<Letter> letters) {
+    List<Optional<Row>> byId = lookups.byId(queue, letters.stream().map(Letter::id).toList());
+    Parameters digests =
+        new Parameters()
+            .with("queue", queue)
+            .bytes("digests", letters, letter -> letter.envelope().digest());
+    List<Optional<Row>> byBytes = Row.byInput(letters.size(), ledger.run(BY_BYTES, digests));
+    return IntStream.range(0, letters.size())
+        .mapToObj(i -> sight(letters.get(i), byId.get(i), byBytes.get(i)))
+        .toList();
+  }
+
+  private Sighting sight(Letter letter, Optional<Row> sameId, Optional<Row> sameBytes) {
+    Optional<Row> job = sameId.filter(row -> sameContent(letter, row));
+    Match match =
+        job.map(row -> isCurrent(letter, row) ? Match.CURRENT_DISPATCH : Match.KNOWN_JOB)
+            .orElse(sameBytes.isPresent() ? Match.KNOWN_BYTES : Match.NONE);
+    long seq = job.or(() -> sameBytes).map(row -> row.number("seq")).orElse(0L);
+    Effect effect = LetterTable.decide(match, letter.reason());
+    return new Sighting(new Filing(letter, seq, effect), sameId.isPresent());
+  }
+
   private boolean sameContent(Letter letter, Row job) {
     return Arrays.equals(job.bytes("digest"), letter.envelope().digest())
         || lookups.sameValue(queue, letter.id(), letter.envelope().body());
@@ -108,10 +115,29 @@ public final class Letters {
     return job.has("dispatch") && job.integer("dispatch") == letter.envelope().dispatch();
   }
 
-  private Adoption keep(Letter letter, boolean idTaken, Accept accept) {
-    // Under accept=ledger a stranger must not be able to use up an id.
-    boolean fresh = idTaken || accept == Accept.LEDGER || letter.envelope().usableId() == null;
-    String error = "the broker dead-lettered it before any worker took it: " + letter.reason();
-    return new Adoption(fresh ? letter.spareId() : letter.id(), fresh, letter.envelope(), error);
+  private static Adoption keep(Sighting unseen, Accept accept) {
+    Letter letter = unseen.letter();
+    boolean spare = unseen.needsSpareId(accept);
+    String messageId = letter.envelope().messageId();
+    // Under a spare id, the error is all that ties the job to the id that its sender knows.
+    String what = spare && messageId != null ? "message '" + messageId + "'" : "it";
+    String error =
+        "the broker dead-lettered " + what + " before any worker took it: " + letter.reason();
+    return new Adoption(
+        spare ? letter.spareId() : letter.id(), spare, letter.envelope(), Texts.error(error));
+  }
+
+  private Filing kept(Sighting unseen, OptionalLong stored, Accept accept) {
+    Letter letter = unseen.letter();
+    if (stored.isPresent()) {
+      return new Filing(letter, stored.getAsLong(), Effect.KEEP);
+    }
+    if (unseen.needsSpareId(accept)) {
+      // Stored by an earlier try whose reply was lost.
+      Row job = lookups.byId(queue, List.of(letter.spareId())).get(0).orElseThrow();
+      return new Filing(letter, job.number("seq"), Effect.KEEP);
+    }
+    // Its id was taken meanwhile, perhaps by other content.
+    return match(List.of(letter), accept).get(0);
   }
 }

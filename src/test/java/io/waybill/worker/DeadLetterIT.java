@@ -39,6 +39,10 @@ class DeadLetterIT {
     assertThat(rig.job("stranger", "payload::text || error")).startsWith("2").endsWith("expired");
     assertThat(rig.db.column("select payload from waybill.jobs"))
         .containsExactlyInAnyOrder("1", "2", "3", "4", "4");
+    assertThat(rig.db.column("select error from waybill.jobs where payload = '3'"))
+        .singleElement()
+        .asString()
+        .contains("message 'ours'");
     assertThat(step.runs()).isEmpty();
   }
 
