@@ -76,11 +76,7 @@ final class ContextHooks extends LifecycleStrategySupport {
             .or(() -> Optional.ofNullable(bean))
             .map(WaybillComponent::getAmqpUrl)
             .isPresent()
-        || context
-            .getPropertiesComponent()
-            .resolveProperty("waybill.amqp.url")
-            .filter(url -> !url.isBlank())
-            .isPresent();
+        || NodeSettings.namesBroker(context);
   }
 
   private static void addRoutes(CamelContext context) throws Exception {

@@ -6,12 +6,20 @@ import io.waybill.ledger.Ledger;
 import java.time.Duration;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
 
 /** The {@code waybill.*} settings: the component's, else Camel's properties and the environment. */
 record NodeSettings(WaybillComponent component) {
+  private static final String AMQP_URL = "waybill.amqp.url";
+
+  /** Whether {@code context} names a broker in its properties. */
+  static boolean namesBroker(CamelContext context) {
+    return value(context, AMQP_URL).isPresent();
+  }
+
   String amqpUrl() {
     return Optional.ofNullable(component.getAmqpUrl())
-        .or(() -> value("waybill.amqp.url"))
+        .or(() -> value(AMQP_URL))
         .orElseThrow(Broker::missingUrl);
   }
 
@@ -45,10 +53,10 @@ record NodeSettings(WaybillComponent component) {
   }
 
   private Optional<String> value(String name) {
-    return component
-        .getCamelContext()
-        .getPropertiesComponent()
-        .resolveProperty(name)
-        .filter(text -> !text.isBlank());
+    return value(component.getCamelContext(), name);
+  }
+
+  private static Optional<String> value(CamelContext context, String name) {
+    return context.getPropertiesComponent().resolveProperty(name).filter(text -> !text.isBlank());
   }
 }

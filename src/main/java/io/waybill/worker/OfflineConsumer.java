@@ -66,8 +66,7 @@ public final class OfflineConsumer extends DefaultConsumer {
     Shift ending = shift;
     shift = null;
     if (ending != null) {
-      ending.slots().close();
-      ending.threads().stop();
+      ending.stop();
     }
     super.doStop();
   }

@@ -117,13 +117,10 @@ final class QueueWorker implements WorkerSteps.Owner {
     drain();
     now.supervisor().stop();
     now.timeouts().stop();
-    handBack(now.shift().threads().stop());
+    handBack(now.shift().stop());
     running = null;
     work.close();
     letters.close();
-    if (now.shift().commitRoute() != null) {
-      now.shift().commitRoute().stop();
-    }
   }
 
   void setPaused(boolean paused) {

@@ -3,6 +3,7 @@ package io.waybill.worker;
 import io.waybill.ledger.Claims;
 import io.waybill.ledger.Dispositions;
 import io.waybill.ledger.Ledger;
+import java.util.List;
 import org.apache.camel.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,5 +37,15 @@ record Shift(
             ? null
             : new CommitRoute(
                 consumer.getEndpoint().getCamelContext(), onCommit, ledger, dispositions, threads));
+  }
+
+  /** Interrupts whatever still runs, and returns whose it was. */
+  List<Arrival> stop() {
+    slots.close();
+    List<Arrival> unfinished = threads.stop();
+    if (commitRoute != null) {
+      commitRoute.stop();
+    }
+    return unfinished;
   }
 }
