@@ -11,13 +11,13 @@ public final class Limits {
   public static final int MAX_BYTES = 16 * 1024 * 1024;
 
   /** AMQP's limit for a {@code message_id}. */
-  public static final int MAX_ID_BYTES = 255;
+  private static final int MAX_ID_BYTES = 255;
 
   /** For the headers given to a submit or a publish, as JSON; half of an AMQP frame. */
   public static final int MAX_HEADER_BYTES = 64 * 1024;
 
-  public static final int MAX_JSON_DEPTH = 200;
-  public static final int MAX_NUMBER_DIGITS = 10_000;
+  static final int MAX_JSON_DEPTH = 200;
+  static final int MAX_NUMBER_DIGITS = 10_000;
 
   private static final Pattern QUEUE = Pattern.compile("\\w[\\w.:-]{0,199}");
 

@@ -62,7 +62,7 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  /** Whether the database caused {@code failure}, and not the statements that ran here. */
+  /** Rolls back, and says whether the database, and no statement here, caused {@code failure}. */
   public boolean isOutage(Throwable failure) {
     try {
       // A connection error alone proves nothing: the route may have used another database.

@@ -1,6 +1,6 @@
 -- The next stretch of jobs in one state, with the payloads of those that are old enough: 8 MiB of
 -- them at most. Bounded by the jobs looked at, so that a long pruned past makes no statement slow.
-select seq, id, old,
+select seq, id,
        case when old then (select p.body from waybill.payload p where p.job = sized.seq) end as body
 from (
   select *, sum(size) filter (where old)
