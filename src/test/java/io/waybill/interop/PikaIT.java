@@ -2,63 +2,56 @@ package io.waybill.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.Connection;
-import io.waybill.support.AmqpProxy;
 import io.waybill.support.Child;
-import io.waybill.support.Database;
 import io.waybill.support.Frame;
 import io.waybill.support.Jar;
 import io.waybill.support.Patience;
+import io.waybill.support.Rig;
 import io.waybill.support.Servers;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A publisher that is not Java: Python's pika, from Debian's {@code python3-pika}. */
 class PikaIT {
   static final String RESOURCES = "src/test/resources/io/waybill/interop";
 
+  @RegisterExtension final Rig rig = new Rig();
+
   @Test
-  void everyMessageFromPythonEndsDoneOrDeadWithItsBytes() throws Exception {
-    Servers servers = Servers.shared();
-    String queue = Servers.uniqueName("pika");
-    try (Database database = servers.freshDatabase();
-        var proxy = new AmqpProxy(servers.amqpUrl());
-        Child worker =
-            new Jar(proxy.url(), database.url())
-                .withEnv("ECHO_QUEUE", queue)
-                .start("run", "--routes", RESOURCES)) {
-      proxy.awaitFrame(frame -> frame.is(Frame.Kind.CONSUME) && frame.queue().equals(queue));
+  void everyMessageFromPythonEndsDoneOrDeadWithItsBytes() {
+    try (Child worker =
+        new Jar(rig.wire.url(), rig.db.url())
+            .withEnv("ECHO_QUEUE", rig.queue)
+            .start("run", "--routes", RESOURCES)) {
+      rig.wire.awaitFrame(frame -> frame.is(Frame.Kind.CONSUME) && frame.queue().equals(rig.queue));
 
       Child.run(
-              List.of("/usr/bin/python3", RESOURCES + "/publish.py", queue),
-              Map.of("AMQP_URL", servers.amqpUrl()))
+              List.of("/usr/bin/python3", RESOURCES + "/publish.py", rig.queue),
+              Map.of("AMQP_URL", Servers.shared().amqpUrl()))
           .orFail();
 
-      Patience.until("nine settlements", () -> proxy.frames(f -> settles(f, queue)).size() == 9);
-      assertThat(database.column("SELECT result #>> '{}' FROM waybill.jobs WHERE state = 'done'"))
+      Patience.until("nine settlements", () -> rig.wire.frames(this::settles).size() == 9);
+      assertThat(rig.db.column("SELECT result #>> '{}' FROM waybill.jobs WHERE state = 'done'"))
           .containsExactlyInAnyOrder(
               "grüß dich", "nameless", "encoding", "reply", "headers", "last");
       assertThat(
-              database.column(
+              rig.db.column(
                   "SELECT id || ' ' || encode(payload_bytes, 'hex') FROM waybill.jobs"
                       + " WHERE state = 'dead' AND error <> ''"))
           .containsExactlyInAnyOrder("binary fffefd00", "empty ");
-      assertThat(database.number("SELECT max(attempts) FROM waybill.jobs")).isOne();
-      assertThat(proxy.frames(frame -> settles(frame, queue))).noneMatch(Frame::multiple);
-      assertThat(proxy.frames(Frame.Kind.PUBLISH)).as("replies to reply_to").isEmpty();
-      assertThat(proxy.frames(Frame.Kind.CHANNEL_CLOSE))
+      assertThat(rig.db.number("SELECT max(attempts) FROM waybill.jobs")).isOne();
+      assertThat(rig.wire.frames(this::settles)).noneMatch(Frame::multiple);
+      assertThat(rig.wire.frames(Frame.Kind.PUBLISH)).as("replies to reply_to").isEmpty();
+      assertThat(rig.wire.frames(Frame.Kind.CHANNEL_CLOSE))
           .noneMatch(frame -> frame.direction() == Frame.Direction.TO_CLIENT);
       assertThat(worker.alive()).isTrue();
-    } finally {
-      try (Connection connection = servers.amqp()) {
-        connection.createChannel().queueDelete(queue);
-        connection.createChannel().queueDelete(queue + ".dead");
-      }
     }
   }
 
-  private static boolean settles(Frame frame, String queue) {
-    return (frame.is(Frame.Kind.ACK) || frame.is(Frame.Kind.NACK)) && frame.queue().equals(queue);
+  private boolean settles(Frame frame) {
+    return (frame.is(Frame.Kind.ACK) || frame.is(Frame.Kind.NACK))
+        && frame.queue().equals(rig.queue);
   }
 }

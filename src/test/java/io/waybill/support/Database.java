@@ -53,10 +53,16 @@ public final class Database implements AutoCloseable {
   }
 
   public DataSource dataSource() {
+    return dataSource(url);
+  }
+
+  /** For a {@code postgresql://} URL with a name and a password, such as a proxy's. */
+  static DataSource dataSource(URI url) {
+    String[] login = url.getUserInfo().split(":", 2);
     var source = new PGSimpleDataSource();
     source.setUrl("jdbc:postgresql://" + url.getHost() + ":" + url.getPort() + url.getPath());
-    source.setUser(url.getUserInfo().split(":", 2)[0]);
-    source.setPassword(url.getUserInfo().split(":", 2)[1]);
+    source.setUser(login[0]);
+    source.setPassword(login[1]);
     return source;
   }
 

@@ -42,7 +42,6 @@ public record Frame(
     QOS,
     CONSUME,
     CANCEL,
-    CHANNEL_OPEN,
     CHANNEL_CLOSE,
     OTHER
   }
@@ -59,7 +58,6 @@ public record Frame(
       case "basic.qos" -> Kind.QOS;
       case "basic.consume" -> Kind.CONSUME;
       case "basic.cancel" -> Kind.CANCEL;
-      case "channel.open" -> Kind.CHANNEL_OPEN;
       case "channel.close" -> Kind.CHANNEL_CLOSE;
       default -> Kind.OTHER;
     };

@@ -10,7 +10,6 @@ import com.rabbitmq.client.ConnectionFactory;
 import io.waybill.support.Frame.Kind;
 import java.net.URI;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -103,10 +102,7 @@ class ProxiesIT {
   }
 
   private static Connection connect(PostgresProxy proxy) throws SQLException {
-    URI url = URI.create(proxy.url());
-    String[] login = url.getUserInfo().split(":", 2);
-    return DriverManager.getConnection(
-        "jdbc:postgresql://127.0.0.1:" + url.getPort() + url.getPath(), login[0], login[1]);
+    return Database.dataSource(URI.create(proxy.url())).getConnection();
   }
 
   private static void insert(Connection connection) throws SQLException {
