@@ -12,9 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.spi.PropertiesComponent;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The checked settings {@code waybill.model.NAME.*}. No message here shows a key or a URL. */
 final class ModelSettings {
+  private static final Logger LOG = LoggerFactory.getLogger(ModelSettings.class);
   private static final String OPENAI = "https://api.openai.com/v1";
   private static final Map<String, String> OPENAI_VARIABLES =
       Map.of("url", "OPENAI_BASE_URL", "key", "OPENAI_API_KEY", "model", "OPENAI_MODEL");
@@ -46,8 +49,8 @@ final class ModelSettings {
     this.name = name;
     this.properties = properties;
     refuseUnknown();
-    key = value("key").map(this::checkKey).orElse(null);
     url = value("url").or(() -> value("key").map(any -> OPENAI)).map(this::parseUrl).orElse(null);
+    key = keyFor(url).map(this::checkKey).orElse(null);
     model = value("model").orElse(null);
     Optional<BigDecimal> input = amount("inputPrice");
     Optional<BigDecimal> output = amount("outputPrice");
@@ -114,6 +117,27 @@ final class ModelSettings {
             Texts.oneLine(found) + " is not a setting; a model has " + String.join(", ", KNOWN));
       }
     }
+  }
+
+  /** OPENAI_API_KEY is often set for other programs, and is no other server's business. */
+  private Optional<String> keyFor(@Nullable URI server) {
+    Optional<String> any = value("key");
+    if (server == null || any.isEmpty() || property(full("key")).isPresent()) {
+      return any;
+    }
+    String itsServer = variable("url").flatMap(this::property).orElse(OPENAI);
+    if (origin(server.toString()).equalsIgnoreCase(origin(itsServer))) {
+      return any;
+    }
+    LOG.info(
+        "OPENAI_API_KEY is for another server than {}, and is not sent; if that needs a key, set {}",
+        full("url"),
+        full("key"));
+    return Optional.empty();
+  }
+
+  private static String origin(String url) {
+    return url.replaceFirst("(://[^/?#]*).*", "$1");
   }
 
   /** The HTTP client would refuse such a key, and quote it. */

@@ -11,6 +11,7 @@ import java.net.URI;
 import java.time.Duration;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Message;
+import org.apache.camel.component.properties.PropertiesComponent;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.PluginHelper;
@@ -52,6 +53,30 @@ class SetUpTest {
 
     assertThat(settings.url()).hasToString("https://api.openai.com/v1");
     assertThat(settings.missing(CHAT)).contains("set waybill.model.m.model to the model's name");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', '', true",
+    "'', http://localhost:1/v1, true",
+    "https://api.openai.com, '', true",
+    "http://LOCALHOST:1, http://localhost:1/v1, true",
+    "http://localhost:1/v1, '', false",
+    "http://api.openai.com/v1, '', false",
+    "http://localhost:2/v1, http://localhost:1/v1, false",
+    "https://api.openai.com/v1, http://localhost:1/v1, false",
+  })
+  void openAiKeyIsOnlyForTheServerOfItsOwnVariables(String url, String baseUrl, boolean sent) {
+    PropertiesComponent properties = new PropertiesComponent();
+    properties.setEnvironmentVariableMode(PropertiesComponent.ENVIRONMENT_VARIABLES_MODE_NEVER);
+    properties.addInitialProperty("waybill.model.default.url", url);
+    properties.addInitialProperty("OPENAI_BASE_URL", baseUrl);
+    properties.addInitialProperty("OPENAI_API_KEY", "sk-1");
+    context.setPropertiesComponent(properties);
+    assertThat(new ModelSettings("default", properties).key()).isEqualTo(sent ? "sk-1" : null);
+
+    properties.addInitialProperty("waybill.model.default.key", "own");
+    assertThat(new ModelSettings("default", properties).key()).isEqualTo("own");
   }
 
   @ParameterizedTest
