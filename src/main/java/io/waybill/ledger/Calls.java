@@ -16,11 +16,15 @@ public final class Calls {
   /** For a status or a count of tokens that no reply gave. */
   public static final int UNKNOWN = -1;
 
+  /** A shorter rate limit is sat out in the step, and is not worth telling anyone of. */
+  public static final Duration LONG_RATE_LIMIT = Duration.ofMinutes(2);
+
   private static final Sql BEGIN = Sql.named("begin-calls");
   private static final Sql END = Sql.named("end-calls");
   private static final Sql UNSET = Sql.named("model-unset");
   private static final Sql SHORTEN = Sql.named("shorten-hold");
   private static final Sql SINGLED_OUT = Sql.named("singled-out");
+  private static final Sql LATELY_DOWN = Sql.named("lately-down");
   private static final Duration FOR_EVER = Duration.ofDays(36_500);
   private static final AtomicLong NUMBERS = new AtomicLong();
 
@@ -107,8 +111,8 @@ public final class Calls {
     this.endings = new GroupCommit<>(ledger, this::endAll);
   }
 
-  /** Puts on record those of {@code calls} that may start now. Safe to repeat. */
-  public Standing begin(List<Call> calls) {
+  /** Puts on record those of {@code calls} that may start now. */
+  public Standing begin(List<Call> calls) throws Exception {
     Parameters parameters =
         common()
             .with("requestGap", allowance.requestGap())
@@ -123,7 +127,7 @@ public final class Calls {
             .texts("models", calls, Call::model)
             .numbers("tokens", calls, Call::tokens)
             .texts("costs", calls, call -> amount(call.cost()));
-    List<Row> rows = ledger.query(BEGIN, parameters);
+    List<Row> rows = ask(BEGIN, parameters);
     Row last = rows.get(rows.size() - 1);
     return new Standing(
         Row.byInput(calls.size(), rows.subList(0, rows.size() - 1)).stream()
@@ -139,24 +143,51 @@ public final class Calls {
     return endings.add(ending);
   }
 
-  /** Whether the job was forbidden before, and the key has worked for another call since. */
-  public boolean isSingledOut(Claim claim) throws Exception {
-    Parameters job = common().with("queue", claim.queue()).with("id", claim.id());
-    return !ledger.untilHeld(() -> ledger.query(SINGLED_OUT, job), FOR_EVER).isEmpty();
+  /** Takes back a call that got its turn after its job had given up. */
+  public void takeBack(Call call) {
+    Bill none = new Bill(0, 0, 0, BigDecimal.ZERO);
+    Duration zero = Duration.ZERO;
+    var unused = end(new Ending(call, Outcome.UNSENT, UNKNOWN, zero, null, null, none, null, zero));
   }
 
   /**
-   * Lets a call go now, if a hold is older than {@code age} and has more than {@code left} to run.
+   * How long the job has been singled out: it was refused in this way {@code times}, and another
+   * call has had a good reply since. Empty if it is not.
    */
-  public boolean shortenHold(Duration age, Duration left) {
+  public Optional<Duration> singledOut(Claim claim, int status, Outcome outcome, int times)
+      throws Exception {
+    Parameters refusals =
+        common()
+            .with("queue", claim.queue())
+            .with("id", claim.id())
+            .with("status", status)
+            .with("outcome", word(outcome))
+            .with("times", times);
+    return ledger.untilHeld(() -> ledger.run(SINGLED_OUT, refusals), FOR_EVER).stream()
+        .findFirst()
+        .map(row -> Duration.ofMillis(row.number("age_millis")));
+  }
+
+  /** Whether the model counts as down, and has been paused for less than {@code age}. */
+  public boolean isLatelyDown(Duration age) throws Exception {
+    return !ask(LATELY_DOWN, common().with("ageMillis", age.toMillis())).isEmpty();
+  }
+
+  /** Lets a call go now, if a hold is older than {@code age} and has long to run. */
+  public boolean shortenHold(Duration age) throws Exception {
     Parameters hold =
-        common().with("ageMillis", age.toMillis()).with("longMillis", left.toMillis());
-    return !ledger.query(SHORTEN, hold).isEmpty();
+        common().with("ageMillis", age.toMillis()).with("longMillis", LONG_RATE_LIMIT.toMillis());
+    return !ask(SHORTEN, hold).isEmpty();
   }
 
   /** Lets {@code status} say which setting is missing. */
   public void reportUnset(String queue, String reason) {
     ledger.query(UNSET, common().with("queue", queue).with("reason", reason));
+  }
+
+  /** Waits out an outage, so the statement must be safe to repeat. */
+  private List<Row> ask(Sql sql, Parameters parameters) throws Exception {
+    return ledger.untilHeld(() -> ledger.query(sql, parameters), FOR_EVER);
   }
 
   private List<Boolean> endAll(List<Ending> all) {
@@ -173,7 +204,7 @@ public final class Calls {
             .numbers("outputs", all, each -> each.bill().output())
             .numbers("charged", all, each -> each.bill().charged())
             .texts("costs", all, each -> amount(each.bill().cost()))
-            .texts("holds", all, each -> word(each.hold()))
+            .texts("holds", all, each -> each.hold() == null ? null : word(each.hold()))
             .numbers("holdMillis", all, each -> each.holdFor().toMillis()));
     return Collections.nCopies(all.size(), true);
   }
@@ -190,8 +221,8 @@ public final class Calls {
     return cost == null ? null : cost.toPlainString();
   }
 
-  private static @Nullable String word(@Nullable Enum<?> constant) {
-    return constant == null ? null : constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  private static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   private static String constant(String word) {

@@ -38,8 +38,11 @@ final class Streaks {
       limited = true;
       limitedSinceNanos = System.nanoTime();
     }
-    long lasted = System.nanoTime() - limitedSinceNanos;
+    return asLongAgain(Duration.ofNanos(System.nanoTime() - limitedSinceNanos));
+  }
+
+  static Duration asLongAgain(Duration lasted) {
     return Duration.ofNanos(
-        Math.min(Math.max(lasted, FIRST_GUESS.toNanos()), LAST_GUESS.toNanos()));
+        Math.min(Math.max(lasted.toNanos(), FIRST_GUESS.toNanos()), LAST_GUESS.toNanos()));
   }
 }

@@ -11,7 +11,6 @@ import io.waybill.ledger.Calls.Call;
 import io.waybill.ledger.Calls.Hold;
 import io.waybill.ledger.Calls.Standing;
 import io.waybill.ledger.Calls.Turn;
-import io.waybill.ledger.Ledger;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
@@ -21,7 +20,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,8 +30,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Turnstile implements Attempt.Gate {
   private static final Logger LOG = LoggerFactory.getLogger(Turnstile.class);
-  private static final Duration LONG_WAIT = Duration.ofMinutes(2);
-  private static final Duration FOR_EVER = Duration.ofDays(36_500);
   private static final long LOOK_MILLIS = 250;
 
   /** For a place that only another worker's call can free. */
@@ -46,9 +42,7 @@ final class Turnstile implements Attempt.Gate {
   private record Waiter(Attempt attempt, Call call, CompletableFuture<Turn> turn) {}
 
   private final String name;
-  private final Ledger ledger;
   private final Calls calls;
-  private final Consumer<Call> unsent;
   private final Deque<Waiter> waiting = new ConcurrentLinkedDeque<>();
   private final Semaphore wakeUps = new Semaphore(0);
   private final long workerStartNanos;
@@ -57,13 +51,10 @@ final class Turnstile implements Attempt.Gate {
   private int mostAsked = FEWEST_ASKED;
   private boolean askedBefore;
 
-  /** {@code unsent} takes back a call that got its turn after its job had given up. */
-  Turnstile(String name, Ledger ledger, Calls calls, long workerStartNanos, Consumer<Call> unsent) {
+  Turnstile(String name, Calls calls, long workerStartNanos) {
     this.name = name;
-    this.ledger = ledger;
     this.calls = calls;
     this.workerStartNanos = workerStartNanos;
-    this.unsent = unsent;
     this.thread = Threads.named("model-" + name).newThread(this::run);
     thread.start();
   }
@@ -103,7 +94,7 @@ final class Turnstile implements Attempt.Gate {
       throw (RuntimeException) e.getCause();
     } catch (InterruptedException e) {
       if (!waiter.turn().cancel(false) && !waiter.turn().isCompletedExceptionally()) {
-        unsent.accept(call);
+        calls.takeBack(call);
       }
       throw e;
     }
@@ -159,14 +150,13 @@ final class Turnstile implements Attempt.Gate {
         waiting.stream().filter(waiter -> !waiter.turn().isDone()).limit(mostAsked).toList();
     if (asked.isEmpty() && passage == Passage.OPEN) {
       waiting.removeIf(waiter -> waiter.turn().isDone());
-      return waiting.isEmpty() ? FOR_EVER.toMillis() : 0;
+      return waiting.isEmpty() ? Long.MAX_VALUE : 0;
     }
     if (!askedBefore) {
       shortenInheritedHold();
       askedBefore = true;
     }
-    List<Call> wanted = asked.stream().map(Waiter::call).toList();
-    Standing standing = ledger.untilHeld(() -> calls.begin(wanted), FOR_EVER);
+    Standing standing = calls.begin(asked.stream().map(Waiter::call).toList());
     note(standing);
     int answered = 0;
     for (int i = 0; i < asked.size(); i++) {
@@ -192,9 +182,7 @@ final class Turnstile implements Attempt.Gate {
 
   /** Otherwise a day's Retry-After would outlast a change of key or URL. */
   private void shortenInheritedHold() throws Exception {
-    if (ledger.untilHeld(
-        () -> calls.shortenHold(Duration.ofNanos(System.nanoTime() - workerStartNanos), LONG_WAIT),
-        FOR_EVER)) {
+    if (calls.shortenHold(Duration.ofNanos(System.nanoTime() - workerStartNanos))) {
       LOG.info("model={} was on hold before this worker started, and is tried again now", name);
     }
   }
@@ -203,7 +191,7 @@ final class Turnstile implements Attempt.Gate {
     Hold hold = standing.hold();
     Passage now;
     if (hold == null
-        || (hold == Hold.RATE_LIMIT && standing.untilNext().compareTo(LONG_WAIT) < 0)) {
+        || (hold == Hold.RATE_LIMIT && standing.untilNext().compareTo(Calls.LONG_RATE_LIMIT) < 0)) {
       now = Passage.OPEN;
     } else {
       now = standing.untilNext().isZero() && hold != Hold.BUDGET ? Passage.PROBE : Passage.SHUT;
@@ -225,7 +213,7 @@ final class Turnstile implements Attempt.Gate {
       waiter.attempt().holdQueue(this);
     }
     if (!waiter.turn().complete(turn)) {
-      unsent.accept(waiter.call());
+      calls.takeBack(waiter.call());
     }
   }
 

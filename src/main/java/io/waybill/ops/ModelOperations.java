@@ -5,6 +5,7 @@ import io.waybill.ledger.CallReports;
 import io.waybill.ledger.CallReports.HeldModel;
 import io.waybill.ledger.CallReports.JobCall;
 import io.waybill.ledger.CallReports.Usage;
+import io.waybill.ledger.Calls;
 import io.waybill.ledger.FinishedJobs;
 import io.waybill.ledger.Ledger;
 import io.waybill.ledger.Queues;
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** The part of {@link Operations} that is about model calls. */
 public final class ModelOperations {
   private static final Duration ALWAYS = Duration.ofDays(36_500);
-  private static final Duration LONG_RATE_LIMIT = Duration.ofMinutes(2);
 
   private final Queues queues;
   private final CallReports reports;
@@ -60,6 +60,6 @@ public final class ModelOperations {
 
   private static boolean isShortRateLimit(HeldModel model) {
     return model.hold().equals("rate limit")
-        && model.since().plus(LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
+        && model.since().plus(Calls.LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
   }
 }

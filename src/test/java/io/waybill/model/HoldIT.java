@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** What is no job's fault holds every worker, and costs the jobs nothing. */
@@ -163,6 +164,44 @@ class HoldIT extends ModelRig {
             rig.db.number(
                 "select count(*) from waybill.call where outcome = 'failed' and not probe and id <> 'j0'"))
         .isEqualTo(4);
+  }
+
+  @Test
+  void outageThatAnswers500Or504CostsEachJobOneAttemptInItsFirstHour() {
+    set("probeInterval", "100ms");
+    server.answer(request -> StandIn.error(request.number() % 2 == 0 ? 500 : 504, "", "Oops"));
+    worker("concurrency=1&maxAttempts=2&backoff=1s");
+    submitMany(5);
+    awaitRequests(8);
+    assertThat(rig.count("dead")).isZero();
+    assertThat(failures()).isEqualTo(5);
+
+    // By now the jobs themselves are the likelier cause, and they must come to an end.
+    rig.db.execute("update waybill.model set held_since = held_since - interval '1 hour'");
+    Rig.eventually(() -> assertThat(rig.count("dead")).isPositive());
+  }
+
+  @Test
+  void jobThatAloneIsRateLimitedWaitsByItselfAndHoldsNoOther() throws Exception {
+    AtomicLong askedMillis = new AtomicLong(100);
+    server.answer(
+        request ->
+            request.prompt().equals("alone")
+                ? StandIn.rateLimit(askedMillis.get())
+                : StandIn.echo(request));
+    worker("maxAttempts=1");
+    rig.publish("alone", "\"alone\"");
+    awaitRequests(3);
+    submitMany(1);
+    Rig.eventually(() -> assertThat(rig.events("alone")).contains("postponed"));
+
+    askedMillis.set(3_600_000);
+    Rig.eventually(() -> assertThat(rig.job("alone", "due_at > now() + '59m'")).isEqualTo("t"));
+    assertThat(reports().held()).isEmpty();
+    rig.publish("later", "\"later\"");
+    awaitDone(2);
+    assertThat(rig.job("alone", "error")).contains("HTTP 429: Slow down");
+    assertThat(failures()).isZero();
   }
 
   @Test
