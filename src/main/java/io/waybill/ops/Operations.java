@@ -107,7 +107,7 @@ public final class Operations {
   /** The same, latest first. */
   public Page<JobSummary> listNewest(
       String queue, @Nullable JobState state, long after, int limit) {
-    return searches.newest(known(queue), state, after, pageSize(limit));
+    return listings.newest(known(queue), state, after, pageSize(limit));
   }
 
   /** Up to 50 jobs of the chosen queues whose id starts with {@code prefix}. */
