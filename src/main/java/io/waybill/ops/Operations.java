@@ -6,7 +6,6 @@ import io.waybill.job.Limits;
 import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Census;
-import io.waybill.ledger.Census.LiveWorker;
 import io.waybill.ledger.Census.QueueStatus;
 import io.waybill.ledger.Census.Tally;
 import io.waybill.ledger.Histories;
@@ -23,7 +22,6 @@ import io.waybill.ledger.Searches;
 import io.waybill.worker.Node;
 import io.waybill.worker.Relay;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -40,9 +38,7 @@ import org.jspecify.annotations.Nullable;
  * stored, and {@link Dispatched} says so. An {@code actor} is a name for the job's timeline.
  */
 public final class Operations {
-  private static final Duration SHORTEST_POLL = Duration.ofMillis(100);
   private static final int MOST_MATCHES = 50;
-  private static final Duration OUTAGE_POLL = Duration.ofSeconds(1);
 
   private final Ledger ledger;
   private final Queues queues;
@@ -166,25 +162,7 @@ public final class Operations {
    * database outage after the first look is an obstacle like any other.
    */
   public Tally await(JobSet jobs, Consumer<Waiting> watcher) {
-    Tally tally = census.tally(jobs);
-    Duration rest = SHORTEST_POLL;
-    while (tally.unfinished() > 0) {
-      try {
-        watcher.accept(new Waiting(tally, obstacle(jobs.queue())));
-        Blocking.sleep(Collections.max(List.of(rest, SHORTEST_POLL)));
-        long start = System.nanoTime();
-        tally = census.tally(jobs);
-        // Counting a million jobs must leave the database to the workers.
-        rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(8);
-      } catch (ServerFailure e) {
-        if (!e.isOutage()) {
-          throw e;
-        }
-        watcher.accept(new Waiting(tally, e.getMessage()));
-        Blocking.sleep(OUTAGE_POLL);
-      }
-    }
-    return tally;
+    return new Watch(queues, census, models).await(jobs, watcher);
   }
 
   /** Runs dead or cancelled jobs again. Jobs in any other state are left as they are. */
@@ -248,15 +226,5 @@ public final class Operations {
 
   private String known(String queue) {
     return queue(queue).name();
-  }
-
-  private @Nullable String obstacle(String queue) {
-    List<LiveWorker> workers = census.workers(queue);
-    if (queue(queue).paused()) {
-      return "queue " + queue + " is paused; `waybill resume " + queue + "` lets it go on";
-    } else if (workers.isEmpty()) {
-      return "no worker is alive for queue " + queue + "; start one with `waybill run`";
-    }
-    return models.obstacle(queue).orElse(null);
   }
 }
