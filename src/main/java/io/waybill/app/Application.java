@@ -8,7 +8,6 @@ import io.waybill.worker.Loop;
 import io.waybill.worker.Node;
 import io.waybill.worker.WaybillComponent;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Camel Main with Waybill in it: a worker for the user's routes. */
 public final class Application implements AutoCloseable {
   private final Main main;
-  private final List<Loop> services = new ArrayList<>();
+  private @Nullable Loop pruning;
 
   /** Not loaded unless a port is set, so that a host can do without the HTTP libraries. */
   private @Nullable HttpFront front;
@@ -77,7 +76,8 @@ public final class Application implements AutoCloseable {
     try {
       application.start(listener);
       retention.ifPresent(application::retain);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      // A missing class is an Error, and Karaf's next try would find the port still taken.
       application.close();
       throw e;
     }
@@ -117,9 +117,7 @@ public final class Application implements AutoCloseable {
   }
 
   private void retain(Duration age) {
-    Loop pruning =
-        new Loop("retention", node().ledger().outage(), new Retention(node(), age)::runOnce);
-    services.add(pruning);
+    pruning = new Loop("retention", node().ledger().outage(), new Retention(node(), age)::runOnce);
     pruning.start();
   }
 
@@ -133,6 +131,8 @@ public final class Application implements AutoCloseable {
     if (front != null) {
       front.close();
     }
-    services.forEach(Loop::stop);
+    if (pruning != null) {
+      pruning.stop();
+    }
   }
 }

@@ -1,0 +1,60 @@
+package io.waybill.app;
+
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import java.util.Map;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.support.service.ServiceSupport;
+import org.junit.jupiter.api.Test;
+
+class ApplicationTest {
+  private static final class NeedsAMissingJar extends ServiceSupport implements Processor {
+    @Override
+    protected void doStart() {
+      throw new NoClassDefFoundError("com/example/Missing");
+    }
+
+    @Override
+    public void process(Exchange exchange) {}
+  }
+
+  /** Karaf tries the start again in the same JVM. */
+  @Test
+  void startThatFailsOnAMissingClassGivesItsPortBack() throws IOException {
+    int port = listenBriefly(0);
+    Settings settings =
+        Settings.of(
+            Map.of(
+                "waybill.amqp.url", "amqp://127.0.0.1:1",
+                "waybill.db.url", "postgres://127.0.0.1:1/none",
+                "waybill.http.port", Integer.toString(port)));
+    RouteBuilder routes =
+        new RouteBuilder() {
+          @Override
+          public void configure() {
+            from("direct:in").process(new NeedsAMissingJar());
+          }
+        };
+
+    assertThatThrownBy(
+            () ->
+                Application.start(
+                    settings, getClass().getClassLoader(), List.of(), List.of(routes)))
+        .hasStackTraceContaining("com/example/Missing");
+
+    assertThatCode(() -> listenBriefly(port)).doesNotThrowAnyException();
+  }
+
+  private static int listenBriefly(int port) throws IOException {
+    try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}
