@@ -39,10 +39,6 @@ public final class Client implements AutoCloseable {
     return operations;
   }
 
-  public Ledger ledger() {
-    return ledger;
-  }
-
   private Client verified() {
     try {
       new Schema(ledger).verify();

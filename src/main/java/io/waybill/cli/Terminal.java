@@ -39,20 +39,15 @@ final class Terminal {
     return in;
   }
 
-  boolean isInteractive() {
-    return interactive;
-  }
-
   void line(String text) {
-    exact(Texts.oneLine(text).getBytes(UTF_8));
+    write(Texts.oneLine(text).getBytes(UTF_8));
   }
 
   void json(Object reply) {
-    exact(Replies.json(reply));
+    write(Replies.json(reply));
   }
 
-  /** A line of JSON or of Waybill's own text, unchanged. */
-  synchronized void exact(byte[] line) {
+  private synchronized void write(byte[] line) {
     clearProgress();
     try {
       out.write(line);

@@ -86,7 +86,7 @@ public final class JobMaker {
   }
 
   /** A whole file as one job: {@code {"name", "text"}} for a JSON queue, else its content. */
-  public NewJob fromFile(String name, byte[] content) {
+  NewJob fromFile(String name, byte[] content) {
     Limits.checkSize("file", content.length);
     Map<String, String> fields = Map.of("name", name);
     if (format == Format.BYTES) {
