@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     })
 public final class Main {
   private static final int HELP_WIDTH = 100;
+  private static final String CONFIG = "--config";
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
           DemoCommand.class,
@@ -55,7 +56,7 @@ public final class Main {
           CompletionCommand.class);
 
   @Option(
-      names = "--config",
+      names = CONFIG,
       paramLabel = "FILE",
       scope = ScopeType.INHERIT,
       order = 101,
@@ -151,12 +152,10 @@ public final class Main {
   CommandLine parser(String... arguments) {
     CommandLine parser = new CommandLine(this);
     // Reading every command's options would take longer than most commands do.
+    String name = commandName(arguments);
     List<Class<? extends Subcommand>> named =
         COMMANDS.stream()
-            .filter(
-                type ->
-                    arguments.length > 0
-                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+            .filter(type -> type.getAnnotation(Command.class).name().equals(name))
             .toList();
     (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
     parser
@@ -166,5 +165,14 @@ public final class Main {
             each -> each.getCommandSpec().usageMessage().sortOptions(false).sortSynopsis(false));
     // An id may start with @, or hold anything else.
     return parser.setExpandAtFiles(false).setUsageHelpWidth(HELP_WIDTH);
+  }
+
+  /** The first argument that is neither an option nor the settings file; empty if there is none. */
+  private static String commandName(String... arguments) {
+    int at = 0;
+    while (at < arguments.length && arguments[at].startsWith("-")) {
+      at += arguments[at].equals(CONFIG) ? 2 : 1;
+    }
+    return at < arguments.length ? arguments[at] : "";
   }
 }

@@ -14,8 +14,25 @@ class UsageTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "demo", "run", "submit", "status", "list", "show", "results", "usage", "replay", "cancel",
-        "pause", "resume", "prune", "check", "migrate"
+        "demo",
+        "run",
+        "submit",
+        "status",
+        "list",
+        "show",
+        "results",
+        "usage",
+        "replay",
+        "cancel",
+        "pause",
+        "resume",
+        "prune",
+        "check",
+        "migrate",
+        "init",
+        "console",
+        "token",
+        "completion"
       })
   void everyCommandHasHelp(String command) {
     assertThat(cli.run("--help").orFail()).contains("  " + command + " ");
@@ -38,6 +55,8 @@ class UsageTest {
           replay q a --dead             | but not both
           prune                         | --older-than
           status --config none.conf     | none.conf: no such file
+          --config list status          | list: no such file
+          --json shwo results a         | did you mean show
           demo no-such.txt              | no-such.txt: no such file
           """)
   void badUsageIsOneLineAndExitCode2(String command, String message) {
