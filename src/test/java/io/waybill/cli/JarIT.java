@@ -8,6 +8,7 @@ import io.waybill.support.Jar;
 import io.waybill.support.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,22 @@ class JarIT {
     assertThat(rig.receipts("a", "delivery")).containsExactly("ack sent");
     assertThat(jar.run("results", rig.queue).orFail())
         .isEqualTo("{\"id\":\"a\",\"result\":\"größe\"}\n");
+  }
+
+  @Test
+  void readingCommandsLoadOnlyTheLibrariesThatTheyNeed() {
+    rig.register("");
+    rig.submit("a", "{}");
+    var jar = new Jar(rig.wire.url(), rig.db.url()).withJvmOption("-verbose:class");
+
+    for (var exit : List.of(jar.run("status"), jar.run("show", rig.queue, "a"))) {
+      assertThat(exit.orFail().lines())
+          .anyMatch(line -> line.contains("org.postgresql.jdbc.PgConnection "))
+          .noneMatch(
+              line ->
+                  line.matches(
+                      ".*\\.(DefaultCamelContext|Flyway|ObjectMapper|CachingConnectionFactory) .*"));
+    }
   }
 
   @Test
