@@ -29,6 +29,7 @@ class ArchitectureTest {
     "ops, api job ledger broker worker",
     "http, api job ledger broker worker ops",
     "app, api job ledger broker worker model ops http",
+    "cli, api job ledger broker worker model ops http app",
     "testkit, api job ledger broker worker",
     "spring, api",
     "example, api"

@@ -6,12 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;
+import io.waybill.job.Accept;
+import io.waybill.job.Envelope;
 import io.waybill.job.NewJob;
+import io.waybill.ledger.Letters;
+import io.waybill.ledger.Letters.Filing;
+import io.waybill.ledger.Letters.Letter;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame.Kind;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -139,6 +145,23 @@ class DeadLetterIT {
         .isEqualTo(rig.queue + ".dead");
     assertThat(rig.amqp.messageCount(copies)).isEqualTo(1);
     assertThat(rig.count("dead")).isEqualTo(1);
+  }
+
+  @Test
+  void strangersThatShareAnIdAreEachKeptOnceThoughTheirFilingIsRepeated() {
+    Letters letters = new Letters(rig.worker("", step).node().ledger(), rig.queue);
+    List<Letter> batch = List.of(expired("a", "1"), expired("a", "2"), expired(null, "3"));
+
+    List<Long> jobs = letters.match(batch, Accept.ANY).stream().map(Filing::seq).toList();
+
+    assertThat(jobs).doesNotHaveDuplicates();
+    assertThat(letters.match(batch, Accept.ANY)).map(Filing::seq).isEqualTo(jobs);
+    assertThat(rig.db.column("select payload from waybill.jobs where state = 'dead'"))
+        .containsExactlyInAnyOrder("1", "2", "3");
+  }
+
+  private static Letter expired(String id, String body) {
+    return new Letter(new Envelope(id, body.getBytes(UTF_8), 0, null), "expired");
   }
 
   private void awaitLetters(int count) {
