@@ -1,12 +1,10 @@
 package io.waybill.ledger;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.waybill.job.JobState;
 import io.waybill.ledger.Listings.JobSummary;
 import io.waybill.ledger.Listings.Page;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Finds jobs. Each statement reads a bounded stretch of an index, however large the ledger. */
 public final class Searches {
@@ -26,11 +24,6 @@ public final class Searches {
 
   public Searches(Ledger ledger) {
     this.ledger = ledger;
-  }
-
-  /** Like {@link Listings#page}, but latest first. */
-  public Page<JobSummary> newest(String queue, @Nullable JobState state, long after, int limit) {
-    return new Listings(ledger).newest(queue, state, after, limit);
   }
 
   /** Jobs whose id starts with {@code prefix}, by id, so that an exact match comes first. */
