@@ -1,10 +1,6 @@
 package io.waybill.job;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,21 +13,7 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 /** The one reading of JSON: exact numbers, no repeated keys, and the stated limits. */
 public final class Json {
   public static final ObjectMapper MAPPER =
-      JsonMapper.builder(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder()
-                          .maxNestingDepth(Limits.MAX_JSON_DEPTH)
-                          .maxNumberLength(Limits.MAX_NUMBER_DIGITS)
-                          .maxStringLength(Limits.MAX_BYTES)
-                          .build())
-                  .streamWriteConstraints(
-                      StreamWriteConstraints.builder()
-                          .maxNestingDepth(Limits.MAX_JSON_DEPTH)
-                          .build())
-                  // Otherwise one of the two values would be dropped without a word.
-                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                  .build())
+      JsonMapper.builder(JsonTokens.FACTORY.copy())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
