@@ -11,8 +11,10 @@ import java.util.Map;
  *
  * <p>A ledger goes from ten rows to a million in seconds, and a plan cached for ten rows would scan
  * the million for every batch. So sequential scans are off, and the statements join with {@code =
- * any (array[x])}, which the planner can serve only by probing an index. The settings last for one
- * transaction and share its round trip, so a pooler or a host's own connections never see them.
+ * any (array[x])}, which the planner can serve only by probing an index. Both columns of the key
+ * are joined so: given the queue as a constant, it may read all of that queue's jobs first. The
+ * settings last for one transaction and share its round trip, so a pooler or a host's own
+ * connections never see them.
  */
 final class IndexedConnections {
   private static final String SET =

@@ -53,7 +53,7 @@ public final class Interventions {
   }
 
   private static Parameters jobs(String queue, List<String> ids, String actor) {
-    return new Parameters().with("queue", queue).with("actor", actor).texts("ids", ids, id -> id);
+    return Parameters.keys(queue, ids).with("actor", actor);
   }
 
   private Map<String, Long> change(Sql sql, Parameters jobs) {

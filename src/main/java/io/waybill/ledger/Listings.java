@@ -74,8 +74,7 @@ public final class Listings {
 
   /** Those of the jobs that exist. */
   public Map<String, JobSummary> byId(String queue, List<String> ids) {
-    Parameters jobs = new Parameters().with("queue", queue).texts("ids", ids, id -> id);
-    return ledger.run(SUMMARIES, jobs).stream()
+    return ledger.run(SUMMARIES, Parameters.keys(queue, ids)).stream()
         .map(Listings::summary)
         .collect(Collectors.toMap(JobSummary::id, job -> job, (first, same) -> first));
   }

@@ -20,9 +20,7 @@ final class Lookups {
     if (ids.isEmpty()) {
       return List.of();
     }
-    Parameters keys =
-        new Parameters().texts("queues", ids, id -> queue).texts("ids", ids, id -> id);
-    return Row.byInput(ids.size(), ledger.run(LOOK_UP, keys));
+    return Row.byInput(ids.size(), ledger.run(LOOK_UP, Parameters.keys(queue, ids)));
   }
 
   /** Whether {@code body}, whose bytes are not the job's, is still the same JSON value. */

@@ -18,6 +18,14 @@ public final class Parameters {
 
   Parameters() {}
 
+  /** Some jobs of one queue. The queue is a column too; see {@link IndexedConnections}. */
+  static Parameters keys(String queue, List<String> ids) {
+    return new Parameters()
+        .with("queue", queue)
+        .texts("queues", ids, id -> queue)
+        .texts("ids", ids, id -> id);
+  }
+
   /** The value of the {@code CamelJdbcParameters} header. */
   public Map<String, Object> asMap() {
     return values;

@@ -234,12 +234,18 @@ class LedgerIT {
     List<String> ids = IntStream.range(0, 20).mapToObj(i -> "warm-" + i).toList();
     try (Transaction oneConnection = ledger.begin()) {
       ids.forEach(this::runThrough);
+      cancelAndReplay("seed");
       new Submissions(ledger)
           .store(
               "q", IntStream.range(0, 5000).mapToObj(i -> job("bulk-" + i, "1")).toList(), "test");
       long before = rowsRead();
 
       runThrough("last");
+
+      assertThat(rowsRead() - before).isBetween(1L, 30L);
+      before = rowsRead();
+
+      cancelAndReplay("bulk-7");
 
       assertThat(rowsRead() - before).isBetween(1L, 30L);
     }
@@ -260,6 +266,13 @@ class LedgerIT {
         new Dispositions(ledger, 1)
             .done(List.of(new Dispositions.Done(claim, "1".getBytes(UTF_8))));
     assertThat(ledger.run(Sql.named("done"), done)).hasSize(1);
+  }
+
+  private void cancelAndReplay(String id) {
+    Interventions operator = new Interventions(ledger);
+    assertThat(operator.cancel("q", List.of(id), "test")).containsOnlyKeys(id);
+    assertThat(operator.replay("q", List.of(id), "test")).containsOnlyKeys(id);
+    assertThat(new Listings(ledger).byId("q", List.of(id))).containsOnlyKeys(id);
   }
 
   private long rowsRead() {

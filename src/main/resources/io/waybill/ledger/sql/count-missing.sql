@@ -1,6 +1,6 @@
 -- How many queued jobs neither the broker nor a live worker accounts for. Jobs confirmed since the
 -- broker was asked are left out. The cutoff is the seq of the last of that many oldest jobs.
-with missing as (
+with missing as materialized (
   select (select count(*) from waybill.job
           where queue = :?queue and state = 'queued'
             and queued_at < now() - :?age * interval '1 millisecond')
