@@ -5,8 +5,10 @@ import io.waybill.ledger.Presence;
 import io.waybill.ledger.Presence.QueueReport;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +24,7 @@ final class Heartbeat {
   private final Presence presence;
   private final long intervalNanos;
   private long nextBeatNanos = System.nanoTime();
+  private Map<String, String> reportedTroubles = Map.of();
 
   Heartbeat(Node node) {
     this.node = node;
@@ -31,11 +34,16 @@ final class Heartbeat {
   }
 
   Duration runOnce() {
-    if (System.nanoTime() - nextBeatNanos >= 0) {
-      List<QueueReport> queues =
-          node.workers().stream().map(QueueWorker::report).flatMap(Optional::stream).toList();
+    List<QueueReport> queues =
+        node.workers().stream().map(QueueWorker::report).flatMap(Optional::stream).toList();
+    Map<String, String> troubles =
+        queues.stream().collect(Collectors.toMap(QueueReport::queue, QueueReport::trouble));
+    // Until the ledger knows of a queue that has just started, a submit says that no worker is
+    // alive.
+    if (System.nanoTime() - nextBeatNanos >= 0 || !troubles.equals(reportedTroubles)) {
       Set<String> paused = presence.beat(node.liveClaims().snapshot(), queues);
       node.workers().forEach(worker -> worker.setPaused(paused.contains(worker.queue())));
+      reportedTroubles = troubles;
       nextBeatNanos = System.nanoTime() + intervalNanos;
     }
     Set<String> notices = presence.listen(LISTEN);

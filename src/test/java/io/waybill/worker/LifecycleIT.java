@@ -8,6 +8,7 @@ import com.rabbitmq.client.AMQP;
 import io.waybill.api.Step;
 import io.waybill.app.Application;
 import io.waybill.job.Texts;
+import io.waybill.ledger.Census;
 import io.waybill.support.Frame;
 import io.waybill.support.Frame.Kind;
 import io.waybill.support.Gates;
@@ -46,6 +47,25 @@ class LifecycleIT {
         .allMatch(AMQP.Queue.Declare::getDurable)
         .allMatch(
             declare -> declare.getArguments().get("x-queue-type").toString().equals("quorum"));
+  }
+
+  @Test
+  void ledgerHearsOfAStoppedOrStartedRouteWithoutWaitingForTheNextHeartbeat() throws Exception {
+    Application worker =
+        rig.set("waybill.lapse", "1h")
+            .start(routes -> routes.from(rig.uri("")).routeId("work").process(step));
+    Census census = new Census(worker.node().ledger());
+    eventually(() -> assertThat(census.workers(rig.queue)).hasSize(1));
+
+    worker.context().getRouteController().stopRoute("work");
+    eventually(() -> assertThat(census.workers(rig.queue)).isEmpty());
+
+    worker.context().getRouteController().startRoute("work");
+    eventually(
+        () ->
+            assertThat(census.workers(rig.queue))
+                .singleElement()
+                .returns(null, Census.LiveWorker::trouble));
   }
 
   @Test
