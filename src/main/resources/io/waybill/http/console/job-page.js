@@ -68,7 +68,7 @@ const known = (value, show) => (value == null ? h('span.zero', '–') : show(val
 const calls = (made) =>
   made.length > 0 && card('Model calls', null,
     table('calls', [
-      ['Model', 'name', (call) => [h('b', call.model), pill({ ok: 'good', 'in flight': 'running' }[call.outcome] ?? 'warn', call.outcome)]],
+      ['Model', 'name', (call) => [h('b', call.model || call.name), pill({ ok: 'good', 'in flight': 'running' }[call.outcome] ?? 'warn', call.outcome)]],
       ['Attempt', 'number', (call) => call.attempt],
       ['Time', 'number', (call) => known(call.latencyMillis, millis)],
       ['Tokens in', 'number', (call) => known(call.inputTokens, figure)],
