@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record NewJob(
     String id,
     byte[] payload,
+    byte[] digest,
     @Nullable String headers,
     @Nullable Instant at,
     @Nullable Duration ttl) {
@@ -27,6 +28,15 @@ public record NewJob(
     if (at != null && (at.isBefore(Instant.EPOCH) || at.isAfter(LATEST))) {
       throw new BadInput("the due time " + at + " is not between 1970 and 9999");
     }
+  }
+
+  public NewJob(
+      String id,
+      byte[] payload,
+      @Nullable String headers,
+      @Nullable Instant at,
+      @Nullable Duration ttl) {
+    this(id, payload, Content.digest(payload), headers, at, ttl);
   }
 
   /** A job that is due now, with no headers and no expiry. */

@@ -1,6 +1,5 @@
 package io.waybill.ledger;
 
-import io.waybill.job.Content;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
 import java.util.ArrayList;
@@ -44,7 +43,7 @@ public final class Submissions {
             .with("actor", actor)
             .texts("ids", jobs, NewJob::id)
             .bytes("bodies", jobs, NewJob::payload)
-            .bytes("digests", jobs, job -> Content.digest(job.payload()))
+            .bytes("digests", jobs, NewJob::digest)
             .texts("headers", jobs, NewJob::headers)
             .numbers("ats", jobs, job -> job.at() == null ? 0 : job.at().toEpochMilli())
             .numbers("ttls", jobs, job -> job.ttl() == null ? -1 : job.ttl().toMillis());
@@ -72,7 +71,7 @@ public final class Submissions {
 
   private Stored compare(String queue, NewJob job, Row first) {
     boolean same =
-        Arrays.equals(first.bytes("digest"), Content.digest(job.payload()))
+        Arrays.equals(first.bytes("digest"), job.digest())
             || lookups.sameValue(queue, job.id(), job.payload());
     return new Stored(
         first.number("seq"),

@@ -19,10 +19,14 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the relay once for jobs that were just stored or replayed, and sees where they stand. */
 final class Dispatcher {
+  /** One being leased, one with the broker, and one having its outcomes recorded. */
+  private static final int BATCHES_OUT = 3;
+
   private static final Duration POLL = Duration.ofMillis(50);
 
   /** How long a worker's relay may go without progress on jobs that it took first. */
@@ -43,13 +47,12 @@ final class Dispatcher {
   /** Publishes {@code due}, and tallies {@code all}. */
   Dispatched dispatch(long[] due, JobSet all, Progress progress) {
     Pass pass = new Pass(all.queue(), due, progress);
-    // With two batches out, the database works on one while the broker confirms the other.
-    CompletableFuture<Void> second =
-        due.length > Dispatches.BATCH
-            ? CompletableFuture.runAsync(pass::run, Blocking.THREAD)
-            : CompletableFuture.completedFuture(null);
+    List<CompletableFuture<Void>> others =
+        Stream.generate(() -> CompletableFuture.runAsync(pass::run, Blocking.THREAD))
+            .limit(Math.min(BATCHES_OUT - 1, due.length / Dispatches.BATCH))
+            .toList();
     pass.run();
-    Blocking.join(second);
+    others.forEach(Blocking::join);
     String trouble = pass.trouble;
     Census.Tally tally = settle(all, trouble == null ? FOR_OTHERS : FOR_OTHERS_AFTER_TROUBLE);
     return new Dispatched(
