@@ -15,9 +15,11 @@ import java.util.function.ToIntFunction;
  * holds everything and repeats the statement. One bad item never fails its neighbours.
  */
 public final class GroupCommit<I, O> {
-  private static final Duration FOR_EVER = Duration.ofDays(36_500);
   private static final int MAX_ITEMS = 1000;
   private static final int MAX_BYTES = 4 * 1024 * 1024;
+
+  /** While a thread hands out a group's answers: the statements that they have asked to start. */
+  private static final ThreadLocal<List<Runnable>> AFTER_ANSWERS = new ThreadLocal<>();
 
   /** Gives one answer per item, in order. It must be safe to repeat after a lost reply. */
   public interface Work<I, O> {
@@ -40,7 +42,7 @@ public final class GroupCommit<I, O> {
 
   /** For items whose size in {@code bytes} bounds a statement. */
   public GroupCommit(Ledger ledger, Work<I, O> work, ToIntFunction<I> bytes) {
-    this(ledger, work, bytes, FOR_EVER);
+    this(ledger, work, bytes, Ledger.FOR_EVER);
   }
 
   /** For items whose callers are told of an outage that outlasts {@code patience}. */
@@ -61,12 +63,11 @@ public final class GroupCommit<I, O> {
       draining = true;
     }
     if (start) {
-      try {
-        ledger.committers().execute(this::drain);
-      } catch (RejectedExecutionException closed) {
-        failWaiting(ServerFailure.outage("Waybill has stopped", closed));
-      } catch (OutOfMemoryError noThread) {
-        drain();
+      List<Runnable> later = AFTER_ANSWERS.get();
+      if (later == null) {
+        start();
+      } else {
+        later.add(this::start);
       }
     }
     return waiter.answer();
@@ -75,6 +76,16 @@ public final class GroupCommit<I, O> {
   /** Whether everything added so far has been answered. */
   public synchronized boolean isIdle() {
     return !draining;
+  }
+
+  private void start() {
+    try {
+      ledger.committers().execute(this::drain);
+    } catch (RejectedExecutionException closed) {
+      failWaiting(ServerFailure.outage("Waybill has stopped", closed));
+    } catch (OutOfMemoryError noThread) {
+      drain();
+    }
   }
 
   private void drain() {
@@ -122,8 +133,23 @@ public final class GroupCommit<I, O> {
       }
       return;
     }
-    for (int i = 0; i < group.size(); i++) {
-      group.get(i).answer().complete(answers.get(i));
+    answer(group, answers);
+  }
+
+  /**
+   * Sixteen results free sixteen slots. Begun at the first, the next statement would carry one
+   * claim, and cost nearly as much as for all.
+   */
+  private void answer(List<Waiter<I, O>> group, List<O> answers) {
+    List<Runnable> starts = new ArrayList<>();
+    AFTER_ANSWERS.set(starts);
+    try {
+      for (int i = 0; i < group.size(); i++) {
+        group.get(i).answer().complete(answers.get(i));
+      }
+    } finally {
+      AFTER_ANSWERS.remove();
+      starts.forEach(Runnable::run);
     }
   }
 

@@ -2,7 +2,9 @@ package io.waybill.ledger;
 
 import io.waybill.job.Receipt;
 import io.waybill.job.Texts;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -10,6 +12,8 @@ import org.slf4j.LoggerFactory;
 public final class Receipts {
   private static final Logger LOG = LoggerFactory.getLogger(Receipts.class);
   private static final Sql INSERT = Sql.named("receipts");
+  private static final int PLENTY = 500;
+  private static final Duration PAUSE = Duration.ofMillis(25);
 
   private final Ledger ledger;
   private final GroupCommit<Receipt, Receipt> group;
@@ -48,6 +52,10 @@ public final class Receipts {
             .words("required", all, Receipt::required)
             .flags("sent", all, Receipt::sent)
             .texts("reasons", all, Receipt::reason));
+    // Unpaced, receipts would take more statements than claims do.
+    if (all.size() < PLENTY) {
+      LockSupport.parkNanos(PAUSE.toNanos());
+    }
     return all;
   }
 }
