@@ -141,12 +141,6 @@
     </dependency>
     <dependency>
       <groupId>org.apache.camel</groupId>
-      <artifactId>camel-health</artifactId>
-      <version>${camel.version}</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.camel</groupId>
       <artifactId>camel-micrometer-prometheus</artifactId>
       <version>${camel.version}</version>
       <optional>true</optional>
@@ -208,12 +202,6 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.3.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -323,6 +311,10 @@
         <configuration>
           <!-- Without a class file for each package-info, every build would start from nothing. -->
           <createMissingPackageInfoClass>true</createMissingPackageInfoClass>
+          <compilerArgs>
+            <!-- Linking each concatenation at its first use takes a tenth of a short command's time. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
         </configuration>
       </plugin>
       <plugin>
@@ -491,7 +483,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
@@ -619,7 +611,7 @@
                     <tar destfile="${out}/${top}.tar.gz" compression="gzip" longfile="posix">
                       <tarfileset dir="." prefix="${top}" includes="bin/waybill bin/services" filemode="755"/>
                       <tarfileset dir="." prefix="${top}"
-                          includes="bin/services.d/ config/ docs/ routes/ README.md LICENSE compose.yaml"/>
+                          includes="bin/services.d/ config/ docs/ routes/ README.md CHANGELOG.md LICENSE compose.yaml"/>
                       <tarfileset file="${out}/waybill.jar" prefix="${top}/lib"/>
                       <tarfileset file="${out}/${top}.jar" fullpath="${top}/lib/maven/waybill.jar"/>
                       <tarfileset file="pom.xml" fullpath="${top}/lib/maven/waybill.pom"/>
