@@ -1,15 +1,14 @@
 package io.waybill.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.waybill.support.Servers;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
+import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
 
 /** {@code bin/bench}: runs each measurement in a JVM of its own, and compares the figures. */
 public final class Bench {
@@ -23,16 +22,6 @@ public final class Bench {
   private static final Map<String, Measurement> ALL = new LinkedHashMap<>();
 
   static {
-    ALL.put("waybill", Drains::waybill);
-    ALL.put("camel-claim", Drains::camelClaimAndResult);
-    ALL.put("camel-insert", Drains::camelOneInsert);
-    ALL.put("db-scheduler", Drains::dbScheduler);
-    ALL.put("db-scheduler-no-record", Drains::dbSchedulerWithNoRecord);
-    ALL.put("bare-client", Drains::bareClient);
-    ALL.put("waybill-defaults", Drains::waybillDefaults);
-    ALL.put("waybill-submit", Submits::waybill);
-    ALL.put("camel-outbox", Submits::camelOutbox);
-    ALL.put("slow-jobs", Drains::slowJobs);
     ALL.put("waybill-latency", Latencies::waybill);
     ALL.put("camel-latency", Latencies::camel);
     ALL.put("delay", Drains::distantDatabase);
@@ -41,6 +30,18 @@ public final class Bench {
     ALL.put("processes", Costs::processes);
     ALL.put("scale", Drains::scale);
     ALL.put("console", Console::measure);
+    ALL.put("long-run", LongRun::measure);
+    // These take turns, so they come last, and each stands next to its closest rival.
+    ALL.put("bare-client", Drains::bareClient);
+    ALL.put("db-scheduler-no-record", Drains::dbSchedulerWithNoRecord);
+    ALL.put("db-scheduler", Drains::dbScheduler);
+    ALL.put("camel-insert", Drains::camelOneInsert);
+    ALL.put("waybill", Drains::waybill);
+    ALL.put("camel-claim", Drains::camelClaimAndResult);
+    ALL.put("waybill-defaults", Drains::waybillDefaults);
+    ALL.put("waybill-submit", Submits::waybill);
+    ALL.put("camel-outbox", Submits::camelOutbox);
+    ALL.put("slow-jobs", Drains::slowJobs);
   }
 
   private static final List<Comparison> COMPARISONS =
@@ -62,21 +63,15 @@ public final class Bench {
 
   public static void main(String[] arguments) throws Exception {
     if (arguments.length == 2 && arguments[0].equals("--here")) {
-      try (Site site = new Site()) {
-        ALL.get(arguments[1]).run(site).forEach(Figure::print);
-      } catch (Exception | AssertionError e) {
-        e.printStackTrace();
-        System.exit(1);
-      }
-      System.exit(0);
+      System.exit(measureHere(arguments[1]));
     }
     List<String> names = arguments.length == 0 ? List.of("waybill") : List.of(arguments);
     if (names.equals(List.of("--all"))) {
       names = List.copyOf(ALL.keySet());
     }
-    if (!ALL.keySet().containsAll(names)) {
+    if (!names.stream().map(name -> name.replaceFirst(":\\d+$", "")).allMatch(ALL::containsKey)) {
       System.err.println(
-          "usage: bin/bench [--all | NAME...], where NAME is one of " + ALL.keySet());
+          "usage: bin/bench [--all | NAME[:THREADS]...], where NAME is one of " + ALL.keySet());
       System.exit(2);
     }
     System.out.printf(
@@ -84,33 +79,54 @@ public final class Bench {
         Servers.shared().versions(), Runtime.version(), Runtime.getRuntime().availableProcessors());
     Map<String, Double> medians = new LinkedHashMap<>(Map.of("ideal", 5000.0));
     boolean failed = false;
-    for (String name : names) {
-      List<Figure> figures = inItsOwnJvm(name);
-      failed |= figures.isEmpty();
+    for (Runner runner : runInTurns(names)) {
+      List<Figure> figures = runner.figures();
+      if (figures.isEmpty()) {
+        System.out.printf("%-28s FAILED%n", runner.name);
+        failed = true;
+      }
       for (Figure figure : figures) {
-        medians.put(figure.name(), figure.median());
-        System.out.printf("%-24s %s%n", figure.name(), figure);
+        String name = figure.name() + runner.name.replaceFirst("^[^:]*", "");
+        medians.put(name, figure.median());
+        System.out.printf("%-28s %s%n", name, figure);
       }
     }
     COMPARISONS.forEach(comparison -> print(comparison, medians));
     System.exit(failed ? 1 : 0);
   }
 
-  private static List<Figure> inItsOwnJvm(String name) throws Exception {
-    System.err.println("measuring " + name);
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(
-        List.of(
-            "-cp", System.getProperty("java.class.path"), Bench.class.getName(), "--here", name));
-    Process jvm =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-    String output = new String(jvm.getInputStream().readAllBytes(), UTF_8);
-    if (jvm.waitFor() != 0) {
-      System.out.printf("%-24s FAILED%n", name);
+  /** Gives the exit code. */
+  private static int measureHere(String name) {
+    String[] parts = name.split(":", 2);
+    if (parts.length == 2) {
+      System.setProperty(Drains.PEER_THREADS, parts[1]);
     }
-    return Figure.parse(output);
+    try (Site site = new Site()) {
+      ALL.get(parts[0]).run(site).forEach(Figure::print);
+      return 0;
+    } catch (Exception | AssertionError e) {
+      e.printStackTrace();
+      return 1;
+    }
+  }
+
+  private static List<Runner> runInTurns(List<String> names) throws IOException {
+    List<Runner> all = new ArrayList<>();
+    Queue<Runner> waiting = new ArrayDeque<>();
+    for (String name : names) {
+      Runner runner = new Runner(name);
+      all.add(runner);
+      if (runner.finishTurn()) {
+        waiting.add(runner);
+      }
+    }
+    for (Runner runner = waiting.poll(); runner != null; runner = waiting.poll()) {
+      runner.startTurn();
+      if (runner.finishTurn()) {
+        waiting.add(runner);
+      }
+    }
+    return all;
   }
 
   private static void print(Comparison comparison, Map<String, Double> medians) {

@@ -15,6 +15,7 @@ final class DbSchedulerPeer implements Contestant {
 
   private final Site site;
   private final boolean keepsResults;
+  private final int threads;
   private final HikariDataSource pool;
   private final OneTimeTask<byte[]> task;
   private Scheduler scheduler;
@@ -32,7 +33,8 @@ final class DbSchedulerPeer implements Contestant {
     }
   }
 
-  DbSchedulerPeer(Site site, boolean keepsResults, Runnable step) {
+  DbSchedulerPeer(Site site, boolean keepsResults, int threads, Runnable step) {
+    this.threads = threads;
     this.site = site;
     this.keepsResults = keepsResults;
     site.db.execute(
@@ -46,7 +48,7 @@ final class DbSchedulerPeer implements Contestant {
     site.db.execute("create index on scheduled_tasks (execution_time)");
     site.db.execute("create index on scheduled_tasks (last_heartbeat)");
     site.db.execute("create table result (id text primary key, result text)");
-    pool = site.pool(Drains.PEER_THREADS + 2);
+    pool = site.pool(threads + 2);
     task =
         Tasks.oneTime("bench", byte[].class)
             .execute(
@@ -75,7 +77,7 @@ final class DbSchedulerPeer implements Contestant {
   public void start() {
     scheduler =
         Scheduler.create(pool, task)
-            .threads(Drains.PEER_THREADS)
+            .threads(threads)
             .pollUsingLockAndFetch(4, 20)
             .pollingInterval(Duration.ofMillis(100))
             .serializer(new AsIs())

@@ -57,16 +57,17 @@ final class Drain {
     }
   }
 
-  Figure measure(String name, Contestant contestant) throws Exception {
-    return measure(name, contestant, usualSize());
-  }
-
   Figure measure(String name, Contestant contestant, int jobs) throws Exception {
     List<Double> rates = new ArrayList<>();
     for (int i = 0; i < ROUNDS; i++) {
       rates.add(round(contestant, jobs));
     }
     return Figure.of(name, "jobs/s", rates);
+  }
+
+  /** A round of some seconds, going by the last one's rate. */
+  double round(Contestant contestant) throws Exception {
+    return round(contestant, usualSize());
   }
 
   double round(Contestant contestant, int jobs) throws Exception {
@@ -89,12 +90,16 @@ final class Drain {
     Patience.until("every step", () -> steps.get() >= total);
     Patience.until("every result", () -> contestant.finished() == total);
     contestant.stop();
-    if (steps.get() != total) {
-      throw new IllegalStateException(steps.get() + " runs for " + total + " jobs");
-    }
+    require(steps.get(), total);
     rate = (timed.last - timed.first) * 1e9 / (timed.closedNanos - timed.openedNanos);
     System.err.printf("  %,.0f jobs/s%n", rate);
     return rate;
+  }
+
+  static void require(long found, long expected) {
+    if (found != expected) {
+      throw new IllegalStateException(found + " jobs where there should be " + expected);
+    }
   }
 
   private int usualSize() {

@@ -4,14 +4,15 @@ import io.waybill.bench.CamelPeer.Statements;
 import io.waybill.support.Fault;
 import io.waybill.support.PostgresProxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** The measurements that drain a backlog. */
 final class Drains {
-  /** Waybill's default too. With 32, the first Camel route is slower on two cores. */
-  static final int PEER_THREADS = Integer.getInteger("bench.peerThreads", 16);
+  /** The system property that overrides a peer's own number of threads. */
+  static final String PEER_THREADS = "bench.peerThreads";
 
   private static final int SMALL_BACKLOG = 100_000;
 
@@ -22,38 +23,45 @@ final class Drains {
   private Drains() {}
 
   static List<Figure> waybill(Site site) throws Exception {
-    return drain("waybill", step -> new WaybillWorker(site, WaybillWorker.RAISED, step));
+    return drain(site, "waybill", step -> new WaybillWorker(site, WaybillWorker.RAISED, step));
   }
 
   static List<Figure> waybillDefaults(Site site) throws Exception {
-    return drain("waybill-defaults", step -> new WaybillWorker(site, "", step));
+    return drain(site, "waybill-defaults", step -> new WaybillWorker(site, "", step));
   }
 
   static List<Figure> camelClaimAndResult(Site site) throws Exception {
     return drain(
+        site,
         "camel-claim",
-        step -> new CamelPeer(site, Statements.CLAIM_AND_RESULT, PEER_THREADS, step));
+        step -> new CamelPeer(site, Statements.CLAIM_AND_RESULT, threads(16), step));
   }
 
   static List<Figure> camelOneInsert(Site site) throws Exception {
     return drain(
-        "camel-insert", step -> new CamelPeer(site, Statements.ONE_INSERT, PEER_THREADS, step));
+        site,
+        "camel-insert",
+        step -> new CamelPeer(site, Statements.ONE_INSERT, threads(16), step));
   }
 
   static List<Figure> dbScheduler(Site site) throws Exception {
-    return drain("db-scheduler", step -> new DbSchedulerPeer(site, true, step));
+    return drain(site, "db-scheduler", step -> new DbSchedulerPeer(site, true, threads(16), step));
   }
 
   static List<Figure> dbSchedulerWithNoRecord(Site site) throws Exception {
-    return drain("db-scheduler-no-record", step -> new DbSchedulerPeer(site, false, step));
+    return drain(
+        site,
+        "db-scheduler-no-record",
+        step -> new DbSchedulerPeer(site, false, threads(16), step));
   }
 
   static List<Figure> bareClient(Site site) throws Exception {
-    return drain("bare-client", step -> new BareClient(site, step));
+    return drain(site, "bare-client", step -> new BareClient(site, step));
   }
 
   static List<Figure> slowJobs(Site site) throws Exception {
     return drain(
+        site,
         "slow-jobs",
         step ->
             new WaybillWorker(
@@ -88,19 +96,33 @@ final class Drains {
         WaybillWorker worker =
             new WaybillWorker(site, proxy.url(), WaybillWorker.RAISED, drain::step)) {
       drain.warmUp(worker);
-      Figure near = drain.measure("no-delay", worker);
-      try (Fault delay = proxy.delay(Duration.ofMillis(1))) {
-        return List.of(near, drain.measure("1ms-delay", worker));
+      List<Double> near = new ArrayList<>();
+      List<Double> far = new ArrayList<>();
+      for (int i = 0; i < Drain.ROUNDS; i++) {
+        near.add(drain.round(worker));
+        try (Fault delay = proxy.delay(Duration.ofMillis(1))) {
+          far.add(drain.round(worker));
+        }
       }
+      return List.of(Figure.of("no-delay", "jobs/s", near), Figure.of("1ms-delay", "jobs/s", far));
     }
   }
 
-  private static List<Figure> drain(String name, Maker maker) throws Exception {
+  private static List<Figure> drain(Site site, String name, Maker maker) throws Exception {
     Drain drain = new Drain();
     try (Contestant contestant = maker.make(drain::step)) {
       drain.warmUp(contestant);
-      return List.of(drain.measure(name, contestant));
+      List<Double> rates = new ArrayList<>();
+      for (int i = 0; i < Drain.ROUNDS; i++) {
+        Turn.await(site);
+        rates.add(drain.round(contestant));
+      }
+      return List.of(Figure.of(name, "jobs/s", rates));
     }
+  }
+
+  private static int threads(int best) {
+    return Integer.getInteger(PEER_THREADS, best);
   }
 
   static void sleep(Duration length) {

@@ -2,6 +2,7 @@ package io.waybill.bench;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** One measured value: the median of its rounds, and their range. */
 record Figure(String name, String unit, double median, double low, double high) {
@@ -17,21 +18,18 @@ record Figure(String name, String unit, double median, double low, double high) 
     return of(name, unit, List.of(value));
   }
 
-  /** The figures in the output of a JVM that called {@link #print}. */
-  static List<Figure> parse(String output) {
-    return output
-        .lines()
-        .filter(line -> line.startsWith(MARK))
-        .map(line -> line.split("\t", -1))
-        .map(
-            f ->
-                new Figure(
-                    f[1],
-                    f[2],
-                    Double.parseDouble(f[3]),
-                    Double.parseDouble(f[4]),
-                    Double.parseDouble(f[5])))
-        .toList();
+  /** The figure in a line of output, if {@link #print} wrote it. */
+  static Optional<Figure> parse(String line) {
+    String[] f = line.split("\t", -1);
+    return line.startsWith(MARK)
+        ? Optional.of(
+            new Figure(
+                f[1],
+                f[2],
+                Double.parseDouble(f[3]),
+                Double.parseDouble(f[4]),
+                Double.parseDouble(f[5])))
+        : Optional.empty();
   }
 
   void print() {

@@ -51,7 +51,7 @@ final class Submits {
                 new JobFiles(
                     List.of(file.toString()), InputStream.nullInputStream(), false, maker)) {
               Submitted submitted = operations.submit(site.queue, input, "bench", (step, n) -> {});
-              require(submitted.dispatched().tally().count(JobState.QUEUED), jobs);
+              Drain.require(submitted.dispatched().tally().count(JobState.QUEUED), jobs);
             }
             return (System.nanoTime() - start) / 1e9;
           });
@@ -81,7 +81,7 @@ final class Submits {
               sent.get();
             }
             double seconds = (System.nanoTime() - start) / 1e9;
-            require(site.db.number("select count(*) from outbox"), from + jobs);
+            Drain.require(site.db.number("select count(*) from outbox"), from + jobs);
             return seconds;
           });
     } finally {
@@ -94,12 +94,16 @@ final class Submits {
     List<Double> rates = new ArrayList<>();
     double warm = 0;
     for (long from = 0; rates.size() < Drain.ROUNDS; from += jobs) {
+      boolean counts = warm >= Drain.WARM_UP.toSeconds();
+      if (counts) {
+        Turn.await(site);
+      }
       double seconds = round.seconds(from, jobs);
       System.err.printf("  %,.0f jobs/s%n", jobs / seconds);
       try (var channel = site.amqp.createChannel()) {
-        require(channel.queuePurge(site.queue).getMessageCount(), jobs);
+        Drain.require(channel.queuePurge(site.queue).getMessageCount(), jobs);
       }
-      if (warm >= Drain.WARM_UP.toSeconds()) {
+      if (counts) {
         rates.add(jobs / seconds);
       }
       warm += seconds;
@@ -113,12 +117,6 @@ final class Submits {
       for (int i = 0; i < jobs; i++) {
         out.write("{\"id\":\"" + Site.id(from + i) + "\"," + rest + "\n");
       }
-    }
-  }
-
-  private static void require(long found, long expected) {
-    if (found != expected) {
-      throw new IllegalStateException(found + " jobs where there should be " + expected);
     }
   }
 }

@@ -3,6 +3,7 @@ package io.waybill.bench;
 import io.waybill.app.Application;
 import io.waybill.app.Settings;
 import io.waybill.job.NewJob;
+import io.waybill.ledger.Interventions;
 import io.waybill.ledger.Submissions;
 import io.waybill.support.Patience;
 import java.util.List;
@@ -78,8 +79,8 @@ final class WaybillWorker implements Contestant {
     doneBefore += jobs;
   }
 
-  @Override
-  public void fill(long from, int jobs) {
+  /** Leaves the jobs to the worker's relay. */
+  void store(long from, int jobs) {
     byte[] payload = Site.payload(payloadBytes);
     int batch = Math.max(1, Math.min(1000, 4_000_000 / payloadBytes));
     Submissions submissions = new Submissions(application.node().ledger());
@@ -90,6 +91,12 @@ final class WaybillWorker implements Contestant {
               .toList();
       submissions.store(site.queue, some, "bench");
     }
+    new Interventions(application.node().ledger()).wakeRelays();
+  }
+
+  @Override
+  public void fill(long from, int jobs) {
+    store(from, jobs);
     Patience.until(
         "the relay",
         () ->
