@@ -22,15 +22,16 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "job, api",
-    "ledger, api job",
-    "broker, api job",
-    "worker, api job ledger broker",
-    "model, api job ledger",
-    "ops, api job ledger broker worker",
-    "http, api job ledger broker worker ops",
-    "app, api job ledger broker worker model ops http",
-    "cli, api job ledger broker worker model ops http app",
-    "testkit, api job ledger broker worker",
+    "runtime, api job",
+    "ledger, api job runtime",
+    "broker, api job runtime",
+    "worker, api job runtime ledger broker",
+    "model, api job runtime ledger",
+    "ops, api job runtime ledger broker worker",
+    "http, api job runtime ledger broker worker ops",
+    "app, api job runtime ledger broker worker model ops http",
+    "cli, api job runtime ledger broker worker model ops http app",
+    "testkit, api job runtime ledger broker worker",
     "spring, api",
     "example, api"
   })
@@ -55,6 +56,18 @@ class ArchitectureTest {
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage("java..", "io.waybill.api", "org.jspecify..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void jobPackageHasNoRouteLogThreadOrFile() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.waybill.job")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.camel..", "org.slf4j..", "java.util.concurrent..", "java.nio.file..")
         .check(SOURCE);
   }
 

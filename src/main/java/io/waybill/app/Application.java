@@ -4,7 +4,7 @@ import io.waybill.http.HttpFront;
 import io.waybill.http.Listener;
 import io.waybill.job.Durations;
 import io.waybill.ops.Retention;
-import io.waybill.worker.Loop;
+import io.waybill.runtime.Loop;
 import io.waybill.worker.Node;
 import io.waybill.worker.WaybillComponent;
 import java.time.Duration;

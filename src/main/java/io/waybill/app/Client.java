@@ -1,10 +1,10 @@
 package io.waybill.app;
 
 import io.waybill.broker.Broker;
-import io.waybill.job.Threads;
 import io.waybill.ledger.Ledger;
 import io.waybill.ledger.Schema;
 import io.waybill.ops.Operations;
+import io.waybill.runtime.Threads;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

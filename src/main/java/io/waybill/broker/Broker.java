@@ -1,7 +1,7 @@
 package io.waybill.broker;
 
 import io.waybill.job.BadInput;
-import io.waybill.job.Outage;
+import io.waybill.runtime.Outage;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.springrabbit.SpringRabbitMQComponent;

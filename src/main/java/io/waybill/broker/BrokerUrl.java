@@ -5,7 +5,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import io.waybill.job.BadInput;
 import io.waybill.job.ServerUrl;
 import io.waybill.job.Texts;
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

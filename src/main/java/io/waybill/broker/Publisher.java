@@ -4,7 +4,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package io.waybill.karaf;
 
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 
 /**
  * Waybill runs on no thread of Karaf's. Those outlive the bundle, and what Camel or Jackson leaves

@@ -25,7 +25,6 @@ public final class Calls {
   private static final Sql SHORTEN = Sql.named("shorten-hold");
   private static final Sql SINGLED_OUT = Sql.named("singled-out");
   private static final Sql LATELY_DOWN = Sql.named("lately-down");
-  private static final Duration FOR_EVER = Duration.ofDays(36_500);
   private static final AtomicLong NUMBERS = new AtomicLong();
 
   /** What all workers keep to. The gaps are in seconds, and a limit of zero is none. */
@@ -163,7 +162,7 @@ public final class Calls {
             .with("status", status)
             .with("outcome", word(outcome))
             .with("times", times);
-    return ledger.untilHeld(() -> ledger.run(SINGLED_OUT, refusals), FOR_EVER).stream()
+    return ledger.untilHeld(() -> ledger.run(SINGLED_OUT, refusals), Ledger.FOR_EVER).stream()
         .findFirst()
         .map(row -> Duration.ofMillis(row.number("age_millis")));
   }
@@ -187,7 +186,7 @@ public final class Calls {
 
   /** Waits out an outage, so the statement must be safe to repeat. */
   private List<Row> ask(Sql sql, Parameters parameters) throws Exception {
-    return ledger.untilHeld(() -> ledger.query(sql, parameters), FOR_EVER);
+    return ledger.untilHeld(() -> ledger.query(sql, parameters), Ledger.FOR_EVER);
   }
 
   private List<Boolean> endAll(List<Ending> all) {

@@ -1,9 +1,9 @@
 package io.waybill.ledger;
 
 import io.waybill.job.BadInput;
-import io.waybill.job.Outage;
 import io.waybill.job.ServerFailure;
-import io.waybill.job.Threads;
+import io.waybill.runtime.Outage;
+import io.waybill.runtime.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,6 +23,9 @@ import javax.sql.DataSource;
  * this package each hold the statements of one subject, and fail with {@link ServerFailure}.
  */
 public final class Ledger implements AutoCloseable {
+  /** The patience of a caller that outwaits any outage. */
+  static final Duration FOR_EVER = Duration.ofDays(36_500);
+
   private static final long RETRY_MILLIS = 250;
 
   private final Pools pools;
@@ -89,7 +92,7 @@ public final class Ledger implements AutoCloseable {
 
   private Transaction begin(DataSource pool) {
     try {
-      return new Transaction(this, pool.getConnection(), transaction);
+      return new Transaction(this, borrow(pool, /* autoCommit= */ false), transaction);
     } catch (SQLException e) {
       throw explain(e);
     }
@@ -181,13 +184,19 @@ public final class Ledger implements AutoCloseable {
 
   private Connection connect(DataSource pool) throws SQLException {
     Transaction joined = transaction.get();
-    if (joined != null) {
-      return joined.shared();
-    }
+    // A host's pool may have auto-commit off, and then nothing here would ever commit.
+    return joined == null ? borrow(pool, /* autoCommit= */ true) : joined.shared();
+  }
+
+  private static Connection borrow(DataSource pool, boolean autoCommit) throws SQLException {
     Connection connection = pool.getConnection();
-    // A host's pool may have it off, and then nothing here would ever commit.
-    connection.setAutoCommit(true);
-    return connection;
+    try {
+      connection.setAutoCommit(autoCommit);
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
   }
 
   @Override

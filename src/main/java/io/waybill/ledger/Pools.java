@@ -2,7 +2,7 @@ package io.waybill.ledger;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;

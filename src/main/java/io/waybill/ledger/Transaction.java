@@ -19,12 +19,10 @@ public final class Transaction implements AutoCloseable {
   private final ThreadLocal<Transaction> binding;
   private boolean ended;
 
-  Transaction(Ledger ledger, Connection connection, ThreadLocal<Transaction> binding)
-      throws SQLException {
+  Transaction(Ledger ledger, Connection connection, ThreadLocal<Transaction> binding) {
     this.ledger = ledger;
     this.connection = connection;
     this.binding = binding;
-    connection.setAutoCommit(false);
     // camel-jdbc commits and closes after each statement. A rollback is ignored too: the server has
     // already doomed the transaction, and a real one would let later statements commit alone.
     shared =

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.job.BadInput;
 import io.waybill.job.Json;
-import io.waybill.job.SchemaFile;
+import io.waybill.runtime.SchemaFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -1,8 +1,8 @@
 package io.waybill.model;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.job.SchemaFile;
 import io.waybill.job.Texts;
+import io.waybill.runtime.SchemaFile;
 import org.jspecify.annotations.Nullable;
 
 /** What is sent, and the shape in which the route wants the reply. */

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.api.PermanentFailure;
 import io.waybill.job.Json;
-import io.waybill.job.SchemaFile;
+import io.waybill.runtime.SchemaFile;
 import java.io.File;
 import java.io.InputStream;
 import java.io.Reader;

@@ -1,6 +1,6 @@
 package io.waybill.ops;
 
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

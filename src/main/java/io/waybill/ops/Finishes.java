@@ -3,7 +3,7 @@ package io.waybill.ops;
 import io.waybill.ledger.Ledger;
 import io.waybill.ledger.Searches;
 import io.waybill.ledger.Searches.JobKey;
-import io.waybill.worker.Loop;
+import io.waybill.runtime.Loop;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;

@@ -2,10 +2,10 @@ package io.waybill.ops;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.waybill.job.Durations;
-import io.waybill.job.Outage;
 import io.waybill.job.ServerFailure;
 import io.waybill.ledger.Queues;
-import io.waybill.worker.Loop;
+import io.waybill.runtime.Loop;
+import io.waybill.runtime.Outage;
 import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,8 @@
 package io.waybill.worker;
 
-import io.waybill.job.Outage;
 import io.waybill.ledger.Throughput;
+import io.waybill.runtime.Loop;
+import io.waybill.runtime.Outage;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,7 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.job.Durations;
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

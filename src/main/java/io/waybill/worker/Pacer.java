@@ -3,6 +3,7 @@ package io.waybill.worker;
 import io.waybill.job.Rate;
 import io.waybill.ledger.Ledger;
 import io.waybill.ledger.QueueStarts;
+import io.waybill.runtime.Loop;
 import java.time.Duration;
 
 /** Gives out a queue's slots at its {@code rate}, so that a job waits before it is claimed. */

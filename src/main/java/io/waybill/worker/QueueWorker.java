@@ -8,6 +8,7 @@ import io.waybill.ledger.Claims;
 import io.waybill.ledger.Dispositions;
 import io.waybill.ledger.LedgerClaims;
 import io.waybill.ledger.Presence.QueueReport;
+import io.waybill.runtime.Loop;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

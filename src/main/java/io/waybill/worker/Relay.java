@@ -1,7 +1,6 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Publication;
-import io.waybill.job.Outage;
 import io.waybill.job.PublishOutcome;
 import io.waybill.job.ServerFailure;
 import io.waybill.ledger.Dispatches;
@@ -9,6 +8,7 @@ import io.waybill.ledger.Dispatches.Dispatch;
 import io.waybill.ledger.Dispatches.Published;
 import io.waybill.ledger.Ledger;
 import io.waybill.ledger.Parameters;
+import io.waybill.runtime.Outage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,10 +1,11 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Subscription;
-import io.waybill.job.Outage;
 import io.waybill.job.Rate;
 import io.waybill.job.ServerFailure;
 import io.waybill.ledger.Queues;
+import io.waybill.runtime.Loop;
+import io.waybill.runtime.Outage;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;

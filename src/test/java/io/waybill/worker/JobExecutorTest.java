@@ -2,7 +2,7 @@ package io.waybill.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 import io.waybill.support.Patience;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.ThreadFactory;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.impl.LongStringHelper;
 import io.waybill.api.WaybillHeaders;
-import io.waybill.job.Threads;
+import io.waybill.runtime.Threads;
 import io.waybill.support.Frame.Kind;
 import io.waybill.support.Rig;
 import io.waybill.support.Servers;

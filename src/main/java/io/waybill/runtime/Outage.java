@@ -1,5 +1,6 @@
-package io.waybill.job;
+package io.waybill.runtime;
 
+import io.waybill.job.Durations;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

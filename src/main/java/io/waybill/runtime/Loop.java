@@ -1,8 +1,6 @@
-package io.waybill.worker;
+package io.waybill.runtime;
 
-import io.waybill.job.Outage;
 import io.waybill.job.ServerFailure;
-import io.waybill.job.Threads;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +53,7 @@ public final class Loop {
   }
 
   /** Like {@link #stop()}, with one more run that starts after this call. */
-  void finish() {
+  public void finish() {
     lastRunWanted = true;
     stop();
   }

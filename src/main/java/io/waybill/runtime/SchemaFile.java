@@ -1,4 +1,4 @@
-package io.waybill.job;
+package io.waybill.runtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.networknt.schema.JsonSchema;
@@ -6,6 +6,8 @@ import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SpecVersion;
 import com.networknt.schema.ValidationMessage;
+import io.waybill.job.BadInput;
+import io.waybill.job.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;

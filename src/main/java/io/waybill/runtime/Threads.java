@@ -1,4 +1,4 @@
-package io.waybill.job;
+package io.waybill.runtime;
 
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
