@@ -16,7 +16,7 @@ final class Turn {
   /** Does the clean-up that would otherwise run in another's turn, and waits for the next. */
   static void await(Site site) throws IOException {
     site.db.execute("vacuum analyze");
-    site.db.execute("checkpoint");
+    site.db.admin().execute("checkpoint");
     Drains.sleep(Duration.ofMillis(500));
     System.out.println(OVER);
     var unused = System.in.read();

@@ -234,7 +234,7 @@ class LedgerIT {
     List<String> ids = IntStream.range(0, 20).mapToObj(i -> "warm-" + i).toList();
     try (Transaction oneConnection = ledger.begin()) {
       ids.forEach(this::runThrough);
-      cancelAndReplay("seed");
+      ids.forEach(unused -> cancelAndReplay("seed"));
       new Submissions(ledger)
           .store(
               "q", IntStream.range(0, 5000).mapToObj(i -> job("bulk-" + i, "1")).toList(), "test");
