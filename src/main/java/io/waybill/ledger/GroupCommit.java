@@ -18,9 +18,6 @@ public final class GroupCommit<I, O> {
   private static final int MAX_ITEMS = 1000;
   private static final int MAX_BYTES = 4 * 1024 * 1024;
 
-  /** While a thread hands out a group's answers: the statements that they have asked to start. */
-  private static final ThreadLocal<List<Runnable>> AFTER_ANSWERS = new ThreadLocal<>();
-
   /** Gives one answer per item, in order. It must be safe to repeat after a lost reply. */
   public interface Work<I, O> {
     List<O> run(List<I> items) throws Exception;
@@ -63,11 +60,12 @@ public final class GroupCommit<I, O> {
       draining = true;
     }
     if (start) {
-      List<Runnable> later = AFTER_ANSWERS.get();
-      if (later == null) {
-        start();
-      } else {
-        later.add(this::start);
+      try {
+        ledger.committers().execute(this::drain);
+      } catch (RejectedExecutionException closed) {
+        failWaiting(ServerFailure.outage("Waybill has stopped", closed));
+      } catch (OutOfMemoryError noThread) {
+        drain();
       }
     }
     return waiter.answer();
@@ -76,16 +74,6 @@ public final class GroupCommit<I, O> {
   /** Whether everything added so far has been answered. */
   public synchronized boolean isIdle() {
     return !draining;
-  }
-
-  private void start() {
-    try {
-      ledger.committers().execute(this::drain);
-    } catch (RejectedExecutionException closed) {
-      failWaiting(ServerFailure.outage("Waybill has stopped", closed));
-    } catch (OutOfMemoryError noThread) {
-      drain();
-    }
   }
 
   private void drain() {
@@ -133,23 +121,8 @@ public final class GroupCommit<I, O> {
       }
       return;
     }
-    answer(group, answers);
-  }
-
-  /**
-   * Sixteen results free sixteen slots. Begun at the first, the next statement would carry one
-   * claim, and cost nearly as much as for all.
-   */
-  private void answer(List<Waiter<I, O>> group, List<O> answers) {
-    List<Runnable> starts = new ArrayList<>();
-    AFTER_ANSWERS.set(starts);
-    try {
-      for (int i = 0; i < group.size(); i++) {
-        group.get(i).answer().complete(answers.get(i));
-      }
-    } finally {
-      AFTER_ANSWERS.remove();
-      starts.forEach(Runnable::run);
+    for (int i = 0; i < group.size(); i++) {
+      group.get(i).answer().complete(answers.get(i));
     }
   }
 
