@@ -41,7 +41,7 @@ final class Drains {
     return drain(
         site,
         "camel-insert",
-        step -> new CamelPeer(site, Statements.ONE_INSERT, threads(16), step));
+        step -> new CamelPeer(site, Statements.ONE_INSERT, threads(48), step));
   }
 
   static List<Figure> dbScheduler(Site site) throws Exception {
@@ -52,7 +52,7 @@ final class Drains {
     return drain(
         site,
         "db-scheduler-no-record",
-        step -> new DbSchedulerPeer(site, false, threads(16), step));
+        step -> new DbSchedulerPeer(site, false, threads(64), step));
   }
 
   static List<Figure> bareClient(Site site) throws Exception {
