@@ -38,8 +38,7 @@ final class Heartbeat {
         node.workers().stream().map(QueueWorker::report).flatMap(Optional::stream).toList();
     Map<String, String> troubles =
         queues.stream().collect(Collectors.toMap(QueueReport::queue, QueueReport::trouble));
-    // Until the ledger knows of a queue that has just started, a submit says that no worker is
-    // alive.
+    // Until the ledger knows of a newly started queue, a submit says that no worker is alive.
     if (System.nanoTime() - nextBeatNanos >= 0 || !troubles.equals(reportedTroubles)) {
       Set<String> paused = presence.beat(node.liveClaims().snapshot(), queues);
       node.workers().forEach(worker -> worker.setPaused(paused.contains(worker.queue())));
