@@ -149,22 +149,10 @@ public final class Calls {
     var unused = end(new Ending(call, Outcome.UNSENT, UNKNOWN, zero, null, null, none, null, zero));
   }
 
-  /**
-   * How long the job has been singled out: it was refused in this way {@code times}, and another
-   * call has had a good reply since. Empty if it is not.
-   */
-  public Optional<Duration> singledOut(Claim claim, int status, Outcome outcome, int times)
-      throws Exception {
-    Parameters refusals =
-        common()
-            .with("queue", claim.queue())
-            .with("id", claim.id())
-            .with("status", status)
-            .with("outcome", word(outcome))
-            .with("times", times);
-    return ledger.untilHeld(() -> ledger.run(SINGLED_OUT, refusals), Ledger.FOR_EVER).stream()
-        .findFirst()
-        .map(row -> Duration.ofMillis(row.number("age_millis")));
+  /** Whether the job was forbidden before, and the key has worked for another call since. */
+  public boolean isSingledOut(Claim claim) throws Exception {
+    Parameters job = common().with("queue", claim.queue()).with("id", claim.id());
+    return !ask(SINGLED_OUT, job).isEmpty();
   }
 
   /** Whether the model counts as down, and has been paused for less than {@code age}. */

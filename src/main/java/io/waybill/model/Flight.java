@@ -12,9 +12,6 @@ import io.waybill.model.Verdict.Next;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +31,6 @@ final class Flight {
   private final Turn turn;
   private final long startNanos = System.nanoTime();
   private @Nullable Reply reply;
-  private Duration postponement = Duration.ZERO;
 
   Flight(Line open, Attempt attempt, Request request, Call call, Turn turn) {
     this.open = open;
@@ -65,11 +61,6 @@ final class Flight {
         verdict.result());
   }
 
-  /** How long the job waits after {@link Next#POSTPONE}. */
-  Duration postponement() {
-    return postponement;
-  }
-
   private Verdict send(HttpRequest http) throws Exception {
     attempt.startClock();
     try {
@@ -80,24 +71,12 @@ final class Flight {
       attempt.stopClock();
     }
     Verdict verdict = ReplyTable.judge(request, reply);
-    return turn == Turn.GO ? singleOut(verdict, reply) : verdict;
-  }
-
-  /** A job that alone is refused would otherwise hold the model for all, each time it runs. */
-  private Verdict singleOut(Verdict verdict, Reply refusal) throws Exception {
-    Outcome outcome = verdict.outcome();
-    if (outcome == Outcome.KEY && refusal.status() == 403) {
-      if (open.calls().singledOut(call.claim(), 403, outcome, 1).isPresent()) {
-        return new Verdict(Outcome.REJECTED, Next.FAIL, verdict.detail(), null);
-      }
-    } else if (outcome == Outcome.RATE_LIMIT && !attempt.isPaid()) {
-      // Two can be chance. If the limit is on all jobs after all, the next one brings the hold.
-      Optional<Duration> lasted = open.calls().singledOut(call.claim(), 429, outcome, 2);
-      if (lasted.isPresent()) {
-        Duration asked = bounded(refusal.retryAfter().orElse(Duration.ZERO));
-        postponement = Collections.max(List.of(asked, Streaks.asLongAgain(lasted.get())));
-        return new Verdict(outcome, Next.POSTPONE, verdict.detail(), null);
-      }
+    // A job that alone is forbidden would otherwise pause the model each time it runs.
+    if (verdict.outcome() == Outcome.KEY
+        && reply.status() == 403
+        && turn == Turn.GO
+        && open.calls().isSingledOut(call.claim())) {
+      return new Verdict(Outcome.REJECTED, Next.FAIL, verdict.detail(), null);
     }
     return verdict;
   }
@@ -106,7 +85,7 @@ final class Flight {
     boolean down =
         verdict.next() != Next.DIE && open.streaks().isDown(call.claim(), verdict.outcome());
     return switch (verdict.outcome()) {
-      case RATE_LIMIT -> verdict.next() == Next.POSTPONE ? null : Hold.RATE_LIMIT;
+      case RATE_LIMIT -> Hold.RATE_LIMIT;
       case QUOTA -> Hold.QUOTA;
       case KEY -> Hold.KEY;
       case UNREACHABLE -> Hold.DOWN;
@@ -132,7 +111,10 @@ final class Flight {
       return true;
     }
     // The first attempt is spent, or bad jobs would stay fresh and pass for an outage again.
-    return call.claim().failures() > 0 && open.calls().isLatelyDown(LONGEST_OUTAGE);
+    // So is one that has paid for a call, or its job could pay again and again.
+    return call.claim().failures() > 0
+        && !attempt.isPaid()
+        && open.calls().isLatelyDown(LONGEST_OUTAGE);
   }
 
   private CompletableFuture<?> record(Verdict verdict, @Nullable Hold hold) {
@@ -154,14 +136,12 @@ final class Flight {
     if (reply == null || (hold != Hold.RATE_LIMIT && hold != Hold.DOWN)) {
       return Duration.ZERO;
     }
-    return bounded(
+    long asked =
         reply
             .retryAfter()
-            .orElseGet(() -> hold == Hold.DOWN ? Duration.ZERO : open.streaks().guessWait()));
-  }
-
-  private static Duration bounded(Duration asked) {
+            .orElseGet(() -> hold == Hold.DOWN ? Duration.ZERO : open.streaks().guessWait())
+            .toMillis();
     return Duration.ofMillis(
-        Math.min(Math.max(asked.toMillis(), SHORTEST_HOLD.toMillis()), LONGEST_HOLD.toMillis()));
+        Math.min(Math.max(asked, SHORTEST_HOLD.toMillis()), LONGEST_HOLD.toMillis()));
   }
 }

@@ -64,15 +64,13 @@ final class Model {
       while (true) {
         Call call = open.meter().estimate(attempt.claim(), request);
         Turn turn = open.turnstile().await(attempt, call, sinceNanos);
-        Flight flight = new Flight(open, attempt, request, call, turn);
-        Verdict verdict = flight.fly(http);
+        Verdict verdict = new Flight(open, attempt, request, call, turn).fly(http);
         String why = "model " + settings.name() + ": " + verdict.detail();
         switch (verdict.next()) {
           case RESULT -> {
             attempt.markPaid();
             return verdict.result();
           }
-          case POSTPONE -> throw new RetryLater(flight.postponement(), why);
           case FAIL -> throw new CallFailed(why);
           case DIE -> throw new PermanentFailure(why);
           case WAIT -> LOG.debug("{}", Texts.oneLine(why));

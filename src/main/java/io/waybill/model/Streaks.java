@@ -38,11 +38,8 @@ final class Streaks {
       limited = true;
       limitedSinceNanos = System.nanoTime();
     }
-    return asLongAgain(Duration.ofNanos(System.nanoTime() - limitedSinceNanos));
-  }
-
-  static Duration asLongAgain(Duration lasted) {
+    long lasted = System.nanoTime() - limitedSinceNanos;
     return Duration.ofNanos(
-        Math.min(Math.max(lasted.toNanos(), FIRST_GUESS.toNanos()), LAST_GUESS.toNanos()));
+        Math.min(Math.max(lasted, FIRST_GUESS.toNanos()), LAST_GUESS.toNanos()));
   }
 }

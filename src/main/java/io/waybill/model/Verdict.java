@@ -14,8 +14,6 @@ record Verdict(Outcome outcome, Next next, @Nullable String detail, @Nullable Ob
     RESULT,
     /** The job is not at fault, and calls again when the model's hold has ended. */
     WAIT,
-    /** The limit is on this job alone, so it waits in the ledger and holds up no other. */
-    POSTPONE,
     FAIL,
     DIE
   }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** What is no job's fault holds every worker, and costs the jobs nothing. */
@@ -182,26 +181,26 @@ class HoldIT extends ModelRig {
   }
 
   @Test
-  void jobThatAloneIsRateLimitedWaitsByItselfAndHoldsNoOther() throws Exception {
-    AtomicLong askedMillis = new AtomicLong(100);
+  void probeThatGetsA500SpendsTheAttemptOfAJobThatHasPaidForACall() throws Exception {
+    set("probeInterval", "100ms");
     server.answer(
         request ->
-            request.prompt().equals("alone")
-                ? StandIn.rateLimit(askedMillis.get())
-                : StandIn.echo(request));
-    worker("maxAttempts=1");
-    rig.publish("alone", "\"alone\"");
-    awaitRequests(3);
-    submitMany(1);
-    Rig.eventually(() -> assertThat(rig.events("alone")).contains("postponed"));
+            request.prompt().equals("a") ? StandIn.echo(request) : StandIn.error(500, "", "Oops"));
+    String goDown =
+        "update waybill.model"
+            + " set hold = 'down', hold_reason = 'HTTP 500', held_since = now(), held_until = now()";
+    use(
+        rig.start(
+            routes ->
+                routes
+                    .from(rig.uri("maxAttempts=2&backoff=100ms"))
+                    .to("waybill-model:m")
+                    .process(exchange -> rig.db.execute(goDown))
+                    .to("waybill-model:m")));
+    rig.publish("a", "\"a\"");
+    rig.awaitState("a", "dead");
 
-    askedMillis.set(3_600_000);
-    Rig.eventually(() -> assertThat(rig.job("alone", "due_at > now() + '59m'")).isEqualTo("t"));
-    assertThat(reports().held()).isEmpty();
-    rig.publish("later", "\"later\"");
-    awaitDone(2);
-    assertThat(rig.job("alone", "error")).contains("HTTP 429: Slow down");
-    assertThat(failures()).isZero();
+    assertThat(calls("a", "outcome")).containsExactly("ok", "failed", "ok", "failed");
   }
 
   @Test
