@@ -113,6 +113,20 @@ class ConsoleIT extends HttpRig {
   }
 
   @Test
+  void modelWithNoPricesIsNotShownAsFree() throws Exception {
+    start();
+    rig.db.execute(
+        "insert into waybill.model (name, queues, input_tokens, output_tokens, cost) values"
+            + " ('priced', array[?], 100, 20, 1.5), ('unpriced', array[?], 100, 20, 0)",
+        rig.queue,
+        rig.queue);
+    signIn(http.url());
+    browser.await(".models", "unpriced");
+    browser.screenshot("models");
+    assertThat(browser.texts(".models tbody td:last-child")).containsExactly("1.50", "–");
+  }
+
+  @Test
   void consoleWithNoWorkerSaysWhatIsEmptyMissingOrOutOfDate() throws Exception {
     new Cli(rig).run("migrate").orFail();
     String url = rig.closeLater(new ConsoleServer(rig.settings())).url();
