@@ -89,7 +89,7 @@ public final class Census {
   }
 
   private Map<String, List<Row>> byQueue(Sql sql) {
-    return ledger.query(sql, new Parameters()).stream()
+    return ledger.run(sql, new Parameters()).stream()
         .collect(Collectors.groupingBy(row -> row.text("queue")));
   }
 

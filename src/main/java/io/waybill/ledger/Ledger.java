@@ -141,7 +141,7 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
-  /** Runs a statement that reads or changes jobs by their keys. See {@link IndexedConnections}. */
+  /** Runs a statement that must reach jobs through an index. See {@link IndexedConnections}. */
   List<Row> run(Sql sql, Parameters parameters) {
     try (Connection connection = connectIndexed()) {
       return sql.run(connection, parameters);
@@ -150,7 +150,7 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
-  /** Runs a statement that the planner may serve as it likes, such as a count. */
+  /** Runs a statement that the planner may serve as it likes, such as a report. */
   List<Row> query(Sql sql, Parameters parameters) {
     try (Connection connection = connect(pools.ledger())) {
       return sql.run(connection, parameters);
