@@ -123,6 +123,7 @@ class ConsoleIT extends HttpRig {
     signIn(http.url());
     browser.await(".models", "unpriced");
     browser.screenshot("models");
+    assertThat(browser.texts(".models tbody td.wide")).containsExactly("0.00 · no budget", "–");
     assertThat(browser.texts(".models tbody td:last-child")).containsExactly("1.50", "–");
   }
 

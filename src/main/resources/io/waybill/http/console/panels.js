@@ -81,10 +81,11 @@ export const causes = (groups, note, mayOperate) =>
         mayOperate && h('div.actions', replayCause(group), cancelCause(group))))));
 
 /** A model with no prices adds nothing up, which is not to say that it is free. */
-const priced = (total) => (total > 0 ? amount(total) : h('span.zero', '–'));
+const unpriced = () => h('span.zero', '–');
 
-function spend({ name, spentToday, dailyBudget }) {
-  if (dailyBudget == null) return h('div.spend', h('span', priced(spentToday), h('span.zero', ' · no budget')));
+function spend({ name, spentToday, dailyBudget, cost }) {
+  if (dailyBudget == null && cost + spentToday === 0) return unpriced();
+  if (dailyBudget == null) return h('div.spend', h('span', amount(spentToday), h('span.zero', ' · no budget')));
   const tone = spentToday >= dailyBudget ? 'bad' : spentToday >= 0.8 * dailyBudget ? 'warn' : 'running';
   return h('div.spend',
     h('span', amount(spentToday), h('span.zero', ` of ${amount(dailyBudget)}`)),
@@ -98,5 +99,5 @@ export const modelSpend = (models) =>
       ['Spent today', 'wide', spend],
       ['Tokens in', 'number', (model) => figure(model.inputTokens)],
       ['Tokens out', 'number', (model) => figure(model.outputTokens)],
-      ['Cost in all', 'number', (model) => priced(model.cost)],
+      ['Cost in all', 'number', (model) => (model.cost > 0 ? amount(model.cost) : unpriced())],
     ], models, (model) => model.name));
