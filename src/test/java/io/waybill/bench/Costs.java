@@ -43,7 +43,7 @@ final class Costs {
     Drain drain = new Drain();
     try (WaybillWorker worker = new WaybillWorker(site, "", drain::step)) {
       worker.usePayloadsOf(1024 * 1024);
-      return List.of(Figure.of("1mib-payloads", "jobs/s", drain.round(worker, 1000)));
+      return List.of(drain.measure("1mib-payloads", worker, 1000));
     }
   }
 

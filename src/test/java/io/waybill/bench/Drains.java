@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 
 /** The measurements that drain a backlog. */
 final class Drains {
@@ -78,14 +77,20 @@ final class Drains {
     Drain drain = new Drain();
     try (WaybillWorker worker = new WaybillWorker(site, WaybillWorker.RAISED, drain::step)) {
       drain.warmUp(worker);
-      Figure small = drain.measure("small-backlog", worker, SMALL_BACKLOG);
-      Figure large = Figure.of("large-backlog", "jobs/s", drain.round(worker, 10 * SMALL_BACKLOG));
-      long again = site.db.number("select count(*) from waybill.job where dispatches > 1");
-      Figure twice = Figure.of("dispatched-twice", "jobs", (double) again);
+      List<Figure> figures = new ArrayList<>();
+      figures.add(drain.measure("small-backlog", worker, SMALL_BACKLOG));
+      List<Double> large = new ArrayList<>(List.of(drain.round(worker, 10 * SMALL_BACKLOG)));
       worker.addHistory((int) Math.max(0, 2_000_000 - worker.finished()));
-      Figure old = drain.measure("long-history", worker, SMALL_BACKLOG);
-      return Stream.concat(Stream.of(small, large, twice, old), Reads.measure(site).stream())
-          .toList();
+      figures.add(drain.measure("long-history", worker, SMALL_BACKLOG));
+      figures.addAll(Reads.measure(site));
+      // Any earlier, these would have taken the history far past its size.
+      while (large.size() < Drain.ROUNDS) {
+        large.add(drain.round(worker, 10 * SMALL_BACKLOG));
+      }
+      figures.add(Figure.of("large-backlog", "jobs/s", large));
+      long again = site.db.number("select count(*) from waybill.job where dispatches > 1");
+      figures.add(Figure.of("dispatched-twice", "jobs", (double) again));
+      return figures;
     }
   }
 

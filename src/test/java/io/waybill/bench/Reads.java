@@ -20,7 +20,10 @@ final class Reads {
     for (int i = 0; i < Drain.ROUNDS; i++) {
       long start = System.nanoTime();
       try (Child command = site.jar(site.db.url(), arguments)) {
-        command.awaitExit().orFail();
+        // The list would not fit in this JVM's heap.
+        if (command.awaitCode() != 0) {
+          throw new IllegalStateException(command.err());
+        }
       }
       seconds.add((System.nanoTime() - start) / 1e9);
     }

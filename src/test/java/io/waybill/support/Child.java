@@ -86,6 +86,11 @@ public final class Child implements AutoCloseable {
   }
 
   public Exit awaitExit() {
+    return new Exit(awaitCode(), out(), err());
+  }
+
+  /** Waits for the end, and leaves the output unread. */
+  public int awaitCode() {
     try {
       if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
         throw new AssertionError("still running after " + PATIENCE + ":\n" + out() + err());
@@ -94,7 +99,7 @@ public final class Child implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new IllegalStateException(e);
     }
-    return new Exit(process.exitValue(), out(), err());
+    return process.exitValue();
   }
 
   /** SIGTERM, and waits for the end. */
