@@ -2,6 +2,7 @@ package io.waybill.ledger;
 
 import io.waybill.job.BadInput;
 import io.waybill.job.ServerFailure;
+import io.waybill.runtime.Halt;
 import io.waybill.runtime.Outage;
 import io.waybill.runtime.Threads;
 import java.sql.Connection;
@@ -31,6 +32,7 @@ public final class Ledger implements AutoCloseable {
   private final Pools pools;
   private final String server;
   private final Outage outage = new Outage("the database");
+  private final Halt halt = new Halt();
 
   @SuppressWarnings("ThreadLocalUsage") // Two ledgers in one JVM must not share a transaction.
   private final ThreadLocal<Transaction> transaction = new ThreadLocal<>();
@@ -66,6 +68,11 @@ public final class Ledger implements AutoCloseable {
 
   public Outage outage() {
     return outage;
+  }
+
+  /** Ends the worker that uses this ledger. */
+  public Halt halt() {
+    return halt;
   }
 
   /** For {@code jdbc:waybill}: the calling thread's transaction if it has one, else the pool. */

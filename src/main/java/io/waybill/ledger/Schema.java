@@ -12,7 +12,7 @@ import org.flywaydb.core.api.FlywayException;
 /** Creates and upgrades the ledger. Its Flyway history lives inside it, apart from any host's. */
 public final class Schema {
   /** The number of the last migration. */
-  public static final int VERSION = 3;
+  public static final int VERSION = 5;
 
   private static final String LOCK = "hashtext('waybill.migration')";
   private static final int PROBE_MILLIS = 10_000;

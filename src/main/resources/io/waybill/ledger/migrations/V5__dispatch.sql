@@ -1,0 +1,1 @@
+-- Dispatch, queue by queue.
