@@ -46,6 +46,11 @@ public interface Attempt {
   /** From now until the gate is open, this worker takes only the jobs that can get past it. */
   void holdQueue(Gate gate);
 
+  /**
+   * Runs {@code action} once the attempt's outcome is committed or given up; now, if it has been.
+   */
+  void onEnd(Runnable action);
+
   /** Notes that running the job again would pay for something twice. */
   void markPaid();
 

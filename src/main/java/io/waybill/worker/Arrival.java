@@ -4,6 +4,7 @@ import io.waybill.broker.Delivery;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Claim;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One delivery on its way through the worker route. One thread at a time has it. */
@@ -11,6 +12,9 @@ final class Arrival {
   final Shift shift;
   final Delivery delivery;
   final AttemptClock clock = new AttemptClock();
+
+  /** Completes when the worker route has finished with the delivery. */
+  final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
 
   /** The job's id: the message's own, or the fresh one that it was adopted under. */
   @Nullable String id;

@@ -8,6 +8,7 @@ import io.waybill.ledger.Ledger;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -50,16 +51,18 @@ final class Holds {
     return gates.stream().map(Gate::trouble).flatMap(Optional::stream).sorted().findFirst();
   }
 
-  Attempt attempt(Claim claim, AttemptClock clock) {
-    return new Running(claim, clock);
+  Attempt attempt(Arrival arrival) {
+    return new Running(arrival.claim(), arrival.clock, arrival.ended);
   }
 
   private final class Running implements Attempt {
     private final Claim claim;
     private final AttemptClock clock;
+    private final CompletableFuture<?> ended;
     private volatile boolean paid;
 
-    Running(Claim claim, AttemptClock clock) {
+    Running(Claim claim, AttemptClock clock, CompletableFuture<?> ended) {
+      this.ended = ended;
       this.claim = claim;
       this.clock = clock;
     }
@@ -104,6 +107,11 @@ final class Holds {
       gates.add(gate);
       // The supervisor's next look is too late: each job that ends would let another in.
       slots.hold(true);
+    }
+
+    @Override
+    public void onEnd(Runnable action) {
+      var unused = ended.thenRun(action);
     }
 
     @Override

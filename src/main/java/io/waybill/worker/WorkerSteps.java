@@ -119,10 +119,7 @@ final class WorkerSteps {
         .run(
             arrival,
             shift.options().timeout(),
-            () ->
-                shift
-                    .userRoute()
-                    .run(shift.holds().attempt(arrival.claim(), arrival.clock), payload))
+            () -> shift.userRoute().run(shift.holds().attempt(arrival), payload))
         .whenComplete(
             (result, thrown) -> shift.observer().ran(arrival.queue(), System.nanoTime() - start))
         .thenAccept(result -> arrival.result = result);
@@ -199,6 +196,7 @@ final class WorkerSteps {
 
   private void finish(Exchange exchange, Arrival arrival) {
     arrival.shift.admission().release(arrival);
+    arrival.ended.complete(null);
     Exception failure = exchange.getException();
     if (failure != null && !arrival.delivery.isSettled() && !arrival.shift.slots().isClosed()) {
       LOG.error("{} is left unsettled: {}", arrival, Texts.rootMessage(failure));
