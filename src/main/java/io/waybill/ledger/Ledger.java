@@ -18,6 +18,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way to the PostgreSQL schema {@code waybill}. It connects at first use. The other classes of
@@ -47,8 +48,13 @@ public final class Ledger implements AutoCloseable {
 
   /** The ledger at a {@code jdbc:postgresql:}, {@code postgres:} or {@code postgresql:} URL. */
   public static Ledger at(String url) {
+    return at(url, null);
+  }
+
+  /** The same, with the text of the setting {@code waybill.db.pool}, if it is set. */
+  public static Ledger at(String url, @Nullable String pool) {
     DatabaseUrl database = new DatabaseUrl(url);
-    return new Ledger(Pools.of(database), "the database at " + database);
+    return new Ledger(Pools.of(database, pool), "the database at " + database);
   }
 
   /** The ledger behind a host's own connections, which stay open when this closes. */

@@ -2,6 +2,7 @@ package io.waybill.ledger;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
+import io.waybill.job.BadInput;
 import io.waybill.runtime.Threads;
 import java.util.List;
 import javax.sql.DataSource;
@@ -27,12 +28,13 @@ record Pools(
   private static final int FRONT_SIZE = 4;
   private static final int SILENCE_SECONDS = 20;
 
-  static Pools of(DatabaseUrl url) {
-    HikariDataSource ledger = pool("ledger", url.dataSource(SILENCE_SECONDS), SIZE, 3_000);
-    HikariDataSource users = pool("users", url.dataSource(0), SIZE, 30_000);
-    HikariDataSource requests =
-        pool("requests", url.dataSource(SILENCE_SECONDS), FRONT_SIZE, 3_000);
-    HikariDataSource submits = pool("submits", url.dataSource(SILENCE_SECONDS), FRONT_SIZE, 30_000);
+  static Pools of(DatabaseUrl url, @Nullable String setting) {
+    int size = setting == null ? SIZE : size(setting.strip());
+    int frontSize = Math.min(size, FRONT_SIZE);
+    HikariDataSource ledger = pool("ledger", url.dataSource(SILENCE_SECONDS), size, 3_000);
+    HikariDataSource users = pool("users", url.dataSource(0), size, 30_000);
+    HikariDataSource requests = pool("requests", url.dataSource(SILENCE_SECONDS), frontSize, 3_000);
+    HikariDataSource submits = pool("submits", url.dataSource(SILENCE_SECONDS), frontSize, 30_000);
     DataSource unpooled = url.dataSource(0);
     Pools front = new Pools(requests, submits, unpooled, List.of(), null);
     return new Pools(ledger, users, unpooled, List.of(ledger, users, requests, submits), front);
@@ -53,6 +55,13 @@ record Pools(
 
   void close() {
     owned.forEach(HikariDataSource::close);
+  }
+
+  private static int size(String setting) {
+    if (!setting.matches("[1-9]\\d{0,2}")) {
+      throw new BadInput("waybill.db.pool needs a number of connections from 1 to 999");
+    }
+    return Integer.parseInt(setting);
   }
 
   private static HikariDataSource pool(String name, DataSource source, int size, long waitMillis) {
