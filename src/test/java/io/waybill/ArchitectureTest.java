@@ -32,7 +32,7 @@ class ArchitectureTest {
     "app, api job runtime ledger broker worker model ops http",
     "cli, api job runtime ledger broker worker model ops http app",
     "testkit, api job runtime ledger broker worker",
-    "spring, api",
+    "spring, api job runtime",
     "example, api"
   })
   void packageUsesOnlyWhatLiesBelowIt(String name, String below) {

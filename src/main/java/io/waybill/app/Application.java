@@ -2,9 +2,6 @@ package io.waybill.app;
 
 import io.waybill.http.HttpFront;
 import io.waybill.http.Listener;
-import io.waybill.job.Durations;
-import io.waybill.ops.Retention;
-import io.waybill.runtime.Loop;
 import io.waybill.worker.Node;
 import io.waybill.worker.WaybillComponent;
 import java.time.Duration;
@@ -22,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** Camel Main with Waybill in it: a worker for the user's routes. */
 public final class Application implements AutoCloseable {
   private final Main main;
-  private @Nullable Loop pruning;
 
   /** Not loaded unless a port is set, so that a host can do without the HTTP libraries. */
   private @Nullable HttpFront front;
@@ -49,11 +45,11 @@ public final class Application implements AutoCloseable {
             return context;
           }
         };
-    main.bind("waybill", component(settings));
+    main.bind("waybill", component(settings.checked()));
     main.setShutdownStrategy(new SimpleMainShutdownStrategy());
     main.setDefaultPropertyPlaceholderLocation("false");
     main.setInitialProperties(settings.properties());
-    Duration grace = settings.duration("waybill.grace", "30s");
+    Duration grace = settings.grace().orElse(Duration.ofSeconds(30));
     main.configure()
         .withName("waybill")
         .withShutdownTimeout((int) Math.max(1, grace.toSeconds()))
@@ -67,15 +63,10 @@ public final class Application implements AutoCloseable {
           }
         });
     java.forEach(main.configure()::addRoutesBuilder);
-    Optional<Duration> retention =
-        settings
-            .get("waybill.retention")
-            .map(age -> Durations.parsePositive("waybill.retention", age));
     Listener listener = Listener.from(settings::get).orElse(null);
     Application application = new Application(main);
     try {
       application.start(listener);
-      retention.ifPresent(application::retain);
     } catch (RuntimeException | Error e) {
       // A missing class is an Error, and Karaf's next try would find the port still taken.
       application.close();
@@ -116,11 +107,6 @@ public final class Application implements AutoCloseable {
     }
   }
 
-  private void retain(Duration age) {
-    pruning = new Loop("retention", node().ledger().outage(), new Retention(node(), age)::runOnce);
-    pruning.start();
-  }
-
   /** No new claims; running jobs get {@code waybill.grace} to finish and be settled. */
   @Override
   public void close() {
@@ -130,9 +116,6 @@ public final class Application implements AutoCloseable {
     main.stop();
     if (front != null) {
       front.close();
-    }
-    if (pruning != null) {
-      pruning.stop();
     }
   }
 }

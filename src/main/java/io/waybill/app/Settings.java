@@ -4,19 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.broker.Broker;
 import io.waybill.job.BadInput;
-import io.waybill.job.Durations;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Ledger;
+import io.waybill.runtime.SettingReader;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.stream.Stream;
-import org.apache.camel.util.IOHelper;
 import org.jspecify.annotations.Nullable;
 
 /** The settings file, under the environment, under whatever a command line says. */
@@ -71,13 +70,18 @@ public final class Settings {
 
   /** A setting by its name, such as {@code waybill.db.url}. A blank one counts as absent. */
   public Optional<String> get(String name) {
-    return Stream.of(
-            fixed.getProperty(name),
-            IOHelper.lookupEnvironmentVariable(name),
-            System.getProperty(name),
-            file.getProperty(name))
-        .filter(value -> value != null && !value.isBlank())
-        .findFirst();
+    return reader().get(name);
+  }
+
+  /** How long a stop waits for running jobs; empty for as long as they take. */
+  public Optional<Duration> grace() {
+    return reader().grace();
+  }
+
+  /** These settings, unless a name is mistyped. */
+  public Settings checked() {
+    SettingReader unused = reader().checked();
+    return this;
   }
 
   public String amqpUrl() {
@@ -88,13 +92,15 @@ public final class Settings {
     return get("waybill.db.url").orElseThrow(Ledger::missingUrl);
   }
 
-  public Duration duration(String name, String fallback) {
-    return Durations.parse(name, get(name).orElse(fallback));
-  }
-
   /** The ledger alone, for a command that needs neither Camel nor the broker. */
   public Ledger ledger() {
-    return Ledger.at(dbUrl());
+    return Ledger.at(dbUrl(), get("waybill.db.pool").orElse(null));
+  }
+
+  private SettingReader reader() {
+    return SettingReader.of(
+        List.of(
+            fixed, SettingReader.environment(), (Map<?, ?>) System.getProperties().clone(), file));
   }
 
   /** For Camel, which puts the environment on top by itself. */

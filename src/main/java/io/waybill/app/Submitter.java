@@ -12,6 +12,7 @@ public final class Submitter implements AutoCloseable {
   private final CamelContext context = new DefaultCamelContext();
 
   public Submitter(Settings settings) {
+    context.getPropertiesComponent().setInitialProperties(settings.properties());
     context.addComponent("waybill", Application.component(settings));
     context.getShutdownStrategy().setTimeout(STOP_SECONDS);
     Node node = node();

@@ -127,7 +127,7 @@ public final class Main {
   }
 
   Settings settings() {
-    return Settings.load(config).with(overrides);
+    return Settings.load(config).with(overrides).checked();
   }
 
   private int execute(String... arguments) throws Exception {

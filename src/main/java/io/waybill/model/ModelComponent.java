@@ -1,6 +1,7 @@
 package io.waybill.model;
 
 import io.waybill.job.BadInput;
+import io.waybill.runtime.SettingReader;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.Endpoint;
@@ -14,7 +15,8 @@ public final class ModelComponent extends DefaultComponent {
 
   Model model(String name) {
     return models.computeIfAbsent(
-        name, key -> new Model(new ModelSettings(key, getCamelContext().getPropertiesComponent())));
+        name,
+        key -> new Model(new ModelSettings(key, SettingReader.of(getCamelContext()).checked())));
   }
 
   @Override

@@ -4,13 +4,12 @@ import io.waybill.job.BadInput;
 import io.waybill.job.Durations;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Calls.Allowance;
+import io.waybill.runtime.SettingReader;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.camel.spi.PropertiesComponent;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,34 +20,21 @@ final class ModelSettings {
   private static final String OPENAI = "https://api.openai.com/v1";
   private static final Map<String, String> OPENAI_VARIABLES =
       Map.of("url", "OPENAI_BASE_URL", "key", "OPENAI_API_KEY", "model", "OPENAI_MODEL");
-  private static final List<String> KNOWN =
-      List.of(
-          "url",
-          "key",
-          "model",
-          "requestsPerMinute",
-          "tokensPerMinute",
-          "maxConcurrent",
-          "inputPrice",
-          "outputPrice",
-          "dailyBudget",
-          "probeInterval");
 
   /** Calls reach the server less evenly than they leave, and some servers count by the second. */
   private static final double SHARE_OF_LIMIT = 0.95;
 
   private final String name;
-  private final PropertiesComponent properties;
+  private final SettingReader settings;
   private final @Nullable String key;
   private final @Nullable URI url;
   private final @Nullable String model;
   private final @Nullable Prices prices;
   private final Allowance allowance;
 
-  ModelSettings(String name, PropertiesComponent properties) {
+  ModelSettings(String name, SettingReader settings) {
     this.name = name;
-    this.properties = properties;
-    refuseUnknown();
+    this.settings = settings;
     url = value("url").or(() -> value("key").map(any -> OPENAI)).map(this::parseUrl).orElse(null);
     key = keyFor(url).map(this::checkKey).orElse(null);
     model = value("model").orElse(null);
@@ -108,24 +94,13 @@ final class ModelSettings {
         : Optional.empty();
   }
 
-  /** A mistyped limit or budget would otherwise be none. */
-  private void refuseUnknown() {
-    String prefix = full("");
-    for (String found : properties.loadProperties().stringPropertyNames()) {
-      if (found.startsWith(prefix) && !KNOWN.contains(found.substring(prefix.length()))) {
-        throw new BadInput(
-            Texts.oneLine(found) + " is not a setting; a model has " + String.join(", ", KNOWN));
-      }
-    }
-  }
-
   /** OPENAI_API_KEY is often set for other programs, and is no other server's business. */
   private Optional<String> keyFor(@Nullable URI server) {
     Optional<String> any = value("key");
-    if (server == null || any.isEmpty() || property(full("key")).isPresent()) {
+    if (server == null || any.isEmpty() || settings.get(full("key")).isPresent()) {
       return any;
     }
-    String itsServer = variable("url").flatMap(this::property).orElse(OPENAI);
+    String itsServer = variable("url").flatMap(settings::get).orElse(OPENAI);
     if (origin(server.toString()).equalsIgnoreCase(origin(itsServer))) {
       return any;
     }
@@ -174,7 +149,8 @@ final class ModelSettings {
   }
 
   private Optional<BigDecimal> amount(String setting) {
-    return matching(setting, "\\d{1,12}|\\d{0,12}\\.\\d{1,12}", "a number such as 2.50")
+    // Spring Boot hands over YAML's 0.0001 as 1.0E-4.
+    return matching(setting, "\\d{1,12}|\\d{0,12}\\.\\d{1,12}(E-?\\d)?", "a number such as 2.50")
         .map(BigDecimal::new);
   }
 
@@ -188,11 +164,7 @@ final class ModelSettings {
   }
 
   private Optional<String> value(String setting) {
-    return property(full(setting)).or(() -> variable(setting).flatMap(this::property));
-  }
-
-  private Optional<String> property(String property) {
-    return properties.resolveProperty(property).map(String::strip).filter(text -> !text.isEmpty());
+    return settings.get(full(setting)).or(() -> variable(setting).flatMap(settings::get));
   }
 
   private Optional<String> variable(String setting) {

@@ -12,7 +12,6 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -48,12 +47,7 @@ final class UnaskedFlyway implements ApplicationContextInitializer<ConfigurableA
   }
 
   private static boolean hasFlywaySetting(ConfigurableApplicationContext context) {
-    return context.getEnvironment().getPropertySources().stream()
-        .flatMap(
-            source ->
-                source instanceof EnumerablePropertySource<?> listed
-                    ? Arrays.stream(listed.getPropertyNames())
-                    : Stream.empty())
+    return BootSettings.names(context)
         .map(name -> name.toLowerCase(Locale.ROOT).replace('_', '.'))
         .anyMatch(name -> name.startsWith("spring.flyway."));
   }

@@ -1,25 +1,35 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Broker;
-import io.waybill.job.Durations;
 import io.waybill.ledger.Ledger;
+import io.waybill.runtime.SettingReader;
 import java.time.Duration;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 
 /** The {@code waybill.*} settings: the component's, else Camel's properties and the environment. */
-record NodeSettings(WaybillComponent component) {
+final class NodeSettings {
   private static final String AMQP_URL = "waybill.amqp.url";
+
+  private final WaybillComponent component;
+  private final SettingReader settings;
+
+  NodeSettings(WaybillComponent component) {
+    this.component = component;
+    this.settings = SettingReader.of(component.getCamelContext()).checked();
+    // A mistake must fail the start, also where a background thread is the first to ask.
+    var unused = retention();
+  }
 
   /** Whether {@code context} names a broker in its properties. */
   static boolean namesBroker(CamelContext context) {
-    return value(context, AMQP_URL).isPresent();
+    return SettingReader.of(context).get(AMQP_URL).isPresent();
   }
 
   String amqpUrl() {
     return Optional.ofNullable(component.getAmqpUrl())
-        .or(() -> value(AMQP_URL))
+        .or(() -> settings.get(AMQP_URL))
         .orElseThrow(Broker::missingUrl);
   }
 
@@ -29,34 +39,33 @@ record NodeSettings(WaybillComponent component) {
         ? Ledger.on(host)
         : Ledger.at(
             Optional.ofNullable(component.getDbUrl())
-                .or(() -> value("waybill.db.url"))
-                .orElseThrow(Ledger::missingUrl));
+                .or(() -> settings.get("waybill.db.url"))
+                .orElseThrow(Ledger::missingUrl),
+            settings.get("waybill.db.pool").orElse(null));
   }
 
   /** How long a claim outlives its last heartbeat. */
   Duration lapse() {
-    return duration("waybill.lapse", "15s");
+    return settings.duration("waybill.lapse").orElse(Duration.ofSeconds(15));
   }
 
   /** How often the ledger's queued jobs are counted against the broker's messages. */
   Duration auditInterval() {
-    return duration("waybill.auditInterval", "15s");
+    return settings.duration("waybill.auditInterval").orElse(Duration.ofSeconds(15));
   }
 
   /** How long a delivery may wait for a slot. */
   Duration maxWait() {
-    return duration("waybill.maxWait", "10m");
+    return settings.duration("waybill.maxWait").orElse(Duration.ofMinutes(10));
   }
 
-  private Duration duration(String name, String fallback) {
-    return Durations.parsePositive(name, value(name).orElse(fallback));
+  /** How long after they finish jobs are pruned, if they are. */
+  Optional<Duration> retention() {
+    return settings.duration("waybill.retention");
   }
 
-  private Optional<String> value(String name) {
-    return value(component.getCamelContext(), name);
-  }
-
-  private static Optional<String> value(CamelContext context, String name) {
-    return context.getPropertiesComponent().resolveProperty(name).filter(text -> !text.isBlank());
+  /** How long a stop waits for running jobs; empty for as long as they take. */
+  Optional<Duration> grace() {
+    return settings.grace();
   }
 }

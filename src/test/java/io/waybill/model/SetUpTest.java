@@ -7,6 +7,7 @@ import io.waybill.api.PermanentFailure;
 import io.waybill.job.BadInput;
 import io.waybill.job.Json;
 import io.waybill.job.Rate;
+import io.waybill.runtime.SettingReader;
 import java.net.URI;
 import java.time.Duration;
 import org.apache.camel.CamelContext;
@@ -73,10 +74,11 @@ class SetUpTest {
     properties.addInitialProperty("OPENAI_BASE_URL", baseUrl);
     properties.addInitialProperty("OPENAI_API_KEY", "sk-1");
     context.setPropertiesComponent(properties);
-    assertThat(new ModelSettings("default", properties).key()).isEqualTo(sent ? "sk-1" : null);
+    assertThat(new ModelSettings("default", SettingReader.of(context)).key())
+        .isEqualTo(sent ? "sk-1" : null);
 
     properties.addInitialProperty("waybill.model.default.key", "own");
-    assertThat(new ModelSettings("default", properties).key()).isEqualTo("own");
+    assertThat(new ModelSettings("default", SettingReader.of(context)).key()).isEqualTo("own");
   }
 
   @ParameterizedTest
@@ -152,6 +154,6 @@ class SetUpTest {
 
   private ModelSettings settings(String setting, String value) {
     context.getPropertiesComponent().addInitialProperty("waybill.model.m." + setting, value);
-    return new ModelSettings("m", context.getPropertiesComponent());
+    return new ModelSettings("m", SettingReader.of(context).checked());
   }
 }
