@@ -13,6 +13,7 @@ import org.apache.camel.component.springrabbit.SpringRabbitMQComponent;
 public final class Broker implements AutoCloseable {
   private final String process;
   private final Link consuming;
+  private final Inflow inflow = new Inflow();
   private final Publisher publisher;
   private final Outage outage = new Outage("the broker");
   private final AtomicLong channels = new AtomicLong();
@@ -22,6 +23,7 @@ public final class Broker implements AutoCloseable {
     BrokerUrl parsed = new BrokerUrl(url);
     this.process = process;
     this.consuming = new Link(parsed, "waybill " + process + " consume", connection -> {});
+    consuming.getRabbitConnectionFactory().setTrafficListener(inflow);
     this.publisher = new Publisher(parsed, "waybill " + process + " publish", this::label);
   }
 
@@ -52,7 +54,7 @@ public final class Broker implements AutoCloseable {
 
   /** The consumer that a {@code spring-rabbitmq:} route from {@code queue} will have. */
   public Subscription subscription(CamelContext context, String queue) {
-    Subscription subscription = new Subscription(consuming, queue, this::label);
+    Subscription subscription = new Subscription(consuming, inflow, queue, this::label);
     SubscriptionContainers.of(
             context.getComponent("spring-rabbitmq", SpringRabbitMQComponent.class))
         .add(queue, subscription);

@@ -20,16 +20,20 @@ public final class Delivery {
   private final long tag;
   private final boolean redelivered;
   private final AMQP.BasicProperties properties;
-  private final Envelope envelope;
+  private final Runnable onPlaced;
+  private final AtomicBoolean placed = new AtomicBoolean();
   private final AtomicBoolean settled = new AtomicBoolean();
+  private volatile Envelope envelope;
 
-  public Delivery(
+  Delivery(
       Channel channel,
       String channelLabel,
       long tag,
       boolean redelivered,
       AMQP.BasicProperties properties,
-      byte[] body) {
+      byte[] body,
+      Runnable onPlaced) {
+    this.onPlaced = onPlaced;
     this.channel = channel;
     this.channelLabel = channelLabel;
     this.tag = tag;
@@ -46,6 +50,19 @@ public final class Delivery {
 
   public Envelope envelope() {
     return envelope;
+  }
+
+  /** The body is within a budget, or dropped, so the connection may be read further. */
+  public void placed() {
+    if (placed.compareAndSet(false, true)) {
+      onPlaced.run();
+    }
+  }
+
+  /** For dropping a body that the ledger holds, and for putting it back. */
+  public void replaceBody(byte[] body) {
+    Envelope old = envelope;
+    envelope = new Envelope(old.messageId(), body, old.dispatch(), old.headers());
   }
 
   public String channel() {

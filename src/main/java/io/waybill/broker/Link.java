@@ -6,6 +6,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
+import io.waybill.runtime.Halt;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
@@ -55,6 +56,7 @@ final class Link extends AbstractConnectionFactory {
   }
 
   ServerFailure explain(Throwable failure) {
+    Halt.ifOutOfMemory(failure);
     return BrokerErrors.explain("the broker at " + url, failure);
   }
 

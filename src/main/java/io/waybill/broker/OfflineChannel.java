@@ -41,6 +41,6 @@ public final class OfflineChannel {
                 });
     AMQP.BasicProperties properties =
         new AMQP.BasicProperties.Builder().messageId(messageId).headers(headers).build();
-    return new Delivery(channel, "offline", tag, redelivered, properties, body);
+    return new Delivery(channel, "offline", tag, redelivered, properties, body, () -> {});
   }
 }

@@ -3,6 +3,7 @@ package io.waybill.broker;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Envelope;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.camel.Exchange;
 import org.apache.camel.spi.HeaderFilterStrategy;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +22,19 @@ final class RawMessages
         org.apache.camel.component.springrabbit.MessagePropertiesConverter {
 
   /** The body of a consumer's exchange. */
-  @SuppressWarnings("ArrayRecordComponent") // Payloads are large, never changed and never compared.
-  record Raw(Envelope envelope, AMQP.BasicProperties properties, byte[] body) {}
+  record Raw(Envelope envelope, AMQP.BasicProperties properties, AtomicReference<byte[]> body) {}
+
+  static final byte[] NOTHING = {};
 
   private static final String ENVELOPE = "envelope";
   private static final String PROPERTIES = "properties";
+  private static final String BODY = "body";
+
+  /** Camel keeps Spring's message until the route ends, and a body in it could not be dropped. */
+  static Message withoutBody(Message message) {
+    message.getMessageProperties().setHeader(BODY, new AtomicReference<>(message.getBody()));
+    return new Message(NOTHING, message.getMessageProperties());
+  }
 
   @Override
   public MessageProperties toMessageProperties(
@@ -44,7 +53,8 @@ final class RawMessages
   @Override
   public Object fromMessage(Message message) {
     MessageProperties carrier = message.getMessageProperties();
-    return new Raw(carrier.getHeader(ENVELOPE), carrier.getHeader(PROPERTIES), message.getBody());
+    return new Raw(
+        carrier.getHeader(ENVELOPE), carrier.getHeader(PROPERTIES), carrier.getHeader(BODY));
   }
 
   @Override

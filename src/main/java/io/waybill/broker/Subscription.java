@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import org.apache.camel.Exchange;
 import org.apache.camel.component.springrabbit.SpringRabbitMQConstants;
+import org.apache.camel.support.SynchronizationAdapter;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.listener.AsyncConsumerStartedEvent;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
@@ -21,6 +22,7 @@ public final class Subscription {
   private static final long NEVER_MILLIS = 1000L * 3600 * 24 * 365 * 100;
 
   private final Link link;
+  private final Inflow inflow;
   private final String queue;
   private final IntFunction<String> labeller;
   private final Map<Channel, String> labels = new ConcurrentHashMap<>();
@@ -39,8 +41,9 @@ public final class Subscription {
     }
   }
 
-  Subscription(Link link, String queue, IntFunction<String> labeller) {
+  Subscription(Link link, Inflow inflow, String queue, IntFunction<String> labeller) {
     this.link = link;
+    this.inflow = inflow;
     this.queue = queue;
     this.labeller = labeller;
   }
@@ -49,13 +52,28 @@ public final class Subscription {
   public Delivery pin(Exchange exchange) {
     Channel received = exchange.getProperty(SpringRabbitMQConstants.CHANNEL, Channel.class);
     RawMessages.Raw raw = (RawMessages.Raw) exchange.getMessage().getBody();
-    return new Delivery(
-        received,
-        label(received),
-        raw.envelope().getDeliveryTag(),
-        raw.envelope().isRedeliver(),
-        raw.properties(),
-        raw.body());
+    byte[] body = raw.body().getAndSet(RawMessages.NOTHING);
+    int bytes = body.length;
+    Delivery delivery =
+        new Delivery(
+            received,
+            label(received),
+            raw.envelope().getDeliveryTag(),
+            raw.envelope().isRedeliver(),
+            raw.properties(),
+            body,
+            () -> inflow.placed(bytes));
+    inflow.pinned(bytes);
+    exchange
+        .getExchangeExtension()
+        .addOnCompletion(
+            new SynchronizationAdapter() {
+              @Override
+              public void onDone(Exchange finished) {
+                delivery.placed();
+              }
+            });
+    return delivery;
   }
 
   /** Whether the route has started, so that the subscription can be opened. */

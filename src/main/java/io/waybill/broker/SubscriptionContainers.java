@@ -1,5 +1,6 @@
 package io.waybill.broker;
 
+import io.waybill.runtime.Halt;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.component.springrabbit.ListenerContainerFactory;
@@ -54,9 +55,10 @@ final class SubscriptionContainers implements ListenerContainerFactory {
     container.setPrefetchCount(endpoint.getPrefetchCount());
     container.setAutoDeclare(false);
     container.setMessagePropertiesConverter(raw);
+    container.setAfterReceivePostProcessors(RawMessages::withoutBody);
     container.setDeBatchingEnabled(false);
     // The default handler nacks some failures itself, with multiple=true.
-    container.setErrorHandler(failure -> {});
+    container.setErrorHandler(Halt::ifOutOfMemory);
     return container;
   }
 }

@@ -3,6 +3,7 @@ package io.waybill.ledger;
 import io.waybill.job.DeliveryTable.Known;
 import io.waybill.job.Envelope;
 import io.waybill.job.Receipt;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,9 @@ public interface Claims {
 
   /** Gives false if the job is no longer waiting. */
   CompletableFuture<Boolean> turnAway(String id, Turn turn, String detail);
+
+  /** The job's payload, or nothing if it was pruned or the ledger has lost the job. */
+  CompletableFuture<Optional<byte[]>> payload(String id);
 
   void record(Receipt receipt);
 }

@@ -15,6 +15,7 @@ import java.util.function.Function;
 public final class LedgerClaims implements Claims {
   private static final Sql CLAIM = Sql.named("claim");
   private static final Sql TURN_AWAY = Sql.named("turn-away");
+  private static final Sql PAYLOADS = Sql.named("payloads");
 
   private record Turning(String id, Turn turn, String detail) {}
 
@@ -26,6 +27,7 @@ public final class LedgerClaims implements Claims {
   private final GroupCommit<Request, Answer> claims;
   private final GroupCommit<Adoption, OptionalLong> adoptions;
   private final GroupCommit<Turning, Boolean> turnings;
+  private final GroupCommit<String, Optional<byte[]>> payloads;
 
   public LedgerClaims(Ledger ledger, String queue, long worker, Receipts receipts) {
     this.ledger = ledger;
@@ -40,6 +42,7 @@ public final class LedgerClaims implements Claims {
             all -> Adoptions.store(ledger, queue, all),
             adoption -> adoption.envelope().body().length);
     turnings = new GroupCommit<>(ledger, this::turnAll);
+    payloads = new GroupCommit<>(ledger, this::readAll);
   }
 
   @Override
@@ -55,6 +58,11 @@ public final class LedgerClaims implements Claims {
   @Override
   public CompletableFuture<Boolean> turnAway(String id, Turn turn, String detail) {
     return turnings.add(new Turning(id, turn, detail));
+  }
+
+  @Override
+  public CompletableFuture<Optional<byte[]>> payload(String id) {
+    return payloads.add(id);
   }
 
   @Override
@@ -121,6 +129,12 @@ public final class LedgerClaims implements Claims {
             row.flag("due"),
             row.flag("expired"));
     return new Answer.Found(row.number("seq"), known, row.flag("paused"));
+  }
+
+  private List<Optional<byte[]>> readAll(List<String> ids) {
+    return Row.byInput(ids.size(), ledger.run(PAYLOADS, Parameters.keys(queue, ids))).stream()
+        .map(row -> row.map(found -> found.bytes("body")))
+        .toList();
   }
 
   private List<Boolean> turnAll(List<Turning> all) {

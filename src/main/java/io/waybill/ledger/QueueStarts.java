@@ -9,6 +9,7 @@ import java.time.Duration;
 public final class QueueStarts {
   private static final Sql REGISTER = Sql.named("register-rate");
   private static final Sql TAKE = Sql.named("take-starts");
+  private static final Sql GIVE_BACK = Sql.named("give-back-starts");
 
   /** How many jobs may start now, and the time until the next turn. */
   public record Share(int starts, Duration untilNext) {}
@@ -16,6 +17,7 @@ public final class QueueStarts {
   private final Ledger ledger;
   private final Parameters parameters;
   private boolean registered;
+  private String nextAt = "-infinity";
 
   public QueueStarts(Ledger ledger, String queue, Rate rate) {
     this.ledger = ledger;
@@ -32,6 +34,16 @@ public final class QueueStarts {
       registered = true;
     }
     Row row = ledger.query(TAKE, parameters.with("wanted", wanted)).get(0);
+    if (row.integer("starts") > 0) {
+      nextAt = row.text("next_at");
+    }
     return new Share(row.integer("starts"), Duration.ofMillis(row.number("wait_millis")));
+  }
+
+  /** Undoes turns of the last share that started no job, unless a later one has been taken. */
+  public void giveBack(int starts) {
+    ledger
+        .query(GIVE_BACK, parameters.with("starts", starts).with("nextAt", nextAt))
+        .forEach(row -> nextAt = row.text("next_at"));
   }
 }

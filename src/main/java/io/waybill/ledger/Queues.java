@@ -25,11 +25,18 @@ public final class Queues {
 
   /** Makes the queue known, and says whether it is paused. */
   public boolean register(String name, Format format, boolean declared, @Nullable Duration ttl) {
+    return register(name, format, declared, ttl, /* settled= */ false);
+  }
+
+  /** The same; if {@code settled}, it also replaces what an earlier worker said of the queue. */
+  public boolean register(
+      String name, Format format, boolean declared, @Nullable Duration ttl, boolean settled) {
     Parameters queue =
         new Parameters()
             .with("queue", name)
             .with("format", format.toString())
             .with("declared", declared)
+            .with("settled", settled)
             .with("ttl", ttl == null ? -1 : ttl.toMillis());
     return ledger.query(REGISTER, queue).get(0).flag("paused");
   }

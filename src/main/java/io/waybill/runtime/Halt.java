@@ -26,8 +26,7 @@ public final class Halt {
 
   /** Halts every worker in this JVM if {@code thrown} came of a full heap, which they all share. */
   public static void ifOutOfMemory(Throwable thrown) {
-    if (thrown instanceof OutOfMemoryError
-        || Texts.causes(thrown).stream().anyMatch(OutOfMemoryError.class::isInstance)) {
+    if (isFullHeap(thrown) || Texts.causes(thrown).stream().anyMatch(Halt::isFullHeap)) {
       reserve = null;
       everyWorker(NO_MEMORY);
     }
@@ -75,5 +74,11 @@ public final class Halt {
 
   public Optional<String> cause() {
     return Optional.ofNullable(cause);
+  }
+
+  /** An array that no heap could hold is refused before any memory is touched. */
+  private static boolean isFullHeap(Throwable thrown) {
+    return thrown instanceof OutOfMemoryError
+        && !String.valueOf(thrown.getMessage()).contains(" array ");
   }
 }

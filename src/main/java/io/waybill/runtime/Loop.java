@@ -16,6 +16,7 @@ public final class Loop {
   private static final long STOP_MILLIS = 3000;
 
   private final Thread thread;
+  private final String death;
   private final Outage outage;
   private final Supplier<Duration> runOnce;
   private final Semaphore wakeUps = new Semaphore(0);
@@ -24,6 +25,8 @@ public final class Loop {
 
   /** A {@link ServerFailure} from {@code runOnce} is reported to {@code outage}. */
   public Loop(String name, Outage outage, Supplier<Duration> runOnce) {
+    // Made now, because there may be no memory for it then.
+    this.death = "its " + name + " thread died";
     this.outage = outage;
     this.runOnce = runOnce;
     this.thread = Threads.named(name).newThread(this::run);
@@ -71,6 +74,9 @@ public final class Loop {
     } catch (InterruptedException e) {
       LOG.debug("{} was interrupted", thread.getName());
     } finally {
+      if (!stopped) {
+        Halt.everyWorker(death);
+      }
       outage.ended();
     }
   }
@@ -81,12 +87,13 @@ public final class Loop {
       outage.ended();
       return rest;
     } catch (ServerFailure e) {
+      Halt.ifOutOfMemory(e);
       if (!stopped) {
         outage.began(String.valueOf(e.getMessage()));
       }
       return AFTER_OUTAGE;
     } catch (RuntimeException | Error e) {
-      // Even out of memory: one job's appetite must not end the heartbeat of all the others.
+      Halt.ifOutOfMemory(e);
       if (!stopped) {
         LOG.error("{} failed, and will try again", thread.getName(), e);
       }

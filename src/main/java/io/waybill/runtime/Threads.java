@@ -29,6 +29,9 @@ public final class Threads {
   private static void run(Runnable task) {
     try {
       task.run();
+    } catch (OutOfMemoryError e) {
+      Halt.ifOutOfMemory(e);
+      throw e;
     } finally {
       Thread.currentThread().setContextClassLoader(null);
     }

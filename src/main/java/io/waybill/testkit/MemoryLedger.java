@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +62,9 @@ final class MemoryLedger implements Claims {
     jobs.putIfAbsent(envelope.messageId(), new Job(jobs.size() + 1L, envelope));
   }
 
-  synchronized byte[] payload(String id) {
-    return job(id).first.body();
+  @Override
+  public synchronized CompletableFuture<Optional<byte[]>> payload(String id) {
+    return completedFuture(Optional.of(job(id).first.body()));
   }
 
   synchronized void makeDue(String id) {

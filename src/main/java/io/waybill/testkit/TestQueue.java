@@ -48,13 +48,13 @@ public final class TestQueue {
 
   /** Delivers a job's message again at once, as the broker does when an ack was lost. */
   public Outcome redeliver(String id) {
-    return send(id, Map.of(), ledger.payload(id), Origin.REDELIVERY);
+    return send(id, Map.of(), ledger.payload(id).join().orElseThrow(), Origin.REDELIVERY);
   }
 
   /** Skips a pending job's back-off, and delivers it for its next attempt. */
   public Outcome retry(String id) {
     ledger.makeDue(id);
-    return send(id, Map.of(), ledger.payload(id), Origin.SUBMIT);
+    return send(id, Map.of(), ledger.payload(id).join().orElseThrow(), Origin.SUBMIT);
   }
 
   /**

@@ -6,12 +6,14 @@ import io.waybill.job.Accept;
 import io.waybill.job.DeliveryTable;
 import io.waybill.job.DeliveryTable.Known;
 import io.waybill.job.Envelope;
+import io.waybill.job.Footprint;
 import io.waybill.job.Limits;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Claims;
 import io.waybill.ledger.Claims.Adoption;
 import io.waybill.ledger.Claims.Answer;
 import io.waybill.ledger.Claims.Turn;
+import io.waybill.runtime.Memory;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +24,7 @@ import org.slf4j.LoggerFactory;
 /** Takes a delivery through the {@link DeliveryTable}, and records the verdict in the ledger. */
 final class Admission {
   private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+  private static final String OVERDUE = "its delivery waited too long for a slot";
 
   /** What the worker route does next. The ledger already holds whatever that needs. */
   enum Next {
@@ -31,6 +34,9 @@ final class Admission {
     /** Nothing: the delivery goes back when its channel closes. */
     LEAVE
   }
+
+  /** For the bodies of deliveries that have no slot yet, in all queues. */
+  private static final Memory WAITING = Memory.partOfHeap(16);
 
   private final Claims claims;
   private final Slots slots;
@@ -44,26 +50,78 @@ final class Admission {
     this.accept = accept;
   }
 
+  /** A body with no room to wait in is left to the ledger, and read again when its turn comes. */
   CompletableFuture<Next> admit(Arrival arrival) {
+    arrival.waitingRoom = WAITING.tryReserve(arrival.delivery.envelope().body().length);
+    arrival.spilling = arrival.waitingRoom == null;
+    return arrival.spilling ? ask(arrival) : awaitSlot(arrival);
+  }
+
+  /** Gives up the arrival's slot and memory, and lets its claim lapse if it still has one. */
+  void release(Arrival arrival) {
+    stopWaiting(arrival);
+    Slots.Slot slot = arrival.slot;
+    if (slot != null) {
+      liveClaims.drop(arrival.token);
+      arrival.token = 0;
+      arrival.slot = null;
+      slots.release(slot, /* started= */ arrival.claim != null);
+    }
+  }
+
+  private CompletableFuture<Next> awaitSlot(Arrival arrival) {
+    arrival.delivery.placed();
     return slots
-        .acquire(arrival.delivery)
+        .acquire(arrival.delivery, Math.min(arrival.footprint, Footprint.limit()))
         .thenCompose(
             grant -> {
-              if (grant == Slots.Grant.SLOT) {
+              if (grant instanceof Slots.Slot slot) {
+                arrival.slot = slot;
                 arrival.token = liveClaims.newToken();
+                stopWaiting(arrival);
+                return arrival.spilled ? restore(arrival) : ask(arrival);
+              } else if (grant == Slots.Refusal.NONE) {
+                return completedFuture(Next.LEAVE);
               }
-              return grant == Slots.Grant.NONE ? completedFuture(Next.LEAVE) : ask(arrival);
+              return arrival.spilled
+                  ? claims
+                      .turnAway(arrival.id(), Turn.DEFERRED, OVERDUE)
+                      .thenCompose(changed -> settle(arrival, Next.NACK, OVERDUE))
+                  : ask(arrival);
             });
   }
 
-  /** Gives up the arrival's slot, and lets its claim lapse if it still has one. */
-  void release(Arrival arrival) {
-    long token = arrival.token;
-    if (token != 0) {
-      arrival.token = 0;
-      liveClaims.drop(token);
-      slots.release();
+  private static void stopWaiting(Arrival arrival) {
+    if (arrival.waitingRoom != null) {
+      arrival.waitingRoom.release();
+      arrival.waitingRoom = null;
     }
+  }
+
+  private CompletableFuture<Next> spill(Arrival arrival) {
+    if (arrival.delivery.envelope().messageId() == null) {
+      // Left on the broker, a message with no id would be adopted a second time.
+      return turnAway(arrival, Turn.DEFERRED, "there was no memory for it to wait in");
+    }
+    arrival.delivery.replaceBody(new byte[0]);
+    arrival.spilling = false;
+    arrival.spilled = true;
+    return awaitSlot(arrival);
+  }
+
+  /** If the ledger no longer has the payload, the broker does, and the nack's letter brings it. */
+  private CompletableFuture<Next> restore(Arrival arrival) {
+    return claims
+        .payload(arrival.id())
+        .thenCompose(
+            payload -> {
+              if (payload.isEmpty()) {
+                return settle(arrival, Next.NACK, "the ledger no longer has its payload");
+              }
+              arrival.delivery.replaceBody(payload.get());
+              arrival.spilled = false;
+              return ask(arrival);
+            });
   }
 
   private CompletableFuture<Next> ask(Arrival arrival) {
@@ -116,8 +174,11 @@ final class Admission {
 
   /** The job could be claimed and was not: there is no slot, a pause, or a race with another. */
   private CompletableFuture<Next> claimAgain(Arrival arrival, boolean paused) {
+    if (arrival.spilling) {
+      return spill(arrival);
+    }
     if (arrival.token == 0) {
-      return turnAway(arrival, Turn.DEFERRED, "its delivery waited too long for a slot");
+      return turnAway(arrival, Turn.DEFERRED, OVERDUE);
     }
     if (!paused) {
       return ask(arrival);
@@ -163,7 +224,7 @@ final class Admission {
 
   private CompletableFuture<Next> turnAway(Arrival arrival, Turn turn, String why) {
     return claims
-        .turnAway(Objects.requireNonNull(arrival.id), turn, why)
+        .turnAway(arrival.id(), turn, why)
         .thenCompose(changed -> changed ? settle(arrival, Next.NACK, why) : ask(arrival));
   }
 

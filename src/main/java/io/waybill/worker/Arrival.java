@@ -1,8 +1,11 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Delivery;
+import io.waybill.job.Footprint;
+import io.waybill.job.Format;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Claim;
+import io.waybill.runtime.Memory;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class Arrival {
   final Shift shift;
   final Delivery delivery;
+
+  /** The heap that its attempt will take. */
+  final long footprint;
+
   final AttemptClock clock = new AttemptClock();
 
   /** Completes when the worker route has finished with the delivery. */
@@ -25,6 +32,16 @@ final class Arrival {
   /** The claim token, from when the arrival gets a slot until it gives it up; else 0. */
   long token;
 
+  Slots.@Nullable Slot slot;
+
+  /** Its body's share of the memory for waiting; null if it got none, or waits no more. */
+  Memory.@Nullable Reservation waitingRoom;
+
+  /** Its body is being left to the ledger, or has been, for want of memory to wait in. */
+  boolean spilling;
+
+  boolean spilled;
+
   @Nullable Claim claim;
   UserRoute.@Nullable Result result;
 
@@ -34,11 +51,20 @@ final class Arrival {
   Arrival(Shift shift, Delivery delivery) {
     this.shift = shift;
     this.delivery = delivery;
+    byte[] body = delivery.envelope().body();
+    this.footprint =
+        shift.options().format() == Format.JSON
+            ? Footprint.ofJson(body)
+            : Footprint.ofBytes(body.length);
     this.id = delivery.envelope().usableId();
   }
 
   String queue() {
     return shift.options().queue();
+  }
+
+  String id() {
+    return Objects.requireNonNull(id);
   }
 
   Claim claim() {

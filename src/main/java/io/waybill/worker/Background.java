@@ -1,5 +1,6 @@
 package io.waybill.worker;
 
+import io.waybill.job.Durations;
 import io.waybill.ledger.Throughput;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
@@ -55,6 +56,9 @@ final class Background {
         name,
         database,
         () -> {
+          if (node.ledger().halt().cause().isPresent()) {
+            return Durations.LONGEST;
+          }
           node.migrate();
           return runOnce.get();
         });

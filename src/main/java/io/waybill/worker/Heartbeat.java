@@ -40,8 +40,14 @@ final class Heartbeat {
         queues.stream().collect(Collectors.toMap(QueueReport::queue, QueueReport::trouble));
     // Until the ledger knows of a newly started queue, a submit says that no worker is alive.
     if (System.nanoTime() - nextBeatNanos >= 0 || !troubles.equals(reportedTroubles)) {
+      long sent = System.nanoTime();
       Set<String> paused = presence.beat(node.liveClaims().snapshot(), queues);
+      boolean wasFresh = node.liveClaims().areKeptAlive();
+      node.liveClaims().keptAliveUntil(sent + intervalNanos * BEATS_PER_LAPSE / 2);
       node.workers().forEach(worker -> worker.setPaused(paused.contains(worker.queue())));
+      if (!wasFresh) {
+        node.workers().forEach(QueueWorker::wake);
+      }
       reportedTroubles = troubles;
       nextBeatNanos = System.nanoTime() + intervalNanos;
     }

@@ -1,6 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.job.Durations;
+import io.waybill.runtime.Halt;
 import io.waybill.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -112,6 +113,7 @@ final class JobThreads {
         T value = code.call();
         report = () -> outcome.complete(value);
       } catch (Throwable thrown) {
+        Halt.ifOutOfMemory(thrown);
         report = () -> outcome.completeExceptionally(new Threw(thrown));
       }
       boolean inTime;

@@ -10,6 +10,17 @@ final class LiveClaims {
   private final AtomicLong last = new AtomicLong();
   private final Set<Long> live = ConcurrentHashMap.newKeySet();
 
+  private volatile long freshUntilNanos = System.nanoTime();
+
+  /** Whether a claim made now would outlive the next heartbeat. Else its work may be dropped. */
+  boolean areKeptAlive() {
+    return System.nanoTime() - freshUntilNanos < 0;
+  }
+
+  void keptAliveUntil(long nanos) {
+    freshUntilNanos = nanos;
+  }
+
   long newToken() {
     long token = last.incrementAndGet();
     live.add(token);

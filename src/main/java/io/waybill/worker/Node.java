@@ -153,6 +153,7 @@ public final class Node {
 
   synchronized void startBackground() {
     if (background == null) {
+      ledger().halt().open();
       Background started = new Background(this);
       started.start();
       background = started;
@@ -186,6 +187,7 @@ public final class Node {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
       }
       running.stopHeartbeat();
+      ledger().halt().close();
     }
     broker.close();
     if (hasLedger()) {

@@ -1,6 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Delivery;
+import io.waybill.job.Durations;
 import io.waybill.ledger.Claims;
 import io.waybill.ledger.Dispositions;
 import java.util.Objects;
@@ -42,6 +43,7 @@ public final class OfflineConsumer extends DefaultConsumer {
   public void deliver(Delivery delivery) throws Exception {
     Shift current = Objects.requireNonNull(shift, "the route is not running");
     // An earlier job may have held the queue, and no supervisor is here to let it go.
+    node.liveClaims().keptAliveUntil(System.nanoTime() + Durations.LONGEST.toNanos());
     current.slots().hold(false);
     Exchange exchange = new DefaultExchange(context);
     exchange.getMessage().setBody(new Arrival(current, delivery));

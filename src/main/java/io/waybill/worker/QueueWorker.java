@@ -70,6 +70,7 @@ final class QueueWorker implements WorkerSteps.Owner {
           "waybill-dead-letters-" + queue,
           new DeadLetterRoute(node, queue, letters, this::options));
     }
+    current().ifPresent(now -> now.supervisor().startSucceeded());
   }
 
   /** Fails for a mistake that waiting would not mend; for a server that is away, it waits. */
@@ -126,6 +127,10 @@ final class QueueWorker implements WorkerSteps.Owner {
 
   void setPaused(boolean paused) {
     current().ifPresent(now -> now.supervisor().setPaused(paused));
+  }
+
+  void wake() {
+    current().ifPresent(now -> now.supervisor().wake());
   }
 
   void declareAgain() {

@@ -22,7 +22,7 @@ record Shift(
       Consumer consumer, WorkerOptions options, Claims claims, Node node, Dispositions dispositions)
       throws Exception {
     Ledger ledger = node.ledger();
-    Slots slots = new Slots(options.concurrency());
+    Slots slots = new Slots(options.concurrency(), node.liveClaims()::areKeptAlive);
     JobThreads threads = new JobThreads(options.queue(), slots);
     String onCommit = options.onCommit();
     return new Shift(

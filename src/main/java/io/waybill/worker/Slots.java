@@ -1,12 +1,16 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Delivery;
+import io.waybill.runtime.Memory;
+import io.waybill.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,39 +18,83 @@ import org.jspecify.annotations.Nullable;
  * slot, so waiting here costs it nothing.
  */
 final class Slots {
+  /** For the jobs that run, in all queues. */
+  private static final Memory RUNNING = Memory.partOfHeap(4);
+
+  private static final Executor WAKER = task -> Threads.named("memory").newThread(task).start();
+
   /** How a wait ends. */
-  enum Grant {
-    SLOT,
+  sealed interface Grant {}
+
+  record Slot(Memory.Reservation memory) implements Grant {}
+
+  enum Refusal implements Grant {
     /** It waited so long that the broker's {@code consumer_timeout} is next. */
     OVERDUE,
     /** Its channel is closed or about to be, and the broker takes the message back. */
     NONE
   }
 
-  private record Waiter(Delivery delivery, long sinceNanos, CompletableFuture<Grant> grant) {}
+  private static final class Waiter {
+    final Delivery delivery;
+    final long footprint;
+    final long sinceNanos = System.nanoTime();
+    final CompletableFuture<Grant> grant = new CompletableFuture<>();
+
+    /** Asked for only when all else would let it start. */
+    Memory.@Nullable Reservation memory;
+
+    Waiter(Delivery delivery, long footprint) {
+      this.delivery = delivery;
+      this.footprint = footprint;
+    }
+
+    void refuse(Refusal why) {
+      if (memory != null) {
+        memory.release();
+      }
+      grant.complete(why);
+    }
+  }
+
+  /** What gives out the turns of a {@code rate}. */
+  interface Pace {
+    void turnWanted();
+
+    void turnUnused();
+  }
 
   private final int limit;
+  private final BooleanSupplier mayClaim;
   private final Deque<Waiter> waiting = new ArrayDeque<>();
   private int active;
   private int stuck;
   private boolean held;
   private boolean oneMayPass;
   private boolean closed;
-  private @Nullable Runnable pacer;
+  private @Nullable Pace pacer;
   private int allowed;
 
-  Slots(int limit) {
+  Slots(int limit, BooleanSupplier mayClaim) {
+    this.mayClaim = mayClaim;
     this.limit = limit;
   }
 
-  CompletableFuture<Grant> acquire(Delivery delivery) {
-    Waiter waiter = new Waiter(delivery, System.nanoTime(), new CompletableFuture<>());
+  CompletableFuture<Grant> acquire(Delivery delivery, long footprint) {
+    Waiter waiter = new Waiter(delivery, footprint);
     change(() -> waiting.add(waiter));
-    return waiter.grant();
+    return waiter.grant;
   }
 
-  void release() {
-    change(() -> active--);
+  void release(Slot slot, boolean started) {
+    slot.memory().release();
+    change(
+        () -> {
+          active--;
+          if (pacer != null && !started) {
+            pacer.turnUnused();
+          }
+        });
   }
 
   /** A thread has outlived its attempt, and keeps a slot until {@link #unstuck()}. */
@@ -72,22 +120,26 @@ final class Slots {
     change(() -> oneMayPass = true);
   }
 
-  /** From now on a slot also takes an {@link #allow}; {@code wake} is told when one is wanted. */
-  synchronized void pace(Runnable wake) {
-    pacer = wake;
+  /** From now on a slot also takes an {@link #allow}. */
+  synchronized void pace(Pace pace) {
+    pacer = pace;
   }
 
   /** How many deliveries wait for nothing but an {@link #allow}. */
   synchronized int startable() {
-    return (held && !oneMayPass) || closed
+    return !isOpen() || closed || isShortOfMemory()
         ? 0
         : Math.max(0, Math.min(waiting.size(), limit - active - stuck));
   }
 
-  /** What cannot be used at once is lost, because it would make a burst later. */
-  void allow(int starts) {
+  /** Gives back the turns that cannot be used at once, which would make a burst later. */
+  int allow(int starts) {
     change(() -> allowed = starts);
-    change(() -> allowed = 0);
+    synchronized (this) {
+      int left = allowed;
+      allowed = 0;
+      return left;
+    }
   }
 
   /** Ends every wait, now and from now on. */
@@ -102,11 +154,12 @@ final class Slots {
     synchronized (this) {
       waiting.removeIf(
           waiter ->
-              (!waiter.delivery().isLive() || now - waiter.sinceNanos() > maxWait.toNanos())
+              (!waiter.delivery.isLive() || now - waiter.sinceNanos > maxWait.toNanos())
                   && ended.add(waiter));
     }
     ended.forEach(
-        waiter -> waiter.grant().complete(waiter.delivery().isLive() ? Grant.OVERDUE : Grant.NONE));
+        waiter -> waiter.refuse(waiter.delivery.isLive() ? Refusal.OVERDUE : Refusal.NONE));
+    change(() -> {});
   }
 
   synchronized int active() {
@@ -125,6 +178,15 @@ final class Slots {
     return stuck >= limit;
   }
 
+  private boolean isOpen() {
+    return (!held || oneMayPass) && mayClaim.getAsBoolean();
+  }
+
+  private boolean isShortOfMemory() {
+    Waiter next = waiting.peek();
+    return next != null && next.memory != null && !next.memory.granted().isDone();
+  }
+
   /** Grants are completed outside the lock, because the route goes on from them. */
   private void change(Runnable change) {
     synchronized (this) {
@@ -132,27 +194,48 @@ final class Slots {
     }
     while (true) {
       Waiter next;
-      Grant grant;
+      Slot slot = null;
       synchronized (this) {
         next = waiting.peek();
         if (next == null) {
           return;
-        } else if (closed || !next.delivery().isLive()) {
-          grant = Grant.NONE;
-        } else if ((!held || oneMayPass) && active + stuck < limit) {
-          if (pacer != null && allowed-- <= 0) {
-            pacer.run();
+        } else if (!closed && next.delivery.isLive()) {
+          if (!isOpen() || active + stuck >= limit) {
             return;
           }
-          grant = Grant.SLOT;
+          Memory.Reservation memory = reserve(next);
+          if (!memory.granted().isDone()) {
+            return;
+          } else if (pacer != null && allowed == 0) {
+            // A turn may be a day away, and other queues need the memory meanwhile.
+            next.memory = null;
+            memory.release();
+            pacer.turnWanted();
+            return;
+          }
+          slot = new Slot(memory);
+          allowed = Math.max(0, allowed - 1);
           active++;
           oneMayPass = false;
-        } else {
-          return;
         }
         waiting.remove();
       }
-      next.grant().complete(grant);
+      if (slot == null) {
+        next.refuse(Refusal.NONE);
+      } else {
+        next.grant.complete(slot);
+      }
     }
+  }
+
+  private Memory.Reservation reserve(Waiter waiter) {
+    if (waiter.memory == null) {
+      waiter.memory = RUNNING.reserve(waiter.footprint);
+      if (!waiter.memory.granted().isDone()) {
+        // Not on the releasing thread, which may hold another queue's lock.
+        var unused = waiter.memory.granted().thenRunAsync(() -> change(() -> {}), WAKER);
+      }
+    }
+    return waiter.memory;
   }
 }

@@ -33,6 +33,9 @@ final class Supervisor {
   private final AtomicBoolean declared = new AtomicBoolean();
   private final AtomicBoolean stranded = new AtomicBoolean();
   private volatile boolean registered;
+  private volatile boolean startSucceeded;
+  private volatile boolean described;
+  private volatile boolean everDeclared;
   private volatile boolean paused;
   private int openPrefetch;
 
@@ -53,11 +56,23 @@ final class Supervisor {
 
   /** One try before the route counts as started, so that a wrong password fails the start. */
   void prepare() {
-    unlessAway(this::register);
+    unlessAway(node::migrate);
     unlessAway(this::declare);
+    unlessAway(this::register);
+  }
+
+  /** Only now may the queue's description change: a start that fails must change nothing. */
+  void startSucceeded() {
+    startSucceeded = true;
+    unlessAway(this::register);
+  }
+
+  void wake() {
+    loop.wake();
   }
 
   void start() {
+    node.ledger().halt().then(loop::wake);
     loop.start();
     if (pacer != null) {
       pacer.start();
@@ -89,8 +104,11 @@ final class Supervisor {
   }
 
   Optional<String> trouble() {
-    return queueOutage
+    return node.ledger()
+        .halt()
         .cause()
+        .map(why -> "the worker has halted: " + why)
+        .or(queueOutage::cause)
         .or(stuck::cause)
         .or(() -> paused ? Optional.empty() : holds.trouble())
         .or(
@@ -101,8 +119,14 @@ final class Supervisor {
   }
 
   Duration runOnce() {
+    if (node.ledger().halt().cause().isPresent()) {
+      slots.close();
+      work.close();
+      letters.close();
+      return TICK;
+    }
     int prefetch = holds.prefetch(options.prefetch());
-    boolean wanted = !paused && hasSlots() && prefetch > 0;
+    boolean wanted = node.liveClaims().areKeptAlive() && !paused && hasSlots() && prefetch > 0;
     // Another prefetch takes another consumer, so the queue drains first, as for a pause.
     boolean draining = !wanted || (work.isOpen() && prefetch != openPrefetch);
     slots.hold(draining);
@@ -152,13 +176,16 @@ final class Supervisor {
     return !allStuck;
   }
 
-  private void register() {
-    if (!registered) {
+  private synchronized void register() {
+    boolean settled = startSucceeded && everDeclared;
+    if (!registered || (settled && !described)) {
       node.migrate();
       setPaused(
           new Queues(node.ledger())
-              .register(options.queue(), options.format(), options.declare(), options.ttl()));
+              .register(
+                  options.queue(), options.format(), options.declare(), options.ttl(), settled));
       registered = true;
+      described = settled;
     }
   }
 
@@ -170,6 +197,7 @@ final class Supervisor {
       } else {
         node.broker().topology().bindExisting(options.queue());
       }
+      everDeclared = true;
     } catch (ServerFailure e) {
       declared.set(false);
       throw e;

@@ -1,17 +1,20 @@
 package io.waybill.worker;
 
 import io.waybill.job.Durations;
+import io.waybill.job.Footprint;
 import io.waybill.job.Receipt;
 import io.waybill.job.Receipt.Direction;
 import io.waybill.job.Receipt.Settlement;
 import io.waybill.job.RetryPolicy.Failure;
 import io.waybill.job.Texts;
+import io.waybill.job.Unreadable;
 import io.waybill.ledger.Claims;
 import io.waybill.ledger.Dispositions;
 import io.waybill.ledger.Dispositions.Done;
 import io.waybill.ledger.Dispositions.Failed;
 import io.waybill.ledger.GroupCommit;
 import io.waybill.ledger.Ledger;
+import io.waybill.runtime.Halt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
@@ -112,6 +115,10 @@ final class WorkerSteps {
   private static CompletableFuture<?> run(Exchange exchange) {
     Arrival arrival = arrival(exchange);
     Shift shift = arrival.shift;
+    String tooLarge = Footprint.problem("payload", arrival.footprint);
+    if (tooLarge != null) {
+      throw new Unreadable(tooLarge);
+    }
     byte[] payload = arrival.delivery.envelope().body();
     long start = System.nanoTime();
     return shift
@@ -159,8 +166,9 @@ final class WorkerSteps {
     return exchange -> {
       Arrival arrival = arrival(exchange);
       Throwable thrown = caught(exchange);
-      if (thrown instanceof JobThreads.Stopped) {
-        // The stop hands the job back, and the delivery goes back with its channel.
+      Halt.ifOutOfMemory(thrown);
+      if (thrown instanceof JobThreads.Stopped || ledger.halt().cause().isPresent()) {
+        // A stop hands the job back, a halt lets it lapse, and the delivery goes with its channel.
         exchange.setRouteStop(true);
         return CompletableFuture.completedFuture(null);
       }
@@ -176,6 +184,7 @@ final class WorkerSteps {
   private void nack(Exchange exchange) {
     Arrival arrival = arrival(exchange);
     Throwable thrown = caught(exchange);
+    Halt.ifOutOfMemory(thrown);
     if (arrival.claim == null && !(thrown instanceof NotRun)) {
       // The ledger has not answered for this delivery, so it is not Waybill's to settle.
       exchange.setException(thrown);

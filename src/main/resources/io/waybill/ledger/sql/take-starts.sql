@@ -14,4 +14,5 @@ update waybill.queue_rate
 set next_at = first_at + starts * :?gap * interval '1 second'
 from share
 where queue = :?queue
-returning starts, greatest(0, ceil(1000 * extract(epoch from next_at - now())))::bigint as wait_millis
+returning starts, next_at::text,
+          greatest(0, ceil(1000 * extract(epoch from next_at - now())))::bigint as wait_millis
