@@ -5,6 +5,7 @@ import io.waybill.ledger.Throughput;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -14,7 +15,7 @@ final class Background {
   private final Loop beating;
   private final Loop relaying;
   private final Loop counting;
-  private final List<Loop> recovering;
+  private final List<Loop> recovering = new ArrayList<>();
 
   Background(Node node) {
     heartbeat = new Heartbeat(node);
@@ -22,10 +23,12 @@ final class Background {
     relaying = loop(node, "relay", node.relay()::runOnce);
     Throughput throughput = new Throughput(node.ledger());
     counting = loop(node, "throughput", () -> node.activity().runOnce(throughput));
-    recovering =
-        List.of(
-            loop(node, "lapse", new LapseSweep(node)::runOnce),
-            loop(node, "audit", new QueueAudit(node)::runOnce));
+    recovering.add(loop(node, "lapse", new LapseSweep(node)::runOnce));
+    recovering.add(loop(node, "audit", new QueueAudit(node)::runOnce));
+    node.settings()
+        .retention()
+        .ifPresent(
+            age -> recovering.add(loop(node, "retention", new Retention(node, age)::runOnce)));
   }
 
   void start() {

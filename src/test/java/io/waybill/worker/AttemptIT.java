@@ -130,7 +130,7 @@ class AttemptIT {
     Map<String, Callable<Object>> throwers = new HashMap<>();
     throwers.put("error", () -> sneak(new AssertionError("broken")));
     throwers.put("overflow", AttemptIT::recurse);
-    throwers.put("memory", () -> new long[Integer.MAX_VALUE - 2]);
+    throwers.put("memory", () -> new long[Integer.MAX_VALUE]);
     throwers.put("interrupted", () -> sneak(new InterruptedException("woken")));
     throwers.put("cancelled", () -> sneak(new CancellationException("off")));
     throwers.put("nul", () -> sneak(new IOException("a\0b\ud800" + "x".repeat(5_000_000))));

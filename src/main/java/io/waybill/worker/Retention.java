@@ -1,7 +1,9 @@
-package io.waybill.ops;
+package io.waybill.worker;
 
 import io.waybill.job.Durations;
-import io.waybill.worker.Node;
+import io.waybill.job.JobState;
+import io.waybill.ledger.Pruner;
+import io.waybill.ledger.Queues;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -9,22 +11,31 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Prunes done and cancelled jobs as they come of age. Dead ones stay, for someone to replay. */
-public final class Retention {
+final class Retention {
   private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
   private static final Duration LONGEST_REST = Duration.ofHours(1);
 
   private final Node node;
   private final Duration age;
 
-  public Retention(Node node, Duration age) {
+  Retention(Node node, Duration age) {
     this.node = node;
     this.age = age;
   }
 
   /** One pass over every queue; answers how long to rest. */
-  public Duration runOnce() {
-    node.migrate();
-    long pruned = Operations.of(node).prune(null, age, /* deadToo= */ false, Progress.NONE);
+  Duration runOnce() {
+    Pruner pruner = new Pruner(node.ledger());
+    long pruned = 0;
+    for (Queues.Queue queue : new Queues(node.ledger()).all()) {
+      for (JobState state : List.of(JobState.DONE, JobState.CANCELLED)) {
+        for (Long after = 0L; after != null; ) {
+          Pruner.Batch batch = pruner.prune(queue.name(), state, age, after);
+          pruned += batch.pruned();
+          after = batch.next();
+        }
+      }
+    }
     if (pruned > 0) {
       LOG.info("pruned {} jobs that finished over {} ago", pruned, Durations.format(age));
     }
