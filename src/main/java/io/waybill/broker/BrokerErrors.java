@@ -7,13 +7,26 @@ import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
 import java.security.cert.CertificateException;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Turns the client's exceptions into one line, and tells an outage from a refusal. */
 final class BrokerErrors {
   /** The broker's own reason for closing a channel or a connection. */
   record Reply(int code, String text) {}
 
+  private static final Pattern TOO_LARGE =
+      Pattern.compile("message size \\d+ is larger than (?:configured )?max size (\\d+)");
+
   private BrokerErrors() {}
+
+  /** The largest message that the broker takes, if it closed a channel over a larger one. */
+  static Optional<Long> sizeLimit(Throwable failure) {
+    return reply(failure)
+        .map(reply -> TOO_LARGE.matcher(reply.text()))
+        .filter(Matcher::find)
+        .map(found -> Long.valueOf(found.group(1)));
+  }
 
   static Optional<Reply> reply(Throwable failure) {
     for (Throwable cause : Texts.causes(failure)) {

@@ -26,7 +26,9 @@ final class ConfirmChannel {
     // Not a nack: the broker may have taken them.
     channel.addShutdownListener(
         closed ->
-            giveUp("the channel closed before the confirm: " + BrokerErrors.describe(closed)));
+            unanswered
+                .values()
+                .forEach(each -> each.failed("the channel closed before the confirm: ", closed)));
   }
 
   Channel channel() {

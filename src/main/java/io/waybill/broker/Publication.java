@@ -115,7 +115,20 @@ public final class Publication {
 
   /** Gives up on an answer, because sending failed. */
   public void failed(Throwable failure) {
-    unknown(BrokerErrors.describe(failure));
+    failed("", failure);
+  }
+
+  void failed(String when, Throwable failure) {
+    int size = message.getBody().length;
+    // The broker does not say which message it closed the channel for, but it names its limit.
+    answer.complete(
+        BrokerErrors.sizeLimit(failure)
+            .filter(limit -> size > limit)
+            .<PublishOutcome>map(
+                limit ->
+                    new PublishOutcome.TooLarge(
+                        "message size " + size + " is larger than max size " + limit))
+            .orElseGet(() -> new PublishOutcome.Unknown(when + BrokerErrors.describe(failure))));
   }
 
   void unknown(String cause) {

@@ -6,6 +6,7 @@ import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
 import io.waybill.runtime.Threads;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,8 +33,9 @@ public final class Publisher {
   private final ExecutorService sender =
       Executors.newSingleThreadExecutor(Threads.named("publish"));
 
-  // One each, because a publish to a missing exchange closes its channel on all who share it.
-  private final Map<String, ConfirmChannel> channelOfExchange = new ConcurrentHashMap<>();
+  // One for each exchange and each queue of jobs, because a publish to a missing exchange, or one
+  // that is too large, closes its channel on all who share it.
+  private final Map<List<String>, ConfirmChannel> channels = new ConcurrentHashMap<>();
   private final Set<Publication> queued = ConcurrentHashMap.newKeySet();
   private volatile @Nullable String blocked;
   private volatile boolean sending;
@@ -126,17 +128,18 @@ public final class Publisher {
   private void block(String reason) {
     String cause = "the broker blocks publishers: " + Texts.oneLine(reason);
     blocked = cause;
-    channelOfExchange.values().forEach(channel -> channel.giveUp(cause));
+    channels.values().forEach(channel -> channel.giveUp(cause));
     // The sender may be stuck in a write, with a whole batch waiting behind it.
     queued.forEach(publication -> publication.unknown(cause));
   }
 
-  private ConfirmChannel channelFor(String exchange) throws IOException {
-    ConfirmChannel current = channelOfExchange.get(exchange);
+  private ConfirmChannel channelFor(String exchange, String key) throws IOException {
+    List<String> target = List.of(exchange, exchange.equals(Topology.EXCHANGE) ? key : "");
+    ConfirmChannel current = channels.get(target);
     if (current == null || !current.channel().isOpen()) {
       Channel fresh = link.newChannel();
       current = new ConfirmChannel(fresh, labeller.apply(fresh.getChannelNumber()));
-      channelOfExchange.put(exchange, current);
+      channels.put(target, current);
     }
     return current;
   }
@@ -153,7 +156,7 @@ public final class Publisher {
       ConfirmChannel confirms = null;
       sending = true;
       try {
-        confirms = channelFor(exchange);
+        confirms = channelFor(exchange, key);
         confirms.expect(((Publication.Outgoing) message).publication());
         sendToRabbit(confirms.channel(), exchange, key, /* mandatory= */ true, message);
       } catch (IOException | RuntimeException e) {

@@ -10,15 +10,17 @@ public final class LetterTable {
     KNOWN_JOB,
     /** It has the bytes of a job that a worker stored under a fresh id. */
     KNOWN_BYTES,
+    /** The ledger lacks it, and a delivery of it would be adopted. */
+    ADOPTABLE,
     NONE
   }
 
   /** What filing a letter does. The lower-case name is the ledger's word. */
   public enum Effect {
-    /** The job is dead of its expiry. */
-    EXPIRE,
-    /** The job is pending again, with back-off, and no attempt is spent. */
+    /** The job is pending again with no attempt spent, unless the ledger finds it expired. */
     REDISPATCH,
+    /** The letter is stored as a pending job. */
+    ADOPT,
     NONE,
     /** The letter is kept whole as a dead job. */
     KEEP
@@ -29,9 +31,11 @@ public final class LetterTable {
   /** Decides for a letter that the broker dead-lettered for {@code reason}. */
   public static Effect decide(Match match, String reason) {
     return switch (match) {
-      case CURRENT_DISPATCH -> reason.equals("expired") ? Effect.EXPIRE : Effect.REDISPATCH;
+      case CURRENT_DISPATCH -> Effect.REDISPATCH;
       case KNOWN_JOB -> Effect.NONE;
       case KNOWN_BYTES -> reason.equals("rejected") ? Effect.NONE : Effect.KEEP;
+      // A worker nacks only what the ledger holds, so the ledger has gone back in time since.
+      case ADOPTABLE -> reason.equals("rejected") ? Effect.ADOPT : Effect.KEEP;
       case NONE -> Effect.KEEP;
     };
   }

@@ -39,6 +39,26 @@ public sealed interface PublishOutcome {
     }
   }
 
+  /** The broker refused the message for its size, and would do so again. */
+  record TooLarge(String reason) implements PublishOutcome {
+    @Override
+    public String word() {
+      return "nacked";
+    }
+
+    @Override
+    public String detail() {
+      return reason;
+    }
+
+    /** The error of the job that this makes dead. */
+    public String error() {
+      return "the broker refused it: "
+          + reason
+          + "; raise the broker's max_message_size, then replay it";
+    }
+  }
+
   /** No answer came. The message may or may not be in a queue. */
   record Unknown(String cause) implements PublishOutcome {
     @Override

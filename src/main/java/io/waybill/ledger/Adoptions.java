@@ -11,12 +11,22 @@ final class Adoptions {
   private Adoptions() {}
 
   static List<OptionalLong> store(Ledger ledger, String queue, List<Adoption> all) {
+    return store(ledger, queue, all, /* letters= */ false);
+  }
+
+  static List<OptionalLong> storeLetters(Ledger ledger, String queue, List<Adoption> all) {
+    return store(ledger, queue, all, /* letters= */ true);
+  }
+
+  private static List<OptionalLong> store(
+      Ledger ledger, String queue, List<Adoption> all, boolean letters) {
     if (all.isEmpty()) {
       return List.of();
     }
     Parameters columns =
         new Parameters()
             .with("queue", queue)
+            .with("letters", letters)
             .texts("ids", all, Adoption::id)
             .flags("fresh", all, Adoption::freshId)
             .bytes("bodies", all, adoption -> adoption.envelope().body())

@@ -4,7 +4,6 @@ import io.waybill.job.PublishOutcome;
 import io.waybill.job.Texts;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,20 +32,26 @@ public final class Dispatches {
   /** A dispatch and its outcome. The channel is empty, and the tag 0, if it reached none. */
   public record Published(Dispatch dispatch, String channel, long tag, PublishOutcome outcome) {}
 
+  /** How long until a queue next has a job to lease; zero or less if it has one now. */
+  public record Due(String queue, Duration in) {}
+
   private final Ledger ledger;
 
   public Dispatches(Ledger ledger) {
     this.ledger = ledger;
   }
 
-  /** Leases whatever is due, in any queue. */
-  public static Parameters anyDue() {
-    return own("", List.of());
+  /** Leases what is due in a queue that is not backing off; if {@code small}, 256 KiB at most. */
+  public static Parameters due(String queue, boolean small) {
+    return own(queue, List.of()).with("small", small);
   }
 
   /** Leases those of {@code seqs} that are pending and due. */
   public static Parameters own(String queue, List<Long> seqs) {
-    return new Parameters().with("queue", queue).numbers("seqs", seqs, seq -> seq);
+    return new Parameters()
+        .with("queue", queue)
+        .numbers("seqs", seqs, seq -> seq)
+        .with("small", false);
   }
 
   public static List<Dispatch> leased(List<Row> rows) {
@@ -74,13 +79,20 @@ public final class Dispatches {
         .texts("channels", all, Published::channel)
         .numbers("tags", all, Published::tag)
         .texts("outcomes", all, published -> published.outcome().word())
-        .texts("details", all, published -> Texts.error(published.outcome().detail()));
+        .texts("details", all, published -> Texts.error(published.outcome().detail()))
+        .texts(
+            "errors",
+            all,
+            published ->
+                published.outcome() instanceof PublishOutcome.TooLarge refusal
+                    ? refusal.error()
+                    : null);
   }
 
-  /** How long until a job is next there to lease; zero or less if one is now. */
-  public Optional<Duration> nextDue() {
+  /** The queues that have pending jobs, the soonest first. */
+  public List<Due> nextDue() {
     return ledger.run(NEXT_DUE, new Parameters()).stream()
-        .findFirst()
-        .map(row -> Duration.ofMillis(row.number("millis")));
+        .map(row -> new Due(row.text("queue"), Duration.ofMillis(row.number("millis"))))
+        .toList();
   }
 }

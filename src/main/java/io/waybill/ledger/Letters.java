@@ -36,14 +36,14 @@ public final class Letters {
   /** A letter, the job that it belongs to, and what filing it does. */
   public record Filing(Letter letter, long seq, Effect effect) {}
 
-  /** What the ledger held for a letter. One to keep has no job yet, though its id may be taken. */
+  /** What the ledger held for a letter. One to store has no job yet, though its id may be taken. */
   private record Sighting(Filing filing, boolean idTaken) {
     Letter letter() {
       return filing.letter();
     }
 
     boolean isUnseen() {
-      return filing.effect() == Effect.KEEP;
+      return filing.effect() == Effect.KEEP || filing.effect() == Effect.ADOPT;
     }
 
     boolean needsSpareId(Accept accept) {
@@ -62,12 +62,12 @@ public final class Letters {
     this.lookups = new Lookups(ledger);
   }
 
-  /** Finds each letter's job, after storing as dead jobs those that the ledger has never seen. */
+  /** Finds each letter's job, after storing those that the ledger has never seen. */
   public List<Filing> match(List<Letter> letters, Accept accept) {
-    List<Sighting> sightings = lookUp(letters);
+    List<Sighting> sightings = lookUp(letters, accept);
     List<Adoption> unseen =
         sightings.stream().filter(Sighting::isUnseen).map(each -> keep(each, accept)).toList();
-    Iterator<OptionalLong> stored = Adoptions.store(ledger, queue, unseen).iterator();
+    Iterator<OptionalLong> stored = Adoptions.storeLetters(ledger, queue, unseen).iterator();
     List<Filing> filings = new ArrayList<>(letters.size());
     for (Sighting each : sightings) {
       filings.add(each.isUnseen() ? kept(each, stored.next(), accept) : each.filing());
@@ -84,7 +84,7 @@ public final class Letters {
         .texts("reasons", all, filing -> filing.letter().reason());
   }
 
-  private List<Sighting> lookUp(List<Letter> letters) {
+  private List<Sighting> lookUp(List<Letter> letters, Accept accept) {
     List<Optional<Row>> byId = lookups.byId(queue, letters.stream().map(Letter::id).toList());
     Parameters digests =
         new Parameters()
@@ -92,18 +92,30 @@ public final class Letters {
             .bytes("digests", letters, letter -> letter.envelope().digest());
     List<Optional<Row>> byBytes = Row.byInput(letters.size(), ledger.run(BY_BYTES, digests));
     return IntStream.range(0, letters.size())
-        .mapToObj(i -> sight(letters.get(i), byId.get(i), byBytes.get(i)))
+        .mapToObj(i -> sight(letters.get(i), byId.get(i), byBytes.get(i), accept))
         .toList();
   }
 
-  private Sighting sight(Letter letter, Optional<Row> sameId, Optional<Row> sameBytes) {
+  private Sighting sight(
+      Letter letter, Optional<Row> sameId, Optional<Row> sameBytes, Accept accept) {
     Optional<Row> job = sameId.filter(row -> sameContent(letter, row));
     Match match =
         job.map(row -> isCurrent(letter, row) ? Match.CURRENT_DISPATCH : Match.KNOWN_JOB)
-            .orElse(sameBytes.isPresent() ? Match.KNOWN_BYTES : Match.NONE);
+            .orElseGet(() -> withoutJob(letter, sameId.isPresent(), sameBytes.isPresent(), accept));
     long seq = job.or(() -> sameBytes).map(row -> row.number("seq")).orElse(0L);
     Effect effect = LetterTable.decide(match, letter.reason());
     return new Sighting(new Filing(letter, seq, effect), sameId.isPresent());
+  }
+
+  private static Match withoutJob(
+      Letter letter, boolean idTaken, boolean knownBytes, Accept accept) {
+    Envelope envelope = letter.envelope();
+    // A message with a free id gets no fresh one, so a job with equal bytes is some other job.
+    boolean isNew = envelope.messageId() == null ? !knownBytes : envelope.usableId() != null;
+    if (accept == Accept.ANY && isNew && !idTaken) {
+      return Match.ADOPTABLE;
+    }
+    return knownBytes ? Match.KNOWN_BYTES : Match.NONE;
   }
 
   private boolean sameContent(Letter letter, Row job) {
@@ -122,20 +134,23 @@ public final class Letters {
     // Under a spare id, the error is all that ties the job to the id that its sender knows.
     String what = spare && messageId != null ? "message '" + messageId + "'" : "it";
     String error =
-        "the broker dead-lettered " + what + " before any worker took it: " + letter.reason();
+        "the broker dead-lettered " + what + ", and the ledger had no such job: " + letter.reason();
     return new Adoption(
-        spare ? letter.spareId() : letter.id(), spare, letter.envelope(), Texts.error(error));
+        spare ? letter.spareId() : letter.id(),
+        spare,
+        letter.envelope(),
+        unseen.filing().effect() == Effect.ADOPT ? null : Texts.error(error));
   }
 
   private Filing kept(Sighting unseen, OptionalLong stored, Accept accept) {
     Letter letter = unseen.letter();
     if (stored.isPresent()) {
-      return new Filing(letter, stored.getAsLong(), Effect.KEEP);
+      return new Filing(letter, stored.getAsLong(), unseen.filing().effect());
     }
     if (unseen.needsSpareId(accept)) {
       // Stored by an earlier try whose reply was lost.
       Row job = lookups.byId(queue, List.of(letter.spareId())).get(0).orElseThrow();
-      return new Filing(letter, job.number("seq"), Effect.KEEP);
+      return new Filing(letter, job.number("seq"), unseen.filing().effect());
     }
     // Its id was taken meanwhile, perhaps by other content.
     return match(List.of(letter), accept).get(0);

@@ -10,6 +10,7 @@ public final class Recovery {
   private static final Sql ANY_SUSPECT = Sql.named("any-suspect");
   private static final Sql LOCK_SUSPECTS = Sql.named("lock-suspects");
   private static final Sql NEXT_SUSPECT = Sql.named("next-suspect");
+  private static final Sql CLOCK = Sql.named("clock");
   private static final Sql COUNT_MISSING = Sql.named("count-missing");
   private static final Sql REDISPATCH = Sql.named("redispatch-missing");
   private static final int BATCH = 5000;
@@ -45,10 +46,22 @@ public final class Recovery {
     }
   }
 
-  /** Compares the ledger with the broker, which had {@code ready} messages {@code age} ago. */
-  public Missing countMissing(String queue, long ready, Duration age) {
+  /** The database's time, in microseconds. */
+  public long now() {
+    return ledger.run(CLOCK, new Parameters()).get(0).number("micros");
+  }
+
+  /**
+   * Compares the ledger with the broker, which had {@code ready} messages just after {@code asked}.
+   * Only jobs that have been queued for {@code age} can be missing.
+   */
+  public Missing countMissing(String queue, long ready, long asked, Duration age) {
     Parameters count =
-        new Parameters().with("queue", queue).with("ready", ready).with("age", age.toMillis());
+        new Parameters()
+            .with("queue", queue)
+            .with("ready", ready)
+            .with("asked", asked)
+            .with("age", age.toMillis());
     Row row = ledger.run(COUNT_MISSING, count).get(0);
     return new Missing(
         row.number("jobs"), row.has("cutoff") ? row.number("cutoff") : 0, row.number("counted_at"));

@@ -79,7 +79,7 @@ final class DeadLetterRoute implements BundleRoutes.Definition {
         .add(
             delivery.settle(
                 Settlement.ACK, filing.seq(), Direction.LETTER, filing.letter().reason()));
-    if (filing.effect() == Effect.REDISPATCH) {
+    if (filing.effect() == Effect.REDISPATCH || filing.effect() == Effect.ADOPT) {
       node.wakeRelay();
     }
   }

@@ -3,7 +3,6 @@ package io.waybill.worker;
 import io.waybill.broker.Publication;
 import io.waybill.broker.Publisher;
 import io.waybill.job.PublishOutcome;
-import io.waybill.job.Texts;
 import java.util.concurrent.CompletableFuture;
 import org.apache.camel.AsyncProcessor;
 import org.apache.camel.CamelContext;
@@ -70,8 +69,7 @@ final class PublishRoute implements BundleRoutes.Definition {
                 outcome.complete((PublishOutcome) exchange.getMessage().getBody());
               } else {
                 publication.failed(exchange.getException());
-                outcome.complete(
-                    new PublishOutcome.Unknown(Texts.rootMessage(exchange.getException())));
+                outcome.complete(publication.answer().join());
               }
             });
   }

@@ -39,7 +39,7 @@ final class QueueAudit {
   }
 
   private void audit(String queue, Map<String, Missing> earlier) {
-    long asked = System.nanoTime();
+    long asked = recovery.now();
     long ready;
     try {
       ready = node.broker().topology().readyMessages(queue).orElse(0);
@@ -47,8 +47,7 @@ final class QueueAudit {
       LOG.debug("queue={} cannot be counted: {}", queue, e.getMessage());
       return;
     }
-    Duration margin = interval.dividedBy(4).plusNanos(System.nanoTime() - asked);
-    Missing now = recovery.countMissing(queue, ready, margin);
+    Missing now = recovery.countMissing(queue, ready, asked, interval.dividedBy(4));
     if (now.jobs() <= 0) {
       return;
     }

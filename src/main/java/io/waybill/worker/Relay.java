@@ -3,38 +3,70 @@ package io.waybill.worker;
 import io.waybill.broker.Publication;
 import io.waybill.job.PublishOutcome;
 import io.waybill.job.ServerFailure;
+import io.waybill.job.Texts;
 import io.waybill.ledger.Dispatches;
 import io.waybill.ledger.Dispatches.Dispatch;
+import io.waybill.ledger.Dispatches.Due;
 import io.waybill.ledger.Dispatches.Published;
 import io.waybill.ledger.Ledger;
 import io.waybill.ledger.Parameters;
 import io.waybill.runtime.Outage;
+import io.waybill.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.camel.AsyncProcessor;
 import org.apache.camel.Exchange;
 import org.apache.camel.Route;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.support.DefaultExchange;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The only way into a queue: first dispatch, scheduled job, retry, replay and retransmission. */
 public final class Relay {
   static final String ID = "waybill-relay";
-  private static final String PUBLISHED = "published";
+  private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+  private static final String PASS = "pass";
   private static final Duration IDLE = Duration.ofSeconds(1);
   private static final Duration OTHERS_AT_WORK = Duration.ofMillis(50);
   private static final Duration UNTIL_REPORTED = Duration.ofSeconds(2);
 
-  private record Pass(List<Published> published) {}
+  /** With this much awaiting confirms, only small batches are leased, however many queues wait. */
+  private static final long BYTES_OUT = 16L * 1024 * 1024;
+
+  private static final int RECORDERS = 3;
+
+  /** One trip through the relay route. */
+  private static final class Pass {
+    final CompletableFuture<Exchange> ended = new CompletableFuture<>();
+    volatile long bytes;
+    volatile List<Published> published = List.of();
+  }
 
   private final Node node;
   private final Ledger ledger;
   private final Dispatches dispatches;
   private final Outage publishing = new Outage("the broker to take publishes");
+  private final Map<String, Pass> passOfQueue = new HashMap<>();
+
+  // A confirm arrives on the connection's own thread, which must not wait for the database.
+  private final ThreadPoolExecutor recorders =
+      new ThreadPoolExecutor(
+          RECORDERS,
+          RECORDERS,
+          1,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          Threads.named("outcomes"));
   private boolean failedLastTime;
   private long failingSinceNanos;
 
@@ -42,6 +74,7 @@ public final class Relay {
     this.node = node;
     this.ledger = ledger;
     this.dispatches = new Dispatches(ledger);
+    recorders.allowCoreThreadTimeOut(true);
   }
 
   /** The relay route: due jobs from the ledger, then the publish route, then the outcomes. */
@@ -51,7 +84,7 @@ public final class Relay {
         .setBody(builder.constant(Dispatches.LEASE.text()))
         .to(BundleRoutes.JDBC)
         .filter(exchange -> !exchange.getMessage().getBody(List.class).isEmpty())
-        .process(this::publishAll)
+        .process(Steps.async(this::publishAll))
         .setBody(builder.constant(Dispatches.OUTCOMES.text()))
         .to(BundleRoutes.JDBC);
     return route;
@@ -73,7 +106,7 @@ public final class Relay {
       boolean progress = true;
       while (progress && !left.isEmpty()) {
         node.broker().publisher().checkReady();
-        pass(Dispatches.own(queue, left))
+        finish(start(Dispatches.own(queue, left)))
             .forEach(each -> outcomes.put(each.dispatch().seq(), each.outcome()));
         progress = left.removeIf(outcomes::containsKey);
       }
@@ -81,19 +114,46 @@ public final class Relay {
     return outcomes;
   }
 
-  /** Dispatches one batch of whatever is due, and says how long until there may be more. */
+  /**
+   * Starts a pass for each queue that has jobs due and no pass under way, and says how long until
+   * there may be more. It waits for no confirm, so a slow queue holds up no other.
+   */
   Duration runOnce() {
-    Duration untilDue = dispatches.nextDue().orElse(IDLE);
-    if (untilDue.compareTo(Duration.ZERO) > 0) {
-      if (failedLastTime) {
-        canPublish();
-      }
-      return untilDue.compareTo(IDLE) < 0 ? untilDue : IDLE;
-    }
-    if (!canPublish()) {
+    forgetEndedPasses();
+    if (failedLastTime && !canPublish()) {
       return IDLE;
     }
-    return pass(Dispatches.anyDue()).isEmpty() ? OTHERS_AT_WORK : Duration.ZERO;
+    List<Duration> rests = new ArrayList<>(List.of(IDLE));
+    for (Due due : dispatches.nextDue()) {
+      if (passOfQueue.containsKey(due.queue())) {
+        continue;
+      }
+      if (due.in().compareTo(Duration.ZERO) > 0) {
+        rests.add(due.in());
+      } else if (canPublish()) {
+        startPass(due.queue());
+        rests.add(OTHERS_AT_WORK);
+      } else {
+        break;
+      }
+    }
+    return Collections.min(rests);
+  }
+
+  private void startPass(String queue) {
+    long bytesOut = passOfQueue.values().stream().mapToLong(pass -> pass.bytes).sum();
+    Pass pass = start(Dispatches.due(queue, /* small= */ bytesOut >= BYTES_OUT));
+    if (pass.ended.isDone() && finish(pass).isEmpty()) {
+      return;
+    }
+    passOfQueue.put(queue, pass);
+    var unused = pass.ended.thenRun(node::wakeRelay);
+  }
+
+  private void forgetEndedPasses() {
+    List<Pass> ended = passOfQueue.values().stream().filter(pass -> pass.ended.isDone()).toList();
+    passOfQueue.values().removeAll(ended);
+    ended.forEach(this::finish);
   }
 
   /** Nothing is leased for a broker that cannot take it, so an outage rewrites no backlog. */
@@ -116,38 +176,60 @@ public final class Relay {
     return !failedLastTime;
   }
 
-  private List<Published> pass(Parameters lease) {
+  /** Leases on the calling thread, and leaves the confirms and the outcomes to others. */
+  private Pass start(Parameters lease) {
+    Pass pass = new Pass();
+    Exchange exchange = new DefaultExchange(node.context());
     Route route = node.context().getRoute(ID);
     if (route == null || !node.context().getRouteController().getRouteStatus(ID).isStarted()) {
-      return List.of();
+      pass.ended.complete(exchange);
+      return pass;
     }
-    Exchange exchange = new DefaultExchange(node.context());
+    exchange.setProperty(PASS, pass);
     Steps.bind(exchange, lease);
-    try {
-      route.getProcessor().process(exchange);
-    } catch (Exception e) {
-      exchange.setException(e);
+    ((AsyncProcessor) route.getProcessor())
+        .process(exchange, sync -> pass.ended.complete(exchange));
+    return pass;
+  }
+
+  private List<Published> finish(Pass pass) {
+    Exception failure = pass.ended.join().getException();
+    if (failure != null) {
+      throw ledger.explain(failure);
     }
-    if (exchange.getException() != null) {
-      throw ledger.explain(exchange.getException());
-    }
-    return exchange.getProperty(PUBLISHED, new Pass(List.of()), Pass.class).published();
+    return pass.published;
   }
 
   /** Every publish is sent before the first confirm is awaited. */
-  private void publishAll(Exchange exchange) {
-    List<CompletableFuture<Published>> sent =
-        Dispatches.leased(Steps.rows(exchange)).stream().map(this::publish).toList();
-    List<Published> published = sent.stream().map(CompletableFuture::join).toList();
+  private CompletableFuture<?> publishAll(Exchange exchange) {
+    Pass pass = exchange.getProperty(PASS, Pass.class);
+    List<Dispatch> leased = Dispatches.leased(Steps.rows(exchange));
+    pass.bytes = leased.stream().mapToLong(job -> job.payload().length).sum();
+    List<CompletableFuture<Published>> sent = leased.stream().map(this::publish).toList();
+    return CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new))
+        .thenRunAsync(
+            () -> {
+              pass.published = sent.stream().map(CompletableFuture::join).toList();
+              report(pass.published);
+              Steps.bind(exchange, Dispatches.outcomes(pass.published));
+            },
+            recorders);
+  }
+
+  private void report(List<Published> published) {
     for (Published each : published) {
       node.activity().published(each.dispatch().queue(), each.outcome());
-      if (!(each.outcome() instanceof PublishOutcome.Confirmed)) {
+      if (each.outcome() instanceof PublishOutcome.TooLarge refusal) {
+        LOG.warn(
+            "queue={} job={} is dead: {}",
+            each.dispatch().queue(),
+            Texts.oneLine(each.dispatch().id()),
+            refusal.error());
+      } else if (!(each.outcome() instanceof PublishOutcome.Confirmed)) {
         // A return means a missing binding, and a closed channel may mean a missing exchange.
         node.existingWorker(each.dispatch().queue()).ifPresent(QueueWorker::declareAgain);
       }
     }
-    exchange.setProperty(PUBLISHED, new Pass(published));
-    Steps.bind(exchange, Dispatches.outcomes(published));
   }
 
   private CompletableFuture<Published> publish(Dispatch job) {

@@ -42,13 +42,15 @@ class DecisionTablesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "CURRENT_DISPATCH, expired,        EXPIRE",
+    "CURRENT_DISPATCH, expired,        REDISPATCH",
     "CURRENT_DISPATCH, delivery_limit, REDISPATCH",
     "CURRENT_DISPATCH, rejected,       REDISPATCH",
     "KNOWN_JOB,        expired,        NONE",
     "KNOWN_JOB,        rejected,       NONE",
     "KNOWN_BYTES,      rejected,       NONE",
     "KNOWN_BYTES,      expired,        KEEP",
+    "ADOPTABLE,        rejected,       ADOPT",
+    "ADOPTABLE,        expired,        KEEP",
     "NONE,             rejected,       KEEP"
   })
   void letter(Match match, String reason, Effect effect) {

@@ -219,7 +219,7 @@ class LedgerIT {
     db.execute("update waybill.job set expires_at = now() where id = 'expired'");
     db.execute("update waybill.job set size = 17000000 where id = 'oversized'");
 
-    assertThat(Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.anyDue())))
+    assertThat(Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.due("q", false))))
         .extracting(Dispatches.Dispatch::id)
         .containsExactly("fit");
 

@@ -1,1 +1,3 @@
-select seq from waybill.job where dispatch_at = 'infinity' order by dispatch_at, seq limit 1
+select seq from waybill.job
+where interruptions >= 2 and finished_at is null and due_at = 'infinity'
+limit 1

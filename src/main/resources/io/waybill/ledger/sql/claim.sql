@@ -1,5 +1,5 @@
 -- pending or queued -> running. For each delivery that claims nothing, says what the ledger holds.
--- A claim of 0 only asks.
+-- A claim of 0 only asks. A start ends the expiry.
 with delivery as (
   select *
   from unnest(:?queues::text[], :?ids::text[], :?digests::bytea[], :?claims::bigint[],
@@ -10,7 +10,7 @@ with delivery as (
 ), claimed as (
   update waybill.job j
   set state = 'running', worker = :?worker, claim = d.claim, channel = d.channel, tag = d.tag,
-      started_at = now(), dispatch = null, dispatch_at = null, misses = 0,
+      started_at = now(), dispatch = null, dispatch_at = null, misses = 0, expires_at = null,
       attempts = j.attempts + (j.state <> 'running')::int
   from delivery d
   where j.queue = any (array[d.queue]) and j.id = any (array[d.id])

@@ -13,6 +13,8 @@ with attempt as (
       finished_at = case when d.final then now() end,
       attempts = j.attempts - (not d.spent)::int,
       failures = j.failures + d.spent::int,
+      -- It did not kill its worker, and as a suspect it would hold up the others until its retry.
+      excused = j.interruptions,
       error = d.error, worker = null, claim = null
   from attempt d
   where j.queue = any (array[d.queue]) and j.id = any (array[d.id])

@@ -1,10 +1,10 @@
--- running -> pending, or dead at the fourth interruption, for claims that no heartbeat names.
+-- running -> pending, or dead at the fourth interruption in a row, for claims that no heartbeat names.
 -- Only a worker that has itself reached the database for a whole lapse may judge the others.
 with lapsed as (
-  select j.queue, j.id
+  select j.queue, j.id, j.earlier
   from waybill.queue q
   cross join lateral (
-    select queue, id from waybill.job j
+    select queue, id, interruptions - excused as earlier from waybill.job j
     where j.queue = q.name and j.state = 'running'
       and j.started_at < now() - :?lapse * interval '1 millisecond'
       and (j.worker, j.claim) not in
@@ -20,13 +20,13 @@ with lapsed as (
 ), ended as (
   update waybill.job j
   set interruptions = j.interruptions + 1, worker = null, claim = null,
-      state = case when j.interruptions >= 3 then 'dead' else 'pending' end,
-      finished_at = case when j.interruptions >= 3 then now() end,
+      state = case when l.earlier >= 3 then 'dead' else 'pending' end,
+      finished_at = case when l.earlier >= 3 then now() end,
       -- From its second interruption a job is a suspect, and waits for its turn.
-      due_at = case when j.interruptions in (1, 2) then 'infinity' else now() end,
-      dispatch_at = case when j.interruptions = 0 then now()
-                         when j.interruptions < 3 then 'infinity' end,
-      error = case when j.interruptions >= 3
+      due_at = case when l.earlier in (1, 2) then 'infinity' else now() end,
+      dispatch_at = case when l.earlier < 1 then now()
+                         when l.earlier < 3 then 'infinity' end,
+      error = case when l.earlier >= 3
                    then 'interrupted 4 times: its worker died or froze during each attempt'
                    else j.error end
   from lapsed l

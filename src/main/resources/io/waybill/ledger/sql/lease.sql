@@ -1,11 +1,18 @@
 -- Gives due jobs a new dispatch number and a lease, before they are published.
 -- One that has expired, or that no broker would take, is dead instead.
--- With no seqs it takes any that are due; with seqs, only those of that queue.
-with any_due as (
+-- With no seqs it takes any of the queue's that are due; with seqs, only those.
+with turn as materialized (
+  -- A queue whose publishes have failed is tried by one relay at a time.
+  select batch from waybill.queue
+  where name = :?queue and batch < 1000 and dispatch_at <= now()
+    and cardinality(:?seqs::bigint[]) = 0
+  for update skip locked
+), any_due as (
   select queue, id, seq, size, expires_at from waybill.job
-  where cardinality(:?seqs::bigint[]) = 0 and dispatch_at <= now()
+  where cardinality(:?seqs::bigint[]) = 0 and queue = :?queue and dispatch_at <= now()
   order by dispatch_at, seq
-  limit 1000
+  limit coalesce((select batch from turn),
+                 (select batch from waybill.queue where name = :?queue and batch = 1000), 0)
   for update skip locked
 ), own as (
   select j.* from unnest(:?seqs::bigint[]) as s (seq)
@@ -31,7 +38,7 @@ with any_due as (
 ), recorded as (
   insert into waybill.event (job, kind, detail) select seq, unfit, error from buried
 ), picked as (
-  select queue, id, sum(size) over (order by seq) - size as bytes_before
+  select queue, id, size, sum(size) over (order by seq) - size as bytes_before
   from due
   where unfit is null
 ), leased as (
@@ -40,8 +47,12 @@ with any_due as (
       dispatch_at = now() + interval '20 seconds'
   from picked p
   where j.queue = any (array[p.queue]) and j.id = any (array[p.id])
-    and p.bytes_before < 8 * 1024 * 1024
+    and case when :?small then p.bytes_before + p.size <= 256 * 1024
+             else p.bytes_before < 8 * 1024 * 1024 end
   returning j.queue, j.id, j.seq, j.dispatch, j.expires_at
+), taken as (
+  update waybill.queue set dispatch_at = now() + interval '20 seconds'
+  where name = :?queue and exists (select from turn) and exists (select from leased)
 )
 select queue, id, seq, dispatch,
        (extract(epoch from now()) * 1000000)::bigint as leased_at,

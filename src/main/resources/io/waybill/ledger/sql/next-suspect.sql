@@ -1,8 +1,8 @@
 -- Lets out one suspect, the least suspected, whose queue has none out. Nor may one be out in a
 -- queue that shares a worker with it, or the guilty one would take the other along.
 with suspect as materialized (
-  select queue, id, seq, interruptions, due_at from waybill.job
-  where interruptions >= 2 and finished_at is null
+  select queue, id, seq, interruptions - excused as suspicion, due_at from waybill.job
+  where interruptions >= 2 and finished_at is null and interruptions - excused >= 2
 ), chosen as (
   select queue, id from suspect s
   where not exists (
@@ -13,7 +13,7 @@ with suspect as materialized (
         where w.queues @> array[s.queue, loose.queue] collate "default"
           and w.seen_at > now() - interval '10 minutes'
           and q.name = loose.queue and q.paused_at is null)))
-  order by interruptions, seq
+  order by suspicion, seq
   limit 1
 )
 update waybill.job j

@@ -2,7 +2,7 @@
 with replayed as (
   update waybill.job j
   set state = 'pending', due_at = now(), dispatch_at = now(), dispatch = null, expires_at = null,
-      finished_at = null, failures = 0, interruptions = 0, misses = 0
+      finished_at = null, failures = 0, interruptions = 0, excused = 0, misses = 0
   from unnest(:?queues::text[], :?ids::text[]) as d (queue, id)
   where j.queue = any (array[d.queue]) and j.id = any (array[d.id])
     -- As text, so that the planner cannot prefer the index on states to the key.

@@ -1,0 +1,1 @@
+select (extract(epoch from now()) * 1000000)::bigint as micros
