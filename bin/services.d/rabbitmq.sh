@@ -12,13 +12,14 @@ rabbitmq_create() {
 
   mkdir "$data/erlang"
   secret >"$data/erlang/.erlang.cookie"
-  local n
+  local n plugins=
+  [[ $tls == no ]] || plugins=rabbitmq_auth_mechanism_ssl
   for ((n = 1; n <= nodes; n++)); do
     remember_free_port "rabbit${n}_amqp_port"
     remember_free_port "rabbit${n}_amqps_port"
     remember_free_port "rabbit${n}_dist_port"
     mkdir "$data/rabbit$n"
-    echo '[].' >"$data/rabbit$n/enabled_plugins"
+    echo "[$plugins]." >"$data/rabbit$n/enabled_plugins"
     : >"$data/rabbit$n/rabbitmq-env.conf"
     rabbitmq_conf "rabbit$n" >"$data/rabbit$n/rabbitmq.conf"
   done
@@ -36,8 +37,11 @@ listeners.ssl.1 = 127.0.0.1:$(port_of "$1" amqps)
 ssl_options.cacertfile = $data/tls/ca.pem
 ssl_options.certfile = $data/tls/server.pem
 ssl_options.keyfile = $data/tls/server.key
-ssl_options.verify = verify_none
+ssl_options.verify = verify_peer
 ssl_options.fail_if_no_peer_cert = false
+auth_mechanisms.1 = PLAIN
+auth_mechanisms.2 = EXTERNAL
+ssl_cert_login_from = common_name
 CONF
   if ((nodes > 1)); then
     echo 'cluster_formation.peer_discovery_backend = classic_config'
