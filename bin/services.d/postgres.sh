@@ -67,10 +67,10 @@ postgres_stop() {
 
 postgres_url() { echo "postgresql://jobs:$postgres_password@127.0.0.1:$postgres_port/waybill"; }
 
-# The distribution's by default: Debian 12 has one that knows nothing of prepared statements.
+# The distribution's: Debian 12 has one that knows nothing of prepared statements.
 exec_pgbouncer() {
   local program
-  postgres_prefix=$(fetch pgbouncer "${WAYBILL_SERVICES_PGBOUNCER:-apt}" apt)
+  postgres_prefix=$(fetch pgbouncer apt apt)
   for program in "$postgres_prefix"/{bin,usr/sbin}/pgbouncer; do
     [[ ! -x $program ]] || exec_as_postgres "$program" "$@"
   done

@@ -2,26 +2,29 @@ package io.waybill.broker;
 
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.DefaultSaslConfig;
+import com.rabbitmq.client.SaslConfig;
 import io.waybill.job.BadInput;
 import io.waybill.job.ServerUrl;
 import io.waybill.job.Texts;
+import io.waybill.runtime.IgnoredParameters;
 import io.waybill.runtime.Threads;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 
 /** The broker setting: {@code amqp://} or {@code amqps://}, with one host or several. */
 final class BrokerUrl {
   private static final String SETTING = "waybill.amqp.url (WAYBILL_AMQP_URL)";
+
+  private static final Set<String> PARAMETERS =
+      Set.of("heartbeat", "connection_timeout", "auth_mechanism");
+  private static final Set<String> TLS_PARAMETERS = Set.of("cacertfile", "certfile", "keyfile");
 
   // The client decodes header tables recursively, and a sender can nest one 26,000 deep.
   private static final long READER_STACK_BYTES = 64L * 1024 * 1024;
@@ -30,6 +33,13 @@ final class BrokerUrl {
 
   BrokerUrl(String text) {
     url = ServerUrl.parse(SETTING, text, "amqp", "amqps");
+    url.query()
+        .forEach(
+            (name, value) -> {
+              if (!PARAMETERS.contains(name) && !(isTls() && TLS_PARAMETERS.contains(name))) {
+                IgnoredParameters.report(SETTING, name, value);
+              }
+            });
   }
 
   List<Address> addresses() {
@@ -38,7 +48,8 @@ final class BrokerUrl {
   }
 
   ConnectionFactory newFactory() {
-    ConnectionFactory factory = new ConnectionFactory();
+    ConnectionFactory factory = new BrokerLogins();
+    factory.setSaslConfig(mechanism());
     factory.setUsername(Objects.requireNonNullElse(url.user(), "guest"));
     factory.setPassword(Objects.requireNonNullElse(url.password(), "guest"));
     // Strictly a trailing slash names the empty host, but providers print it for the default one.
@@ -71,30 +82,40 @@ final class BrokerUrl {
     return Integer.parseInt(value);
   }
 
-  private SSLContext tls() {
-    String authorities = url.query().get("cacertfile");
-    try {
-      return authorities == null ? SSLContext.getDefault() : trusting(Path.of(authorities));
-    } catch (GeneralSecurityException | IOException e) {
-      throw new BadInput(
-          SETTING + " has a cacertfile that cannot be read: " + Texts.rootMessage(e));
-    }
+  private SaslConfig mechanism() {
+    return switch (url.query().getOrDefault("auth_mechanism", "plain").toLowerCase(Locale.ROOT)) {
+      // AMQPLAIN carries the same name and password in another form.
+      case "plain", "amqplain" -> DefaultSaslConfig.PLAIN;
+      case "external" -> DefaultSaslConfig.EXTERNAL;
+      default -> throw new BadInput(SETTING + " needs an auth_mechanism of plain or external");
+    };
   }
 
-  private static SSLContext trusting(Path pem) throws GeneralSecurityException, IOException {
-    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-    store.load(null, null);
-    try (InputStream file = Files.newInputStream(pem)) {
-      for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(file)) {
-        store.setCertificateEntry("authority-" + store.size(), each);
-      }
+  private SSLContext tls() {
+    String authorities = url.query().get("cacertfile");
+    String chain = url.query().get("certfile");
+    String key = url.query().get("keyfile");
+    if (chain == null && key != null) {
+      throw new BadInput(SETTING + " has a keyfile, and needs its certfile too");
     }
-    TrustManagerFactory trust =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-    trust.init(store);
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, trust.getTrustManagers(), null);
-    return context;
+    try {
+      if (authorities == null && chain == null) {
+        return SSLContext.getDefault();
+      }
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(
+          chain == null
+              ? null
+              : PemFiles.presenting(Path.of(chain), Path.of(key == null ? chain : key)),
+          authorities == null ? null : PemFiles.trusting(Path.of(authorities)),
+          null);
+      return context;
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+      throw new BadInput(
+          SETTING
+              + " has a cacertfile, certfile or keyfile that cannot be read: "
+              + Texts.rootMessage(e));
+    }
   }
 
   @Override

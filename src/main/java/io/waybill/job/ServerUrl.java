@@ -41,17 +41,13 @@ public record ServerUrl(
 
   // A query's names hold no '@', which tells its '?' from one in a password.
   private static final String QUERY = "[\\w.-]+=[^&]*(?:&[\\w.-]*(?:=[^&]*)?)*";
-  private static final String PLACE =
-      "(?<hosts>"
-          + HOST
-          + "(?:,"
-          + HOST
-          + ")*)(?:/(?<path>[^?@]*))?(?:\\?(?<query>"
-          + QUERY
-          + ")?)?";
+  private static final String LOGIN =
+      "(?<scheme>[A-Za-z:]+)://(?:(?<user>[^:/?]*)(?::(?<password>.*?))?@)??";
+  // With no host, as libpq allows, a parameter must name one.
+  private static final String HOSTS =
+      "(?<hosts>" + HOST + "(?:," + HOST + ")*|(?=(?:/[^?@]*)?\\?(?:[^@]*&)?host=))";
   private static final Pattern URL =
-      Pattern.compile(
-          "(?<scheme>[A-Za-z:]+)://(?:(?<user>[^:/?]*)(?::(?<password>.*?))?@)??" + PLACE);
+      Pattern.compile(LOGIN + HOSTS + "(?:/(?<path>[^?@]*))?(?:\\?(?<query>" + QUERY + ")?)?");
 
   /** Reads the value of {@code setting}, which must start with one of {@code schemes}. */
   public static ServerUrl parse(String setting, String text, String... schemes) {
@@ -60,16 +56,6 @@ public record ServerUrl(
         || !List.of(schemes).contains(url.group("scheme").toLowerCase(Locale.ROOT))) {
       throw new BadInput(
           setting + " is not a URL of the form " + schemes[0] + "://USER:PASSWORD@HOST:PORT/NAME");
-    }
-    List<Host> hosts = new ArrayList<>();
-    for (String host : url.group("hosts").split(",", -1)) {
-      int colon = host.lastIndexOf(':');
-      boolean hasPort = colon > host.lastIndexOf(']');
-      int port = hasPort ? Integer.parseInt(host.substring(colon + 1)) : 0;
-      if (port > 65_535) {
-        throw new BadInput(setting + " has a port above 65535");
-      }
-      hosts.add(new Host(hasPort ? host.substring(0, colon) : host, port));
     }
     Map<String, String> query = new LinkedHashMap<>();
     if (url.group("query") != null) {
@@ -85,9 +71,34 @@ public record ServerUrl(
         url.group("scheme").toLowerCase(Locale.ROOT),
         user == null ? null : decode(user),
         password == null ? null : decode(password),
-        hosts,
+        hosts(setting, url.group("hosts").isEmpty() ? query.get("host") : url.group("hosts")),
         path == null ? "" : decode(path),
         query);
+  }
+
+  /** Reads {@code host:port,host:port}, where each port is optional. */
+  public static List<Host> hosts(String setting, @Nullable String text) {
+    List<Host> hosts = new ArrayList<>();
+    for (String given : (text == null ? "" : text).split(",", -1)) {
+      // In a parameter, libpq takes an IPv6 address without its brackets.
+      String host = given.matches("[^\\[]*:.*:.*") ? "[" + given + "]" : given;
+      if (!host.matches(HOST)) {
+        throw new BadInput(setting + " needs a host name or an address, and takes no socket file");
+      }
+      int colon = host.lastIndexOf(':');
+      hosts.add(
+          colon > host.lastIndexOf(']')
+              ? new Host(host.substring(0, colon), port(setting, host.substring(colon + 1)))
+              : new Host(host, 0));
+    }
+    return hosts;
+  }
+
+  public static int port(String setting, String text) {
+    if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {
+      throw new BadInput(setting + " needs a port that is a number up to 65535");
+    }
+    return Integer.parseInt(text);
   }
 
   /** A plus, and a percent sign that starts no escape, stand for themselves. */

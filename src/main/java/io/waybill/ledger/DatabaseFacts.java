@@ -2,6 +2,7 @@ package io.waybill.ledger;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ public record DatabaseFacts(
     String role,
     String database,
     String version,
+    long versionNumber,
     String encoding,
     boolean readOnly,
     boolean durable,
@@ -23,17 +25,24 @@ public record DatabaseFacts(
     boolean canEnter,
     @Nullable String barred) {
   private static final Sql RIGHTS = Sql.named("rights");
+
+  /** The first with SQL-standard function bodies, which the migrations use. */
+  private static final int OLDEST = 14;
+
   private static final int SILENCE_MILLIS = 10_000;
 
   /** Asks on a connection of its own, which fails at once and with the server's own reason. */
   public static DatabaseFacts of(Ledger ledger) {
-    try (Connection connection = ledger.unpooled().getConnection()) {
+    // In a transaction, because a pooler in statement mode refuses only that.
+    try (Connection connection = ledger.unpooled(/* autoCommit= */ false)) {
       connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
       Row row = RIGHTS.run(connection, new Parameters()).get(0);
+      connection.rollback();
       return new DatabaseFacts(
           row.text("role"),
           row.text("database"),
           row.text("version"),
+          row.number("version_number"),
           row.text("encoding"),
           row.flag("read_only"),
           row.flag("durable"),
@@ -43,5 +52,19 @@ public record DatabaseFacts(
     } catch (SQLException e) {
       throw ledger.explain(e);
     }
+  }
+
+  /** Why no ledger can work in this database, and what to do about it. */
+  public Optional<String> unfit() {
+    if (versionNumber < OLDEST * 10_000L) {
+      return Optional.of(
+          "the database is PostgreSQL " + version + "; upgrade it to " + OLDEST + " or later");
+    } else if (!encoding.equals("UTF8")) {
+      return Optional.of(
+          "the database's encoding is "
+              + encoding
+              + ", which cannot hold every id and result; use one created with ENCODING 'UTF8'");
+    }
+    return Optional.empty();
   }
 }

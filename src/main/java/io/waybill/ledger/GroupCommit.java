@@ -18,6 +18,9 @@ public final class GroupCommit<I, O> {
   private static final int MAX_ITEMS = 1000;
   private static final int MAX_BYTES = 4 * 1024 * 1024;
 
+  /** One overrun may be a busy moment of the server, which must not cost a paid result. */
+  private static final int OVERRUNS_ALONE = 3;
+
   /** Gives one answer per item, in order. It must be safe to repeat after a lost reply. */
   public interface Work<I, O> {
     List<O> run(List<I> items) throws Exception;
@@ -65,6 +68,7 @@ public final class GroupCommit<I, O> {
       } catch (RejectedExecutionException closed) {
         failWaiting(ServerFailure.outage("Waybill has stopped", closed));
       } catch (OutOfMemoryError noThread) {
+        ledger.haltIfUnmendable(noThread);
         drain();
       }
     }
@@ -83,6 +87,7 @@ public final class GroupCommit<I, O> {
         commit(group);
       }
     } catch (OutOfMemoryError e) {
+      ledger.haltIfUnmendable(e);
       // Left unanswered, these jobs would keep their claims, and no later one would be taken.
       fail(group, e);
       failWaiting(e);
@@ -110,11 +115,14 @@ public final class GroupCommit<I, O> {
   private void commit(List<Waiter<I, O>> group) {
     List<I> items = new ArrayList<>(group.size());
     group.forEach(waiter -> items.add(waiter.item()));
+    // An item that carries nothing cannot be what makes a statement slow.
+    boolean carries = items.stream().anyMatch(item -> bytes.applyAsInt(item) > 0);
+    int overruns = group.size() == 1 ? OVERRUNS_ALONE : 1;
     List<O> answers;
     try {
-      answers = ledger.untilHeld(() -> work.run(items), patience);
+      answers = ledger.untilHeld(() -> work.run(items), patience, carries ? overruns : 0);
     } catch (Exception | Error e) {
-      if (group.size() == 1 || (e instanceof ServerFailure && !SqlErrors.isDataError(e))) {
+      if (group.size() == 1 || !mayBeOneItem(e)) {
         fail(group, e);
       } else {
         group.forEach(waiter -> commit(List.of(waiter)));
@@ -124,6 +132,14 @@ public final class GroupCommit<I, O> {
     for (int i = 0; i < group.size(); i++) {
       group.get(i).answer().complete(answers.get(i));
     }
+  }
+
+  private static boolean mayBeOneItem(Throwable failure) {
+    return switch (SqlErrors.kind(failure)) {
+      case DATA, OVERRUN -> true;
+      case NONE -> !(failure instanceof ServerFailure);
+      case OUTAGE, CONFLICT, BROKEN, NO_MEMORY -> false;
+    };
   }
 
   private void fail(List<Waiter<I, O>> group, Throwable failure) {

@@ -14,12 +14,27 @@ import java.util.Map;
  * any (array[x])}, which the planner can serve only by probing an index. Both columns of the key
  * are joined so: given the queue as a constant, it may read all of that queue's jobs first. The
  * settings last for one transaction and share its round trip, so a pooler or a host's own
- * connections never see them.
+ * connections never see them. The same goes for the two that every statement of Waybill's needs.
  */
 final class IndexedConnections {
+  /**
+   * The guards re-read a row that changed under them, which a stricter default would refuse. This
+   * too ends with the transaction, and {@code set local} would log a warning in auto-commit mode.
+   */
+  static final String READ_COMMITTED = "set transaction_isolation = 'read committed';\n";
+
+  /** A wait for a lock must end first and by its own name, or it would pass for a slow result. */
+  private static final String LOCK_TIMEOUT =
+      "set_config('lock_timeout', ceil(1000 * extract(epoch from coalesce(least("
+          + "nullif(current_setting('lock_timeout'), '0')::interval,"
+          + " nullif(current_setting('statement_timeout'), '0')::interval / 2), '0')))::text,"
+          + " true)";
+
   private static final String SET =
       "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),"
-          + " set_config('plan_cache_mode', 'force_generic_plan', true);\n";
+          + " set_config('plan_cache_mode', 'force_generic_plan', true), "
+          + LOCK_TIMEOUT
+          + ";\n";
   private static final String RESET =
       ";\nset local enable_seqscan to default; set local jit to default;"
           + " set local plan_cache_mode to default";
@@ -27,21 +42,43 @@ final class IndexedConnections {
   private IndexedConnections() {}
 
   static Connection wrap(Connection connection) {
+    return preparing(
+        connection,
+        sql -> prepare(connection, 2, SET + sql + (connection.getAutoCommit() ? "" : RESET)));
+  }
+
+  /** For statements that the planner may serve as it likes. */
+  static Connection unindexed(Connection connection) {
+    return preparing(connection, sql -> prepare(connection, 1, sql));
+  }
+
+  private interface Preparer {
+    PreparedStatement prepare(String sql) throws SQLException;
+  }
+
+  private static Connection preparing(Connection connection, Preparer preparer) {
     return Overrides.of(
         Connection.class,
         connection,
-        Map.of("prepareStatement", arguments -> prepare(connection, (String) arguments[0])));
+        Map.of("prepareStatement", arguments -> preparer.prepare((String) arguments[0])));
   }
 
-  private static PreparedStatement prepare(Connection connection, String sql) throws SQLException {
-    PreparedStatement statement =
-        connection.prepareStatement(SET + sql + (connection.getAutoCommit() ? "" : RESET));
+  /** The first {@code skipped} results are those of settings. */
+  private static PreparedStatement prepare(Connection connection, int skipped, String sql)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(READ_COMMITTED + sql);
     return Overrides.of(
         PreparedStatement.class,
         statement,
         Map.of(
             "execute",
-            arguments -> statement.execute() && statement.getMoreResults(),
+            arguments -> {
+              boolean rows = statement.execute();
+              for (int i = 0; i < skipped; i++) {
+                rows = statement.getMoreResults();
+              }
+              return rows;
+            },
             // camel-jdbc asks only to count the parameters, and the driver would ask the server.
             "getParameterMetaData",
             arguments ->

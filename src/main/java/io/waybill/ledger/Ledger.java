@@ -2,6 +2,7 @@ package io.waybill.ledger;
 
 import io.waybill.job.BadInput;
 import io.waybill.job.ServerFailure;
+import io.waybill.ledger.SqlErrors.Kind;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.Outage;
 import io.waybill.runtime.Threads;
@@ -29,6 +30,8 @@ public final class Ledger implements AutoCloseable {
   static final Duration FOR_EVER = Duration.ofDays(36_500);
 
   private static final long RETRY_MILLIS = 250;
+  private static final Duration QUIET = Duration.ofSeconds(5);
+  private static final int WITHOUT_END = 0;
 
   private final Pools pools;
   private final String server;
@@ -40,6 +43,10 @@ public final class Ledger implements AutoCloseable {
 
   private final ExecutorService committers = Executors.newCachedThreadPool(Threads.named("commit"));
   private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile boolean servesWorker;
+
+  /** Set at a halt that began here. From then on no job's outcome is recorded, so none fails. */
+  private volatile @Nullable ServerFailure unusable;
 
   private Ledger(Pools pools, String server) {
     this.pools = pools;
@@ -79,6 +86,20 @@ public final class Ledger implements AutoCloseable {
   /** Ends the worker that uses this ledger. */
   public Halt halt() {
     return halt;
+  }
+
+  /** From now on an error that only an operator can mend halts; a command just reports it. */
+  void serveWorker() {
+    servesWorker = true;
+  }
+
+  /** Halts this ledger's worker, if it has one. Gives {@code why} back, to be thrown. */
+  ServerFailure halting(ServerFailure why) {
+    if (servesWorker) {
+      unusable = why;
+      halt.because(String.valueOf(why.getMessage()));
+    }
+    return why;
   }
 
   /** For {@code jdbc:waybill}: the calling thread's transaction if it has one, else the pool. */
@@ -121,36 +142,69 @@ public final class Ledger implements AutoCloseable {
   }
 
   /**
-   * Repeats {@code statement} in place until the database takes it. Only a data error, closing the
-   * ledger, or the end of {@code patience} ends the wait.
+   * Repeats {@code statement} in place until the database takes it. Only an error that waiting
+   * cannot mend, closing the ledger, or the end of {@code patience} ends the wait.
    */
   public <T> T untilHeld(Callable<T> statement, Duration patience) throws Exception {
+    return untilHeld(statement, patience, WITHOUT_END);
+  }
+
+  /** The same, but it also ends at overrun number {@code overruns}, unless that is 0. */
+  <T> T untilHeld(Callable<T> statement, Duration patience, int overruns) throws Exception {
     try {
-      return repeat(statement, patience);
+      return repeat(statement, patience, overruns);
     } finally {
       outage.ended();
     }
   }
 
-  private <T> T repeat(Callable<T> statement, Duration patience) throws Exception {
+  private <T> T repeat(Callable<T> statement, Duration patience, int mostOverruns)
+      throws Exception {
     long start = System.nanoTime();
+    int overruns = 0;
     while (true) {
+      ServerFailure halted = unusable;
+      if (halted != null) {
+        throw ServerFailure.refusal("the worker has halted: " + halted.getMessage(), null);
+      }
       try {
         return statement.call();
-      } catch (Exception e) {
-        SQLException cause = SqlErrors.find(e).orElse(null);
-        if (cause == null || SqlErrors.isDataError(e)) {
+      } catch (Exception | OutOfMemoryError e) {
+        haltIfUnmendable(e);
+        Kind kind = SqlErrors.kind(e);
+        boolean waits =
+            switch (kind) {
+              case OUTAGE, CONFLICT -> true;
+              case OVERRUN -> ++overruns != mostOverruns;
+              case DATA, BROKEN, NO_MEMORY, NONE -> false;
+            };
+        if (!waits) {
           throw e;
         }
-        if (!SqlErrors.isConflict(e)) {
+        ServerFailure failure = describe(e);
+        if (kind == Kind.OUTAGE) {
           pools.discardIdle();
-          outage.began(String.valueOf(explain(cause).getMessage()));
+        }
+        // Others' locks are common and brief, but one that is held for long must be reported.
+        if (kind != Kind.CONFLICT || System.nanoTime() - start > QUIET.toNanos()) {
+          outage.began(String.valueOf(failure.getMessage()));
         }
         if (System.nanoTime() - start > patience.toNanos()
             || closed.await(RETRY_MILLIS, TimeUnit.MILLISECONDS)) {
-          throw explain(cause);
+          throw failure;
         }
       }
+    }
+  }
+
+  /** For a failure of one of Waybill's own statements, never of the user's. */
+  public void haltIfUnmendable(Throwable failure) {
+    Kind kind = SqlErrors.kind(failure);
+    if (kind == Kind.NO_MEMORY) {
+      Halt.ifOutOfMemory(failure);
+      halting(ServerFailure.refusal("it ran out of memory; give it a larger heap", failure));
+    } else if (kind == Kind.BROKEN) {
+      halting(describe(failure));
     }
   }
 
@@ -165,15 +219,22 @@ public final class Ledger implements AutoCloseable {
 
   /** Runs a statement that the planner may serve as it likes, such as a report. */
   List<Row> query(Sql sql, Parameters parameters) {
-    try (Connection connection = connect(pools.ledger())) {
+    try (Connection connection = IndexedConnections.unindexed(connect(pools.ledger()))) {
       return sql.run(connection, parameters);
     } catch (SQLException e) {
       throw explain(e);
     }
   }
 
-  DataSource unpooled() {
-    return pools.unpooled();
+  /** A connection of the caller's own, which fails at once and with the server's own reason. */
+  Connection unpooled(boolean autoCommit) throws SQLException {
+    return borrow(pools.unpooled(), autoCommit);
+  }
+
+  /** A source that gives {@code connection} every time. */
+  DataSource sourceOf(Connection connection) {
+    return Overrides.of(
+        DataSource.class, pools.unpooled(), Map.of("getConnection", none -> connection));
   }
 
   /** After a failover, an idle connection may lead to a server that is gone or read-only. */
@@ -185,8 +246,16 @@ public final class Ledger implements AutoCloseable {
     return committers;
   }
 
-  /** One line for a failure of the database. Anything else is a bug, and is thrown as it is. */
+  /**
+   * One line for a failure of Waybill's own statement, which halts the worker if only an operator
+   * can mend it. What is not the database's failure is a bug, and is thrown as it is.
+   */
   public ServerFailure explain(Exception failure) {
+    haltIfUnmendable(failure);
+    return describe(failure);
+  }
+
+  ServerFailure describe(Throwable failure) {
     return SqlErrors.explain(
         server, SqlErrors.find(failure).orElseThrow(() -> new IllegalStateException(failure)));
   }
@@ -202,7 +271,12 @@ public final class Ledger implements AutoCloseable {
   }
 
   private static Connection borrow(DataSource pool, boolean autoCommit) throws SQLException {
-    Connection connection = pool.getConnection();
+    Connection connection;
+    try {
+      connection = pool.getConnection();
+    } catch (SQLException e) {
+      throw new SqlErrors.NoConnection(e);
+    }
     try {
       connection.setAutoCommit(autoCommit);
       return connection;

@@ -28,6 +28,9 @@ record Pools(
   private static final int FRONT_SIZE = 4;
   private static final int SILENCE_SECONDS = 20;
 
+  /** The least that the pool takes. It looks for idle connections every 30 seconds. */
+  private static final int IDLE_MILLIS = 10_000;
+
   static Pools of(DatabaseUrl url, @Nullable String setting) {
     int size = setting == null ? SIZE : size(setting.strip());
     int frontSize = Math.min(size, FRONT_SIZE);
@@ -71,11 +74,10 @@ record Pools(
     pool.setDataSource(source);
     pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
+    pool.setIdleTimeout(IDLE_MILLIS);
     pool.setConnectionTimeout(waitMillis);
     pool.setValidationTimeout(2_000);
     pool.setInitializationFailTimeout(-1);
-    // The guards re-read a row that changed under them, which a stricter default would refuse.
-    pool.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     return pool;
   }
 }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -14,11 +15,13 @@ import org.postgresql.PGNotification;
 
 /**
  * One worker's row in the ledger, kept on a connection of its own so that no busy pool can make it
- * look dead. Between heartbeats the connection listens. For use by one thread.
+ * look dead. Between heartbeats the connection listens, unless it leads through a pooler. For use
+ * by one thread.
  */
 public final class Presence implements AutoCloseable {
   private static final Sql HEARTBEAT = Sql.named("heartbeat");
   private static final Sql SIGN_OFF = Sql.named("sign-off");
+  private static final Duration POLL = Duration.ofSeconds(1);
 
   /** One queue of the worker: its unclaimed deliveries, and what is wrong, or empty. */
   public record QueueReport(String queue, int waiting, String trouble) {}
@@ -28,12 +31,15 @@ public final class Presence implements AutoCloseable {
   private final String name;
   private final Duration lapse;
   private @Nullable Connection connection;
+  private boolean listening;
+  private long polledNanos = System.nanoTime();
 
   public Presence(Ledger ledger, long worker, String name, Duration lapse) {
     this.ledger = ledger;
     this.worker = worker;
     this.name = name;
     this.lapse = lapse;
+    ledger.serveWorker();
   }
 
   /** Keeps {@code claims} alive for one more lapse, and returns the queues that are paused. */
@@ -48,7 +54,7 @@ public final class Presence implements AutoCloseable {
             .numbers("waiting", queues, QueueReport::waiting)
             .texts("troubles", queues, QueueReport::trouble);
     try {
-      return HEARTBEAT.run(connection(), report).stream()
+      return HEARTBEAT.run(IndexedConnections.unindexed(connection()), report).stream()
           .map(row -> row.text("name"))
           .collect(Collectors.toSet());
     } catch (SQLException e) {
@@ -60,10 +66,12 @@ public final class Presence implements AutoCloseable {
   /** Waits for notices on the channel {@code waybill}: {@code due}, or {@code queues}. */
   public Set<String> listen(Duration most) {
     try {
+      Connection open = connection();
+      if (!listening) {
+        return poll(most);
+      }
       PGNotification[] notices =
-          connection()
-              .unwrap(PGConnection.class)
-              .getNotifications((int) Math.max(1, most.toMillis()));
+          open.unwrap(PGConnection.class).getNotifications((int) Math.max(1, most.toMillis()));
       return Arrays.stream(notices).map(PGNotification::getParameter).collect(Collectors.toSet());
     } catch (SQLException e) {
       disconnect();
@@ -78,22 +86,36 @@ public final class Presence implements AutoCloseable {
     if (open != null) {
       try (open;
           Statement statement = open.createStatement()) {
-        SIGN_OFF.run(open, new Parameters().with("worker", worker));
-        statement.execute("unlisten waybill");
+        SIGN_OFF.run(IndexedConnections.unindexed(open), new Parameters().with("worker", worker));
+        if (listening) {
+          statement.execute("unlisten waybill");
+        }
       } catch (SQLException e) {
         throw ledger.explain(e);
       }
     }
   }
 
+  /** With no notices to hear, any may have been sent. */
+  private Set<String> poll(Duration most) {
+    LockSupport.parkNanos(most.toNanos());
+    if (System.nanoTime() - polledNanos < POLL.toNanos()) {
+      return Set.of();
+    }
+    polledNanos = System.nanoTime();
+    return Set.of("due", "queues");
+  }
+
   private Connection connection() throws SQLException {
     if (connection == null) {
-      connection = ledger.unpooled().getConnection();
-      connection.setAutoCommit(true);
+      connection = ledger.unpooled(/* autoCommit= */ true);
       // Short enough to notice a silent connection and make another before the claims lapse.
       connection.setNetworkTimeout(Runnable::run, (int) Math.max(2000, lapse.toMillis() / 3));
-      try (Statement statement = connection.createStatement()) {
-        statement.execute("listen waybill");
+      listening = !Pooler.isBehind(connection);
+      if (listening) {
+        try (Statement statement = connection.createStatement()) {
+          statement.execute("listen waybill");
+        }
       }
     }
     return connection;

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Optional;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 
@@ -25,7 +26,7 @@ public final class Schema {
 
   /** The version in the database, or 0 if there is no ledger. A wrong URL fails here at once. */
   public int version() {
-    try (Connection connection = ledger.unpooled().getConnection();
+    try (Connection connection = ledger.unpooled(/* autoCommit= */ true);
         Statement statement = connection.createStatement()) {
       connection.setNetworkTimeout(Runnable::run, PROBE_MILLIS);
       return number(statement, "select count(to_regclass('waybill.migration'))") == 0
@@ -49,24 +50,32 @@ public final class Schema {
 
   /** Brings the ledger up to date, and returns the version that it had. Safe to race. */
   public int migrate() {
+    Optional<String> unfit = DatabaseFacts.of(ledger).unfit();
+    if (unfit.isPresent()) {
+      throw ledger.halting(ServerFailure.refusal(unfit.get(), null));
+    }
     int found = refuseNewer(version());
     if (found == VERSION) {
       return found;
     }
-    try (Connection connection = ledger.unpooled().getConnection();
-        Statement lock = connection.createStatement()) {
+    // All in one transaction. Behind a pooler, a second connection might never come while racers
+    // wait for the lock, and Flyway's search path would be left on a connection that others share.
+    try (Transaction transaction =
+            new Transaction(ledger, ledger.unpooled(/* autoCommit= */ false), new ThreadLocal<>());
+        Statement lock = transaction.shared().createStatement()) {
+      // A role's timeouts would end a long migration at every try.
+      lock.execute(IndexedConnections.READ_COMMITTED + "set local statement_timeout = 0");
       // Flyway's own lock does not cover creating the schema and its history table.
-      connection.setAutoCommit(false);
       lock.execute("select pg_advisory_xact_lock(" + LOCK + ")");
       Flyway.configure(Schema.class.getClassLoader())
-          .dataSource(ledger.unpooled())
+          .dataSource(ledger.sourceOf(transaction.shared()))
           .schemas("waybill")
           .table("migration")
           .locations("classpath:io/waybill/ledger/migrations")
           .placeholderReplacement(false)
           .load()
           .migrate();
-      connection.rollback();
+      transaction.commit();
       return found;
     } catch (SQLException e) {
       throw ledger.explain(e);
@@ -74,19 +83,23 @@ public final class Schema {
       throw SqlErrors.find(e)
           .map(ledger::explain)
           .orElseGet(
-              () -> ServerFailure.refusal("cannot migrate the ledger: " + Texts.rootMessage(e), e));
+              () ->
+                  ledger.halting(
+                      ServerFailure.refusal(
+                          "cannot migrate the ledger: " + Texts.rootMessage(e), e)));
     }
   }
 
-  private static int refuseNewer(int found) {
+  private int refuseNewer(int found) {
     if (found > VERSION) {
-      throw ServerFailure.refusal(
-          "the ledger has version "
-              + found
-              + ", and this Waybill knows "
-              + VERSION
-              + "; upgrade it",
-          null);
+      throw ledger.halting(
+          ServerFailure.refusal(
+              "the ledger has version "
+                  + found
+                  + ", and this Waybill knows "
+                  + VERSION
+                  + "; upgrade it",
+              null));
     }
     return found;
   }

@@ -2,27 +2,73 @@ package io.waybill.ledger;
 
 import io.waybill.job.ServerFailure;
 import io.waybill.job.Texts;
+import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Tells, by SQLSTATE, whose fault a database error is. */
 final class SqlErrors {
+  /** What can mend an error. */
+  enum Kind {
+    /** The server is away, read-only or out of resources, or lets nobody in. Waiting can. */
+    OUTAGE,
+    /** A deadlock, a wait for a lock, or someone's cancel. The server is well; try again. */
+    CONFLICT,
+    /** The statement took too long, and not for a lock: its values or the server may be why. */
+    OVERRUN,
+    /** The values in the statement are at fault. Only other values can. */
+    DATA,
+    /** The schema, a right or the server's set-up is wrong. Only an operator can. */
+    BROKEN,
+    /** This JVM's heap is full, which the driver reports as if the server's were. */
+    NO_MEMORY,
+    /** Not the database's error. */
+    NONE
+  }
+
+  /** A login failed. Its state may be that of a broken schema, as in maintenance, and is not. */
+  static final class NoConnection extends SQLException {
+    private static final long serialVersionUID = 1L;
+
+    NoConnection(SQLException cause) {
+      super(cause.getMessage(), cause.getSQLState(), cause);
+    }
+  }
+
   private SqlErrors() {}
 
-  /** The values in the statement are at fault, so repeating it cannot help. */
-  static boolean isDataError(Throwable failure) {
-    return hasState(failure, "21", "22", "23", "54", "P0");
+  static Kind kind(Throwable failure) {
+    if (hasCause(failure, OutOfMemoryError.class)) {
+      return Kind.NO_MEMORY;
+    } else if (find(failure).isEmpty()) {
+      return Kind.NONE;
+    } else if (hasCause(failure, NoConnection.class)
+        || sqlCauses(failure).allMatch(cause -> cause.getSQLState() == null)) {
+      return Kind.OUTAGE;
+    } else if (hasState(failure, "57014")) {
+      // Only the text tells the two apart. In another language a cancel gets an overrun's tries.
+      return says(failure, "user request") ? Kind.CONFLICT : Kind.OVERRUN;
+    } else if (hasState(failure, "40", "55P03", "55006")) {
+      return Kind.CONFLICT;
+    } else if (hasState(failure, "08", "53", "57", "58", "25006", "25P03", "25P04", "XX000")) {
+      // Hosted servers and their proxies report a restart as XX000.
+      return Kind.OUTAGE;
+    } else if (hasState(failure, "09", "21", "22", "23", "25P02", "27", "2F", "38", "39", "44")
+        || hasState(failure, "54", "P0")) {
+      return Kind.DATA;
+    }
+    return Kind.BROKEN;
   }
 
-  /** A deadlock or a serialization failure: the server is well, and a second try will do. */
   static boolean isConflict(Throwable failure) {
-    return hasState(failure, "40");
+    return kind(failure) == Kind.CONFLICT;
   }
 
-  /** The server is shutting down, out of resources, read-only, or chose this deadlock victim. */
-  static boolean isPassing(Throwable failure) {
-    return hasState(failure, "40", "53", "57P", "58", "25006");
+  static boolean isConnectionError(Throwable failure) {
+    return hasCause(failure, NoConnection.class)
+        || hasState(failure, "08")
+        || sqlCauses(failure).allMatch(cause -> cause.getSQLState() == null);
   }
 
   static Optional<SQLException> find(Throwable failure) {
@@ -31,24 +77,55 @@ final class SqlErrors {
 
   static ServerFailure explain(String server, SQLException failure) {
     String why = Texts.rootMessage(failure);
-    if (hasState(failure, "28", "08004")) {
+    String said = server + " said: " + why;
+    // PgBouncer gives all of its own errors one state, so only their text tells them apart.
+    if (hasState(failure, "28", "08004") || says(failure, "authentication failed")) {
       return ServerFailure.refusal(
           server + " refused the login: " + why + "; check the user and password in WAYBILL_DB_URL",
           failure);
-    } else if (hasState(failure, "3D000")) {
+    } else if (hasState(failure, "3D000") || says(failure, "no such database")) {
+      return ServerFailure.refusal(said + "; create it, or mend WAYBILL_DB_URL", failure);
+    } else if (says(failure, "statement pooling mode")) {
       return ServerFailure.refusal(
-          server + " said: " + why + "; create it, or mend WAYBILL_DB_URL", failure);
+          said + "; set PgBouncer's pool_mode to transaction or session", failure);
+    } else if (says(failure, "unsupported startup parameter")) {
+      return ServerFailure.refusal(
+          said + "; PgBouncer does not pass it on, so set it on the role and not in WAYBILL_DB_URL",
+          failure);
+    } else if (hasState(failure, "42P05", "26000")) {
+      return ServerFailure.refusal(
+          said + "; behind a pooler such as PgBouncer, connect with prepareThreshold=0", failure);
+    } else if (hasCause(failure, CertificateException.class)) {
+      return ServerFailure.refusal(
+          server
+              + " has a certificate that cannot be trusted: "
+              + why
+              + "; check sslrootcert in WAYBILL_DB_URL",
+          failure);
     } else if (hasState(failure, "42501")) {
       return ServerFailure.refusal(
-          server + " said: " + why + "; `waybill check` lists the rights that are missing",
-          failure);
+          said + "; `waybill check` lists the rights that are missing", failure);
     } else if (hasState(failure, "42P01", "3F000")) {
       return ServerFailure.refusal(
-          server + " has no ledger yet; run `waybill migrate`, or start a worker", failure);
+          said + "; if it has no ledger yet, run `waybill migrate`, or start a worker", failure);
     } else if (hasState(failure, "08")) {
       return ServerFailure.outage("cannot reach " + server + ": " + why, failure);
     }
-    return ServerFailure.outage(server + " said: " + why, failure);
+    return switch (kind(failure)) {
+      case BROKEN ->
+          ServerFailure.refusal(
+              said + "; undo what was changed in the schema waybill or in the server", failure);
+      case DATA -> ServerFailure.refusal(said, failure);
+      default -> ServerFailure.outage(said, failure);
+    };
+  }
+
+  private static boolean hasCause(Throwable failure, Class<? extends Throwable> type) {
+    return Texts.causes(failure).stream().anyMatch(type::isInstance);
+  }
+
+  private static boolean says(Throwable failure, String words) {
+    return hasState(failure, "08P01", "57014") && Texts.rootMessage(failure).contains(words);
   }
 
   private static boolean hasState(Throwable failure, String... prefixes) {

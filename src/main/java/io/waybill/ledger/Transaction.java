@@ -65,7 +65,11 @@ public final class Transaction implements AutoCloseable {
     try {
       // A connection error alone proves nothing: the route may have used another database.
       connection.rollback();
-      return SqlErrors.isPassing(failure);
+      return switch (SqlErrors.kind(failure)) {
+        case CONFLICT -> true;
+        case OUTAGE -> !SqlErrors.isConnectionError(failure);
+        case OVERRUN, DATA, BROKEN, NO_MEMORY, NONE -> false;
+      };
     } catch (SQLException connectionLost) {
       return true;
     }
@@ -76,7 +80,8 @@ public final class Transaction implements AutoCloseable {
     try {
       connection.commit();
     } catch (SQLException e) {
-      throw ledger.explain(e);
+      // The user's deferred triggers run here, and their mistakes must halt no worker.
+      throw ledger.describe(e);
     }
     afterCommit.forEach(Runnable::run);
   }

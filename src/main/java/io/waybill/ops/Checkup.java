@@ -60,21 +60,16 @@ public final class Checkup {
       if (facts.readOnly()) {
         add("database", Verdict.FAILED, "it is read-only; point WAYBILL_DB_URL at the primary");
       }
-      if (!facts.encoding().equals("UTF8")) {
-        add(
-            "database",
-            Verdict.WARNING,
-            "its encoding is "
-                + facts.encoding()
-                + ", which may refuse some ids and results; create it with ENCODING 'UTF8'");
-      }
+      facts.unfit().ifPresent(why -> add("database", Verdict.FAILED, why));
       if (!facts.durable()) {
         add(
             "database",
             Verdict.WARNING,
             "fsync or synchronous_commit is off, so a crash can lose jobs and results; turn both on");
       }
-      attempt("ledger", () -> ledger(ledger, facts));
+      if (facts.unfit().isEmpty()) {
+        attempt("ledger", () -> ledger(ledger, facts));
+      }
     }
   }
 

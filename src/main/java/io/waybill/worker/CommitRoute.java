@@ -8,6 +8,7 @@ import io.waybill.ledger.Dispositions;
 import io.waybill.ledger.Dispositions.Done;
 import io.waybill.ledger.Ledger;
 import io.waybill.ledger.Transaction;
+import io.waybill.runtime.Halt;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -128,6 +129,9 @@ final class CommitRoute {
           transaction.giveUpAfter(SILENCE);
           state = dispositions.fence(arrival.claim());
         } catch (ServerFailure away) {
+          if (!away.isOutage()) {
+            throw away;
+          }
           ledger.discardIdleConnections();
           return Try.AGAIN;
         }
@@ -143,8 +147,7 @@ final class CommitRoute {
       try {
         UserRoute.process(route, exchange(transaction));
         // Checked, and last: after an error that the route swallowed, commit rolls back silently.
-        Done result = new Done(arrival.claim(), arrival.result().json());
-        if (done.run(dispositions.doneOnce(result)).isEmpty()) {
+        if (!markDone()) {
           // Cancelled, lapsed, or done by an earlier try that was still committing: the fence
           // knows.
           return Try.AGAIN;
@@ -152,6 +155,7 @@ final class CommitRoute {
         transaction.commit();
         return Try.COMMITTED;
       } catch (Exception e) {
+        Halt.ifOutOfMemory(e);
         if (!transaction.isOutage(e) || ++setbacks == MAX_SETBACKS) {
           throw e;
         }
@@ -159,6 +163,16 @@ final class CommitRoute {
           LOG.warn("{} keeps its result, and repeats onCommit: {}", arrival, Texts.rootMessage(e));
         }
         return Try.AGAIN;
+      }
+    }
+
+    private boolean markDone() throws Exception {
+      try {
+        Done result = new Done(arrival.claim(), arrival.result().json());
+        return !done.run(dispositions.doneOnce(result)).isEmpty();
+      } catch (Exception | OutOfMemoryError e) {
+        ledger.haltIfUnmendable(e);
+        throw e;
       }
     }
 

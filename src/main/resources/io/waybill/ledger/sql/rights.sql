@@ -1,6 +1,7 @@
 -- From the catalogues alone, so that it works with no ledger and with no right to it.
 select current_user::text as role, current_database()::text as database,
        current_setting('server_version') as version,
+       current_setting('server_version_num')::bigint as version_number,
        current_setting('server_encoding') as encoding,
        current_setting('transaction_read_only')::boolean as read_only,
        current_setting('fsync')::boolean and current_setting('synchronous_commit') <> 'off' as durable,
