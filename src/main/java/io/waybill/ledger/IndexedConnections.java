@@ -14,7 +14,7 @@ import java.util.Map;
  * any (array[x])}, which the planner can serve only by probing an index. Both columns of the key
  * are joined so: given the queue as a constant, it may read all of that queue's jobs first. The
  * settings last for one transaction and share its round trip, so a pooler or a host's own
- * connections never see them. The same goes for the two that every statement of Waybill's needs.
+ * connections never see them. The same goes for the isolation level and the timeouts.
  */
 final class IndexedConnections {
   /**
@@ -23,18 +23,22 @@ final class IndexedConnections {
    */
   static final String READ_COMMITTED = "set transaction_isolation = 'read committed';\n";
 
-  /** A wait for a lock must end first and by its own name, or it would pass for a slow result. */
-  private static final String LOCK_TIMEOUT =
-      "set_config('lock_timeout', ceil(1000 * extract(epoch from coalesce(least("
-          + "nullif(current_setting('lock_timeout'), '0')::interval,"
-          + " nullif(current_setting('statement_timeout'), '0')::interval / 2), '0')))::text,"
-          + " true)";
-
   private static final String SET =
       "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),"
-          + " set_config('plan_cache_mode', 'force_generic_plan', true), "
-          + LOCK_TIMEOUT
-          + ";\n";
+          + " set_config('plan_cache_mode', 'force_generic_plan', true), ";
+
+  /**
+   * A wait for a lock must end before the statement's time, or it would pass for a slow result; and
+   * the statement before the socket's time, or a slow result would pass for an outage.
+   */
+  private static final String TIMEOUTS =
+      "set_config('statement_timeout', coalesce(most, 0)::text, true),"
+          + " set_config('lock_timeout', coalesce(least(ceil(most / 2), "
+          + millis("lock_timeout")
+          + "), 0)::text, true) from least("
+          + millis("statement_timeout")
+          + ", nullif(";
+
   private static final String RESET =
       ";\nset local enable_seqscan to default; set local jit to default;"
           + " set local plan_cache_mode to default";
@@ -44,12 +48,26 @@ final class IndexedConnections {
   static Connection wrap(Connection connection) {
     return preparing(
         connection,
-        sql -> prepare(connection, 2, SET + sql + (connection.getAutoCommit() ? "" : RESET)));
+        sql ->
+            prepare(
+                connection,
+                2,
+                settings(connection) + sql + (connection.getAutoCommit() ? "" : RESET)));
   }
 
   /** For statements that the planner may serve as it likes. */
   static Connection unindexed(Connection connection) {
     return preparing(connection, sql -> prepare(connection, 1, sql));
+  }
+
+  private static String settings(Connection connection) throws SQLException {
+    return SET + TIMEOUTS + connection.getNetworkTimeout() / 10 * 9 + ", 0)) as most;\n";
+  }
+
+  /** Null if the timeout is off. */
+  private static String millis(String timeout) {
+    return "nullif(ceil(1000 * extract(epoch from current_setting('%s')::interval)), 0)"
+        .formatted(timeout);
   }
 
   private interface Preparer {

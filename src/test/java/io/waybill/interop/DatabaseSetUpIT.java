@@ -53,7 +53,8 @@ class DatabaseSetUpIT {
     URI db = URI.create(rig.db.url());
     String url =
         "postgresql:///postgres?host=%s&port=%d&dbname=%s&user=%3$s&password=%s&pgbouncer=hunter2"
-            .formatted(db.getHost(), db.getPort(), rig.db.name(), db.getUserInfo().split(":")[1]);
+            .formatted(
+                db.getHost(), db.getPort(), rig.db.name(), db.getUserInfo().split(":", 2)[1]);
 
     Exit check = new Jar(rig.wire.url() + "?heartbeat=9&frame_max=hunter2", url).run("check");
 

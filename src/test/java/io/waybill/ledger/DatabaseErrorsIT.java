@@ -41,6 +41,18 @@ class DatabaseErrorsIT {
   }
 
   @Test
+  void resultThatOutlastsTheSocketsTimeoutIsNoOutage() {
+    rig.set("waybill.db.url", rig.sql.url() + "?socketTimeout=2");
+    start("", "select 1");
+    beforeEachResult("perform pg_sleep(60)");
+    run("slow");
+
+    step.open("slow");
+
+    rig.awaitState("slow", "dead");
+  }
+
+  @Test
   void resultThatWaitsForALockOutlastsTheStatementTimeout() throws SQLException {
     startWithStatementTimeout();
     run("a");
