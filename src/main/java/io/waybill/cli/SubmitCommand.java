@@ -2,6 +2,7 @@ package io.waybill.cli;
 
 import io.waybill.app.Client;
 import io.waybill.job.BadInput;
+import io.waybill.job.Due;
 import io.waybill.job.Durations;
 import io.waybill.job.JobState;
 import io.waybill.ledger.Census;
@@ -11,7 +12,6 @@ import io.waybill.ops.Operations;
 import io.waybill.ops.Submitted;
 import io.waybill.ops.Waiting;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,7 @@ final class SubmitCommand extends QueueCommand {
 
   @Override
   public Integer call() {
-    Instant due = at == null ? null : JobMaker.dueTime("--at", at.strip());
+    Due due = at == null ? null : Due.parse("--at", at.strip());
     Duration life = ttl == null ? null : Durations.parsePositive("--ttl", ttl);
     try (Client client = Client.withRelay(settings())) {
       Operations operations = client.operations();

@@ -17,12 +17,12 @@ import io.waybill.ops.Finishes;
 import io.waybill.ops.Operations;
 import io.waybill.ops.Readiness;
 import io.waybill.ops.Right;
+import io.waybill.runtime.Halt;
 import io.waybill.runtime.Threads;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,13 +30,10 @@ import java.util.regex.Pattern;
 /** Takes a request through its token, its rights and its body, in that order, to its handler. */
 final class Api implements Handler<RoutingContext>, AutoCloseable {
   private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+)");
-  private static final int SMALL_BODY = 64 * 1024;
 
   private final Operations operations;
   private final Readiness readiness;
   private final Endpoints endpoints;
-  private final Semaphore room = Upload.room();
-  private final Outbox outbox = new Outbox();
   private final Consumer<String> onSignIn;
 
   /**
@@ -51,8 +48,12 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
   private final ExecutorService operators =
       Executors.newFixedThreadPool(2, Threads.named("http-operate"));
 
-  private final ExecutorService largeReader =
-      Executors.newSingleThreadExecutor(Threads.named("http-large"));
+  /** Fewer than the connections in their pools, so that small requests always find one. */
+  private final ExecutorService largeReaders =
+      Executors.newFixedThreadPool(2, Threads.named("http-read-large"));
+
+  private final ExecutorService largeSubmitters =
+      Executors.newFixedThreadPool(2, Threads.named("http-submit-large"));
 
   /** {@code onSignIn} hears the secret of each session that begins here. */
   Api(Operations operations, Readiness readiness, Finishes finishes, Consumer<String> onSignIn) {
@@ -62,7 +63,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     this.endpoints =
         new Endpoints(
             new Submits(operations),
-            new Reads(operations, finishes, readers, largeReader),
+            new Reads(operations, finishes, readers, largeReaders),
             new Acts(operations));
   }
 
@@ -76,16 +77,32 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     request.pause();
     Context eventLoop = context.vertx().getOrCreateContext();
     Executor onEventLoop = task -> eventLoop.runOnContext(none -> task.run());
-    Upload body = new Upload(room);
+    Room room = new Room();
+    Upload body = new Upload(request, eventLoop, room);
     CompletableFuture<Boolean> gone = new CompletableFuture<>();
     context.addEndHandler(ended -> gone.complete(true));
     var unused =
         CompletableFuture.completedFuture(request)
             .thenApply(this::screen)
-            .thenComposeAsync(secret -> answer(context, secret, body, gone, onEventLoop), readers)
+            .thenComposeAsync(
+                secret -> answer(context, secret, body, room, gone, onEventLoop), readers)
             .exceptionally(failure -> Problem.of(failure).reply())
-            .whenComplete((reply, none) -> body.release())
-            .thenAcceptAsync(reply -> outbox.send(reply, context), onEventLoop);
+            .thenComposeAsync(
+                reply -> Outbox.send(reply, room, context).otherwiseEmpty().toCompletionStage(),
+                onEventLoop)
+            .whenComplete(
+                (sent, failure) -> {
+                  room.release();
+                  if (failure != null) {
+                    abandon(request, failure);
+                  }
+                });
+  }
+
+  /** Not even a problem could be sent, and the client must not wait for one. */
+  private static void abandon(HttpServerRequest request, Throwable failure) {
+    Halt.ifOutOfMemory(failure);
+    var unused = request.connection().close();
   }
 
   /** Gives the bearer's secret. It takes no thread, since an outage may have them all waiting. */
@@ -103,6 +120,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
       RoutingContext context,
       String secret,
       Upload body,
+      Room room,
       CompletableFuture<?> gone,
       Executor onEventLoop) {
     HttpServerRequest request = context.request();
@@ -113,24 +131,30 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
       onSignIn.accept(session.token());
       return CompletableFuture.completedFuture(Reply.json(201, session));
     }
-    Call call = admit(request, operations.access().identify(secret), body, gone);
+    Call call = admit(request, operations.access().identify(secret), body, room, gone);
     if (call.endpoint().method().equals("GET")) {
       return call.endpoint().handler().apply(call);
     }
     boolean submits = call.endpoint().right() == SUBMIT;
-    int limit = submits ? Limits.MAX_BYTES : SMALL_BODY;
+    int limit = submits ? Limits.MAX_BYTES : Room.SMALL_BYTES;
     return CompletableFuture.completedFuture(body)
-        .thenComposeAsync(unread -> body.read(context.vertx(), request, limit), onEventLoop)
-        .thenComposeAsync(
+        .thenComposeAsync(unread -> body.read(limit), onEventLoop)
+        .thenCompose(
             whole -> {
-              checkWorthwhile(gone);
-              return call.endpoint().handler().apply(call);
-            },
-            submits ? submitters : operators);
+              boolean large = whole.bytes().length > Room.SMALL_BYTES;
+              return CompletableFuture.completedFuture(call)
+                  .thenComposeAsync(
+                      this::run, large ? largeSubmitters : submits ? submitters : operators);
+            });
+  }
+
+  private CompletableFuture<Reply> run(Call call) {
+    call.checkWorthwhile().run();
+    return call.endpoint().handler().apply(call);
   }
 
   private Call admit(
-      HttpServerRequest request, Bearer bearer, Upload body, CompletableFuture<?> gone) {
+      HttpServerRequest request, Bearer bearer, Upload body, Room room, CompletableFuture<?> gone) {
     Endpoint endpoint = endpoints.find(request);
     Right right = endpoint.right();
     if (right != null && !bearer.has(right)) {
@@ -146,6 +170,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
         Urls.query(request.query(), endpoint.parameters()),
         request.headers(),
         body,
+        room,
         gone,
         () -> checkWorthwhile(gone));
   }
@@ -185,7 +210,8 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
   @Override
   public void close() {
     readers.shutdownNow();
-    largeReader.shutdownNow();
+    largeReaders.shutdownNow();
+    largeSubmitters.shutdownNow();
     submitters.shutdownNow();
     operators.shutdownNow();
   }

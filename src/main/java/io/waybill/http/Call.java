@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.vertx.core.MultiMap;
 import io.waybill.job.BadInput;
 import io.waybill.job.Json;
+import io.waybill.job.JsonTokens;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Queues.Queue;
 import io.waybill.ops.Bearer;
@@ -28,6 +29,7 @@ record Call(
     Map<String, String> query,
     MultiMap headers,
     Upload body,
+    Room room,
     CompletableFuture<?> gone,
     Runnable checkWorthwhile) {
 
@@ -56,7 +58,8 @@ record Call(
   Optional<String> field(String name) {
     JsonNode object;
     try {
-      object = Json.MAPPER.readTree(body.stream());
+      JsonTokens.checkUtf8(body.bytes());
+      object = Json.MAPPER.readTree(body.bytes());
     } catch (IOException | NumberFormatException e) {
       throw new BadInput("the body is not JSON: " + Json.problem(e));
     }

@@ -1,33 +1,26 @@
 package io.waybill.http;
 
+import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
-import java.util.concurrent.Semaphore;
 
-/** Bounds the memory in large replies that their clients have yet to take. */
+/** Counts a large reply against the {@link Room} until its client has taken it. */
 final class Outbox {
-  private static final int SMALL_BYTES = 64 * 1024;
-  private static final int ROOM_BYTES = 64 * 1024 * 1024;
   private static final long MOST_MILLIS = 120_000;
 
-  private final Semaphore room = new Semaphore(ROOM_BYTES);
+  private Outbox() {}
 
-  /** Call it on the request's event loop. */
-  void send(Reply reply, RoutingContext context) {
-    int bytes = Math.min(ROOM_BYTES, reply.body().length());
-    if (bytes <= SMALL_BYTES) {
-      reply.send(context);
-    } else if (room.tryAcquire(bytes)) {
-      long timer =
-          context.vertx().setTimer(MOST_MILLIS, id -> context.request().connection().close());
-      reply
-          .send(context)
-          .onComplete(
-              sent -> {
-                context.vertx().cancelTimer(timer);
-                room.release(bytes);
-              });
-    } else {
-      new Problem(503, "too many large replies are on their way at once").reply().send(context);
+  /** Call it on the request's event loop. Completes once the reply has left, or cannot. */
+  static Future<Void> send(Reply reply, Room room, RoutingContext context) {
+    int bytes = reply.body().length();
+    if (bytes <= Room.SMALL_BYTES) {
+      room.release();
+      return reply.send(context);
+    } else if (!room.keep(bytes)) {
+      room.release();
+      return Room.full().reply().send(context);
     }
+    long timer =
+        context.vertx().setTimer(MOST_MILLIS, id -> context.request().connection().close());
+    return reply.send(context).onComplete(sent -> context.vertx().cancelTimer(timer));
   }
 }

@@ -8,6 +8,7 @@ import io.waybill.ops.Conflict;
 import io.waybill.ops.InvalidToken;
 import io.waybill.ops.Replies;
 import io.waybill.ops.UnknownJob;
+import io.waybill.runtime.Halt;
 import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,10 +45,13 @@ final class Problem extends RuntimeException {
 
   /** The problem that {@code failure} is to a client. */
   static Problem of(Throwable failure) {
+    Halt.ifOutOfMemory(failure);
     for (Throwable cause : Texts.causes(failure)) {
       String message = String.valueOf(cause.getMessage());
       if (cause instanceof Problem problem) {
         return problem;
+      } else if (cause instanceof OutOfMemoryError) {
+        return new Problem(503, "this worker ran out of memory; ask another");
       } else if (cause instanceof InvalidToken) {
         return new Problem(401, message);
       } else if (cause instanceof UnknownJob) {

@@ -23,20 +23,19 @@ final class Reads {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
   private static final int MOST_WAITERS = 10_000;
   private static final int USUAL_PAGE = 100;
-  private static final int LARGE_BYTES = 1024 * 1024;
 
   private record Queues(Instant asOf, List<QueueStatus> queues) {}
 
   private final Operations operations;
   private final Finishes finishes;
   private final Executor readers;
-  private final Executor oneAtATime;
+  private final Executor largeReaders;
 
-  Reads(Operations operations, Finishes finishes, Executor readers, Executor oneAtATime) {
+  Reads(Operations operations, Finishes finishes, Executor readers, Executor largeReaders) {
     this.operations = operations;
     this.finishes = finishes;
     this.readers = readers;
-    this.oneAtATime = oneAtATime;
+    this.largeReaders = largeReaders;
   }
 
   CompletableFuture<Reply> job(Call call) {
@@ -54,6 +53,7 @@ final class Reads {
     if (finishes.waiting() >= MOST_WAITERS) {
       throw new Problem(503, "10,000 requests are waiting on this worker already");
     }
+    call.room().release();
     CompletableFuture<Boolean> waiter = finishes.await(call.queue().name(), call.id(), wait);
     var unused = call.gone().thenRun(() -> waiter.completeExceptionally(Problem.clientLeft()));
     return waiter.thenComposeAsync(
@@ -69,14 +69,18 @@ final class Reads {
   private CompletableFuture<Reply> show(
       Call call, Function<JobDetail, CompletableFuture<Reply>> then) {
     String queue = call.queue().name();
-    Executor lane = operations.size(queue, call.id()) > LARGE_BYTES ? oneAtATime : Runnable::run;
-    return CompletableFuture.completedFuture(call.id())
+    long size = operations.size(queue, call.id());
+    if (size <= Room.SMALL_BYTES) {
+      return then.apply(operations.show(queue, call.id()));
+    }
+    return call.room()
+        .await(size)
         .thenComposeAsync(
-            id -> {
+            granted -> {
               call.checkWorthwhile().run();
-              return then.apply(operations.show(queue, id));
+              return then.apply(operations.show(queue, call.id()));
             },
-            lane);
+            largeReaders);
   }
 
   private static CompletableFuture<Reply> reply(JobDetail job) {

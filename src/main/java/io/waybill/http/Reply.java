@@ -65,8 +65,8 @@ record Reply(int status, Map<String, String> headers, Buffer body) {
     if (!request.isEnded()) {
       long timer = context.vertx().setTimer(LINGER_MILLIS, id -> cut(request));
       request.handler(ignored -> {}).endHandler(end -> context.vertx().cancelTimer(timer));
+      request.resume();
     }
-    request.resume();
   }
 
   private static void cut(HttpServerRequest request) {

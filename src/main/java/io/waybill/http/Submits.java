@@ -2,6 +2,7 @@ package io.waybill.http;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.job.BadInput;
+import io.waybill.job.Due;
 import io.waybill.job.Durations;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
@@ -11,8 +12,8 @@ import io.waybill.ops.JobReader;
 import io.waybill.ops.Operations;
 import io.waybill.ops.Submitted;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,24 +76,34 @@ final class Submits {
     JobMaker maker = key == null ? maker(call) : maker(call).numberedAfter(key);
     JobReader lines = new JobReader("body", call.body().stream(), maker);
     String headers = Trace.headers(call);
-    List<Input> inputs = new ArrayList<>();
-    while (lines.hasNext()) {
-      if (inputs.size() == MOST_JOBS) {
-        throw new Problem(413, "the body holds more than the limit of 100,000 jobs");
-      }
-      Input line = lines.next();
-      inputs.add(new Input(Trace.attach(line.job(), headers), line.origin()));
-    }
-    List<String> ids = inputs.stream().map(input -> input.job().id()).toList();
-    Submitted submitted = operations.submit(call.queue().name(), inputs.iterator(), call.bearer());
+    List<String> ids = new ArrayList<>();
+    // Read as they are stored: all at once, short lines take a hundred times their size.
+    Iterator<Input> inputs =
+        new Iterator<>() {
+          @Override
+          public boolean hasNext() {
+            return lines.hasNext();
+          }
+
+          @Override
+          public Input next() {
+            if (ids.size() == MOST_JOBS) {
+              throw new Problem(413, "the body holds more than the limit of 100,000 jobs");
+            }
+            Input line = lines.next();
+            ids.add(line.job().id());
+            return new Input(Trace.attach(line.job(), headers), line.origin());
+          }
+        };
+    Submitted submitted = operations.submit(call.queue().name(), inputs, call.bearer());
     return Reply.json(submitted.stored() > 0 ? 201 : 200, new Many(submitted, ids));
   }
 
   private static JobMaker maker(Call call) {
     // An offset's + arrives as a space from a client that did not escape it.
-    Instant at =
+    Due at =
         call.parameter("at")
-            .map(time -> JobMaker.dueTime("at", time.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
+            .map(time -> Due.parse("at", time.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
             .orElse(null);
     Duration ttl =
         call.parameter("ttl").map(text -> Durations.parsePositive("ttl", text)).orElse(null);

@@ -1,92 +1,147 @@
 package io.waybill.http;
 
+import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
-import io.waybill.job.Limits;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 
-/** One request's body, read only after its token has been checked, and only up to a limit. */
+/**
+ * One request's body, read only after its token has been checked, when there is room, and up to a
+ * limit. Any error ends it: Vert.x would log that and go on to the next chunk, leaving a hole.
+ */
 final class Upload {
   private static final long MOST_MILLIS = 120_000;
 
-  private final Semaphore room;
-  private final Bytes bytes = new Bytes();
+  /** More than the 100 streams of an HTTP/2 connection can leave unread, at 64 KiB each. */
+  private static final int CONNECTION_WINDOW = 16 * 1024 * 1024;
+
+  private final HttpServerRequest request;
+  private final Context eventLoop;
+  private final Room room;
   private final CompletableFuture<Upload> read = new CompletableFuture<>();
+  private byte[] bytes = new byte[0];
+  private int size;
 
-  /** Spares the copy that {@code toByteArray} makes. */
-  private static final class Bytes extends ByteArrayOutputStream {
-    synchronized InputStream stream() {
-      return new ByteArrayInputStream(buf, 0, count);
-    }
-  }
-
-  /** {@code room} is the bytes that all requests together may hold. */
-  Upload(Semaphore room) {
+  Upload(HttpServerRequest request, Context eventLoop, Room room) {
+    this.request = request;
+    this.eventLoop = eventLoop;
     this.room = room;
   }
 
-  /** Each byte is copied a few times on its way to the ledger. */
-  static Semaphore room() {
-    long share = Math.min(4L * Limits.MAX_BYTES, Runtime.getRuntime().maxMemory() / 16);
-    return new Semaphore((int) Math.max(Limits.MAX_BYTES * 3L / 2, share));
-  }
-
   /** Call it on the event loop of the request, which has been paused. */
-  CompletableFuture<Upload> read(Vertx vertx, HttpServerRequest request, int limit) {
-    String length = request.getHeader("Content-Length");
+  CompletableFuture<Upload> read(int limit) {
+    String header = request.getHeader("Content-Length");
+    long length = header == null ? -1 : Long.parseLong(header);
     String encoding = request.getHeader("Content-Encoding");
-    if (length != null && Long.parseLong(length) > limit) {
+    if (length > limit) {
       throw tooLarge(limit);
     } else if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
       throw new Problem(415, "send the body as it is, with no Content-Encoding");
     } else if (request.isEnded()) {
-      return CompletableFuture.completedFuture(this);
+      end(length);
+      return read;
     }
+    Vertx vertx = eventLoop.owner();
     long timer =
         vertx.setTimer(MOST_MILLIS, id -> fail(new Problem(408, "the body took over two minutes")));
+    // Otherwise a request that waits for room would stall the others on its connection.
+    request.connection().setWindowSize(CONNECTION_WINDOW);
     request
-        .handler(chunk -> add(chunk, limit))
-        .exceptionHandler(cut -> fail(new Problem(400, "the body was cut short")))
-        .endHandler(end -> read.complete(this));
-    if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
-      request.response().writeContinue();
-    }
-    request.resume();
+        .handler(chunk -> step(() -> add(chunk, limit)))
+        .exceptionHandler(cut -> fail(cut instanceof Error ? cut : cutShort()))
+        .endHandler(end -> step(() -> end(length)));
+    withRoomFor(
+        length < 0 ? Room.SMALL_BYTES : length,
+        () -> {
+          bytes = new byte[(int) Math.max(0, length)];
+          if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
+            request.response().writeContinue();
+          }
+        });
     return read.whenComplete((whole, failure) -> vertx.cancelTimer(timer));
   }
 
   InputStream stream() {
-    return bytes.stream();
+    return new ByteArrayInputStream(bytes);
   }
 
+  /** The body itself, not a copy. */
   byte[] bytes() {
-    return bytes.toByteArray();
-  }
-
-  /** Call it once, when the request has its answer. */
-  void release() {
-    room.release(bytes.size());
+    return bytes;
   }
 
   private void add(Buffer chunk, int limit) {
-    if (read.isDone()) {
-      return;
-    } else if (bytes.size() + chunk.length() > limit) {
-      fail(tooLarge(limit));
-    } else if (room.tryAcquire(chunk.length())) {
-      bytes.writeBytes(chunk.getBytes());
+    int total = size + chunk.length();
+    if (total > limit) {
+      throw tooLarge(limit);
+    } else if (total > bytes.length) {
+      // A body with no Content-Length that proves not to be small may be of any size.
+      if (bytes.length <= Room.SMALL_BYTES && total > Room.SMALL_BYTES) {
+        withRoomFor(limit, () -> grow(chunk, limit));
+      } else {
+        grow(chunk, total > Room.SMALL_BYTES ? limit : Room.SMALL_BYTES);
+      }
     } else {
-      fail(new Problem(503, "too many large bodies are arriving at once"));
+      append(chunk);
     }
   }
 
-  private void fail(Problem problem) {
-    read.completeExceptionally(problem);
+  private void grow(Buffer chunk, int most) {
+    bytes = Arrays.copyOf(bytes, Math.min(most, 2 * (size + chunk.length())));
+    append(chunk);
+  }
+
+  private void append(Buffer chunk) {
+    chunk.getBytes(bytes, size);
+    size += chunk.length();
+  }
+
+  private void end(long announced) {
+    if (announced >= 0 && size != announced) {
+      throw cutShort();
+    }
+    bytes = size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
+    read.complete(this);
+  }
+
+  private void withRoomFor(long length, Runnable first) {
+    request.pause();
+    Runnable goOn =
+        () -> {
+          first.run();
+          request.resume();
+        };
+    var unused =
+        room.await(length)
+            .thenRun(() -> eventLoop.runOnContext(none -> step(goOn)))
+            .whenComplete(
+                (none, failure) -> {
+                  if (failure != null) {
+                    fail(failure);
+                  }
+                });
+  }
+
+  private void step(Runnable step) {
+    try {
+      if (!read.isDone()) {
+        step.run();
+      }
+    } catch (RuntimeException | Error e) {
+      fail(e);
+    }
+  }
+
+  private void fail(Throwable failure) {
+    read.completeExceptionally(failure);
+  }
+
+  private static Problem cutShort() {
+    return new Problem(400, "the body was cut short");
   }
 
   private static Problem tooLarge(int limit) {

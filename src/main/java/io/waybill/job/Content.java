@@ -1,12 +1,12 @@
 package io.waybill.job;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.io.NumberInput;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.Map;
+import java.util.List;
 
 /** Content is the same when the bytes are, or when both are the same JSON value. */
 public final class Content {
@@ -23,43 +23,54 @@ public final class Content {
    */
   public static byte[] valueDigest(byte[] payload) {
     try {
-      JsonNode value = Json.MAPPER.readTree(payload);
-      if (value.isMissingNode()) {
-        return digest(payload);
-      }
       MessageDigest digest = sha256();
-      add(digest, value);
+      add(digest, new JsonTape(payload, /* texts= */ true), 0);
       return digest.digest();
     } catch (IOException | NumberFormatException | ArithmeticException notJson) {
       return digest(payload);
     }
   }
 
-  private static void add(MessageDigest digest, JsonNode value) {
-    if (value.isObject()) {
-      add(digest, '{', Integer.toString(value.size()));
-      value.properties().stream()
-          .sorted(Map.Entry.comparingByKey())
-          .forEach(
-              field -> {
-                add(digest, ':', field.getKey());
-                add(digest, field.getValue());
-              });
-    } else if (value.isArray()) {
-      add(digest, '[', Integer.toString(value.size()));
-      value.forEach(element -> add(digest, element));
-    } else if (value.isNumber()) {
-      add(digest, '#', canonical(value.decimalValue()));
-    } else {
-      add(digest, value.isTextual() ? '"' : '!', value.asText());
+  /** The ledger's function {@code digest_input} gives the same bytes. */
+  private static void add(MessageDigest digest, JsonTape json, int token) throws IOException {
+    char kind = json.kind(token);
+    switch (kind) {
+      case JsonTape.OBJECT -> {
+        List<Integer> keys = json.keys(token);
+        add(digest, kind, Integer.toString(keys.size()));
+        for (int key : keys) {
+          add(digest, json, key);
+          add(digest, json, json.next(key));
+        }
+      }
+      case JsonTape.ARRAY -> {
+        int size = json.size(token);
+        add(digest, kind, Integer.toString(size));
+        for (int i = 0, at = json.next(token); i < size; i++, at = json.after(at)) {
+          add(digest, json, at);
+        }
+      }
+      case JsonTape.NUMBER ->
+          add(
+              digest,
+              kind,
+              canonical(NumberInput.parseBigDecimal(json.text(token).toString(), false)));
+      default -> add(digest, kind, json.text(token));
     }
   }
 
-  private static void add(MessageDigest digest, char kind, String text) {
+  private static void add(MessageDigest digest, char kind, CharSequence text) {
     // As chars, because UTF-8 would turn every lone surrogate into the same question mark.
-    ByteBuffer bytes = ByteBuffer.allocate(6 + 2 * text.length());
-    bytes.putChar(kind).putInt(text.length()).asCharBuffer().put(text);
-    digest.update(bytes.array());
+    ByteBuffer bytes = ByteBuffer.allocate(6 + 2 * Math.min(text.length(), 4096));
+    bytes.putChar(kind).putInt(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      if (!bytes.hasRemaining()) {
+        digest.update(bytes.flip());
+        bytes.clear();
+      }
+      bytes.putChar(text.charAt(i));
+    }
+    digest.update(bytes.flip());
   }
 
   /** Cuts zeros as text, because {@code stripTrailingZeros} divides once for each of them. */

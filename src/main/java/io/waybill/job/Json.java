@@ -30,6 +30,9 @@ public final class Json {
         failure instanceof JsonProcessingException json
             ? String.valueOf(json.getOriginalMessage())
             : Texts.rootMessage(failure);
+    if (message.contains("CTRL-CHAR, code " + (int) JsonTokens.MALFORMED + ")")) {
+      return JsonTokens.INVALID_UTF8;
+    }
     String advice =
         failure instanceof StreamConstraintsException
             ? ", from `[^`]*`"

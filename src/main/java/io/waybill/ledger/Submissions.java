@@ -2,6 +2,7 @@ package io.waybill.ledger;
 
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
+import io.waybill.job.ServerFailure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -11,6 +12,9 @@ import java.util.Optional;
 /** Stores submitted jobs, inside the calling thread's transaction if it has one. */
 public final class Submissions {
   private static final Sql STORE = Sql.named("store");
+  private static final Sql SAVEPOINT = Sql.named("store-savepoint");
+  private static final Sql UNDO = Sql.named("store-undo");
+  private static final String LOCK_NOT_AVAILABLE = "55P03";
 
   /** What a submit found under its id. */
   public enum Novelty {
@@ -21,8 +25,12 @@ public final class Submissions {
     CONFLICT
   }
 
-  /** The job that now has the submitted id, by its number in the ledger. */
-  public record Stored(long seq, Novelty novelty, JobState state) {}
+  /**
+   * The job that now has the submitted id, by its number in the ledger.
+   *
+   * @param scheduled it is new, and not yet due by the database's clock
+   */
+  public record Stored(long seq, Novelty novelty, JobState state, boolean scheduled) {}
 
   private final Ledger ledger;
   private final Lookups lookups;
@@ -37,15 +45,47 @@ public final class Submissions {
    * An id may come twice. Keep a call to about a thousand jobs and a few megabytes.
    */
   public List<Stored> store(String queue, List<NewJob> jobs, String actor) {
+    boolean undoable = jobs.size() > 1 && ledger.inTransaction();
+    if (undoable) {
+      ledger.query(SAVEPOINT, new Parameters());
+    }
+    try {
+      return store(queue, jobs, actor, /* mayWait= */ false);
+    } catch (ServerFailure e) {
+      if (jobs.size() == 1
+          || SqlErrors.find(e)
+              .filter(cause -> LOCK_NOT_AVAILABLE.equals(cause.getSQLState()))
+              .isEmpty()) {
+        throw e;
+      }
+    }
+    // Another submit holds one of the ids, and may be about to ask for one that this had taken.
+    if (undoable) {
+      ledger.query(UNDO, new Parameters());
+    }
+    return storePart(queue, jobs, actor);
+  }
+
+  /**
+   * The same for each of several batches in one transaction, which cannot give its ids back. In one
+   * queue, such transactions go one at a time.
+   */
+  public List<Stored> storePart(String queue, List<NewJob> jobs, String actor) {
+    return store(queue, jobs, actor, /* mayWait= */ true);
+  }
+
+  private List<Stored> store(String queue, List<NewJob> jobs, String actor, boolean mayWait) {
     Parameters columns =
         new Parameters()
             .with("queue", queue)
             .with("actor", actor)
+            .with("may_wait", mayWait)
             .texts("ids", jobs, NewJob::id)
             .bytes("bodies", jobs, NewJob::payload)
             .bytes("digests", jobs, NewJob::digest)
             .texts("headers", jobs, NewJob::headers)
-            .numbers("ats", jobs, job -> job.at() == null ? 0 : job.at().toEpochMilli())
+            .numbers("ats", jobs, job -> job.due() == null ? 0 : job.due().at().toEpochMilli())
+            .numbers("delays", jobs, job -> job.due() == null ? 0 : job.due().delay().toMillis())
             .numbers("ttls", jobs, job -> job.ttl() == null ? -1 : job.ttl().toMillis());
     List<Optional<Row>> added = Row.byInput(jobs.size(), ledger.run(STORE, columns));
 
@@ -64,7 +104,8 @@ public final class Submissions {
       answers.add(
           row == null
               ? compare(queue, jobs.get(i), taken.next().orElseThrow())
-              : new Stored(row.number("seq"), Novelty.NEW, JobState.PENDING));
+              : new Stored(
+                  row.number("seq"), Novelty.NEW, JobState.PENDING, row.flag("scheduled")));
     }
     return answers;
   }
@@ -76,6 +117,7 @@ public final class Submissions {
     return new Stored(
         first.number("seq"),
         same ? Novelty.KNOWN : Novelty.CONFLICT,
-        JobState.of(first.text("state")));
+        JobState.of(first.text("state")),
+        false);
   }
 }

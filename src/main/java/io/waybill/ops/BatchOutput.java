@@ -1,14 +1,22 @@
 package io.waybill.ops;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.waybill.job.Json;
+import io.waybill.job.JsonCopy;
+import io.waybill.job.JsonTokens;
 import io.waybill.ledger.FinishedJobs;
 import io.waybill.ledger.FinishedJobs.Finished;
 import io.waybill.ledger.Listings.Page;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Finished jobs as the lines of an OpenAI Batch output file. */
 final class BatchOutput {
@@ -41,21 +49,34 @@ final class BatchOutput {
           .put("message", Objects.requireNonNullElse(job.error(), "the job is " + job.state()));
       return line;
     }
-    JsonNode result = parse(job.result());
-    if (result.has("custom_id") && result.path("response").has("status_code")) {
-      line.set("custom_id", result.get("custom_id"));
-      line.set("response", result.get("response"));
+    String result = job.result();
+    String customId = field(result, "custom_id");
+    String response = customId == null ? null : field(result, "response");
+    if (customId != null && response != null && field(response, "status_code") != null) {
+      line.putRawValue("custom_id", new RawValue(customId));
+      line.putRawValue("response", new RawValue(response));
     } else {
-      line.putObject("response").put("status_code", 200).put("request_id", "").set("body", result);
+      line.putObject("response")
+          .put("status_code", 200)
+          .put("request_id", "")
+          .putRawValue("body", new RawValue(result));
     }
     return line.putNull("error");
   }
 
-  private static JsonNode parse(String result) {
-    try {
-      return Json.MAPPER.readTree(result);
-    } catch (JsonProcessingException e) {
-      throw new IllegalStateException(e);
+  /** A field of an object, as JSON text. As a tree, a result could take the whole heap. */
+  private static @Nullable String field(String json, String name) {
+    try (JsonParser parser = JsonTokens.UNCHECKED_KEYS.createParser(json)) {
+      parser.nextToken();
+      for (String key; (key = parser.nextFieldName()) != null; parser.skipChildren()) {
+        parser.nextToken();
+        if (key.equals(name)) {
+          return new String(JsonCopy.of(parser, value -> {}), UTF_8);
+        }
+      }
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

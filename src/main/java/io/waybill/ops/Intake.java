@@ -9,7 +9,6 @@ import io.waybill.ledger.Submissions;
 import io.waybill.ledger.Submissions.Novelty;
 import io.waybill.ledger.Submissions.Stored;
 import io.waybill.ledger.Transaction;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -42,12 +41,13 @@ final class Intake {
 
   Submitted submit(Iterator<Input> inputs, Dispatcher dispatcher, Progress progress) {
     List<Input> batch = nextBatch(inputs);
+    boolean several = inputs.hasNext();
     try (Transaction transaction = ledger.begin()) {
       fence.run();
       while (!batch.isEmpty()) {
         CompletableFuture<List<Input>> next =
             CompletableFuture.supplyAsync(() -> nextBatch(inputs), Blocking.THREAD);
-        store(batch);
+        store(batch, several);
         progress.reached("read", stored + known);
         batch = Blocking.join(next);
       }
@@ -70,10 +70,11 @@ final class Intake {
     return batch;
   }
 
-  private void store(List<Input> batch) {
+  private void store(List<Input> batch, boolean several) {
+    Submissions submissions = new Submissions(ledger);
+    List<NewJob> jobs = batch.stream().map(Input::job).toList();
     List<Stored> answers =
-        new Submissions(ledger).store(queue, batch.stream().map(Input::job).toList(), actor);
-    Instant now = Instant.now();
+        several ? submissions.storePart(queue, jobs, actor) : submissions.store(queue, jobs, actor);
     for (int i = 0; i < batch.size(); i++) {
       NewJob job = batch.get(i).job();
       Stored answer = answers.get(i);
@@ -92,9 +93,7 @@ final class Intake {
       }
       lastId = job.id();
       all.add(answer.seq());
-      boolean scheduled =
-          answer.novelty() == Novelty.NEW && job.at() != null && job.at().isAfter(now);
-      if (answer.state() == JobState.PENDING && !scheduled) {
+      if (answer.state() == JobState.PENDING && !answer.scheduled()) {
         due.add(answer.seq());
       }
     }

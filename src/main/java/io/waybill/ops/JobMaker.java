@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.job.BadInput;
 import io.waybill.job.Content;
-import io.waybill.job.Durations;
+import io.waybill.job.Due;
 import io.waybill.job.Format;
 import io.waybill.job.Json;
 import io.waybill.job.Limits;
@@ -12,11 +12,8 @@ import io.waybill.job.NewJob;
 import io.waybill.job.Texts;
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -31,7 +28,7 @@ public final class JobMaker {
 
   private final Format format;
   private final @Nullable String idField;
-  private final @Nullable Instant at;
+  private final @Nullable Due due;
   private final @Nullable Duration ttl;
   private List<String> idFields;
   private Function<byte[], String> otherwise = this::derivedId;
@@ -42,28 +39,12 @@ public final class JobMaker {
 
   /** {@code idField} is a field that every job must have; null takes the usual ones, if any. */
   public JobMaker(
-      Format format, @Nullable String idField, @Nullable Instant at, @Nullable Duration ttl) {
+      Format format, @Nullable String idField, @Nullable Due due, @Nullable Duration ttl) {
     this.format = format;
     this.idField = idField;
-    this.at = at;
+    this.due = due;
     this.ttl = ttl;
     this.idFields = idField == null ? USUAL_ID_FIELDS : List.of(idField);
-  }
-
-  /** The value of the option {@code name}: a time with its zone, or a delay from now. */
-  public static Instant dueTime(String name, String text) {
-    if (text.matches("\\+?[\\d.]+ ?[A-Za-z].*")) {
-      return Instant.now().plus(Durations.parse(name, text.replaceFirst("^\\+", "")));
-    }
-    try {
-      return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
-    } catch (DateTimeParseException e) {
-      throw new BadInput(
-          name
-              + " is '"
-              + Texts.oneLine(text)
-              + "'; write a time with its zone, such as 2030-01-31T09:00:00Z, or a delay such as 10m");
-    }
   }
 
   /** A job with no id of its own is called {@code KEY-N}, by its place in the input. */
@@ -80,7 +61,7 @@ public final class JobMaker {
     otherwise = payload -> id;
     return switch (format) {
       case JSON -> JobReader.one("body", new ByteArrayInputStream(content), this);
-      case TEXT -> fromText(text(content, "the body is not UTF-8 text"));
+      case TEXT -> make(text(content, "the body is not UTF-8 text"), Map.of());
       case BYTES -> make(content, Map.of());
     };
   }
@@ -92,11 +73,15 @@ public final class JobMaker {
     if (format == Format.BYTES) {
       return make(content, fields);
     }
-    String text = text(content, "the file is not UTF-8 text; save it as UTF-8");
+    byte[] text = text(content, "the file is not UTF-8 text; save it as UTF-8");
     return make(
         format == Format.TEXT
-            ? text.getBytes(UTF_8)
-            : Replies.json(Json.MAPPER.createObjectNode().put("name", name).put("text", text)),
+            ? text
+            : Replies.json(
+                Json.MAPPER
+                    .createObjectNode()
+                    .put("name", name)
+                    .put("text", new String(text, UTF_8))),
         fields);
   }
 
@@ -106,10 +91,7 @@ public final class JobMaker {
   }
 
   NewJob fromText(String text) {
-    if (!UTF_8.newEncoder().canEncode(text)) {
-      throw new BadInput("the text holds half of a surrogate pair, which UTF-8 cannot");
-    }
-    return make(text.getBytes(UTF_8), Map.of());
+    return make(Texts.utf8(text), Map.of());
   }
 
   /** The fields that can hold the id, best first. */
@@ -123,26 +105,23 @@ public final class JobMaker {
     for (String field : idFields) {
       String id = fields.get(field);
       if (id != null) {
-        return new NewJob(id, payload, null, at, ttl);
+        return new NewJob(id, payload, null, due, ttl);
       }
     }
     if (idField != null) {
       throw new BadInput(
           "the job has no field '" + Texts.oneLine(idField) + "' to take its id from");
     }
-    return new NewJob(otherwise.apply(payload), payload, null, at, ttl);
+    return new NewJob(otherwise.apply(payload), payload, null, due, ttl);
   }
 
-  private static String text(byte[] content, String ifNot) {
-    try {
-      return UTF_8
-          .newDecoder()
-          .decode(ByteBuffer.wrap(content))
-          .toString()
-          .replaceFirst("^\uFEFF", "");
-    } catch (CharacterCodingException e) {
+  /** {@code content} without its byte order mark. */
+  private static byte[] text(byte[] content, String ifNot) {
+    if (!Texts.isUtf8(content)) {
       throw new BadInput(ifNot);
     }
+    boolean marked = new String(content, 0, Math.min(3, content.length), UTF_8).equals("\uFEFF");
+    return marked ? Arrays.copyOfRange(content, 3, content.length) : content;
   }
 
   /** Must never change: a submit that is run again relies on it to add nothing. */

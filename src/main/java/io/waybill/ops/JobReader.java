@@ -1,17 +1,17 @@
 package io.waybill.ops;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.waybill.job.BadInput;
 import io.waybill.job.Json;
+import io.waybill.job.JsonCopy;
+import io.waybill.job.JsonTokens;
 import io.waybill.job.Limits;
 import io.waybill.job.NewJob;
 import io.waybill.job.Texts;
 import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -43,7 +43,7 @@ public final class JobReader implements Iterator<Input> {
     try {
       BufferedInputStream buffered = new BufferedInputStream(source);
       inArray = splitsArray && isOneArray(buffered);
-      parser = open(buffered);
+      parser = JsonTokens.open(buffered);
       if (inArray) {
         parser.nextToken();
       }
@@ -86,15 +86,12 @@ public final class JobReader implements Iterator<Input> {
     return input;
   }
 
-  private static JsonParser open(InputStream source) throws IOException {
-    return Json.MAPPER.createParser(source).disable(JsonParser.Feature.AUTO_CLOSE_SOURCE);
-  }
-
   /** JSON Lines can start with an array too: one that ends on its line, with more after it. */
   private static boolean isOneArray(BufferedInputStream source) throws IOException {
     source.mark(Integer.MAX_VALUE);
     boolean array = false;
-    try (JsonParser ahead = open(source)) {
+    try (JsonParser ahead = JsonTokens.UNCHECKED_KEYS.createParser(source)) {
+      ahead.disable(JsonParser.Feature.AUTO_CLOSE_SOURCE);
       array = ahead.nextToken() == JsonToken.START_ARRAY;
       int line = ahead.currentLocation().getLineNr();
       while (array && !ahead.getParsingContext().inRoot()) {
@@ -140,32 +137,12 @@ public final class JobReader implements Iterator<Input> {
         name + ":" + (line > 0 ? line : parser.currentLocation().getLineNr()) + ": " + problem);
   }
 
-  /** Copies the value token by token, so that one past the limit is never held whole. */
   private NewJob readJob() throws IOException {
     if (parser.currentToken() == JsonToken.VALUE_STRING && maker.takesPlainText()) {
       return maker.fromText(parser.getText());
     }
     Map<String, String> ids = new HashMap<>();
-    ByteArrayOutputStream payload = new ByteArrayOutputStream();
-    try (JsonGenerator copy = Json.MAPPER.createGenerator(payload)) {
-      int depth = 0;
-      do {
-        JsonToken token = parser.currentToken();
-        if (depth == 1 && token != JsonToken.FIELD_NAME && !token.isStructEnd()) {
-          noteId(token, ids);
-        }
-        if (token.isNumeric()) {
-          // Refuses here an exponent that no worker could read.
-          parser.getDecimalValue();
-          copy.writeNumber(parser.getText());
-        } else {
-          copy.copyCurrentEvent(parser);
-        }
-        Limits.checkSize("payload", payload.size());
-        depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-      } while (depth > 0 && parser.nextToken() != null);
-    }
-    return maker.make(payload.toByteArray(), ids);
+    return maker.make(JsonCopy.of(parser, value -> noteId(value, ids)), ids);
   }
 
   private void noteId(JsonToken value, Map<String, String> ids) throws IOException {

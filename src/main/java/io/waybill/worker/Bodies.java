@@ -2,11 +2,12 @@ package io.waybill.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.BadInput;
 import io.waybill.job.Format;
 import io.waybill.job.Json;
+import io.waybill.job.JsonCopy;
+import io.waybill.job.JsonTokens;
 import io.waybill.job.Limits;
 import io.waybill.job.Texts;
 import io.waybill.job.Unreadable;
@@ -46,7 +47,10 @@ final class Bodies {
     try {
       Limits.checkSize("payload", payload.length);
       return switch (format) {
-        case JSON -> json.unmarshal(exchange, payload);
+        case JSON -> {
+          JsonTokens.checkUtf8(payload);
+          yield json.unmarshal(exchange, payload);
+        }
         case TEXT -> decode(payload, UTF_8);
         // A step may write into its body, and the delivery still needs the bytes as they came.
         case BYTES -> payload.clone();
@@ -110,13 +114,15 @@ final class Bodies {
       return write(exchange, "payload", body);
     }
     byte[] bytes =
-        body instanceof CharSequence ? body.toString().getBytes(UTF_8) : bytes(exchange, "payload");
+        body instanceof CharSequence ? Texts.utf8(body.toString()) : bytes(exchange, "payload");
     Limits.checkSize("payload", bytes.length);
-    if (format != Format.JSON) {
+    if (format == Format.TEXT && !Texts.isUtf8(bytes)) {
+      throw new BadInput("the body is not UTF-8 text; convert it, or give the queue format=bytes");
+    } else if (format != Format.JSON) {
       return bytes;
     }
     try {
-      return write(exchange, "payload", Json.MAPPER.readValue(bytes, JsonNode.class));
+      return JsonCopy.of(bytes);
     } catch (IOException | NumberFormatException e) {
       throw new BadInput(
           "the body is not JSON: "

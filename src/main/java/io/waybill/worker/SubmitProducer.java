@@ -2,6 +2,7 @@ package io.waybill.worker;
 
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.BadInput;
+import io.waybill.job.Due;
 import io.waybill.job.Durations;
 import io.waybill.job.Format;
 import io.waybill.job.JobState;
@@ -16,9 +17,6 @@ import io.waybill.ledger.Submissions;
 import io.waybill.ledger.Submissions.Novelty;
 import io.waybill.ledger.Submissions.Stored;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -81,12 +79,13 @@ final class SubmitProducer extends DefaultProducer {
   private JobState submit(Exchange exchange) throws Exception {
     Message message = exchange.getMessage();
     String ttl = message.getHeader(WaybillHeaders.SUBMIT_TTL, String.class);
+    Object at = message.getHeader(WaybillHeaders.SUBMIT_AT);
     NewJob job =
         new NewJob(
             id(exchange),
             bodies.payload(exchange, format()),
             bodies.headers(exchange),
-            dueTime(message.getHeader(WaybillHeaders.SUBMIT_AT)),
+            at == null ? null : Due.parse(WaybillHeaders.SUBMIT_AT, at.toString()),
             ttl == null ? null : Durations.parsePositive(WaybillHeaders.SUBMIT_TTL, ttl));
 
     boolean inOnCommit = ledger.inTransaction();
@@ -150,15 +149,6 @@ final class SubmitProducer extends DefaultProducer {
         .filter(own -> queues.all().stream().noneMatch(each -> each.name().equals(queue)))
         .ifPresent(own -> queues.register(queue, own.format(), own.declare(), own.ttl()));
     return queues.named(queue).format();
-  }
-
-  private static @Nullable Instant dueTime(@Nullable Object header) {
-    try {
-      return header == null ? null : OffsetDateTime.parse(header.toString()).toInstant();
-    } catch (DateTimeParseException e) {
-      throw new BadInput(
-          WaybillHeaders.SUBMIT_AT + " must be a time with a zone, such as 2030-01-31T09:00:00Z");
-    }
   }
 
   private static <T> T await(CompletableFuture<T> answer) throws Exception {

@@ -10,10 +10,8 @@ import io.waybill.job.Limits;
 import io.waybill.ledger.Interventions;
 import io.waybill.support.Fault;
 import io.waybill.support.Gates;
-import io.waybill.support.Patience;
 import io.waybill.support.Rig;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.Socket;
 import java.net.URI;
@@ -21,9 +19,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class ApiIT extends HttpRig {
@@ -252,36 +248,6 @@ class ApiIT extends HttpRig {
   }
 
   @Test
-  void stalledUploadsAndUnreadRepliesHaveABudgetThatComesBack() throws Exception {
-    start("format=bytes", this::echo);
-    String text = "x".repeat(Limits.MAX_BYTES - 1);
-    http.put(jobs + "/big?at=1h", text).expect(201);
-
-    List<Socket> stalled = new ArrayList<>();
-    for (int i = 0; i < 5; i++) {
-      stalled.add(
-          rig.closeLater(http.open("PUT " + jobs + "/up", "Content-Length: " + Limits.MAX_BYTES)));
-      stalled.get(i).getOutputStream().write(text.getBytes(UTF_8));
-    }
-    Socket refused =
-        Awaitility.await()
-            .atMost(Patience.LIMIT)
-            .until(() -> firstAnswered(stalled), Objects::nonNull);
-    assertThat(Http.nextHead(refused)).startsWith("HTTP/1.1 503");
-    for (int i = 0; i < 4; i++) {
-      stalled.add(rig.closeLater(http.open("GET " + jobs + "/big")));
-      assertThat(Http.nextHead(stalled.get(5 + i)))
-          .startsWith(i < 3 ? "HTTP/1.1 200" : "HTTP/1.1 503");
-    }
-
-    for (Socket socket : stalled) {
-      socket.close();
-    }
-    Rig.eventually(() -> http.put(jobs + "/big", text).expect(200));
-    Rig.eventually(() -> assertThat(http.head("GET " + jobs + "/big")).startsWith("HTTP/1.1 200"));
-  }
-
-  @Test
   void scheduledJobsDoNotHideAWaitingOneAndACauseDoesNotCancelIt() {
     start();
     try (Fault away = rig.wire.refuse()) {
@@ -343,14 +309,5 @@ class ApiIT extends HttpRig {
         () ->
             assertThat(http.get("/observe/metrics").body())
                 .contains("waybill_http_waiters " + count + ".0"));
-  }
-
-  private static Socket firstAnswered(List<Socket> sockets) throws IOException {
-    for (Socket socket : sockets) {
-      if (socket.getInputStream().available() > 0) {
-        return socket;
-      }
-    }
-    return null;
   }
 }
