@@ -1,6 +1,7 @@
 # A worker. Build it from an unpacked archive, with your routes in routes/:
 #   docker build -f config/deploy/Dockerfile -t waybill .
-#   docker run -e WAYBILL_AMQP_URL -e WAYBILL_DB_URL --stop-timeout 45 waybill
+#   docker run -e WAYBILL_AMQP_URL -e WAYBILL_DB_URL --stop-timeout -1 waybill
+# Without that option, Docker kills running jobs 10 s into a stop, and they run again.
 # This file has never been built or run.
 FROM eclipse-temurin:25-jre
 WORKDIR /opt/waybill

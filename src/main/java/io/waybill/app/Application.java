@@ -2,6 +2,7 @@ package io.waybill.app;
 
 import io.waybill.http.HttpFront;
 import io.waybill.http.Listener;
+import io.waybill.runtime.TextFiles;
 import io.waybill.worker.Node;
 import io.waybill.worker.WaybillComponent;
 import java.time.Duration;
@@ -19,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** Camel Main with Waybill in it: a worker for the user's routes. */
 public final class Application implements AutoCloseable {
   private final Main main;
+  private final WaybillComponent component;
 
   /** Not loaded unless a port is set, so that a host can do without the HTTP libraries. */
   private @Nullable HttpFront front;
 
-  private Application(Main main) {
+  private Application(Main main, WaybillComponent component) {
     this.main = main;
+    this.component = component;
   }
 
   /**
@@ -42,13 +45,16 @@ public final class Application implements AutoCloseable {
             CamelContext context = super.createCamelContext();
             context.setApplicationContextClassLoader(loader);
             context.getCamelContextExtension().addLogListener(new JobLogs());
+            TextFiles.useForRoutes(context);
             return context;
           }
         };
-    main.bind("waybill", component(settings.checked()));
+    WaybillComponent component = component(settings.checked());
+    main.bind("waybill", component);
     main.setShutdownStrategy(new SimpleMainShutdownStrategy());
     main.setDefaultPropertyPlaceholderLocation("false");
     main.setInitialProperties(settings.properties());
+    // For the routes that are not Waybill's. Its own jobs have ended by then.
     Duration grace = settings.grace().orElse(Duration.ofSeconds(30));
     main.configure()
         .withName("waybill")
@@ -64,7 +70,7 @@ public final class Application implements AutoCloseable {
         });
     java.forEach(main.configure()::addRoutesBuilder);
     Listener listener = Listener.from(settings::get).orElse(null);
-    Application application = new Application(main);
+    Application application = new Application(main, component);
     try {
       application.start(listener);
     } catch (RuntimeException | Error e) {
@@ -107,11 +113,27 @@ public final class Application implements AutoCloseable {
     }
   }
 
-  /** No new claims; running jobs get {@code waybill.grace} to finish and be settled. */
+  /** Runs {@code action} if the worker halts. Routes that only publish have no worker. */
+  public void onHalt(Runnable action) {
+    if (component.getDbUrl() != null || component.getDataSource() != null) {
+      node().ledger().halt().then(action);
+    }
+  }
+
+  /** Replaces {@code waybill.grace}, also for a stop that has begun. Safe on any thread. */
+  public void limitStop(Duration grace) {
+    component.limitStop(grace);
+  }
+
+  /** No new claims; running jobs finish and are settled, unless {@code waybill.grace} runs out. */
   @Override
   public void close() {
     if (front != null) {
       front.stopping();
+    }
+    if (!component.drain()) {
+      // A step that ignores its interrupt is not waited for a second time.
+      context().getShutdownStrategy().setTimeout(1);
     }
     main.stop();
     if (front != null) {

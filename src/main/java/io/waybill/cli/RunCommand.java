@@ -1,16 +1,20 @@
 package io.waybill.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.waybill.app.Application;
 import io.waybill.app.RouteErrors;
 import io.waybill.app.RouteFolder;
 import io.waybill.app.Settings;
 import io.waybill.app.UserCode;
 import io.waybill.job.BadInput;
+import io.waybill.runtime.Halt;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import org.apache.camel.RoutesBuilder;
 import org.apache.camel.spi.Resource;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +28,12 @@ import picocli.CommandLine.Option;
     description = {
       "Run a worker for your routes.",
       "It creates or upgrades the ledger, and waits for a server that is down. After SIGTERM or"
-          + " Ctrl-C, running jobs get waybill.grace (30s) to finish."
+          + " Ctrl-C, it waits for running jobs; a second signal, or waybill.grace, hands them back."
     })
 final class RunCommand extends Subcommand {
+  private static final byte[] NO_MEMORY =
+      "waybill: the worker ran out of memory; give it a larger heap with -Xmx\n".getBytes(UTF_8);
+
   @Option(
       names = "--routes",
       paramLabel = "DIR",
@@ -48,18 +55,43 @@ final class RunCommand extends Subcommand {
   List<String> classes = new ArrayList<>();
 
   @Override
-  public Integer call() throws ReflectiveOperationException, InterruptedException {
-    CountDownLatch stop = new CountDownLatch(1);
-    Signals.onStop(stop::countDown);
+  public Integer call() throws ReflectiveOperationException {
+    CompletableFuture<Boolean> stop = new CompletableFuture<>();
+    CompletableFuture<Boolean> hurry = new CompletableFuture<>();
+    Signals.onStop(
+        () -> {
+          if (!stop.complete(true)) {
+            hurry.complete(true);
+          }
+        });
+    Thread.setDefaultUncaughtExceptionHandler(RunCommand::died);
     Logger log = LoggerFactory.getLogger(Application.class);
     try (Application application = start(settings())) {
+      application.onHalt(RunCommand::exitAtOnce);
+      var unused = hurry.thenRun(() -> application.limitStop(Duration.ZERO));
       log.info("worker {} started", application.node().name());
       application.url().ifPresent(url -> log.info("serving the API and the console at {}", url));
-      stop.await();
-      log.info("stopping: no new jobs start, and the running ones may finish");
+      stop.join();
+      log.info(
+          "stopping: no new jobs start, and the running ones may finish; a second signal hands them back");
     }
     log.info("stopped");
     return Exit.FINE;
+  }
+
+  private static void died(Thread thread, Throwable thrown) {
+    if (thrown instanceof OutOfMemoryError) {
+      // Also before the worker has started, and when there is no room to make a line of the log.
+      System.err.write(NO_MEMORY, 0, NO_MEMORY.length);
+      exitAtOnce();
+    }
+    Halt.ifOutOfMemory(thrown);
+    LoggerFactory.getLogger(Application.class).error("thread {} died", thread.getName(), thrown);
+  }
+
+  /** Runs no shutdown hook, which a full heap could hang. The claims lapse. */
+  private static void exitAtOnce() {
+    Runtime.getRuntime().halt(Exit.FAILED);
   }
 
   private Application start(Settings settings) {

@@ -9,11 +9,6 @@ import org.osgi.framework.FrameworkUtil;
 
 /** {@code etc/io.waybill.cfg}, as Karaf hands it over. */
 final class ConfigFile {
-  private static final String GRACE = "waybill.grace";
-
-  /** An attempt's default timeout: saving the file is a stop, and must not cut a job short. */
-  private static final String DEFAULT_GRACE = "10m";
-
   private ConfigFile() {}
 
   /** The file's settings, each replaced by the environment's if it has one. */
@@ -25,9 +20,6 @@ final class ConfigFile {
           .forEach(
               (name, value) ->
                   values.put(name, environment.get(name).orElse(value.toString().strip())));
-    }
-    if (Settings.of(values).get(GRACE).isEmpty()) {
-      values.put(GRACE, DEFAULT_GRACE);
     }
     return values;
   }

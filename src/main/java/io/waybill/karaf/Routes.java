@@ -28,6 +28,7 @@ final class Routes {
   private final Semaphore changes = new Semaphore(0);
   private final Thread thread = OwnThreads.of("karaf", this::run);
   private volatile Map<String, String> settings = Map.of();
+  private volatile @Nullable Application running;
   private volatile boolean closed;
   private @Nullable String lastFailure;
 
@@ -43,6 +44,15 @@ final class Routes {
   /** Returns at once, because Karaf has one thread for the settings of all bundles. */
   void restart(Map<String, String> changed) {
     settings = changed;
+    Application old = running;
+    try {
+      // The way out of a stop that waits for a database that will never be back.
+      if (old != null) {
+        Settings.of(changed).grace().ifPresent(old::limitStop);
+      }
+    } catch (BadInput reportedAtTheStart) {
+      LOG.debug("{}", reportedAtTheStart.getMessage());
+    }
     changes.release();
   }
 
@@ -74,10 +84,13 @@ final class Routes {
 
   private void runUntilChange(Settings current) {
     try (Application worker = start(current)) {
+      running = worker;
       lastFailure = null;
       LOG.info("worker {} started", worker.node().name());
       changes.acquireUninterruptibly();
       LOG.info("stopping: no new jobs start, and the running ones may finish");
+    } finally {
+      running = null;
     }
     LOG.info("stopped");
   }

@@ -9,9 +9,11 @@ import io.waybill.ledger.Calls.Outcome;
 import io.waybill.ledger.Calls.Turn;
 import io.waybill.model.Model.Line;
 import io.waybill.model.Verdict.Next;
+import io.waybill.runtime.Halt;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.time.Duration;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +44,19 @@ final class Flight {
 
   Verdict fly(HttpRequest http) throws Exception {
     Verdict verdict;
-    try {
-      verdict = send(http);
+    try (ReplyRoom room = new ReplyRoom(attempt)) {
+      verdict = send(http, room);
+    } catch (ReplyRoom.TooLarge e) {
+      verdict = new Verdict(Outcome.UNKNOWN, Next.DIE, String.valueOf(e.getMessage()));
     } catch (Exception | Error e) {
+      Halt.ifOutOfMemory(e);
       // A call left open would keep its place under maxConcurrent until this worker stops.
       Verdict lost = new Verdict(Outcome.UNKNOWN, Next.FAIL, "the attempt ended before the reply");
-      var unused = record(lost, attempt.isLeaving() ? null : hold(lost));
+      boolean ours =
+          attempt.isLeaving()
+              || e instanceof OutOfMemoryError
+              || e instanceof CancellationException;
+      var unused = record(lost, ours ? null : hold(lost));
       throw e;
     }
     Hold hold = hold(verdict);
@@ -61,15 +70,16 @@ final class Flight {
         verdict.result());
   }
 
-  private Verdict send(HttpRequest http) throws Exception {
+  private Verdict send(HttpRequest http, ReplyRoom room) throws Exception {
     attempt.startClock();
     try {
-      reply = open.server().send(http);
+      reply = open.server().send(http, room);
     } catch (IOException | IllegalArgumentException e) {
       return open.server().judge(e);
     } finally {
       attempt.stopClock();
     }
+    room.grow(ReplyTable.innerFootprint(request, reply));
     Verdict verdict = ReplyTable.judge(request, reply);
     // A job that alone is forbidden would otherwise pause the model each time it runs.
     if (verdict.outcome() == Outcome.KEY

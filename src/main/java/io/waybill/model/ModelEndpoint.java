@@ -7,9 +7,8 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.job.BadInput;
 import io.waybill.job.Json;
 import io.waybill.runtime.SchemaFile;
+import io.waybill.runtime.TextFiles;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.camel.Category;
@@ -125,10 +124,10 @@ public final class ModelEndpoint extends DefaultEndpoint {
     if (system == null || !system.startsWith(RESOURCE)) {
       return system;
     }
-    try (InputStream file =
-        ResourceHelper.resolveMandatoryResourceAsInputStream(
-            getCamelContext(), system.substring(RESOURCE.length()))) {
-      return new String(file.readAllBytes(), StandardCharsets.UTF_8).replaceFirst("^\uFEFF", "");
+    try {
+      return TextFiles.read(
+          ResourceHelper.resolveMandatoryResource(
+              getCamelContext(), system.substring(RESOURCE.length())));
     } catch (IOException e) {
       throw new BadInput("system=" + system + " of waybill-model:" + name + " cannot be read");
     }

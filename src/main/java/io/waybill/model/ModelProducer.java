@@ -1,7 +1,8 @@
 package io.waybill.model;
 
-import io.waybill.job.BadInput;
+import io.waybill.api.PermanentFailure;
 import io.waybill.ledger.Attempt;
+import io.waybill.ledger.Transaction;
 import org.apache.camel.Exchange;
 import org.apache.camel.support.DefaultProducer;
 
@@ -20,9 +21,15 @@ final class ModelProducer extends DefaultProducer {
   public void process(Exchange exchange) throws Exception {
     Attempt attempt = exchange.getProperty(Attempt.PROPERTY, Attempt.class);
     if (attempt == null) {
-      throw new BadInput(
+      throw new PermanentFailure(
           "waybill-model: records each call under its job, so it needs the exchange of a route"
               + " that starts with from(\"waybill:QUEUE\")");
+    }
+    // Permanent, because each retry would pay for the main route and then fail here again.
+    if (exchange.getProperties().values().stream().anyMatch(Transaction.class::isInstance)) {
+      throw new PermanentFailure(
+          "a model step inside onCommit would be paid again whenever the commit is repeated;"
+              + " move it to the main route");
     }
     Model model = endpoint.model();
     Request request = requests.read(exchange.getMessage(), model.settings().model());

@@ -1,8 +1,11 @@
 package io.waybill.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.waybill.job.Footprint;
 import io.waybill.job.Json;
 import io.waybill.ledger.Calls.Outcome;
 import io.waybill.model.Verdict.Next;
@@ -77,7 +80,7 @@ final class ReplyTable {
     return flaw.orElseGet(
         () ->
             request.shape() instanceof Request.Text text
-                ? text(answers.path(0).path("message").path("content"), text.schema(), reply)
+                ? text(content(reply), text.schema(), reply)
                 : good(plain(json)));
   }
 
@@ -101,14 +104,26 @@ final class ReplyTable {
         });
   }
 
-  private static Verdict text(JsonNode content, @Nullable SchemaFile schema, Reply reply) {
-    String text =
-        content.isArray()
-            ? content
-                .valueStream()
-                .map(part -> part.path("text").asText(""))
-                .collect(Collectors.joining())
-            : content.asText("");
+  /** The heap that {@link #judge} takes for the values inside a reply's text, if it parses that. */
+  static long innerFootprint(Request request, Reply reply) {
+    if (request.shape() instanceof Request.Text text && text.schema() != null) {
+      byte[] json = content(reply).getBytes(UTF_8);
+      return Footprint.ofJson(json) - Footprint.ofBytes(json.length);
+    }
+    return 0;
+  }
+
+  private static String content(Reply reply) {
+    JsonNode content = reply.json().path("choices").path(0).path("message").path("content");
+    return content.isArray()
+        ? content
+            .valueStream()
+            .map(part -> part.path("text").asText(""))
+            .collect(Collectors.joining())
+        : content.asText("");
+  }
+
+  private static Verdict text(String text, @Nullable SchemaFile schema, Reply reply) {
     if (text.isBlank()) {
       return unusable(Next.FAIL, "the reply has no text");
     } else if (schema == null) {

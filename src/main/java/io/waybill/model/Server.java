@@ -2,10 +2,12 @@ package io.waybill.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.job.Footprint;
 import io.waybill.job.Json;
 import io.waybill.job.Limits;
 import io.waybill.job.Texts;
 import io.waybill.ledger.Calls.Outcome;
+import io.waybill.model.ReplyRoom.TooLarge;
 import io.waybill.model.Verdict.Next;
 import io.waybill.runtime.Threads;
 import java.io.ByteArrayOutputStream;
@@ -16,8 +18,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.UnresolvedAddressException;
+import java.nio.channels.WritableByteChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import javax.net.ssl.SSLHandshakeException;
@@ -30,10 +36,6 @@ import org.jspecify.annotations.Nullable;
 final class Server {
   private static final Duration CONNECT = Duration.ofSeconds(20);
   private static final int THREADS = 4;
-
-  private static final class TooLarge extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-  }
 
   private final String origin;
   private final String basePath;
@@ -72,28 +74,46 @@ final class Server {
   }
 
   /** The job's timeout is the only one: its interrupt closes the connection. */
-  Reply send(HttpRequest request) throws IOException, InterruptedException {
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
-    HttpResponse<Void> response =
-        client.send(
-            request,
-            HttpResponse.BodyHandlers.ofByteArrayConsumer(
-                part -> {
-                  part.ifPresent(body::writeBytes);
-                  if (body.size() > Limits.MAX_BYTES) {
-                    throw new TooLarge();
-                  }
-                }));
-    return new Reply(response.statusCode(), response.headers(), body.toString(UTF_8), key);
+  Reply send(HttpRequest request, ReplyRoom room) throws IOException, InterruptedException {
+    try (ReplyBytes body = new ReplyBytes()) {
+      HttpResponse<?> response = client.send(request, head -> body);
+      byte[] bytes =
+          read(body, response.headers().firstValueAsLong("content-length").orElse(0), room);
+      room.grow(Footprint.ofJson(bytes) - Footprint.ofBytes(bytes.length));
+      return new Reply(response.statusCode(), response.headers(), new String(bytes, UTF_8), key);
+    }
+  }
+
+  /** {@code stated} is the body's length, or zero if the server does not say. */
+  private static byte[] read(ReplyBytes body, long stated, ReplyRoom room)
+      throws IOException, InterruptedException {
+    long allowed = allow(room, 0, Math.max(0, stated));
+    ByteArrayOutputStream all = new ByteArrayOutputStream((int) allowed);
+    WritableByteChannel sink = Channels.newChannel(all);
+    for (List<ByteBuffer> part = body.next(); part != null; part = body.next()) {
+      for (ByteBuffer buffer : part) {
+        allowed = allow(room, allowed, Math.max(allowed, (long) all.size() + buffer.remaining()));
+        sink.write(buffer);
+      }
+    }
+    return all.toByteArray();
+  }
+
+  private static long allow(ReplyRoom room, long before, long length) throws InterruptedException {
+    if (length > Limits.MAX_BYTES) {
+      throw new TooLarge("the reply is larger than the limit of 16 MiB");
+    }
+    room.grow(Footprint.ofBytes(length - before));
+    return length;
   }
 
   /** What it means that {@link #send} threw. */
   Verdict judge(Exception failure) {
     String why = Reply.hide(Texts.rootMessage(failure), key);
     for (Throwable cause : Texts.causes(failure)) {
-      if (cause instanceof TooLarge) {
-        return new Verdict(
-            Outcome.UNKNOWN, Next.DIE, "the reply is larger than the limit of 16 MiB");
+      if (cause instanceof OutOfMemoryError full) {
+        // The client wraps it, and it says nothing about the server.
+        throw full;
       } else if (cause instanceof ConnectException
           || cause instanceof HttpConnectTimeoutException
           || cause instanceof SSLHandshakeException) {

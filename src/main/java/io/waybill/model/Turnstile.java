@@ -10,6 +10,7 @@ import io.waybill.ledger.Calls.Call;
 import io.waybill.ledger.Calls.Hold;
 import io.waybill.ledger.Calls.Standing;
 import io.waybill.ledger.Calls.Turn;
+import io.waybill.runtime.Halt;
 import io.waybill.runtime.Threads;
 import java.time.Duration;
 import java.util.Deque;
@@ -139,6 +140,7 @@ final class Turnstile implements Attempt.Gate {
       LOG.warn("model={} could not ask the ledger: {}", name, e.getMessage());
       waiting.forEach(waiter -> waiter.turn().completeExceptionally(e));
     } catch (Exception | Error e) {
+      Halt.ifOutOfMemory(e);
       LOG.error("model={} could not ask the ledger, and will try again", name, e);
     }
     return LOOK_MILLIS;
@@ -177,7 +179,11 @@ final class Turnstile implements Attempt.Gate {
     } else if (asked.isEmpty()) {
       return waiting.isEmpty() ? LOOK_MILLIS : 0;
     }
-    return answered == asked.size() ? 0 : POLL_MILLIS;
+    if (answered == asked.size()) {
+      return 0;
+    }
+    waiting.forEach(waiter -> ReplyRoom.makeWay(waiter.attempt()));
+    return POLL_MILLIS;
   }
 
   /** Otherwise a day's Retry-After would outlast a change of key or URL. */

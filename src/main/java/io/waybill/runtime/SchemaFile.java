@@ -9,7 +9,6 @@ import com.networknt.schema.ValidationMessage;
 import io.waybill.job.BadInput;
 import io.waybill.job.Json;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -21,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A JSON Schema. It is loaded at the start, so that a broken one kills no job. */
 public final class SchemaFile {
   private static final int MISMATCHES_SHOWN = 5;
+  private static final int MANY_VALUES = 10_000;
 
   private final JsonSchema schema;
 
@@ -31,12 +31,14 @@ public final class SchemaFile {
     if (!resource.exists()) {
       throw new BadInput("schema=" + location + " names no file");
     }
-    try (InputStream file = resource.getInputStream()) {
+    try {
       String base = uri.startsWith("file:") ? resource.getURL().toString() : uri;
       schema =
           JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
-              .getSchema(SchemaLocation.of(base), Json.MAPPER.readTree(file));
+              .getSchema(SchemaLocation.of(base), Json.MAPPER.readTree(TextFiles.read(resource)));
       schema.initializeValidators();
+    } catch (BadInput notText) {
+      throw notText;
     } catch (IOException | RuntimeException e) {
       throw new BadInput("schema=" + location + " is not a JSON Schema: " + Json.problem(e));
     }
@@ -48,7 +50,11 @@ public final class SchemaFile {
 
   /** The first few ways in which {@code value} does not match, if there are any. */
   public Optional<String> mismatch(@Nullable Object value) {
-    Set<ValidationMessage> mismatches = schema.validate(Json.MAPPER.valueToTree(value));
+    JsonNode tree = Json.MAPPER.valueToTree(value);
+    // A message for each of a million values would take the heap.
+    boolean firstOnly = values(tree) > MANY_VALUES;
+    Set<ValidationMessage> mismatches =
+        schema.validate(tree, run -> run.getExecutionConfig().setFailFast(firstOnly));
     return mismatches.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -56,5 +62,13 @@ public final class SchemaFile {
                 .limit(MISMATCHES_SHOWN)
                 .map(ValidationMessage::getMessage)
                 .collect(Collectors.joining("; ")));
+  }
+
+  private static long values(JsonNode tree) {
+    long count = 1;
+    for (JsonNode child : tree) {
+      count += values(child);
+    }
+    return count;
   }
 }

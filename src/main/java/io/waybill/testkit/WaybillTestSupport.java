@@ -1,5 +1,6 @@
 package io.waybill.testkit;
 
+import io.waybill.runtime.TextFiles;
 import java.util.Objects;
 import org.apache.camel.CamelContext;
 import org.apache.camel.RoutesBuilder;
@@ -25,6 +26,7 @@ public abstract class WaybillTestSupport extends CamelTestSupport {
   @Override
   protected CamelContext createCamelContext() throws Exception {
     CamelContext created = super.createCamelContext();
+    TextFiles.useForRoutes(created);
     standIns = StandIns.install(created);
     return created;
   }

@@ -66,7 +66,8 @@ final class ContextHooks extends LifecycleStrategySupport {
   @Override
   public void onContextStopping(CamelContext context) {
     component(context).ifPresent(component -> beforeStop = component);
-    node(context).ifPresent(Node::stopping);
+    // Here, because Camel's shutdown timeout starts next and would cut attempts short.
+    component(context).ifPresent(WaybillComponent::drain);
   }
 
   private static boolean isSetUp(CamelContext context) {

@@ -2,7 +2,10 @@ package io.waybill.worker;
 
 import io.waybill.job.BadInput;
 import io.waybill.job.Limits;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.apache.camel.Endpoint;
@@ -24,6 +27,8 @@ public final class WaybillComponent extends DefaultComponent {
   private @Nullable DataSource dataSource;
 
   private volatile @Nullable Node node;
+  private volatile @Nullable Drain drain;
+  private volatile @Nullable ExitHold exitHold;
 
   public void setAmqpUrl(String amqpUrl) {
     this.amqpUrl = amqpUrl;
@@ -49,6 +54,34 @@ public final class WaybillComponent extends DefaultComponent {
     return dataSource;
   }
 
+  /**
+   * Stops every queue's claims, and waits for the running jobs. Answers false if some outlasted
+   * {@code waybill.grace}, and were handed back. A context does this itself when it stops.
+   */
+  public boolean drain() {
+    Node current = node;
+    if (current == null) {
+      return true;
+    }
+    Objects.requireNonNull(exitHold).stopping();
+    current.workers().forEach(QueueWorker::drain);
+    current.stopping();
+    return drain(current.workers());
+  }
+
+  /** Replaces {@code waybill.grace}, also for a stop that has begun. */
+  public void limitStop(Duration grace) {
+    Optional.ofNullable(drain).ifPresent(current -> current.limit(grace));
+  }
+
+  boolean drain(Collection<QueueWorker> workers) {
+    boolean finished = Objects.requireNonNull(drain).await(workers);
+    if (!finished) {
+      workers.forEach(QueueWorker::stop);
+    }
+    return finished;
+  }
+
   Optional<Node> existingNode() {
     return Optional.ofNullable(node);
   }
@@ -56,7 +89,13 @@ public final class WaybillComponent extends DefaultComponent {
   synchronized Node node() {
     Node current = node;
     if (current == null) {
-      current = new Node(getCamelContext(), new NodeSettings(this));
+      NodeSettings settings = new NodeSettings(this);
+      Duration grace = settings.grace().orElse(null);
+      Node made = new Node(getCamelContext(), settings);
+      drain = new Drain(made, grace);
+      exitHold =
+          new ExitHold(() -> made.workers().stream().anyMatch(each -> each.jobsInFlight() > 0));
+      current = made;
       node = current;
     }
     return current;
@@ -90,7 +129,11 @@ public final class WaybillComponent extends DefaultComponent {
     Node current = node;
     node = null;
     if (current != null) {
-      current.close();
+      try {
+        current.close();
+      } finally {
+        Objects.requireNonNull(exitHold).stopped();
+      }
     }
     super.doStop();
   }

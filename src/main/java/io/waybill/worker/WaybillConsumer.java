@@ -1,5 +1,6 @@
 package io.waybill.worker;
 
+import java.util.List;
 import org.apache.camel.Processor;
 import org.apache.camel.ShutdownRunningTask;
 import org.apache.camel.spi.ShutdownAware;
@@ -23,6 +24,9 @@ final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
   @Override
   protected void doStart() throws Exception {
     super.doStart();
+    if (options.onCommit() != null) {
+      CommitSteps.refuseModels(node.context(), options.onCommit());
+    }
     worker.start(this, options);
     working = true;
     node.addRoutesIfRunning();
@@ -47,6 +51,8 @@ final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
     // A second route for the same queue fails to start, and must not stop the first.
     if (working) {
       working = false;
+      // When this route alone is stopped, Camel comes here at its timeout with jobs still running.
+      ((WaybillComponent) ((WaybillEndpoint) getEndpoint()).getComponent()).drain(List.of(worker));
       worker.stop();
     }
     super.doStop();
