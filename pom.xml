@@ -30,6 +30,19 @@
     <skipTests>false</skipTests>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Camel's own 4.1.128 has request-smuggling flaws, and is under the HTTP API. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.1.141.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <!-- The library. -->
     <dependency>
@@ -43,6 +56,9 @@
       <version>${camel.version}</version>
     </dependency>
     <dependency>
+      <!-- It brings amqp-client 5.22.0, which stays although 5.34 fixes CVEs. The newer client closes
+           its connection on a header nested over 32 deep, with no way to turn that off. The broker
+           delivers the message again, so one sender could stop every queue of a worker. -->
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-spring-rabbitmq</artifactId>
       <version>${camel.version}</version>
