@@ -63,7 +63,7 @@ public final class WaybillComponent extends DefaultComponent {
     if (current == null) {
       return true;
     }
-    Objects.requireNonNull(exitHold).stopping();
+    Optional.ofNullable(exitHold).ifPresent(ExitHold::stopping);
     current.workers().forEach(QueueWorker::drain);
     current.stopping();
     return drain(current.workers());
@@ -82,6 +82,14 @@ public final class WaybillComponent extends DefaultComponent {
     return finished;
   }
 
+  /** Not before a queue is consumed: a start that fails earlier would leave the hook behind. */
+  synchronized void holdExit() {
+    if (exitHold == null) {
+      Collection<QueueWorker> workers = node().workers();
+      exitHold = new ExitHold(() -> workers.stream().anyMatch(each -> each.jobsInFlight() > 0));
+    }
+  }
+
   Optional<Node> existingNode() {
     return Optional.ofNullable(node);
   }
@@ -93,8 +101,6 @@ public final class WaybillComponent extends DefaultComponent {
       Duration grace = settings.grace().orElse(null);
       Node made = new Node(getCamelContext(), settings);
       drain = new Drain(made, grace);
-      exitHold =
-          new ExitHold(() -> made.workers().stream().anyMatch(each -> each.jobsInFlight() > 0));
       current = made;
       node = current;
     }
@@ -132,7 +138,8 @@ public final class WaybillComponent extends DefaultComponent {
       try {
         current.close();
       } finally {
-        Objects.requireNonNull(exitHold).stopped();
+        Optional.ofNullable(exitHold).ifPresent(ExitHold::stopped);
+        exitHold = null;
       }
     }
     super.doStop();

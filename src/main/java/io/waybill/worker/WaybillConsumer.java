@@ -8,6 +8,7 @@ import org.apache.camel.support.DefaultConsumer;
 
 /** {@code from("waybill:QUEUE")}: ties the queue's worker to the life of the user's route. */
 final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
+  private final WaybillComponent component;
   private final Node node;
   private final WorkerOptions options;
   private final QueueWorker worker;
@@ -15,6 +16,7 @@ final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
 
   WaybillConsumer(WaybillEndpoint endpoint, Processor processor, Node node, WorkerOptions options) {
     super(endpoint, processor);
+    this.component = (WaybillComponent) endpoint.getComponent();
     this.node = node;
     this.options = options;
     this.worker = node.worker(options.queue());
@@ -29,6 +31,7 @@ final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
     }
     worker.start(this, options);
     working = true;
+    component.holdExit();
     node.addRoutesIfRunning();
   }
 
@@ -52,7 +55,7 @@ final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
     if (working) {
       working = false;
       // When this route alone is stopped, Camel comes here at its timeout with jobs still running.
-      ((WaybillComponent) ((WaybillEndpoint) getEndpoint()).getComponent()).drain(List.of(worker));
+      component.drain(List.of(worker));
       worker.stop();
     }
     super.doStop();
