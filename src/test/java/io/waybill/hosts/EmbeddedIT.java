@@ -129,10 +129,11 @@ class EmbeddedIT {
     submit(rig.uri(""), "a");
     gates.awaitRun("a");
 
-    CompletableFuture<Void> stopped = CompletableFuture.runAsync(context::stop);
-    eventually(() -> assertThat(context.isStopping()).isTrue());
+    Thread stop = new Thread(context::stop);
+    stop.start();
+    eventually(() -> assertThat(stop.getState()).isEqualTo(Thread.State.TIMED_WAITING));
     gates.open("a");
-    stopped.get();
+    stop.join();
 
     assertThat(rig.job("a", "state")).isEqualTo("done");
     assertThat(rig.receipts("a", "delivery")).containsExactly("ack sent");
