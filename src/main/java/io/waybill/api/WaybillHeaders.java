@@ -17,7 +17,10 @@ public final class WaybillHeaders {
   /** The id for a submit or a publish. Default: a fresh id. */
   public static final String SUBMIT_ID = "CamelWaybillSubmitId";
 
-  /** When a submitted job is due: an {@code Instant} or ISO-8601 text. Default: now. */
+  /**
+   * When a submitted job is due: an {@code Instant}, ISO-8601 text or a delay such as {@code 10m}.
+   * Default: now.
+   */
   public static final String SUBMIT_AT = "CamelWaybillSubmitAt";
 
   /** How long after it is due a submitted job may still start, such as {@code 10m}. */

@@ -15,6 +15,7 @@ with message as materialized (
          now(), case when error is null and :?letters then now() end,
          case when error is not null then now() end
   from message
+  order by id collate "C", n
   on conflict (queue, id) do nothing
   returning seq, error
 ), kept as (
