@@ -10,7 +10,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The broker's own limits: its resource alarms, and its time limit on an unsettled delivery. */
+/**
+ * The broker's own limits: its resource alarms, and those on a message's size, age and delivery.
+ */
 final class BrokerLimitFaults {
   private BrokerLimitFaults() {}
 
@@ -49,7 +51,7 @@ final class BrokerLimitFaults {
       List<String> ids;
       try (Fault slow = rig.service.slowDown(1000)) {
         ids = episode.load.submit(episode.load.jobs(Queue.NARROW, 100));
-        rig.jar.run("pause", Queue.NARROW.toString()).orFail();
+        rig.command("pause", Queue.NARROW);
         Instant paused = Instant.now();
         episode.sleep(timeout.multipliedBy(2));
         // A claim made just before the pause may make its call just after.
@@ -59,9 +61,39 @@ final class BrokerLimitFaults {
                 .isEmpty(),
             "a job started on a paused queue");
       }
-      rig.jar.run("resume", Queue.NARROW.toString()).orFail();
+      rig.command("resume", Queue.NARROW);
       episode.healed();
       episode.awaitFinished(ids);
+    }
+  }
+
+  /** The broker closes the channel, on which the job's neighbours were published too. */
+  static void messageTooLarge(Episode episode) throws Exception {
+    Rig rig = episode.rig;
+    Job large = episode.load.job(Queue.PLAIN, 0).padded(2);
+    var jobs = new ArrayList<>(episode.load.jobs(Queue.PLAIN, 20));
+    jobs.add(episode.random.nextInt(jobs.size()), large);
+    setMaxMessageSize(rig, Job.MIB);
+    try (Fault lowered = new Fault(() -> setMaxMessageSize(rig, 16 * Job.MIB))) {
+      List<String> ids = episode.load.submit(jobs);
+      episode.healed();
+      episode.awaitFinished(ids);
+    }
+    episode.expectDead(large, "max_message_size");
+  }
+
+  static void policyTtl(Episode episode) throws Exception {
+    Rig rig = episode.rig;
+    Instant start = Instant.now();
+    rig.servers.rabbitmqctl("set_policy", "ttl", "^(plain|writing)$", "{\"message-ttl\":500}");
+    try (Fault policy = new Fault(() -> rig.servers.rabbitmqctl("clear_policy", "ttl"))) {
+      try (Fault held = episode.holdCalls()) {
+        episode.load.burst(50);
+        Patience.until("a message to expire", () -> rig.wire.sawLetter(start, "expired"));
+        episode.sleep(episode.pace.seconds(10, 1));
+      }
+      episode.healed();
+      episode.awaitFinished(Load.ids(episode.load.accepted()));
     }
   }
 
@@ -99,15 +131,28 @@ final class BrokerLimitFaults {
     return new Fault(() -> setConsumerTimeout(rig, Duration.ofMinutes(30), Duration.ofMinutes(1)));
   }
 
-  /** A channel reads these when it opens, so the workers are made to reconnect. */
   private static void setConsumerTimeout(Rig rig, Duration timeout, Duration checkEvery) {
     rig.servers.rabbitmqctl(
         "eval",
         "application:set_env([{rabbit, [{consumer_timeout, %s}, {channel_tick_interval, %s}]}])."
             .formatted(timeout.toMillis(), checkEvery.toMillis()));
+    reconnect(rig);
+  }
+
+  /** RabbitMQ's versions read it from one place or the other. */
+  private static void setMaxMessageSize(Rig rig, int bytes) {
+    rig.servers.rabbitmqctl(
+        "eval",
+        "application:set_env(rabbit, max_message_size, %1$s), persistent_term:put(max_message_size, %1$s)."
+            .formatted(bytes));
+    reconnect(rig);
+  }
+
+  /** A channel reads the broker's limits when it opens. */
+  private static void reconnect(Rig rig) {
     Instant cut = Instant.now();
     rig.wire.cut();
-    rig.wire.awaitConsumers(cut, Fleet.SIZE, List.of(Queue.values()));
+    rig.wire.awaitConsumers(cut, Fleet.SIZE, Queue.COMMON);
   }
 
   private static boolean endsConsumer(Frame frame) {

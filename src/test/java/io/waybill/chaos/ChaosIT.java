@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -16,9 +18,29 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 
-/** Every fault once, briefly. Faults mostly wait, so lanes with their own servers overlap. */
+/** Faults once each, briefly. They mostly wait, so lanes with their own servers overlap. */
 class ChaosIT {
   private static final long SEED = 1;
+
+  /** Left to {@code bin/chaos}: each takes long, and has a focused test in the build. */
+  private static final Set<Scenario> LEFT_OUT =
+      EnumSet.of(
+          Scenario.STOP_DURING_CALL,
+          Scenario.SLOW_RESULT,
+          Scenario.MESSAGE_TOO_LARGE,
+          Scenario.QUEUE_FLOOD,
+          Scenario.QUEUE_UNBOUND,
+          Scenario.QUEUE_UNCONFIRMED,
+          Scenario.CANCELLED_UNDER_RATE,
+          Scenario.SUSPECT_POSTPONES,
+          Scenario.FAILURE_AFTER_TTL,
+          Scenario.LARGE_UPLOADS,
+          Scenario.DENSE_PAYLOADS,
+          Scenario.LARGE_BACKLOG,
+          Scenario.LARGE_REPLIES,
+          Scenario.HEAP_FULL,
+          Scenario.THREAD_DEATH,
+          Scenario.MISSING_COLUMN);
 
   private static final List<Callable<List<Outcome>>> LANES =
       List.of(
@@ -28,7 +50,9 @@ class ChaosIT {
               Scenario.WORKER_FREEZE,
               Scenario.POISON_JOB,
               Scenario.BAD_STEPS,
-              Scenario.SUBMITTER_KILL),
+              Scenario.POLICY_TTL,
+              Scenario.SUBMITTER_KILL,
+              Scenario.OPPOSITE_SUBMITS),
           lane(
               Pace.BRIEF,
               Scenario.DATABASE_CRASH,
@@ -37,6 +61,7 @@ class ChaosIT {
               Scenario.DATABASE_READ_ONLY,
               Scenario.DATABASE_SILENT,
               Scenario.LATE_COMMIT,
+              Scenario.PURGE_UNDER_BACKLOG,
               Scenario.START_WITHOUT_DATABASE,
               Scenario.START_WITHOUT_BROKER),
           lane(
@@ -49,7 +74,12 @@ class ChaosIT {
               Scenario.MEMORY_ALARM,
               Scenario.DISK_ALARM),
           lane(
-              Pace.BRIEF, Scenario.CONFIRMS_LOST, Scenario.BROKER_SILENT, Scenario.WORKER_RESTARTS),
+              Pace.BRIEF,
+              Scenario.CONFIRMS_LOST,
+              Scenario.BROKER_SILENT,
+              Scenario.WORKER_RESTARTS,
+              Scenario.HEARTBEAT_REFUSED,
+              Scenario.DATABASE_FAILOVER),
           lane(
               Pace.BRIEF.with("WAYBILL_MAX_WAIT", "2s"),
               Scenario.LONG_JOB,
@@ -71,6 +101,7 @@ class ChaosIT {
     }
     System.out.println(Report.of(outcomes));
     return Arrays.stream(Scenario.values())
+        .filter(scenario -> !LEFT_OUT.contains(scenario))
         .map(
             scenario ->
                 dynamicTest(

@@ -5,6 +5,7 @@ import io.waybill.support.Fault;
 import io.waybill.support.Frame;
 import io.waybill.support.Patience;
 import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ final class Episode {
   private final Set<String> doomed = new HashSet<>();
   private Predicate<String> mayRepeat = id -> false;
   private boolean crashesExpected;
+  private int earlierCrashes;
   private Duration recoveryLimit = Patience.LIMIT;
   private Instant healedAt = Instant.now();
   private List<String> acceptedBeforeHealing = List.of();
@@ -49,7 +51,7 @@ final class Episode {
   /** Plays the script. False if it could not be played out, which leaves the rig in any state. */
   boolean play() throws InterruptedException {
     Instant start = Instant.now();
-    int crashes = rig.fleet.crashes();
+    earlierCrashes = rig.fleet.crashes().size();
     Timer sampler = sampleResults();
     load.start();
     try {
@@ -59,7 +61,7 @@ final class Episode {
       awaitProgress();
       load.stop();
       Patience.until("the drain", () -> observer.unfinished().isEmpty());
-      expect(crashesExpected || rig.fleet.crashes() == crashes, "a worker died by itself");
+      expect(crashesExpected || crashes().isEmpty(), "a worker died by itself");
       checkSettlements(start);
       return true;
     } catch (InterruptedException e) {
@@ -134,6 +136,38 @@ final class Episode {
     doomed.add(id);
   }
 
+  void expectDead(Job job, String reason) {
+    mustEndDead(job.id());
+    History.Row row = observer.rows().get(job.id());
+    expect(String.valueOf(row.error()).contains(reason), job.id() + " ended as " + row);
+  }
+
+  /** No job's row of {@code waybill.jobs} may meet this SQL condition. */
+  void expectNone(String condition, Object... parameters) {
+    Set<String> ids = observer.where(condition, parameters);
+    expect(
+        ids.isEmpty(),
+        ids.size() + " jobs have " + condition + ", such as " + ids.stream().limit(3).toList());
+  }
+
+  /** The steady load must not have noticed what went on beside it since {@code start}. */
+  void expectUnhindered(Instant start, int seconds) throws SQLException {
+    awaitProgress();
+    if (pace.full()) {
+      expectNone(
+          "queue = ANY (?) AND created_at > ?"
+              + " AND coalesce(finished_at, now()) - created_at > interval '%s s'"
+                  .formatted(seconds),
+          Queue.LOADED.stream().map(Queue::toString).toArray(String[]::new),
+          Timestamp.from(start));
+    }
+  }
+
+  /** How the workers ended that died by themselves in this episode. */
+  List<Child.Exit> crashes() {
+    return rig.fleet.crashes().stream().skip(earlierCrashes).toList();
+  }
+
   void workersMayCrash() {
     crashesExpected = true;
   }
@@ -157,6 +191,13 @@ final class Episode {
     Patience.until("jobs to finish", () -> Collections.disjoint(observer.unfinished(), ids));
   }
 
+  /** The job's first call, which may not have been answered yet. */
+  CountingService.Call awaitCall(Job job) {
+    Predicate<CountingService.Call> own = call -> call.job().equals(job.id());
+    Patience.until("a call for " + job.id(), () -> !rig.service.calls(own).isEmpty());
+    return rig.service.calls(own).get(0);
+  }
+
   /** Waits until a new job has gone all the way through each loaded queue. */
   void awaitProgress() throws SQLException {
     awaitFinished(load.burst(1));
@@ -177,8 +218,12 @@ final class Episode {
   /** Submits to each loaded queue, and waits until the broker has confirmed it all. */
   List<String> backlog(int each) throws SQLException {
     List<String> ids = load.burst(each);
-    Patience.until("the backlog", () -> Collections.disjoint(observer.in("pending"), ids));
+    awaitConfirmed(ids);
     return ids;
+  }
+
+  void awaitConfirmed(Collection<String> ids) {
+    Patience.until("the backlog", () -> Collections.disjoint(observer.in("pending"), ids));
   }
 
   private void checkSettlements(Instant start) {

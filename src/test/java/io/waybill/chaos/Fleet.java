@@ -15,11 +15,14 @@ import java.util.TimerTask;
 final class Fleet implements AutoCloseable {
   static final int SIZE = 2;
 
+  /** The subfolder with a special worker's routes. */
+  static final String SPECIAL = "special";
+
   private final Jar jar;
   private final Path folder;
   private final List<Child> workers = new ArrayList<>();
   private final Timer supervisor = new Timer("supervisor", true);
-  private int crashes;
+  private final List<Child.Exit> crashes = new ArrayList<>();
   private boolean closed;
 
   /** The routes are read from {@code folder}, and each worker's log is left there. */
@@ -37,11 +40,24 @@ final class Fleet implements AutoCloseable {
         200);
   }
 
-  synchronized Child start() {
+  Child start() {
+    return start(jar, folder);
+  }
+
+  /** A worker that consumes every {@link Queue} and serves HTTP, which few faults need. */
+  Child startSpecial() {
+    Child worker = start(jar.withEnv("WAYBILL_HTTP_PORT", "0"), folder.resolve(SPECIAL));
+    for (Queue queue : Queue.values()) {
+      worker.awaitOutput("queue=" + queue + " is being consumed");
+    }
+    return worker;
+  }
+
+  private synchronized Child start(Jar configured, Path routes) {
     if (closed) {
       throw new IllegalStateException("the run is over");
     }
-    Child worker = jar.start("run", "--routes", folder.toString());
+    Child worker = configured.start("run", "--routes", routes.toString());
     workers.add(worker);
     return worker;
   }
@@ -56,8 +72,8 @@ final class Fleet implements AutoCloseable {
     return List.copyOf(workers);
   }
 
-  synchronized int crashes() {
-    return crashes;
+  synchronized List<Child.Exit> crashes() {
+    return List.copyOf(crashes);
   }
 
   synchronized void kill(Child worker) {
@@ -65,9 +81,10 @@ final class Fleet implements AutoCloseable {
     retire(worker);
   }
 
-  synchronized void stop(Child worker) {
-    worker.stop();
+  synchronized Child.Exit stop(Child worker) {
+    Child.Exit exit = worker.stop();
     retire(worker);
+    return exit;
   }
 
   void stopAll() {
@@ -77,7 +94,7 @@ final class Fleet implements AutoCloseable {
   private synchronized void replaceCrashed() {
     for (Child worker : workers()) {
       if (!worker.alive()) {
-        crashes++;
+        crashes.add(worker.awaitExit());
         retire(worker);
         start();
       }

@@ -39,7 +39,7 @@ final class Load {
   }
 
   Job job(Queue queue, long millis) {
-    return new Job(queue, prefix + made.incrementAndGet(), millis, Trick.NONE, 0);
+    return new Job(queue, prefix + made.incrementAndGet(), millis, Trick.NONE, 0, "0");
   }
 
   List<Job> jobs(Queue queue, int count) {
@@ -51,11 +51,18 @@ final class Load {
   }
 
   void accept(Collection<Job> jobs) {
-    jobs.forEach(job -> accepted.put(job.id(), job));
+    jobs.forEach(job -> accepted.put(job.id(), job.emptied()));
   }
 
   /** Submits through SQL, in one transaction. */
   List<String> submit(List<Job> jobs) throws SQLException {
+    store(jobs);
+    accept(jobs);
+    return ids(jobs);
+  }
+
+  /** Like {@link #submit(List)}, for jobs that the audit is not to judge. */
+  void store(List<Job> jobs) throws SQLException {
     try (Connection connection = rig.database.connect()) {
       connection.setAutoCommit(false);
       for (Job job : jobs) {
@@ -63,8 +70,6 @@ final class Load {
       }
       connection.commit();
     }
-    accept(jobs);
-    return ids(jobs);
   }
 
   static void submit(Connection connection, Job job) throws SQLException {
@@ -85,10 +90,11 @@ final class Load {
   }
 
   /** Starts {@code waybill submit} on a file of these jobs, which share a queue. */
-  Child submitter(Jar jar, List<Job> jobs) throws IOException {
+  Child submitter(Jar jar, List<Job> jobs, String... options) throws IOException {
     Path file = rig.folder.resolve(jobs.get(0).id() + ".jsonl");
     Files.write(file, jobs.stream().map(Job::json).toList());
-    return jar.start("submit", jobs.get(0).queue().toString(), file.toString());
+    Stream<String> command = Stream.of("submit", jobs.get(0).queue().toString(), file.toString());
+    return jar.start(Stream.concat(command, Stream.of(options)).toArray(String[]::new));
   }
 
   void start() {

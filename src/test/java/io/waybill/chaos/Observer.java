@@ -33,12 +33,16 @@ final class Observer {
 
   /** The ids in any of these states. */
   Set<String> in(String... states) {
+    return where("state = ANY (?)", (Object) states);
+  }
+
+  /** The ids whose row of {@code waybill.jobs} meets an SQL condition. */
+  Set<String> where(String condition, Object... parameters) {
     return Set.copyOf(
         rig.query(
-            "SELECT id FROM waybill.jobs WHERE starts_with(id, ?) AND state = ANY (?)",
+            "SELECT id FROM waybill.jobs WHERE starts_with(id, ?) AND (" + condition + ")",
             row -> row.getString(1),
-            prefix,
-            states));
+            Stream.concat(Stream.of(prefix), Stream.of(parameters)).toArray()));
   }
 
   Set<String> unfinished() {

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** The queues of {@code chaos.camel.yaml}. */
+/** The queues of {@code chaos.camel.yaml}, and then those of {@code special.camel.yaml}. */
 enum Queue {
   /** Results take the group commit. */
   PLAIN,
@@ -13,7 +13,18 @@ enum Queue {
   /** One slot behind a large prefetch buffer. */
   NARROW,
   /** Two attempts of three seconds. */
-  TIMED;
+  TIMED,
+  /** Default options, for large payloads. */
+  LARGE,
+  /** Default options, and the call is made by the model step. */
+  MODEL,
+  /** Two starts a second. */
+  RATED,
+  /** Makes no call, so that a flood drains quickly. */
+  BULK;
+
+  /** The queues that every worker consumes. */
+  static final List<Queue> COMMON = List.of(PLAIN, WRITING, NARROW, TIMED);
 
   /** The queues that carry the steady load. */
   static final List<Queue> LOADED = List.of(PLAIN, WRITING);

@@ -14,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Private servers, proxies in front of them, the counting service, and workers that use them. */
 final class Rig implements AutoCloseable {
@@ -41,9 +42,8 @@ final class Rig implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(onExit);
     try {
       folder = Files.createDirectories(Path.of("target", "chaos", Servers.uniqueName("rig")));
-      try (InputStream routes = Rig.class.getResourceAsStream(ROUTES)) {
-        Files.copy(routes, folder.resolve(ROUTES));
-      }
+      copyRoutes(folder, ROUTES);
+      copyRoutes(folder.resolve(Fleet.SPECIAL), ROUTES, "special.camel.yaml");
       servers = Servers.up("--nodes", Integer.toString(nodes));
       onClose(servers::down);
       database = servers.freshDatabase();
@@ -61,10 +61,14 @@ final class Rig implements AutoCloseable {
       service = new CountingService();
       onClose(service::close);
       jar = jar(wire.url(), postgres.url());
-      fleet = new Fleet(jar.withTestClasses().withEnv(Step.SERVICE_URL, service.url()), folder);
+      Jar worker =
+          jar.withTestClasses()
+              .withEnv(Step.SERVICE_URL, service.url())
+              .withEnv("WAYBILL_MODEL_COUNTING_URL", service.url());
+      fleet = new Fleet(worker, folder);
       onClose(fleet::close);
       fleet.fill();
-      wire.awaitConsumers(Instant.MIN, Fleet.SIZE, List.of(Queue.values()));
+      wire.awaitConsumers(Instant.MIN, Fleet.SIZE, Queue.COMMON);
     } catch (IOException | RuntimeException | AssertionError e) {
       close();
       throw e;
@@ -81,6 +85,31 @@ final class Rig implements AutoCloseable {
 
   <T> List<T> query(String sql, Database.RowReader<T> reader, Object... parameters) {
     return Database.query(pool, sql, reader, parameters);
+  }
+
+  /** Runs a command such as {@code pause} on a queue, and on these jobs if it takes any. */
+  void command(String name, Queue queue, String... ids) {
+    Stream<String> command = Stream.of(name, queue.toString());
+    jar.run(Stream.concat(command, Stream.of(ids)).toArray(String[]::new)).orFail();
+  }
+
+  /** The ledger's private table that holds results, for the faults that cannot do without it. */
+  String resultsTable() {
+    return database
+        .column(
+            "SELECT c.oid::regclass FROM pg_class c JOIN pg_attribute ON attrelid = c.oid"
+                + " WHERE relnamespace = 'waybill'::regnamespace AND relkind = 'r'"
+                + " AND attname = 'result'")
+        .get(0);
+  }
+
+  private static void copyRoutes(Path to, String... names) throws IOException {
+    Files.createDirectories(to);
+    for (String name : names) {
+      try (InputStream routes = Rig.class.getResourceAsStream(name)) {
+        Files.copy(routes, to.resolve(name));
+      }
+    }
   }
 
   private synchronized void onClose(Runnable step) {

@@ -44,8 +44,7 @@ final class Run implements AutoCloseable {
         scenario,
         soFar.passed() ? "held" : "FAILED " + soFar.failures() + "; logs: " + rig.folder,
         Duration.between(start, Instant.now()).toSeconds());
-    // An idle cluster would take the processor from the other faults.
-    if (!playedOut || nodes > 1) {
+    if (!playedOut || scenario.burdensItsRig()) {
       retire(nodes);
     }
   }

@@ -7,15 +7,20 @@ enum Scenario {
   WORKER_KILL,
   WORKER_FREEZE,
   WORKER_RESTARTS,
+  STOP_DURING_CALL,
   START_WITHOUT_DATABASE,
   START_WITHOUT_BROKER,
   SUBMITTER_KILL,
   LATE_COMMIT,
+  OPPOSITE_SUBMITS,
   DATABASE_CRASH,
   COMMIT_REPLY_LOST,
   COMMIT_CUT,
   DATABASE_READ_ONLY,
   DATABASE_SILENT,
+  HEARTBEAT_REFUSED,
+  SLOW_RESULT,
+  DATABASE_FAILOVER,
   BROKER_KILL,
   CONNECTIONS_CUT,
   CONFIRMS_LOST,
@@ -23,13 +28,29 @@ enum Scenario {
   QUEUE_PURGE,
   QUEUE_DELETE,
   BROKER_WIPE,
+  PURGE_UNDER_BACKLOG,
   LEADER_KILL,
   MEMORY_ALARM,
   DISK_ALARM,
   LONG_JOB,
   LONG_PAUSE,
+  MESSAGE_TOO_LARGE,
+  POLICY_TTL,
+  QUEUE_FLOOD,
+  QUEUE_UNBOUND,
+  QUEUE_UNCONFIRMED,
+  CANCELLED_UNDER_RATE,
   POISON_JOB,
   BAD_STEPS,
+  SUSPECT_POSTPONES,
+  FAILURE_AFTER_TTL,
+  LARGE_UPLOADS,
+  DENSE_PAYLOADS,
+  LARGE_BACKLOG,
+  LARGE_REPLIES,
+  HEAP_FULL,
+  THREAD_DEATH,
+  MISSING_COLUMN,
   SEVERAL_AT_ONCE;
 
   void play(Episode episode) throws Exception {
@@ -37,15 +58,20 @@ enum Scenario {
       case WORKER_KILL -> WorkerFaults.kill(episode);
       case WORKER_FREEZE -> WorkerFaults.freeze(episode);
       case WORKER_RESTARTS -> WorkerFaults.restarts(episode);
+      case STOP_DURING_CALL -> WorkerFaults.stopDuringCall(episode);
       case START_WITHOUT_DATABASE -> WorkerFaults.startWithout(episode, "postgres");
       case START_WITHOUT_BROKER -> WorkerFaults.startWithout(episode, "rabbit1");
       case SUBMITTER_KILL -> SubmitFaults.kill(episode);
       case LATE_COMMIT -> SubmitFaults.lateCommit(episode);
+      case OPPOSITE_SUBMITS -> SubmitFaults.oppositeOrders(episode);
       case DATABASE_CRASH -> DatabaseFaults.crash(episode);
       case COMMIT_REPLY_LOST -> DatabaseFaults.loseReplies(episode);
       case COMMIT_CUT -> DatabaseFaults.cutDuringCommit(episode);
       case DATABASE_READ_ONLY -> DatabaseFaults.readOnly(episode);
       case DATABASE_SILENT -> DatabaseFaults.silence(episode);
+      case HEARTBEAT_REFUSED -> LedgerFaults.heartbeatRefused(episode);
+      case SLOW_RESULT -> LedgerFaults.slowResult(episode);
+      case DATABASE_FAILOVER -> LedgerFaults.failover(episode);
       case BROKER_KILL -> BrokerFaults.kill(episode);
       case CONNECTIONS_CUT -> BrokerFaults.cut(episode);
       case CONFIRMS_LOST -> BrokerFaults.loseConfirms(episode);
@@ -53,19 +79,40 @@ enum Scenario {
       case QUEUE_PURGE -> LostMessageFaults.purge(episode);
       case QUEUE_DELETE -> LostMessageFaults.delete(episode);
       case BROKER_WIPE -> LostMessageFaults.wipe(episode);
+      case PURGE_UNDER_BACKLOG -> LostMessageFaults.purgeUnderBacklog(episode);
       case LEADER_KILL -> BrokerFaults.killLeader(episode);
       case MEMORY_ALARM -> BrokerLimitFaults.memoryAlarm(episode);
       case DISK_ALARM -> BrokerLimitFaults.diskAlarm(episode);
       case LONG_JOB -> BrokerLimitFaults.longJob(episode);
       case LONG_PAUSE -> BrokerLimitFaults.longPause(episode);
+      case MESSAGE_TOO_LARGE -> BrokerLimitFaults.messageTooLarge(episode);
+      case POLICY_TTL -> BrokerLimitFaults.policyTtl(episode);
+      case QUEUE_FLOOD -> NeighbourFaults.flood(episode);
+      case QUEUE_UNBOUND -> NeighbourFaults.unbound(episode);
+      case QUEUE_UNCONFIRMED -> NeighbourFaults.unconfirmed(episode);
+      case CANCELLED_UNDER_RATE -> NeighbourFaults.cancelledUnderRate(episode);
       case POISON_JOB -> StepFaults.poison(episode);
       case BAD_STEPS -> StepFaults.badSteps(episode);
+      case SUSPECT_POSTPONES -> StepFaults.suspectPostpones(episode);
+      case FAILURE_AFTER_TTL -> StepFaults.failureAfterTtl(episode);
+      case LARGE_UPLOADS -> MemoryFaults.largeUploads(episode);
+      case DENSE_PAYLOADS -> MemoryFaults.densePayloads(episode);
+      case LARGE_BACKLOG -> MemoryFaults.largeBacklog(episode);
+      case LARGE_REPLIES -> MemoryFaults.largeReplies(episode);
+      case HEAP_FULL -> HaltFaults.heapFull(episode);
+      case THREAD_DEATH -> HaltFaults.threadDeath(episode);
+      case MISSING_COLUMN -> HaltFaults.missingColumn(episode);
       case SEVERAL_AT_ONCE -> WorkerFaults.severalAtOnce(episode);
     }
   }
 
   int brokerNodes() {
     return this == LEADER_KILL ? 3 : 1;
+  }
+
+  /** An idle cluster, or the frames of a flood, would take the processor from later faults. */
+  boolean burdensItsRig() {
+    return this == LEADER_KILL || this == QUEUE_FLOOD || this == QUEUE_UNBOUND;
   }
 
   @Override

@@ -2,12 +2,15 @@ package io.waybill.chaos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.api.RetryLater;
 import io.waybill.api.WaybillHeaders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.net.URLConnection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Map;
 import org.apache.camel.Body;
 import org.apache.camel.Header;
@@ -22,7 +25,9 @@ public final class Step {
     HALT,
     HANG,
     IGNORE_INTERRUPTS,
-    THROW_ERROR
+    THROW_ERROR,
+    FILL_HEAP,
+    END_BACKGROUND_THREAD
   }
 
   /** Returns the number of the call, so that a result shows which attempt made it. */
@@ -32,14 +37,24 @@ public final class Step {
       @Header(WaybillHeaders.ATTEMPT) int attempt)
       throws IOException, InterruptedException {
     String path = "/" + id + "/" + ProcessHandle.current().pid() + "/" + job.get("millis");
+    URLConnection service = URI.create(System.getenv(SERVICE_URL) + path).toURL().openConnection();
     long call;
-    try (InputStream reply = URI.create(System.getenv(SERVICE_URL) + path).toURL().openStream()) {
+    try (InputStream reply = service.getInputStream()) {
       call = Long.parseLong(new String(reply.readAllBytes(), UTF_8));
     }
     if (attempt <= ((Number) job.get("trickAttempts")).intValue()) {
       play(Trick.valueOf((String) job.get("trick")));
     }
+    long retryAfter = service.getHeaderFieldLong("Retry-After", 0);
+    if (retryAfter > 0) {
+      throw new RetryLater(Duration.ofSeconds(retryAfter));
+    }
     return call;
+  }
+
+  /** The number of the call, from the service's reply as a model. */
+  public long number(String reply) {
+    return Long.parseLong(reply.substring(0, reply.indexOf(' ')));
   }
 
   private static void play(Trick trick) throws InterruptedException {
@@ -49,6 +64,18 @@ public final class Step {
       case HANG -> Thread.sleep(Long.MAX_VALUE);
       case IGNORE_INTERRUPTS -> sleepThroughInterrupts(Duration.ofSeconds(6));
       case THROW_ERROR -> throw new StackOverflowError("thrown on purpose");
+      case FILL_HEAP -> fillHeap();
+      case END_BACKGROUND_THREAD ->
+          Thread.getAllStackTraces().keySet().stream()
+              .filter(thread -> thread.getName().startsWith("waybill-audit"))
+              .forEach(Thread::interrupt);
+    }
+  }
+
+  private static void fillHeap() {
+    var hoard = new ArrayList<byte[]>();
+    while (hoard.size() < Integer.MAX_VALUE) {
+      hoard.add(new byte[Job.MIB]);
     }
   }
 

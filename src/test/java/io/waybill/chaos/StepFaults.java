@@ -1,6 +1,9 @@
 package io.waybill.chaos;
 
 import io.waybill.chaos.Step.Trick;
+import io.waybill.support.Child;
+import io.waybill.support.Fault;
+import io.waybill.support.Patience;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,12 +18,41 @@ final class StepFaults {
     Job poison = episode.load.job(Queue.WRITING, 300).playing(Trick.HALT, ALWAYS);
     episode.workersMayCrash();
     episode.mayRepeat(id -> true);
-    episode.mustEndDead(poison.id());
     episode.awaitFinished(episode.load.submit(List.of(poison)));
     episode.healed();
-    History.Row row = episode.observer.rows().get(poison.id());
-    episode.expect(String.valueOf(row.error()).contains("interrupted"), "it ended as " + row);
+    episode.expectDead(poison, "interrupted");
     WorkerFaults.awaitEveryWorker(episode);
+  }
+
+  /** Two jobs become suspects. Whichever runs first is put off for a day, and then the other. */
+  static void suspectPostpones(Episode episode) throws Exception {
+    List<Job> jobs =
+        episode.load.jobs(Queue.PLAIN, 2).stream().map(job -> job.playing(Trick.HALT, 2)).toList();
+    List<String> ids = Load.ids(jobs);
+    episode.workersMayCrash();
+    try (Fault later = episode.rig.service.postpone(ids)) {
+      episode.load.submit(jobs);
+      Patience.until(
+          "both suspects to have their turn",
+          () -> episode.observer.where("due_at > now() + interval '1 hour'").containsAll(ids));
+    }
+    // This spares the suite the day.
+    episode.rig.command("cancel", Queue.PLAIN, ids.toArray(String[]::new));
+    episode.rig.command("replay", Queue.PLAIN, ids.toArray(String[]::new));
+    episode.mayRepeat(ids::contains);
+    HaltFaults.recover(episode);
+  }
+
+  static void failureAfterTtl(Episode episode) throws Exception {
+    Job job = episode.load.job(Queue.PLAIN, 6000).playing(Trick.THROW_ERROR, 1);
+    try (Child submitter = episode.load.submitter(episode.rig.jar, List.of(job), "--ttl", "5s")) {
+      submitter.awaitExit().orFail();
+    }
+    episode.load.accept(List.of(job));
+    episode.mayRepeat(job.id()::equals);
+    episode.awaitFinished(List.of(job.id()));
+    episode.healed();
+    episode.expectNone("id = ? AND attempts <> 2", job.id());
   }
 
   /** Each trick is played by a job that gets over it, and by one that never does. */

@@ -9,10 +9,12 @@ import io.waybill.support.Patience;
 import io.waybill.support.PostgresProxy;
 import java.sql.Connection;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
-/** Submits that are cut short, commit late, or roll back. */
+/** Submits that are cut short, race, commit late, or roll back. */
 final class SubmitFaults {
   private SubmitFaults() {}
 
@@ -48,6 +50,32 @@ final class SubmitFaults {
     episode.load.accept(all);
   }
 
+  /** An open transaction with the middle id keeps either from ending before the other begins. */
+  static void oppositeOrders(Episode episode) throws Exception {
+    Rig rig = episode.rig;
+    List<Job> up = episode.load.jobs(Queue.PLAIN, episode.pace.pick(1500, 100));
+    var down = new ArrayList<>(up);
+    Collections.reverse(down);
+    try (Connection middle = rig.database.connect()) {
+      middle.setAutoCommit(false);
+      Load.submit(middle, up.get(up.size() / 2));
+      try (Child first = episode.load.submitter(rig.jar, up);
+          Child second = episode.load.submitter(rig.jar, down)) {
+        Patience.until(
+            "both submits to wait",
+            () -> !first.alive() || !second.alive() || waitingForLocks(rig) >= 2);
+        middle.rollback();
+        for (Child submitter : List.of(first, second)) {
+          // With 3 the jobs are stored, and the other submit or a relay is still publishing them.
+          Child.Exit exit = submitter.awaitExit();
+          episode.expect(Set.of(0, 3).contains(exit.code()), "a submit ended with " + exit);
+        }
+      }
+    }
+    episode.load.accept(up);
+    episode.healed();
+  }
+
   static void lateCommit(Episode episode) throws Exception {
     Job late = episode.load.job(Queue.WRITING, 0);
     Job undone = episode.load.job(Queue.WRITING, 0);
@@ -68,6 +96,11 @@ final class SubmitFaults {
     episode.healed();
     Patience.until("the late job", () -> episode.observer.in("done").contains(late.id()));
     episode.expect(!wasSeen(episode, start, undone), "a job that was rolled back went out");
+  }
+
+  private static int waitingForLocks(Rig rig) {
+    return rig.query("SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'", row -> true)
+        .size();
   }
 
   private static boolean wasSeen(Episode episode, Instant start, Job job) {

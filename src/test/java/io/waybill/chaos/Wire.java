@@ -2,6 +2,7 @@ package io.waybill.chaos;
 
 import static java.util.stream.Collectors.joining;
 
+import com.rabbitmq.client.AMQP;
 import io.waybill.support.AmqpProxy;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame;
@@ -39,6 +40,18 @@ record Wire(List<AmqpProxy> proxies) implements AutoCloseable {
           frame -> frame.is(Frame.Kind.CONSUME) && frame.queue().equals(queue.toString());
       Patience.until(count + " consumers on " + queue, () -> since(start, consume).size() >= count);
     }
+  }
+
+  /** Whether a message that the broker dead-lettered for this reason has been delivered. */
+  boolean sawLetter(Instant start, String reason) {
+    return !since(start, frame -> reason.equals(deathReason(frame))).isEmpty();
+  }
+
+  private static String deathReason(Frame frame) {
+    AMQP.BasicProperties properties = frame.properties();
+    return properties == null || properties.getHeaders() == null
+        ? ""
+        : String.valueOf(properties.getHeaders().get("x-first-death-reason"));
   }
 
   void cut() {

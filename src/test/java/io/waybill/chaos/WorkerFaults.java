@@ -2,7 +2,6 @@ package io.waybill.chaos;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.rabbitmq.client.AMQP;
 import io.waybill.chaos.CountingService.Call;
 import io.waybill.support.Child;
 import io.waybill.support.Fault;
@@ -90,9 +89,37 @@ final class WorkerFaults {
     }
     episode.healed();
     episode.expect(
-        !rig.wire.since(start, WorkerFaults::hitDeliveryLimit).isEmpty(),
+        rig.wire.sawLetter(start, "delivery_limit"),
         "no message reached the delivery limit, so nothing was shown");
     refill(episode);
+  }
+
+  /** One signal waits for a long call, and a second hands the running jobs back. */
+  static void stopDuringCall(Episode episode) throws Exception {
+    Fleet fleet = episode.rig.fleet;
+    Job slow = episode.load.job(Queue.WRITING, episode.pace.seconds(120, 5).toMillis());
+    episode.load.submit(List.of(slow));
+    long caller = episode.awaitCall(slow).worker();
+    Child patient = fleet.workers().stream().filter(w -> w.pid() == caller).findAny().orElseThrow();
+    fleet.stop(patient).orFail();
+    episode.expect(episode.observer.in("done").contains(slow.id()), "the stop did not wait");
+    refill(episode);
+
+    Child hurried = anyWorker(episode);
+    try (Fault held = episode.holdCalls()) {
+      ProcessHandle.of(hurried.pid()).orElseThrow().destroy();
+      hurried.awaitOutput("The stop waits for");
+      fleet.stop(hurried).orFail();
+      List<String> handedBack =
+          episode.rig.service.held().stream()
+              .filter(call -> call.worker() == hurried.pid())
+              .map(Call::job)
+              .toList();
+      episode.mayRepeat(handedBack::contains);
+    }
+    episode.healed();
+    refill(episode);
+    episode.expectNone("attempts > 1");
   }
 
   static void startWithout(Episode episode, String server) throws Exception {
@@ -184,13 +211,5 @@ final class WorkerFaults {
             !rig.wire
                 .since(since, f -> f.is(Frame.Kind.DELIVER, id) && Queue.isWorkQueue(f.queue()))
                 .isEmpty());
-  }
-
-  private static boolean hitDeliveryLimit(Frame frame) {
-    AMQP.BasicProperties properties = frame.properties();
-    return properties != null
-        && properties.getHeaders() != null
-        && String.valueOf(properties.getHeaders().get("x-first-death-reason"))
-            .equals("delivery_limit");
   }
 }

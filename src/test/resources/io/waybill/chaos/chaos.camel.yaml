@@ -26,6 +26,7 @@
       steps:
         - bean:
             beanType: io.waybill.chaos.Step
+            method: run
 - route:
     from:
       uri: direct:effect
