@@ -31,7 +31,7 @@ final class LedgerFaults {
     episode.awaitFinished(episode.load.burst(20));
     alterRole(rig, "CONNECTION LIMIT 0");
     try (Fault full = new Fault(() -> alterRole(rig, "CONNECTION LIMIT -1"))) {
-      List<String> ended = terminate(rig, "application_name LIKE '%heartbeat%'");
+      List<String> ended = terminate(rig, "query LIKE '%into waybill.worker%'");
       episode.expect(ended.size() == Fleet.SIZE, ended.size() + " heartbeats were found");
       episode.sleep(episode.pace.seconds(15, 6));
       Instant lapsed = Instant.now();
