@@ -7,6 +7,7 @@ import io.waybill.support.Patience;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A database that answers, but refuses or has forgotten part of what a worker needs. */
@@ -65,18 +66,18 @@ final class LedgerFaults {
   /** No job finishes while the replica lags, or it would rightly be committed a second time. */
   static void failover(Episode episode) throws Exception {
     Rig rig = episode.rig;
-    List<String> forgotten;
+    var forgotten = new ArrayList<String>();
     try (Fault held = rig.service.hold()) {
       Patience.until(
           "the answered calls to commit",
           () -> heldJobs(rig).containsAll(episode.observer.in("running")));
       whileClosed(episode, "CREATE DATABASE replica TEMPLATE %1$s OWNER %1$s");
-      forgotten = episode.backlog(40);
-      Patience.until("every slot to be taken", () -> heldJobs(rig).size() >= SLOTS);
-      List<String> running = heldJobs(rig);
-      episode.expect(
-          forgotten.stream().anyMatch(running::contains), "no running job was forgotten");
-      episode.mayRepeat(running::contains);
+      forgotten.addAll(episode.backlog(40));
+      // The steady load may have taken the other slots while the copy was made.
+      Job running = episode.load.job(Queue.NARROW, 0);
+      forgotten.addAll(episode.load.submit(List.of(running)));
+      Patience.until("every slot to be taken", () -> heldJobs(rig).size() > SLOTS);
+      episode.mayRepeat(heldJobs(rig)::contains);
       whileClosed(episode, "DROP DATABASE %s", "ALTER DATABASE replica RENAME TO %s");
     }
     episode.healed();
