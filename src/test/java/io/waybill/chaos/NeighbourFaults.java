@@ -14,8 +14,8 @@ import java.util.Set;
 
 /** Jobs and queues that are in trouble or in great number. They must hold up no others. */
 final class NeighbourFaults {
-  /** A first batch from each relay, and then a probe every few seconds. */
-  private static final int PUBLISHES_WITHOUT_A_QUEUE = 2000;
+  /** A first batch of 1,000 from each relay, and then a probe every few seconds. */
+  private static final int PUBLISHES_WITHOUT_A_QUEUE = 2100;
 
   private NeighbourFaults() {}
 
