@@ -35,7 +35,7 @@
                         ref: "waybill/{{queue}}/commit-result"
                         steps:
                           - setBody:
-                              constant: resource:classpath:io/waybill/ledger/sql/done.sql
+                              constant: resource:classpath:io/waybill/ledger/jobs/done.sql
                           - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
               # basic.ack(multiple=false): only here, with the done row committed.
               - process:
@@ -51,7 +51,7 @@
                             ref: "waybill/{{queue}}/commit-failure"
                             steps:
                               - setBody:
-                                  constant: resource:classpath:io/waybill/ledger/sql/fail.sql
+                                  constant: resource:classpath:io/waybill/ledger/jobs/fail.sql
                               - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
                   # basic.nack(multiple=false, requeue=false), to the dead-letter exchange.
                   - process:

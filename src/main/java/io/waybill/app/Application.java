@@ -2,7 +2,7 @@ package io.waybill.app;
 
 import io.waybill.http.HttpFront;
 import io.waybill.http.Listener;
-import io.waybill.runtime.TextFiles;
+import io.waybill.runtime.text.TextFiles;
 import io.waybill.worker.Node;
 import io.waybill.worker.WaybillComponent;
 import java.time.Duration;

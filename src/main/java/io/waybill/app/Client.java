@@ -1,8 +1,8 @@
 package io.waybill.app;
 
 import io.waybill.broker.Broker;
-import io.waybill.ledger.Ledger;
-import io.waybill.ledger.Schema;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Schema;
 import io.waybill.ops.Operations;
 import io.waybill.runtime.Threads;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +13,7 @@ public final class Client implements AutoCloseable {
   private final Settings settings;
   private final Ledger ledger;
   private final Operations operations;
-  private @Nullable CompletableFuture<Submitter> submitter;
+  private @Nullable CompletableFuture<RelayHost> submitter;
 
   private Client(Settings settings) {
     this.settings = settings;
@@ -31,7 +31,7 @@ public final class Client implements AutoCloseable {
     Client client = new Client(settings);
     // A missing or malformed URL must be refused before anything is stored.
     new Broker(settings.amqpUrl(), "").close();
-    CompletableFuture<Submitter> unused = client.submitter();
+    CompletableFuture<RelayHost> unused = client.submitter();
     return client.verified();
   }
 
@@ -49,11 +49,11 @@ public final class Client implements AutoCloseable {
     }
   }
 
-  private synchronized CompletableFuture<Submitter> submitter() {
+  private synchronized CompletableFuture<RelayHost> submitter() {
     if (submitter == null) {
       submitter =
           CompletableFuture.supplyAsync(
-              () -> new Submitter(settings),
+              () -> new RelayHost(settings),
               task -> Threads.named("start").newThread(task).start());
     }
     return submitter;
@@ -64,7 +64,7 @@ public final class Client implements AutoCloseable {
   public synchronized void close() {
     ledger.close();
     if (submitter != null) {
-      CompletableFuture<Void> unused = submitter.thenAccept(Submitter::close);
+      CompletableFuture<Void> unused = submitter.thenAccept(RelayHost::close);
     }
   }
 }

@@ -6,11 +6,11 @@ import java.util.Set;
 
 /** The console with no worker, on a free loopback port, for workers that serve no HTTP. */
 public final class ConsoleServer implements AutoCloseable {
-  private final Submitter submitter;
+  private final RelayHost submitter;
   private final HttpFront front;
 
   public ConsoleServer(Settings settings) {
-    submitter = new Submitter(settings);
+    submitter = new RelayHost(settings);
     front = new HttpFront(submitter.context(), new Listener("127.0.0.1", 0, Set.of()));
     front.started();
   }

@@ -1,8 +1,8 @@
 package io.waybill.app;
 
-import io.waybill.job.Texts;
-import io.waybill.ledger.Attempt;
-import io.waybill.ledger.Claim;
+import io.waybill.attempt.Attempt;
+import io.waybill.ledger.jobs.Claim;
+import io.waybill.runtime.text.Texts;
 import org.apache.camel.Exchange;
 import org.apache.camel.spi.CamelLogger;
 import org.apache.camel.spi.LogListener;

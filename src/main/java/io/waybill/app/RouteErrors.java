@@ -1,8 +1,8 @@
 package io.waybill.app;
 
-import io.waybill.job.BadInput;
-import io.waybill.job.ServerFailure;
-import io.waybill.job.Texts;
+import io.waybill.runtime.ServerFailure;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.FailedToStartRouteException;
 import org.apache.camel.NoSuchEndpointException;

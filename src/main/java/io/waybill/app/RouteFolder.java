@@ -1,6 +1,6 @@
 package io.waybill.app;
 
-import io.waybill.job.BadInput;
+import io.waybill.runtime.text.BadInput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

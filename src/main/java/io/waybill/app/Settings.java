@@ -3,10 +3,10 @@ package io.waybill.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.broker.Broker;
-import io.waybill.job.BadInput;
-import io.waybill.job.Texts;
-import io.waybill.ledger.Ledger;
-import io.waybill.runtime.SettingReader;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.runtime.settings.SettingReader;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

@@ -1,7 +1,14 @@
 package io.waybill.broker;
 
-import io.waybill.job.BadInput;
+import io.waybill.broker.connection.BrokerUrl;
+import io.waybill.broker.connection.Link;
+import io.waybill.broker.connection.Topology;
+import io.waybill.broker.consume.Inflow;
+import io.waybill.broker.consume.Subscription;
+import io.waybill.broker.consume.SubscriptionContainers;
+import io.waybill.broker.publish.Publisher;
 import io.waybill.runtime.Outage;
+import io.waybill.runtime.text.BadInput;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.springrabbit.SpringRabbitMQComponent;

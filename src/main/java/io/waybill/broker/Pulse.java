@@ -1,6 +1,8 @@
 package io.waybill.broker;
 
 import com.rabbitmq.client.Channel;
+import io.waybill.broker.connection.Channels;
+import io.waybill.broker.connection.Link;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

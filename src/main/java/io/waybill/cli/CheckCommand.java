@@ -1,9 +1,9 @@
 package io.waybill.cli;
 
 import io.waybill.app.Settings;
-import io.waybill.ops.Checkup;
-import io.waybill.ops.Checkup.Finding;
-import io.waybill.ops.Checkup.Verdict;
+import io.waybill.ops.health.Checkup;
+import io.waybill.ops.health.Checkup.Finding;
+import io.waybill.ops.health.Checkup.Verdict;
 import java.util.List;
 import picocli.CommandLine.Command;
 

@@ -1,12 +1,12 @@
 package io.waybill.cli;
 
 import io.waybill.app.Application;
-import io.waybill.job.BadInput;
 import io.waybill.job.Format;
-import io.waybill.ops.Input;
-import io.waybill.ops.JobFiles;
-import io.waybill.ops.JobMaker;
 import io.waybill.ops.Operations;
+import io.waybill.ops.submit.Input;
+import io.waybill.ops.submit.JobFiles;
+import io.waybill.ops.submit.JobMaker;
+import io.waybill.runtime.text.BadInput;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.waybill.cli;
 
-import io.waybill.ops.JobDetail;
+import io.waybill.ops.inspect.JobDetail;
 
 /** The demo's report, for people. */
 record DemoPrinter(Terminal terminal, Home home) {

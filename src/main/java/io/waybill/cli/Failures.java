@@ -1,8 +1,8 @@
 package io.waybill.cli;
 
-import io.waybill.job.BadInput;
-import io.waybill.job.ServerFailure;
-import io.waybill.job.Texts;
+import io.waybill.runtime.ServerFailure;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 
 /** Turns whatever ended a command into one line and an exit code. */
 final class Failures {

@@ -1,7 +1,7 @@
 package io.waybill.cli;
 
-import io.waybill.job.BadInput;
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

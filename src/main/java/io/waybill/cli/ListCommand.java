@@ -1,11 +1,11 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.job.BadInput;
 import io.waybill.job.JobState;
-import io.waybill.ledger.Listings;
-import io.waybill.ledger.Listings.JobSummary;
-import io.waybill.ledger.Listings.Page;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Listings.JobSummary;
+import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.runtime.text.BadInput;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.waybill.cli;
 
-import io.waybill.ledger.Ledger;
-import io.waybill.ledger.Schema;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Schema;
 import picocli.CommandLine.Command;
 
 @Command(name = "migrate", description = "Create or upgrade the ledger. A worker does so too.")

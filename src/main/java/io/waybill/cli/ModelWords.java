@@ -1,8 +1,8 @@
 package io.waybill.cli;
 
-import io.waybill.ledger.CallReports.HeldModel;
-import io.waybill.ledger.CallReports.JobCall;
-import io.waybill.ledger.CallReports.Wasted;
+import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.models.CallReports.JobCall;
+import io.waybill.ledger.models.CallReports.Wasted;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;

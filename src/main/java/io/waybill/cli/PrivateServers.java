@@ -3,8 +3,8 @@ package io.waybill.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.Settings;
-import io.waybill.job.BadInput;
-import io.waybill.job.ServerFailure;
+import io.waybill.runtime.ServerFailure;
+import io.waybill.runtime.text.BadInput;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

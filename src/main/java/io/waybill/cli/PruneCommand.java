@@ -1,7 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.job.Durations;
+import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.job.BadInput;
 import io.waybill.ops.Changed;
-import io.waybill.ops.Dispatched;
 import io.waybill.ops.Operations;
+import io.waybill.ops.submit.Dispatched;
+import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

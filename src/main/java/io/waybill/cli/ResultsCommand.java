@@ -2,8 +2,8 @@ package io.waybill.cli;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.waybill.app.Client;
-import io.waybill.ledger.Listings.Page;
-import io.waybill.ledger.Listings.Result;
+import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.ledger.reports.Listings.Result;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

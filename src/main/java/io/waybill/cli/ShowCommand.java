@@ -2,10 +2,10 @@ package io.waybill.cli;
 
 import io.waybill.app.Client;
 import io.waybill.job.JobState;
-import io.waybill.ledger.Histories;
-import io.waybill.ledger.Listings;
-import io.waybill.ops.JobDetail;
-import io.waybill.ops.Timeline;
+import io.waybill.ledger.reports.Histories;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.ops.inspect.JobDetail;
+import io.waybill.ops.inspect.Timeline;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;

@@ -1,10 +1,10 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.job.Durations;
-import io.waybill.ledger.CallReports.HeldModel;
-import io.waybill.ledger.Census.LiveWorker;
-import io.waybill.ledger.Census.QueueStatus;
+import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.reports.QueueStats.LiveWorker;
+import io.waybill.ledger.reports.QueueStats.QueueStatus;
+import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Settings;
-import io.waybill.ops.Dispatched;
+import io.waybill.ops.submit.Dispatched;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;

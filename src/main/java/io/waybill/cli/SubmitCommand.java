@@ -1,16 +1,16 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.job.BadInput;
 import io.waybill.job.Due;
-import io.waybill.job.Durations;
 import io.waybill.job.JobState;
-import io.waybill.ledger.Census;
-import io.waybill.ops.JobFiles;
-import io.waybill.ops.JobMaker;
+import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Submitted;
-import io.waybill.ops.Waiting;
+import io.waybill.ops.inspect.Waiting;
+import io.waybill.ops.submit.JobFiles;
+import io.waybill.ops.submit.JobMaker;
+import io.waybill.ops.submit.Submitted;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,7 +120,7 @@ final class SubmitCommand extends QueueCommand {
     terminal().progress(Words.counts(waiting.tally().jobs()));
   }
 
-  private int finish(Census.Tally tally) {
+  private int finish(QueueStats.Tally tally) {
     if (!json() && tally.total() > 0) {
       terminal().line("finished: " + Words.counts(tally.jobs()));
     }

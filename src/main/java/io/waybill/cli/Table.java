@@ -1,6 +1,6 @@
 package io.waybill.cli;
 
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.Texts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

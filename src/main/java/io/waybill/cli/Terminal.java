@@ -2,8 +2,8 @@ package io.waybill.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.job.Texts;
-import io.waybill.ops.Replies;
+import io.waybill.runtime.text.Replies;
+import io.waybill.runtime.text.Texts;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

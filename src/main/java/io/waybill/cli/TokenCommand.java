@@ -1,10 +1,10 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.job.BadInput;
-import io.waybill.ledger.Tokens.Token;
-import io.waybill.ops.Access;
-import io.waybill.ops.Right;
+import io.waybill.ledger.tokens.Tokens.Token;
+import io.waybill.ops.access.Access;
+import io.waybill.ops.access.Right;
+import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.job.Durations;
-import io.waybill.ledger.CallReports.Line;
-import io.waybill.ledger.CallReports.Totals;
-import io.waybill.ledger.CallReports.Usage;
+import io.waybill.ledger.models.CallReports.Line;
+import io.waybill.ledger.models.CallReports.Totals;
+import io.waybill.ledger.models.CallReports.Usage;
+import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package io.waybill.http;
 
-import io.waybill.job.BadInput;
 import io.waybill.ops.Operations;
+import io.waybill.runtime.text.BadInput;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;

@@ -1,24 +1,24 @@
 package io.waybill.http;
 
-import static io.waybill.ops.Right.SUBMIT;
+import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.Context;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import io.waybill.job.BadInput;
 import io.waybill.job.Limits;
-import io.waybill.job.Texts;
-import io.waybill.ledger.Queues.Queue;
-import io.waybill.ops.Access;
-import io.waybill.ops.Bearer;
-import io.waybill.ops.Finishes;
+import io.waybill.ledger.jobs.Queues.Queue;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Readiness;
-import io.waybill.ops.Right;
+import io.waybill.ops.access.Access;
+import io.waybill.ops.access.Bearer;
+import io.waybill.ops.access.Right;
+import io.waybill.ops.health.Readiness;
+import io.waybill.ops.inspect.Finishes;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.Threads;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;

@@ -2,12 +2,12 @@ package io.waybill.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.vertx.core.MultiMap;
-import io.waybill.job.BadInput;
-import io.waybill.job.Json;
-import io.waybill.job.JsonTokens;
-import io.waybill.job.Texts;
-import io.waybill.ledger.Queues.Queue;
-import io.waybill.ops.Bearer;
+import io.waybill.ledger.jobs.Queues.Queue;
+import io.waybill.ops.access.Bearer;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.JsonTokens;
+import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package io.waybill.http;
 
-import io.waybill.ops.Right;
+import io.waybill.ops.access.Right;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;

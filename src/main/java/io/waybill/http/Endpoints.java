@@ -1,8 +1,8 @@
 package io.waybill.http;
 
-import static io.waybill.ops.Right.OPERATE;
-import static io.waybill.ops.Right.READ;
-import static io.waybill.ops.Right.SUBMIT;
+import static io.waybill.ops.access.Right.OPERATE;
+import static io.waybill.ops.access.Right.READ;
+import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;

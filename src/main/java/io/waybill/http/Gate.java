@@ -4,7 +4,7 @@ import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.Texts;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package io.waybill.http;
 
-import io.waybill.job.BadInput;
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,14 +1,14 @@
 package io.waybill.http;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.waybill.job.BadInput;
-import io.waybill.job.ServerFailure;
-import io.waybill.job.Texts;
-import io.waybill.ops.Conflict;
-import io.waybill.ops.InvalidToken;
-import io.waybill.ops.Replies;
-import io.waybill.ops.UnknownJob;
+import io.waybill.job.Conflict;
+import io.waybill.job.UnknownJob;
+import io.waybill.ops.access.InvalidToken;
 import io.waybill.runtime.Halt;
+import io.waybill.runtime.ServerFailure;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Replies;
+import io.waybill.runtime.text.Texts;
 import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

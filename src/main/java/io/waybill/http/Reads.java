@@ -1,15 +1,15 @@
 package io.waybill.http;
 
-import io.waybill.job.BadInput;
-import io.waybill.job.Durations;
 import io.waybill.job.JobState;
-import io.waybill.job.Texts;
-import io.waybill.ledger.Census.QueueStatus;
-import io.waybill.ledger.Listings;
-import io.waybill.ops.Finishes;
-import io.waybill.ops.JobDetail;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Overview;
+import io.waybill.ops.inspect.Finishes;
+import io.waybill.ops.inspect.JobDetail;
+import io.waybill.ops.inspect.Overview;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -5,7 +5,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
-import io.waybill.ops.Replies;
+import io.waybill.runtime.text.Replies;
 import java.util.HashMap;
 import java.util.Map;
 

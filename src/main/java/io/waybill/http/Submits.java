@@ -1,16 +1,16 @@
 package io.waybill.http;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.waybill.job.BadInput;
 import io.waybill.job.Due;
-import io.waybill.job.Durations;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
-import io.waybill.ops.Input;
-import io.waybill.ops.JobMaker;
-import io.waybill.ops.JobReader;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Submitted;
+import io.waybill.ops.submit.Input;
+import io.waybill.ops.submit.JobMaker;
+import io.waybill.ops.submit.JobReader;
+import io.waybill.ops.submit.Submitted;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,8 +1,8 @@
 package io.waybill.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.job.Json;
 import io.waybill.job.NewJob;
+import io.waybill.runtime.text.Json;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,8 @@ package io.waybill.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.job.BadInput;
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;

@@ -1,6 +1,7 @@
 package io.waybill.job;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import io.waybill.runtime.text.JsonTape;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

@@ -1,5 +1,8 @@
 package io.waybill.job;
 
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;

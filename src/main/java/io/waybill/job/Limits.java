@@ -2,6 +2,8 @@ package io.waybill.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +18,8 @@ public final class Limits {
   /** For the headers given to a submit or a publish, as JSON; half of an AMQP frame. */
   public static final int MAX_HEADER_BYTES = 64 * 1024;
 
-  static final int MAX_JSON_DEPTH = 200;
-  static final int MAX_NUMBER_DIGITS = 10_000;
+  public static final int MAX_JSON_DEPTH = 200;
+  public static final int MAX_NUMBER_DIGITS = 10_000;
 
   private static final Pattern QUEUE = Pattern.compile("\\w[\\w.:-]{0,199}");
 

@@ -2,6 +2,8 @@ package io.waybill.job;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
+import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 
 /** Decides what a failed attempt means for its job. */

@@ -1,6 +1,6 @@
 package io.waybill.karaf;
 
-import io.waybill.ledger.DriverRegistration;
+import io.waybill.ledger.db.DriverRegistration;
 import java.beans.Introspector;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -2,8 +2,8 @@ package io.waybill.karaf;
 
 import io.waybill.api.RetryLater;
 import io.waybill.api.Step;
-import io.waybill.job.Json;
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

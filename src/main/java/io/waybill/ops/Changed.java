@@ -2,6 +2,7 @@ package io.waybill.ops;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.job.JobState;
+import io.waybill.ops.submit.Dispatched;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,19 @@
 package io.waybill.ops;
 
+import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
 import io.waybill.job.Limits;
-import io.waybill.job.Texts;
-import io.waybill.ledger.Interventions;
-import io.waybill.ledger.JobSet;
-import io.waybill.ledger.Ledger;
-import io.waybill.ledger.Listings;
-import io.waybill.ledger.Listings.JobSummary;
-import io.waybill.ledger.Listings.Page;
+import io.waybill.job.UnknownJob;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.Interventions;
+import io.waybill.ledger.reports.JobSet;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Listings.JobSummary;
+import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.ops.inspect.Causes;
+import io.waybill.ops.submit.Dispatcher;
+import io.waybill.runtime.Progress;
+import io.waybill.runtime.text.Texts;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

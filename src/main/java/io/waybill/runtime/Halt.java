@@ -1,6 +1,6 @@
 package io.waybill.runtime;
 
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;

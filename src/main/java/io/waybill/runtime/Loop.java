@@ -1,6 +1,5 @@
 package io.waybill.runtime;
 
-import io.waybill.job.ServerFailure;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;

@@ -1,6 +1,6 @@
 package io.waybill.runtime;
 
-import io.waybill.job.Durations;
+import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

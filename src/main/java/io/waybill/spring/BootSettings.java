@@ -1,6 +1,6 @@
 package io.waybill.spring;
 
-import io.waybill.runtime.SettingReader;
+import io.waybill.runtime.settings.SettingReader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.job.RetryPolicy;
 import io.waybill.job.RetryPolicy.Failure;
-import io.waybill.ledger.Claims;
+import io.waybill.ledger.jobs.Claims;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -52,7 +52,7 @@ final class DispositionStep implements Processor {
   }
 
   private static String statement(String name) throws IOException {
-    try (InputStream file = Claims.class.getResourceAsStream("sql/" + name + ".sql")) {
+    try (InputStream file = Claims.class.getResourceAsStream(name + ".sql")) {
       return new String(Objects.requireNonNull(file).readAllBytes(), UTF_8);
     }
   }

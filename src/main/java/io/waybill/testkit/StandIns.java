@@ -1,6 +1,6 @@
 package io.waybill.testkit;
 
-import io.waybill.job.BadInput;
+import io.waybill.runtime.text.BadInput;
 import io.waybill.worker.OfflineConsumer;
 import io.waybill.worker.WaybillComponent;
 import io.waybill.worker.WaybillEndpoint;

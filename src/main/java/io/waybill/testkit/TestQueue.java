@@ -3,10 +3,10 @@ package io.waybill.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.waybill.broker.Delivery;
-import io.waybill.broker.OfflineChannel;
-import io.waybill.job.Json;
+import io.waybill.broker.consume.Delivery;
+import io.waybill.broker.consume.OfflineChannel;
 import io.waybill.job.Limits;
+import io.waybill.runtime.text.Json;
 import io.waybill.testkit.Outcome.Sent;
 import io.waybill.worker.OfflineConsumer;
 import java.util.Map;

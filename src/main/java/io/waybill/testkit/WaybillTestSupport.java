@@ -1,6 +1,6 @@
 package io.waybill.testkit;
 
-import io.waybill.runtime.TextFiles;
+import io.waybill.runtime.text.TextFiles;
 import java.util.Objects;
 import org.apache.camel.CamelContext;
 import org.apache.camel.RoutesBuilder;

@@ -1,9 +1,13 @@
 package io.waybill.worker;
 
-import io.waybill.job.Durations;
-import io.waybill.ledger.Throughput;
+import io.waybill.ledger.reports.Throughput;
+import io.waybill.maintenance.Heartbeat;
+import io.waybill.maintenance.LapseSweep;
+import io.waybill.maintenance.QueueAudit;
+import io.waybill.maintenance.Retention;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
+import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -15,9 +15,9 @@ import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
 
 /** Adds Waybill's own routes to a context that is initialised or running. */
-final class BundleRoutes {
+public final class BundleRoutes {
   /** Where the bundle's {@code jdbc} steps go. */
-  static final String JDBC =
+  public static final String JDBC =
       "jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false";
 
   private static final String CONFIGURATION = "waybill-bundle";
@@ -25,20 +25,20 @@ final class BundleRoutes {
   private static final String TEMPLATE_FILE = "/io/waybill/routes/waybill-worker.yaml";
 
   /** A route in the Java DSL. */
-  interface Definition {
+  public interface Definition {
     RouteDefinition define(RouteBuilder builder);
   }
 
   private BundleRoutes() {}
 
-  static void add(CamelContext context, String id, Definition definition) throws Exception {
+  public static void add(CamelContext context, String id, Definition definition) throws Exception {
     if (isAbsent(context, id)) {
       RouteBuilder.addRoutes(context, builder -> isolate(definition.define(builder).routeId(id)));
     }
     start(context, id);
   }
 
-  static void addWorker(CamelContext context, String queue, int prefetch) throws Exception {
+  public static void addWorker(CamelContext context, String queue, int prefetch) throws Exception {
     String id = workerId(queue);
     if (isAbsent(context, id)) {
       template(context);

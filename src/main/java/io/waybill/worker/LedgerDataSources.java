@@ -1,5 +1,6 @@
 package io.waybill.worker;
 
+import io.waybill.attempt.JoiningEndpoint;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

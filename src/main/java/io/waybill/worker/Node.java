@@ -1,9 +1,15 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Broker;
-import io.waybill.ledger.Ledger;
-import io.waybill.ledger.Receipts;
-import io.waybill.ledger.Schema;
+import io.waybill.consume.LiveClaims;
+import io.waybill.consume.QueueWorker;
+import io.waybill.dispatch.PublishRoute;
+import io.waybill.dispatch.Relay;
+import io.waybill.job.Observer;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Schema;
+import io.waybill.ledger.jobs.Receipts;
+import io.waybill.maintenance.Activity;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
@@ -93,31 +99,31 @@ public final class Node {
     activity.tell(observer);
   }
 
-  Activity activity() {
+  public Activity activity() {
     return activity;
   }
 
-  CamelContext context() {
+  public CamelContext context() {
     return context;
   }
 
-  NodeSettings settings() {
+  public NodeSettings settings() {
     return settings;
   }
 
-  long id() {
+  public long id() {
     return id;
   }
 
-  LiveClaims liveClaims() {
+  public LiveClaims liveClaims() {
     return liveClaims;
   }
 
-  Receipts receipts() {
+  public Receipts receipts() {
     return ledgerSide().receipts();
   }
 
-  PublishRoute publishRoute() {
+  public PublishRoute publishRoute() {
     return publishRoute;
   }
 
@@ -125,11 +131,11 @@ public final class Node {
     return workers.computeIfAbsent(queue, key -> new QueueWorker(this, key));
   }
 
-  Optional<QueueWorker> existingWorker(String queue) {
+  public Optional<QueueWorker> existingWorker(String queue) {
     return Optional.ofNullable(workers.get(queue));
   }
 
-  Collection<QueueWorker> workers() {
+  public Collection<QueueWorker> workers() {
     return workers.values();
   }
 
@@ -151,7 +157,7 @@ public final class Node {
     }
   }
 
-  synchronized void startBackground() {
+  public synchronized void startBackground() {
     if (background == null) {
       ledger().halt().open();
       Background started = new Background(this);
@@ -161,7 +167,7 @@ public final class Node {
   }
 
   /** Has the relay look at once for jobs that have become due. */
-  void wakeRelay() {
+  public void wakeRelay() {
     Background running = background;
     if (running != null) {
       running.wakeRelay();

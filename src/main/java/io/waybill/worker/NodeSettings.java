@@ -1,15 +1,15 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Broker;
-import io.waybill.ledger.Ledger;
-import io.waybill.runtime.SettingReader;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.runtime.settings.SettingReader;
 import java.time.Duration;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 
 /** The {@code waybill.*} settings: the component's, else Camel's properties and the environment. */
-final class NodeSettings {
+public final class NodeSettings {
   private static final String AMQP_URL = "waybill.amqp.url";
 
   private final WaybillComponent component;
@@ -45,17 +45,17 @@ final class NodeSettings {
   }
 
   /** How long a claim outlives its last heartbeat. */
-  Duration lapse() {
+  public Duration lapse() {
     return settings.duration("waybill.lapse").orElse(Duration.ofSeconds(15));
   }
 
   /** How often the ledger's queued jobs are counted against the broker's messages. */
-  Duration auditInterval() {
+  public Duration auditInterval() {
     return settings.duration("waybill.auditInterval").orElse(Duration.ofSeconds(15));
   }
 
   /** How long a delivery may wait for a slot. */
-  Duration maxWait() {
+  public Duration maxWait() {
     return settings.duration("waybill.maxWait").orElse(Duration.ofMinutes(10));
   }
 

@@ -1,9 +1,13 @@
 package io.waybill.worker;
 
-import io.waybill.broker.Delivery;
-import io.waybill.job.Durations;
-import io.waybill.ledger.Claims;
-import io.waybill.ledger.Dispositions;
+import io.waybill.broker.consume.Delivery;
+import io.waybill.consume.Arrival;
+import io.waybill.consume.Shift;
+import io.waybill.consume.WorkerOptions;
+import io.waybill.consume.WorkerSteps;
+import io.waybill.ledger.jobs.Claims;
+import io.waybill.ledger.jobs.Dispositions;
+import io.waybill.runtime.text.Durations;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

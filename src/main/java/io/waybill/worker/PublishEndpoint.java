@@ -1,6 +1,6 @@
 package io.waybill.worker;
 
-import io.waybill.job.BadInput;
+import io.waybill.runtime.text.BadInput;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
 import org.apache.camel.Processor;

@@ -2,7 +2,8 @@ package io.waybill.worker;
 
 import io.waybill.api.PublishFailure;
 import io.waybill.api.WaybillHeaders;
-import io.waybill.broker.Publication;
+import io.waybill.attempt.Bodies;
+import io.waybill.broker.publish.Publication;
 import io.waybill.job.Format;
 import io.waybill.job.PublishOutcome;
 import org.apache.camel.Exchange;

@@ -2,10 +2,10 @@ package io.waybill.worker;
 
 import io.waybill.api.RetryLater;
 import io.waybill.api.Step;
-import io.waybill.job.BadInput;
-import io.waybill.ledger.Attempt;
-import io.waybill.ledger.Attempt.Passage;
-import io.waybill.ledger.Claim;
+import io.waybill.attempt.Attempt;
+import io.waybill.attempt.Attempt.Passage;
+import io.waybill.ledger.jobs.Claim;
+import io.waybill.runtime.text.BadInput;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,7 +1,9 @@
 package io.waybill.worker;
 
-import io.waybill.job.BadInput;
+import io.waybill.consume.Drain;
+import io.waybill.consume.QueueWorker;
 import io.waybill.job.Limits;
+import io.waybill.runtime.text.BadInput;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;

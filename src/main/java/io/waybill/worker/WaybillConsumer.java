@@ -1,5 +1,8 @@
 package io.waybill.worker;
 
+import io.waybill.attempt.CommitSteps;
+import io.waybill.consume.QueueWorker;
+import io.waybill.consume.WorkerOptions;
 import java.util.List;
 import org.apache.camel.Processor;
 import org.apache.camel.ShutdownRunningTask;
@@ -7,7 +10,7 @@ import org.apache.camel.spi.ShutdownAware;
 import org.apache.camel.support.DefaultConsumer;
 
 /** {@code from("waybill:QUEUE")}: ties the queue's worker to the life of the user's route. */
-final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
+public final class WaybillConsumer extends DefaultConsumer implements ShutdownAware {
   private final WaybillComponent component;
   private final Node node;
   private final WorkerOptions options;

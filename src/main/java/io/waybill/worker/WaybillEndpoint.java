@@ -1,12 +1,13 @@
 package io.waybill.worker;
 
+import io.waybill.consume.WorkerOptions;
 import io.waybill.job.Accept;
-import io.waybill.job.BadInput;
-import io.waybill.job.Durations;
 import io.waybill.job.Format;
 import io.waybill.job.Rate;
 import io.waybill.job.RetryPolicy;
-import io.waybill.job.Texts;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.Arrays;

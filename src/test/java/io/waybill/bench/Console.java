@@ -3,7 +3,7 @@ package io.waybill.bench;
 import io.waybill.http.HttpFront;
 import io.waybill.http.Listener;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Right;
+import io.waybill.ops.access.Right;
 import io.waybill.runtime.Threads;
 import java.net.URI;
 import java.net.http.HttpClient;

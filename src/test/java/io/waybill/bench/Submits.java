@@ -2,14 +2,14 @@ package io.waybill.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.app.Submitter;
+import io.waybill.app.RelayHost;
 import io.waybill.bench.CamelPeer.Statements;
 import io.waybill.job.Format;
 import io.waybill.job.JobState;
-import io.waybill.ops.JobFiles;
-import io.waybill.ops.JobMaker;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Submitted;
+import io.waybill.ops.submit.JobFiles;
+import io.waybill.ops.submit.JobMaker;
+import io.waybill.ops.submit.Submitted;
 import java.io.InputStream;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ final class Submits {
   static List<Figure> waybill(Site site) throws Exception {
     new WaybillWorker(site, "", () -> {}).close();
     Path file = Files.createTempFile("waybill-bench", ".jsonl");
-    try (var submitter = new Submitter(WaybillWorker.settings(site, site.db.url()))) {
+    try (var submitter = new RelayHost(WaybillWorker.settings(site, site.db.url()))) {
       Operations operations = Operations.of(submitter.node());
       return measure(
           site,

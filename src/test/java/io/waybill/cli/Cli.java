@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.job.Json;
+import io.waybill.runtime.text.Json;
 import io.waybill.support.Child.Exit;
 import io.waybill.support.Rig;
 import java.io.ByteArrayInputStream;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.job.Json;
+import io.waybill.runtime.text.Json;
 import io.waybill.support.Child;
 import io.waybill.support.Rig;
 import io.waybill.support.Servers;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.cli.Cli;
-import io.waybill.ledger.Ledger;
-import io.waybill.ledger.Tokens;
-import io.waybill.ledger.Transaction;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Transaction;
+import io.waybill.ledger.tokens.Tokens;
 import io.waybill.support.Child;
 import io.waybill.support.Rig;
 import java.net.Socket;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.app.ConsoleServer;
 import io.waybill.cli.Cli;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Right;
+import io.waybill.ops.access.Right;
 import io.waybill.support.Fault;
 import io.waybill.support.Rig;
 import java.util.List;

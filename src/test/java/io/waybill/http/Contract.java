@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SchemaValidatorsConfig;
 import com.networknt.schema.SpecVersion;
-import io.waybill.job.Json;
+import io.waybill.runtime.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Locale;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.app.Application;
-import io.waybill.job.Json;
 import io.waybill.ops.Operations;
-import io.waybill.ops.Right;
+import io.waybill.ops.access.Right;
+import io.waybill.runtime.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.waybill.runtime.text.Json;
 import io.waybill.support.RandomJson;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;

@@ -9,11 +9,11 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.app.Application;
+import io.waybill.app.RelayHost;
 import io.waybill.app.Settings;
-import io.waybill.app.Submitter;
 import io.waybill.job.NewJob;
 import io.waybill.job.PublishOutcome;
-import io.waybill.ledger.Submissions;
+import io.waybill.ledger.jobs.Submissions;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   private final Map<String, String> settings = new HashMap<>();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private final List<String> queues = new ArrayList<>(List.of(queue));
-  private Submitter submitter;
+  private RelayHost submitter;
 
   @Override
   public void beforeEach(ExtensionContext context) throws Exception {
@@ -116,7 +116,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   /** Stores a job and runs the relay once for it, as the command line does. */
   public PublishOutcome submit(NewJob job) {
     if (submitter == null) {
-      submitter = closeLater(new Submitter(settings()));
+      submitter = closeLater(new RelayHost(settings()));
     }
     long seq =
         new Submissions(submitter.node().ledger()).store(queue, List.of(job), "test").get(0).seq();

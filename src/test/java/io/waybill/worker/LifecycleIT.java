@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.AMQP;
 import io.waybill.api.Step;
 import io.waybill.app.Application;
-import io.waybill.job.Texts;
-import io.waybill.ledger.Census;
+import io.waybill.ledger.reports.QueueStats;
+import io.waybill.runtime.text.Texts;
 import io.waybill.support.Frame;
 import io.waybill.support.Frame.Kind;
 import io.waybill.support.Gates;
@@ -54,7 +54,7 @@ class LifecycleIT {
     Application worker =
         rig.set("waybill.lapse", "1h")
             .start(routes -> routes.from(rig.uri("")).routeId("work").process(step));
-    Census census = new Census(worker.node().ledger());
+    QueueStats census = new QueueStats(worker.node().ledger());
     eventually(() -> assertThat(census.workers(rig.queue)).hasSize(1));
 
     worker.context().getRouteController().stopRoute("work");
@@ -65,7 +65,7 @@ class LifecycleIT {
         () ->
             assertThat(census.workers(rig.queue))
                 .singleElement()
-                .returns(null, Census.LiveWorker::trouble));
+                .returns(null, QueueStats.LiveWorker::trouble));
   }
 
   @Test

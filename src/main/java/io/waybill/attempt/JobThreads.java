@@ -1,0 +1,149 @@
+package io.waybill.attempt;
+
+import io.waybill.consume.Arrival;
+import io.waybill.consume.Slots;
+import io.waybill.runtime.Halt;
+import io.waybill.runtime.Threads;
+import io.waybill.runtime.text.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the user's code for one queue, each piece under a time limit. */
+public final class JobThreads {
+  /** An orderly stop ran out of grace. It is no failure of the job. */
+  public static final class Stopped extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Stopped() {
+      super("the worker stopped", null, false, false);
+    }
+  }
+
+  /**
+   * Carries what the user's code threw, and not as a cause: Camel stops a route that meets an
+   * InterruptedException, and both Camel and futures call an exception's own methods.
+   */
+  public static final class Threw extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public final Throwable thrown;
+
+    Threw(Throwable thrown) {
+      super(thrown.getClass().getName(), null, false, false);
+      this.thrown = thrown;
+    }
+  }
+
+  private final Slots slots;
+  private final JobExecutor pool;
+  private final Set<Run<?>> runs = ConcurrentHashMap.newKeySet();
+
+  public JobThreads(String queue, Slots slots) {
+    this.slots = slots;
+    pool = new JobExecutor(Threads.named(queue));
+  }
+
+  /** Completes once: with what {@code code} returns or throws, or when it is cut short. */
+  public <T> CompletableFuture<T> run(Arrival arrival, Duration limit, Callable<T> code) {
+    Run<T> run = new Run<>(arrival, limit, code);
+    runs.add(run);
+    try {
+      pool.execute(run);
+    } catch (RejectedExecutionException stopped) {
+      run.cutShort(new Stopped());
+    }
+    return run.outcome;
+  }
+
+  /** Interrupts whatever has overrun its limit. */
+  public void sweep() {
+    pool.summon();
+    for (Run<?> run : runs) {
+      if (run.arrival.clock.nanoTime() - run.startNanos > run.limit.toNanos()) {
+        run.cutShort(
+            new TimeoutException(
+                "the attempt overran its timeout of " + Durations.format(run.limit)));
+      }
+    }
+  }
+
+  /** Interrupts whatever still runs, and returns whose it was. */
+  public List<Arrival> stop() {
+    pool.shutdown();
+    List<Arrival> cut = new ArrayList<>();
+    for (Run<?> run : runs) {
+      if (run.cutShort(new Stopped())) {
+        cut.add(run.arrival);
+      }
+    }
+    return cut;
+  }
+
+  private final class Run<T> implements Runnable {
+    final Arrival arrival;
+    final Duration limit;
+    final long startNanos;
+    final CompletableFuture<T> outcome = new CompletableFuture<>();
+    private final Callable<T> code;
+    private @Nullable Thread thread;
+
+    Run(Arrival arrival, Duration limit, Callable<T> code) {
+      this.arrival = arrival;
+      this.limit = limit;
+      this.startNanos = arrival.clock.nanoTime();
+      this.code = code;
+    }
+
+    @Override
+    public void run() {
+      synchronized (this) {
+        if (!runs.contains(this)) {
+          return;
+        }
+        thread = Thread.currentThread();
+      }
+      Runnable report;
+      try {
+        T value = code.call();
+        report = () -> outcome.complete(value);
+      } catch (Throwable thrown) {
+        Halt.ifOutOfMemory(thrown);
+        report = () -> outcome.completeExceptionally(new Threw(thrown));
+      }
+      boolean inTime;
+      synchronized (this) {
+        thread = null;
+        inTime = runs.remove(this);
+      }
+      // The worker route goes on in this thread, and must not inherit the step's interrupt.
+      var unused = Thread.interrupted();
+      if (inTime) {
+        report.run();
+      } else {
+        slots.unstuck();
+      }
+    }
+
+    boolean cutShort(Exception why) {
+      synchronized (this) {
+        if (!runs.remove(this)) {
+          return false;
+        }
+        if (thread != null) {
+          slots.stuck();
+          thread.interrupt();
+        }
+      }
+      outcome.completeExceptionally(why);
+      return true;
+    }
+  }
+}

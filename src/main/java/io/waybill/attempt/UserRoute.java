@@ -1,0 +1,87 @@
+package io.waybill.attempt;
+
+import io.waybill.api.PermanentFailure;
+import io.waybill.api.WaybillHeaders;
+import io.waybill.consume.WorkerOptions;
+import io.waybill.job.Format;
+import io.waybill.ledger.jobs.Claim;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.SchemaFile;
+import java.io.IOException;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Consumer;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePropertyKey;
+import org.apache.camel.Message;
+import org.apache.camel.Processor;
+import org.apache.camel.support.DefaultExchange;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt: the user's route, on an exchange of its own that cannot reach the delivery. */
+public final class UserRoute {
+  /** The route's exchange, with the result as its body, and that result as JSON. */
+  @SuppressWarnings("ArrayRecordComponent")
+  public // Results are large, never changed and never compared.
+  record Result(Exchange exchange, byte[] json) {}
+
+  private final Consumer consumer;
+  private final Format format;
+  private final Bodies bodies;
+  private final @Nullable SchemaFile schema;
+
+  public UserRoute(Consumer consumer, WorkerOptions options) {
+    CamelContext context = consumer.getEndpoint().getCamelContext();
+    this.consumer = consumer;
+    this.format = options.format();
+    this.bodies = new Bodies(context);
+    this.schema = options.schema() == null ? null : new SchemaFile(context, options.schema());
+  }
+
+  public Result run(Attempt attempt, byte[] payload) throws Exception {
+    // Not the consumer's own kind of exchange, which a host may pool while onCommit still needs it.
+    Exchange exchange = DefaultExchange.newFromEndpoint(consumer.getEndpoint());
+    Object body = bodies.read(exchange, format, payload);
+    String mismatch = schema == null ? null : schema.mismatch(body).orElse(null);
+    if (mismatch != null) {
+      throw new PermanentFailure("the payload does not match the schema: " + mismatch);
+    }
+    exchange.getMessage().setBody(body);
+    nameJob(exchange.getMessage(), attempt.claim());
+    exchange.setProperty(Attempt.PROPERTY, attempt);
+    process(consumer.getProcessor(), exchange);
+    try {
+      Object result = Bodies.resultValue(exchange);
+      exchange.getMessage().setBody(result);
+      return new Result(exchange, bodies.write(exchange, "result", result));
+    } catch (BadInput e) {
+      // Another attempt would be paid for, and give the same.
+      throw new PermanentFailure(String.valueOf(e.getMessage()));
+    }
+  }
+
+  static void nameJob(Message message, Claim claim) throws IOException {
+    message.setHeader(WaybillHeaders.JOB_ID, claim.id());
+    message.setHeader(WaybillHeaders.QUEUE, claim.queue());
+    message.setHeader(WaybillHeaders.ATTEMPT, claim.attempt());
+    message.setHeader(WaybillHeaders.HEADERS, Bodies.readHeaders(claim.headers()));
+  }
+
+  /** Runs a user's route, and throws whatever Camel would report as anything but plain success. */
+  static void process(Processor route, Exchange exchange) throws Exception {
+    route.process(exchange);
+    if (exchange.getException() != null) {
+      throw exchange.getException();
+    }
+    // After handled(true) the body is still the input, which must not pass for a result.
+    boolean handled =
+        exchange.getExchangeExtension().isErrorHandlerHandledSet()
+            && exchange.getExchangeExtension().isErrorHandlerHandled();
+    if (handled || exchange.isRollbackOnly() || exchange.isRollbackOnlyLast()) {
+      Exception caught =
+          exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Exception.class);
+      throw caught != null
+          ? caught
+          : new IllegalStateException("the route marked its exchange for rollback");
+    }
+  }
+}

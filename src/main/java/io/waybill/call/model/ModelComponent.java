@@ -1,0 +1,52 @@
+package io.waybill.call.model;
+
+import io.waybill.runtime.settings.SettingReader;
+import io.waybill.runtime.text.BadInput;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.camel.Endpoint;
+import org.apache.camel.spi.annotations.Component;
+import org.apache.camel.support.DefaultComponent;
+
+/** The {@code waybill-model:} component. JdbcSteps with the same name share one {@link Model}. */
+@Component("waybill-model")
+public final class ModelComponent extends DefaultComponent {
+  private final Map<String, Model> models = new ConcurrentHashMap<>();
+
+  Model model(String name) {
+    return models.computeIfAbsent(
+        name,
+        key -> new Model(new ModelSettings(key, SettingReader.of(getCamelContext()).checked())));
+  }
+
+  @Override
+  protected Endpoint createEndpoint(String uri, String name, Map<String, Object> parameters)
+      throws Exception {
+    if (!name.matches("[\\w-]{1,100}")) {
+      throw new BadInput("waybill-model:NAME takes a name of letters, digits, _ and -");
+    }
+    ModelEndpoint endpoint = new ModelEndpoint(uri, this, name);
+    endpoint.takeFields(parameters);
+    setProperties(endpoint, parameters);
+    if (!parameters.isEmpty()) {
+      throw new BadInput(
+          "waybill-model:"
+              + name
+              + " has no option "
+              + String.join(" or ", parameters.keySet())
+              + "; the options are "
+              + ModelEndpoint.OPTIONS
+              + ", and the server and its limits are the settings waybill.model."
+              + name
+              + ".*");
+    }
+    return endpoint;
+  }
+
+  @Override
+  protected void doStop() throws Exception {
+    models.values().forEach(Model::close);
+    models.clear();
+    super.doStop();
+  }
+}

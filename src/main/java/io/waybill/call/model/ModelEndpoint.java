@@ -1,0 +1,219 @@
+package io.waybill.call.model;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.SchemaFile;
+import io.waybill.runtime.text.TextFiles;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.camel.Category;
+import org.apache.camel.Consumer;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.UriEndpoint;
+import org.apache.camel.spi.UriParam;
+import org.apache.camel.spi.UriPath;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.ResourceHelper;
+import org.apache.camel.util.PropertiesHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a model on an OpenAI-compatible server, within limits that all workers share. */
+@UriEndpoint(
+    firstVersion = "0.1.0",
+    scheme = "waybill-model",
+    title = "Waybill Model",
+    syntax = "waybill-model:name",
+    producerOnly = true,
+    category = Category.AI)
+public final class ModelEndpoint extends DefaultEndpoint {
+  static final String OPTIONS =
+      "system, model, schema, strict, temperature, topP, maxTokens, maxCompletionTokens, field.NAME";
+
+  private static final String RESOURCE = "resource:";
+
+  @UriPath(description = "The NAME in the settings waybill.model.NAME.*.")
+  @Metadata(required = true)
+  private final String name;
+
+  @UriParam(description = "The system prompt, or resource:file:PATH to read it from a file.")
+  private @Nullable String system;
+
+  @UriParam(description = "The model for requests that name none, in place of the setting.")
+  private @Nullable String model;
+
+  @UriParam(description = "A JSON Schema for the reply, which is then parsed and validated.")
+  private @Nullable String schema;
+
+  @UriParam(description = "Sent as temperature.")
+  private @Nullable Double temperature;
+
+  @UriParam(description = "Sent as top_p.")
+  private @Nullable Double topP;
+
+  @UriParam(description = "Sent as max_tokens.")
+  private @Nullable Integer maxTokens;
+
+  @UriParam(description = "Sent as max_completion_tokens.")
+  private @Nullable Integer maxCompletionTokens;
+
+  @UriParam(description = "Has the server enforce the schema, which must then meet its rules.")
+  private boolean strict;
+
+  @UriParam(
+      prefix = "field.",
+      multiValue = true,
+      description = "Any other field of the request, such as field.seed=7.")
+  private Map<String, Object> fields = new LinkedHashMap<>();
+
+  ModelEndpoint(String uri, ModelComponent component, String name) {
+    super(uri, component);
+    this.name = name;
+  }
+
+  void takeFields(Map<String, Object> parameters) {
+    fields.putAll(PropertiesHelper.extractProperties(parameters, "field."));
+  }
+
+  @Override
+  public Producer createProducer() {
+    // A mistake in a setting fails the start, and kills no job.
+    Model unused = model();
+    SchemaFile replySchema = schema == null ? null : new SchemaFile(getCamelContext(), schema);
+    return new ModelProducer(
+        this, new Requests(model, systemPrompt(), textFields(replySchema), replySchema));
+  }
+
+  @Override
+  public Consumer createConsumer(Processor processor) {
+    throw new BadInput("waybill-model: is a step; use it with to, not from");
+  }
+
+  Model model() {
+    return ((ModelComponent) getComponent()).model(name);
+  }
+
+  private ObjectNode textFields(@Nullable SchemaFile replySchema) {
+    ObjectNode request = Json.MAPPER.createObjectNode();
+    request.put("temperature", temperature).put("top_p", topP);
+    request.put("max_tokens", maxTokens).put("max_completion_tokens", maxCompletionTokens);
+    request.removeNulls();
+    fields.forEach((field, value) -> request.set(field, jsonOrText(value.toString())));
+    if (request.path("stream").asBoolean()) {
+      throw new BadInput("waybill-model:" + name + " cannot stream; remove field.stream");
+    }
+    if (replySchema != null) {
+      request
+          .putObject("response_format")
+          .put("type", "json_schema")
+          .putObject("json_schema")
+          .put("name", "reply")
+          .put("strict", strict)
+          .set("schema", replySchema.source());
+    }
+    return request;
+  }
+
+  private @Nullable String systemPrompt() {
+    if (system == null || !system.startsWith(RESOURCE)) {
+      return system;
+    }
+    try {
+      return TextFiles.read(
+          ResourceHelper.resolveMandatoryResource(
+              getCamelContext(), system.substring(RESOURCE.length())));
+    } catch (IOException e) {
+      throw new BadInput("system=" + system + " of waybill-model:" + name + " cannot be read");
+    }
+  }
+
+  private static JsonNode jsonOrText(String value) {
+    try {
+      return value.isBlank() ? TextNode.valueOf(value) : Json.MAPPER.readTree(value);
+    } catch (JsonProcessingException text) {
+      return TextNode.valueOf(value);
+    }
+  }
+
+  public String getName() {
+    return name;
+  }
+
+  public @Nullable String getSystem() {
+    return system;
+  }
+
+  public void setSystem(String system) {
+    this.system = system;
+  }
+
+  public @Nullable String getModel() {
+    return model;
+  }
+
+  public void setModel(String model) {
+    this.model = model;
+  }
+
+  public @Nullable String getSchema() {
+    return schema;
+  }
+
+  public void setSchema(String schema) {
+    this.schema = schema;
+  }
+
+  public @Nullable Double getTemperature() {
+    return temperature;
+  }
+
+  public void setTemperature(Double temperature) {
+    this.temperature = temperature;
+  }
+
+  public @Nullable Double getTopP() {
+    return topP;
+  }
+
+  public void setTopP(Double topP) {
+    this.topP = topP;
+  }
+
+  public @Nullable Integer getMaxTokens() {
+    return maxTokens;
+  }
+
+  public void setMaxTokens(Integer maxTokens) {
+    this.maxTokens = maxTokens;
+  }
+
+  public @Nullable Integer getMaxCompletionTokens() {
+    return maxCompletionTokens;
+  }
+
+  public void setMaxCompletionTokens(Integer maxCompletionTokens) {
+    this.maxCompletionTokens = maxCompletionTokens;
+  }
+
+  public boolean isStrict() {
+    return strict;
+  }
+
+  public void setStrict(boolean strict) {
+    this.strict = strict;
+  }
+
+  public Map<String, Object> getFields() {
+    return fields;
+  }
+
+  public void setFields(Map<String, Object> fields) {
+    this.fields = fields;
+  }
+}

@@ -1,0 +1,62 @@
+package io.waybill.consume;
+
+import io.waybill.ledger.db.Ledger;
+import io.waybill.runtime.text.Durations;
+import io.waybill.worker.Node;
+import java.time.Duration;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A stop's wait for running attempts, since one that is cut short is paid for twice. */
+public final class Drain {
+  private static final Logger LOG = LoggerFactory.getLogger(Drain.class);
+  private static final long LOOK_MILLIS = 20;
+
+  private final Node node;
+  private volatile @Nullable Duration grace;
+
+  public Drain(Node node, @Nullable Duration grace) {
+    this.node = node;
+    this.grace = grace;
+  }
+
+  /** Replaces {@code waybill.grace}, also for a wait that has begun. */
+  public void limit(Duration shorter) {
+    grace = shorter;
+  }
+
+  /** Stops the claims of {@code workers}, and answers whether their jobs all came to an end. */
+  public boolean await(Collection<QueueWorker> workers) {
+    workers.forEach(QueueWorker::drain);
+    long start = System.nanoTime();
+    String said = "";
+    while (true) {
+      int running = workers.stream().mapToInt(QueueWorker::jobsInFlight).sum();
+      if (running == 0) {
+        return true;
+      }
+      Ledger ledger = node.ledger();
+      Duration limit = grace;
+      if (ledger.halt().cause().isPresent()
+          || (limit != null && System.nanoTime() - start >= limit.toNanos())) {
+        return false;
+      }
+      String also = ledger.outage().cause().isPresent() ? ", and for the database" : "";
+      if (said.isEmpty() || (!also.isEmpty() && !said.endsWith(also))) {
+        said = running + (running == 1 ? " running job" : " running jobs") + also;
+        LOG.info(
+            "The stop waits for {}; {}",
+            said,
+            limit == null ? "no waybill.grace limits it" : "at most " + Durations.format(limit));
+      }
+      try {
+        Thread.sleep(LOOK_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return false;
+      }
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.waybill.consume;
+
+import io.waybill.job.Accept;
+import io.waybill.job.Format;
+import io.waybill.job.Rate;
+import io.waybill.job.RetryPolicy;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The checked options of one {@code from("waybill:QUEUE")}. */
+public record WorkerOptions(
+    String queue,
+    int concurrency,
+    int prefetch,
+    @Nullable Rate rate,
+    RetryPolicy retry,
+    Duration timeout,
+    @Nullable Duration ttl,
+    Format format,
+    @Nullable String schema,
+    @Nullable String onCommit,
+    Accept accept,
+    boolean declare) {}

@@ -1,0 +1,116 @@
+package io.waybill.ledger.db;
+
+import java.sql.Connection;
+import java.sql.ParameterMetaData;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Map;
+
+/**
+ * Makes the statements on a job's path use their indexes whatever the statistics say.
+ *
+ * <p>A ledger goes from ten rows to a million in seconds, and a plan cached for ten rows would scan
+ * the million for every batch. So sequential scans are off, and the statements join with {@code =
+ * any (array[x])}, which the planner can serve only by probing an index. Both columns of the key
+ * are joined so: given the queue as a constant, it may read all of that queue's jobs first. The
+ * settings last for one transaction and share its round trip, so a pooler or a host's own
+ * connections never see them. The same goes for the isolation level and the timeouts.
+ */
+public final class IndexedConnections {
+  /**
+   * The guards re-read a row that changed under them, which a stricter default would refuse. This
+   * too ends with the transaction, and {@code set local} would log a warning in auto-commit mode.
+   */
+  static final String READ_COMMITTED = "set transaction_isolation = 'read committed';\n";
+
+  private static final String SET =
+      "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),"
+          + " set_config('plan_cache_mode', 'force_generic_plan', true), ";
+
+  /**
+   * A wait for a lock must end before the statement's time, or it would pass for a slow result; and
+   * the statement before the socket's time, or a slow result would pass for an outage.
+   */
+  private static final String TIMEOUTS =
+      "set_config('statement_timeout', coalesce(most, 0)::text, true),"
+          + " set_config('lock_timeout', coalesce(least(ceil(most / 2), "
+          + millis("lock_timeout")
+          + "), 0)::text, true) from least("
+          + millis("statement_timeout")
+          + ", nullif(";
+
+  private static final String RESET =
+      ";\nset local enable_seqscan to default; set local jit to default;"
+          + " set local plan_cache_mode to default";
+
+  private IndexedConnections() {}
+
+  static Connection wrap(Connection connection) {
+    return preparing(
+        connection,
+        sql ->
+            prepare(
+                connection,
+                2,
+                settings(connection) + sql + (connection.getAutoCommit() ? "" : RESET)));
+  }
+
+  /** For statements that the planner may serve as it likes. */
+  public static Connection unindexed(Connection connection) {
+    return preparing(connection, sql -> prepare(connection, 1, sql));
+  }
+
+  private static String settings(Connection connection) throws SQLException {
+    return SET + TIMEOUTS + connection.getNetworkTimeout() / 10 * 9 + ", 0)) as most;\n";
+  }
+
+  /** Null if the timeout is off. */
+  private static String millis(String timeout) {
+    return "nullif(ceil(1000 * extract(epoch from current_setting('%s')::interval)), 0)"
+        .formatted(timeout);
+  }
+
+  private interface Preparer {
+    PreparedStatement prepare(String sql) throws SQLException;
+  }
+
+  private static Connection preparing(Connection connection, Preparer preparer) {
+    return Overrides.of(
+        Connection.class,
+        connection,
+        Map.of("prepareStatement", arguments -> preparer.prepare((String) arguments[0])));
+  }
+
+  /** The first {@code skipped} results are those of settings. */
+  private static PreparedStatement prepare(Connection connection, int skipped, String sql)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(READ_COMMITTED + sql);
+    return Overrides.of(
+        PreparedStatement.class,
+        statement,
+        Map.of(
+            "execute",
+            arguments -> {
+              boolean rows = statement.execute();
+              for (int i = 0; i < skipped; i++) {
+                rows = statement.getMoreResults();
+              }
+              return rows;
+            },
+            // camel-jdbc asks only to count the parameters, and the driver would ask the server.
+            "getParameterMetaData",
+            arguments ->
+                Overrides.of(
+                    ParameterMetaData.class,
+                    sql,
+                    Map.of("getParameterCount", none -> countParameters(sql)))));
+  }
+
+  private static int countParameters(String sql) {
+    int count = 0;
+    for (int at = sql.indexOf('?'); at >= 0; at = sql.indexOf('?', at + 1)) {
+      count++;
+    }
+    return count;
+  }
+}

@@ -1,0 +1,119 @@
+package io.waybill.ledger.db;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction bound to the thread that opened it. Closing it without a commit rolls it back. */
+public final class Transaction implements AutoCloseable {
+  private final Ledger ledger;
+  private final Connection connection;
+  private final Connection shared;
+  private final List<Runnable> afterCommit = new ArrayList<>();
+  private final ThreadLocal<Transaction> binding;
+  private boolean ended;
+
+  Transaction(Ledger ledger, Connection connection, ThreadLocal<Transaction> binding) {
+    this.ledger = ledger;
+    this.connection = connection;
+    this.binding = binding;
+    // camel-jdbc commits and closes after each statement. A rollback is ignored too: the server has
+    // already doomed the transaction, and a real one would let later statements commit alone.
+    shared =
+        Overrides.of(
+            Connection.class,
+            connection,
+            Map.of(
+                "close", Overrides.IGNORED,
+                "commit", Overrides.IGNORED,
+                "setAutoCommit", Overrides.IGNORED,
+                "rollback", this::rollBackToSavepoint));
+    binding.set(this);
+  }
+
+  /** Runs {@code work} inside this transaction from any thread, one thread at a time. */
+  public synchronized <T> T join(Callable<T> work) throws Exception {
+    if (ended) {
+      throw new IllegalStateException("the onCommit transaction ended before this step ran");
+    }
+    Transaction own = binding.get();
+    binding.set(this);
+    try {
+      return work.call();
+    } finally {
+      binding.set(own);
+    }
+  }
+
+  /** Treats the connection as lost if the server is silent for this long. */
+  public void giveUpAfter(Duration silence) {
+    try {
+      connection.setNetworkTimeout(Runnable::run, Math.toIntExact(silence.toMillis()));
+    } catch (SQLException e) {
+      throw ledger.explain(e);
+    }
+  }
+
+  /** Rolls back, and says whether the database, and no statement here, caused {@code failure}. */
+  public boolean isOutage(Throwable failure) {
+    try {
+      // A connection error alone proves nothing: the route may have used another database.
+      connection.rollback();
+      return switch (SqlErrors.kind(failure)) {
+        case CONFLICT -> true;
+        case OUTAGE -> !SqlErrors.isConnectionError(failure);
+        case OVERRUN, DATA, BROKEN, NO_MEMORY, NONE -> false;
+      };
+    } catch (SQLException connectionLost) {
+      return true;
+    }
+  }
+
+  public void commit() {
+    end();
+    try {
+      connection.commit();
+    } catch (SQLException e) {
+      // The user's deferred triggers run here, and their mistakes must halt no worker.
+      throw ledger.describe(e);
+    }
+    afterCommit.forEach(Runnable::run);
+  }
+
+  private synchronized void end() {
+    ended = true;
+  }
+
+  Connection shared() {
+    return shared;
+  }
+
+  void afterCommit(Runnable action) {
+    afterCommit.add(action);
+  }
+
+  private @Nullable Object rollBackToSavepoint(Object[] arguments) throws SQLException {
+    if (arguments != null) {
+      connection.rollback((Savepoint) arguments[0]);
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    end();
+    binding.remove();
+    try (connection) {
+      connection.rollback();
+    } catch (SQLException connectionLost) {
+      // The server rolls back when it notices; the other connections are probably gone too.
+      ledger.discardIdleConnections();
+    }
+  }
+}

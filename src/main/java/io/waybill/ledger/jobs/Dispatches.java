@@ -1,0 +1,102 @@
+package io.waybill.ledger.jobs;
+
+import io.waybill.job.PublishOutcome;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
+import io.waybill.ledger.db.Sql;
+import io.waybill.runtime.text.Texts;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The relay's statements. Its route runs {@link #LEASE} and {@link #OUTCOMES} as {@code jdbc}
+ * steps, with the parameters made here.
+ */
+public final class Dispatches {
+  public static final Sql LEASE = Sql.of(Dispatches.class, "lease");
+  public static final Sql OUTCOMES = Sql.of(Dispatches.class, "outcomes");
+  private static final Sql NEXT_DUE = Sql.of(Dispatches.class, "next-due");
+
+  /** The most jobs that one lease takes. */
+  public static final int BATCH = 1000;
+
+  /** One numbered publish of a job; {@code ttl} is what is left of the job's own expiry. */
+  @SuppressWarnings("ArrayRecordComponent") // Payloads are large, never changed and never compared.
+  public record Dispatch(
+      String queue,
+      String id,
+      long seq,
+      int number,
+      long leasedAtMicros,
+      @Nullable Duration ttl,
+      byte[] payload) {}
+
+  /** A dispatch and its outcome. The channel is empty, and the tag 0, if it reached none. */
+  public record Published(Dispatch dispatch, String channel, long tag, PublishOutcome outcome) {}
+
+  /** How long until a queue next has a job to lease; zero or less if it has one now. */
+  public record Due(String queue, Duration in) {}
+
+  private final Ledger ledger;
+
+  public Dispatches(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /** Leases what is due in a queue that is not backing off; if {@code small}, 256 KiB at most. */
+  public static Parameters due(String queue, boolean small) {
+    return own(queue, List.of()).with("small", small);
+  }
+
+  /** Leases those of {@code seqs} that are pending and due. */
+  public static Parameters own(String queue, List<Long> seqs) {
+    return new Parameters()
+        .with("queue", queue)
+        .numbers("seqs", seqs, seq -> seq)
+        .with("small", false);
+  }
+
+  public static List<Dispatch> leased(List<Row> rows) {
+    return rows.stream()
+        .map(
+            row ->
+                new Dispatch(
+                    row.text("queue"),
+                    row.text("id"),
+                    row.number("seq"),
+                    row.integer("dispatch"),
+                    row.number("leased_at"),
+                    row.has("ttl") ? Duration.ofMillis(Math.max(0, row.number("ttl"))) : null,
+                    row.bytes("body")))
+        .toList();
+  }
+
+  public static Parameters outcomes(List<Published> all) {
+    return new Parameters()
+        .texts("queues", all, published -> published.dispatch().queue())
+        .texts("ids", all, published -> published.dispatch().id())
+        .numbers("seqs", all, published -> published.dispatch().seq())
+        .numbers("dispatches", all, published -> published.dispatch().number())
+        .numbers("leases", all, published -> published.dispatch().leasedAtMicros())
+        .texts("channels", all, Published::channel)
+        .numbers("tags", all, Published::tag)
+        .texts("outcomes", all, published -> published.outcome().word())
+        .texts("details", all, published -> Texts.error(published.outcome().detail()))
+        .texts(
+            "errors",
+            all,
+            published ->
+                published.outcome() instanceof PublishOutcome.TooLarge refusal
+                    ? refusal.error()
+                    : null);
+  }
+
+  /** The queues that have pending jobs, the soonest first. */
+  public List<Due> nextDue() {
+    return ledger.run(NEXT_DUE, new Parameters()).stream()
+        .map(row -> new Due(row.text("queue"), Duration.ofMillis(row.number("millis"))))
+        .toList();
+  }
+}

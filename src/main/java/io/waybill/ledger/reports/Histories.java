@@ -1,0 +1,103 @@
+package io.waybill.ledger.reports;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
+import io.waybill.ledger.db.Sql;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads everything that the ledger holds of one job. */
+public final class Histories {
+  private static final Sql JOB = Sql.of(Histories.class, "job");
+  private static final Sql SIZE = Sql.of(Histories.class, "job-size");
+  private static final Sql HISTORY = Sql.of(Histories.class, "history");
+
+  /** One job. Its headers and result are JSON text; pruning leaves them and the payload null. */
+  @SuppressWarnings("ArrayRecordComponent") // Payloads are large, never changed and never compared.
+  public record Job(
+      Listings.JobSummary summary,
+      int failures,
+      int interruptions,
+      int dispatches,
+      @Nullable Instant expiresAt,
+      @Nullable String headers,
+      byte @Nullable [] payload,
+      @Nullable String result) {}
+
+  /**
+   * One thing that happened. What does not apply to its kind is null.
+   *
+   * @param at null if it is known only from a gap in the record
+   * @param kind a receipt's direction, an event's kind, or one of {@code stored}, {@code adopted},
+   *     {@code started}, {@code done} and {@code pruned}
+   * @param tag a publish's confirm number, or a delivery tag
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Fact(
+      @Nullable Instant at,
+      String kind,
+      @Nullable Integer attempt,
+      @Nullable Integer dispatch,
+      @Nullable String channel,
+      @Nullable Long tag,
+      @Nullable Boolean redelivered,
+      @Nullable String required,
+      @Nullable String observed,
+      @Nullable String actor,
+      @Nullable String detail) {}
+
+  private final Ledger ledger;
+
+  public Histories(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  public Optional<Job> job(String queue, String id) {
+    return ledger.run(JOB, key(queue, id)).stream().findFirst().map(Histories::job);
+  }
+
+  /** The bytes of the payload and the result; 0 for an unknown job. */
+  public long size(String queue, String id) {
+    return ledger.run(SIZE, key(queue, id)).stream().mapToLong(row -> row.number("bytes")).sum();
+  }
+
+  /** Oldest first. */
+  public List<Fact> facts(String queue, String id) {
+    return ledger.run(HISTORY, key(queue, id)).stream().map(Histories::fact).toList();
+  }
+
+  private static Parameters key(String queue, String id) {
+    return new Parameters().with("queue", queue).with("id", id);
+  }
+
+  private static Job job(Row row) {
+    return new Job(
+        Listings.summary(row),
+        row.integer("failures"),
+        row.integer("interruptions"),
+        row.integer("dispatches"),
+        row.timeOrNull("expires_at"),
+        row.textOrNull("headers"),
+        row.has("body") ? row.bytes("body") : null,
+        row.textOrNull("result"));
+  }
+
+  private static Fact fact(Row row) {
+    return new Fact(
+        row.timeOrNull("at"),
+        row.text("kind"),
+        row.has("attempt") ? row.integer("attempt") : null,
+        row.has("dispatch") ? row.integer("dispatch") : null,
+        row.textOrNull("channel"),
+        row.has("tag") ? row.number("tag") : null,
+        row.has("redelivered") ? row.flag("redelivered") : null,
+        row.textOrNull("required"),
+        row.textOrNull("observed"),
+        row.textOrNull("actor"),
+        row.textOrNull("detail"));
+  }
+}

@@ -1,0 +1,82 @@
+package io.waybill.ops.inspect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.waybill.ledger.reports.FinishedJobs;
+import io.waybill.ledger.reports.FinishedJobs.Finished;
+import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.JsonCopy;
+import io.waybill.runtime.text.JsonTokens;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Finished jobs as the lines of an OpenAI Batch output file. */
+final class BatchOutput {
+  private BatchOutput() {}
+
+  /** Returns how many jobs were left out because they were pruned. */
+  static long write(FinishedJobs jobs, String queue, Consumer<JsonNode> out) {
+    long pruned = 0;
+    for (Long next = 0L; next != null; ) {
+      Page<Finished> page = jobs.page(queue, next);
+      for (Finished job : page.items()) {
+        if (job.pruned()) {
+          pruned++;
+        } else {
+          out.accept(line(job));
+        }
+      }
+      next = page.next();
+    }
+    return pruned;
+  }
+
+  private static JsonNode line(Finished job) {
+    ObjectNode line = Json.MAPPER.createObjectNode().put("id", "batch_req_" + job.seq());
+    line.put("custom_id", Objects.requireNonNullElse(job.customId(), job.id()));
+    if (job.result() == null) {
+      line.putNull("response")
+          .putObject("error")
+          .put("code", "job_" + job.state())
+          .put("message", Objects.requireNonNullElse(job.error(), "the job is " + job.state()));
+      return line;
+    }
+    String result = job.result();
+    String customId = field(result, "custom_id");
+    String response = customId == null ? null : field(result, "response");
+    if (customId != null && response != null && field(response, "status_code") != null) {
+      line.putRawValue("custom_id", new RawValue(customId));
+      line.putRawValue("response", new RawValue(response));
+    } else {
+      line.putObject("response")
+          .put("status_code", 200)
+          .put("request_id", "")
+          .putRawValue("body", new RawValue(result));
+    }
+    return line.putNull("error");
+  }
+
+  /** A field of an object, as JSON text. As a tree, a result could take the whole heap. */
+  private static @Nullable String field(String json, String name) {
+    try (JsonParser parser = JsonTokens.UNCHECKED_KEYS.createParser(json)) {
+      parser.nextToken();
+      for (String key; (key = parser.nextFieldName()) != null; parser.skipChildren()) {
+        parser.nextToken();
+        if (key.equals(name)) {
+          return new String(JsonCopy.of(parser, value -> {}), UTF_8);
+        }
+      }
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.waybill.ops.submit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.job.Content;
+import io.waybill.job.Due;
+import io.waybill.job.Format;
+import io.waybill.job.Limits;
+import io.waybill.job.NewJob;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.Replies;
+import io.waybill.runtime.text.Texts;
+import java.io.ByteArrayInputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the payloads of one submit their ids, due time and expiry. */
+public final class JobMaker {
+  private static final List<String> USUAL_ID_FIELDS = List.of("id", "custom_id");
+  private static final int DERIVED_ID_BYTES = 16;
+
+  private final Format format;
+  private final @Nullable String idField;
+  private final @Nullable Due due;
+  private final @Nullable Duration ttl;
+  private List<String> idFields;
+  private Function<byte[], String> otherwise = this::derivedId;
+  private long made;
+
+  /** By the first eight bytes of the digest, which keeps a million of them small. */
+  private final Map<Long, Integer> occurrences = new HashMap<>();
+
+  /** {@code idField} is a field that every job must have; null takes the usual ones, if any. */
+  public JobMaker(
+      Format format, @Nullable String idField, @Nullable Due due, @Nullable Duration ttl) {
+    this.format = format;
+    this.idField = idField;
+    this.due = due;
+    this.ttl = ttl;
+    this.idFields = idField == null ? USUAL_ID_FIELDS : List.of(idField);
+  }
+
+  /** A job with no id of its own is called {@code KEY-N}, by its place in the input. */
+  public JobMaker numberedAfter(String key) {
+    String prefix = Limits.checkId(key) + "-";
+    otherwise = payload -> prefix + made;
+    return this;
+  }
+
+  /** All of {@code content} as one job. No field of it is taken for the id. */
+  public NewJob one(String id, byte[] content) {
+    Limits.checkId(id);
+    idFields = List.of();
+    otherwise = payload -> id;
+    return switch (format) {
+      case JSON -> JobReader.one("body", new ByteArrayInputStream(content), this);
+      case TEXT -> make(text(content, "the body is not UTF-8 text"), Map.of());
+      case BYTES -> make(content, Map.of());
+    };
+  }
+
+  /** A whole file as one job: {@code {"name", "text"}} for a JSON queue, else its content. */
+  NewJob fromFile(String name, byte[] content) {
+    Limits.checkSize("file", content.length);
+    Map<String, String> fields = Map.of("name", name);
+    if (format == Format.BYTES) {
+      return make(content, fields);
+    }
+    byte[] text = text(content, "the file is not UTF-8 text; save it as UTF-8");
+    return make(
+        format == Format.TEXT
+            ? text
+            : Replies.json(
+                Json.MAPPER
+                    .createObjectNode()
+                    .put("name", name)
+                    .put("text", new String(text, UTF_8))),
+        fields);
+  }
+
+  /** Whether a JSON string stands for its characters, without the quotes. */
+  boolean takesPlainText() {
+    return format != Format.JSON;
+  }
+
+  NewJob fromText(String text) {
+    return make(Texts.utf8(text), Map.of());
+  }
+
+  /** The fields that can hold the id, best first. */
+  List<String> idFields() {
+    return idFields;
+  }
+
+  NewJob make(byte[] payload, Map<String, String> fields) {
+    Limits.checkSize("payload", payload.length);
+    made++;
+    for (String field : idFields) {
+      String id = fields.get(field);
+      if (id != null) {
+        return new NewJob(id, payload, null, due, ttl);
+      }
+    }
+    if (idField != null) {
+      throw new BadInput(
+          "the job has no field '" + Texts.oneLine(idField) + "' to take its id from");
+    }
+    return new NewJob(otherwise.apply(payload), payload, null, due, ttl);
+  }
+
+  /** {@code content} without its byte order mark. */
+  private static byte[] text(byte[] content, String ifNot) {
+    if (!Texts.isUtf8(content)) {
+      throw new BadInput(ifNot);
+    }
+    boolean marked = new String(content, 0, Math.min(3, content.length), UTF_8).equals("\uFEFF");
+    return marked ? Arrays.copyOfRange(content, 3, content.length) : content;
+  }
+
+  /** Must never change: a submit that is run again relies on it to add nothing. */
+  private String derivedId(byte[] payload) {
+    byte[] digest = Content.valueDigest(payload);
+    int occurrence = occurrences.merge(ByteBuffer.wrap(digest).getLong(), 1, Integer::sum);
+    String id = HexFormat.of().formatHex(digest, 0, DERIVED_ID_BYTES);
+    return occurrence == 1 ? id : id + "-" + occurrence;
+  }
+}

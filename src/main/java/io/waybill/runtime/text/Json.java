@@ -1,0 +1,42 @@
+package io.waybill.runtime.text;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+
+/** The one reading of JSON: exact numbers, no repeated keys, and the stated limits. */
+public final class Json {
+  public static final ObjectMapper MAPPER =
+      JsonMapper.builder(JsonTokens.FACTORY.copy())
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+          .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
+          .addModules(new JavaTimeModule(), new Jdk8Module())
+          .build();
+
+  private Json() {}
+
+  /** What Jackson found wrong, on one line and without its advice to programmers. */
+  public static String problem(Exception failure) {
+    String message =
+        failure instanceof JsonProcessingException json
+            ? String.valueOf(json.getOriginalMessage())
+            : Texts.rootMessage(failure);
+    if (message.contains("CTRL-CHAR, code " + (int) JsonTokens.MALFORMED + ")")) {
+      return JsonTokens.INVALID_UTF8;
+    }
+    String advice =
+        failure instanceof StreamConstraintsException
+            ? ", from `[^`]*`"
+            : " \\((start marker|for \\w+ starting|bound as).*|: enable `.*";
+    return Texts.oneLine(Texts.error(message).replaceAll(advice, ""));
+  }
+}

@@ -1,0 +1,72 @@
+package io.waybill.runtime.text;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.JsonSchema;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.SpecVersion;
+import com.networknt.schema.ValidationMessage;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.camel.CamelContext;
+import org.apache.camel.spi.Resource;
+import org.apache.camel.support.ResourceHelper;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON Schema. It is loaded at the start, so that a broken one kills no job. */
+public final class SchemaFile {
+  private static final int MISMATCHES_SHOWN = 5;
+  private static final int MANY_VALUES = 10_000;
+
+  private final JsonSchema schema;
+
+  /** Loads a path, or a Camel resource such as {@code classpath:job.json}. */
+  public SchemaFile(CamelContext context, String location) {
+    String uri = ResourceHelper.hasScheme(location) ? location : "file:" + location;
+    Resource resource = ResourceHelper.resolveResource(context, uri);
+    if (!resource.exists()) {
+      throw new BadInput("schema=" + location + " names no file");
+    }
+    try {
+      String base = uri.startsWith("file:") ? resource.getURL().toString() : uri;
+      schema =
+          JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
+              .getSchema(SchemaLocation.of(base), Json.MAPPER.readTree(TextFiles.read(resource)));
+      schema.initializeValidators();
+    } catch (BadInput notText) {
+      throw notText;
+    } catch (IOException | RuntimeException e) {
+      throw new BadInput("schema=" + location + " is not a JSON Schema: " + Json.problem(e));
+    }
+  }
+
+  public JsonNode source() {
+    return schema.getSchemaNode();
+  }
+
+  /** The first few ways in which {@code value} does not match, if there are any. */
+  public Optional<String> mismatch(@Nullable Object value) {
+    JsonNode tree = Json.MAPPER.valueToTree(value);
+    // A message for each of a million values would take the heap.
+    boolean firstOnly = values(tree) > MANY_VALUES;
+    Set<ValidationMessage> mismatches =
+        schema.validate(tree, run -> run.getExecutionConfig().setFailFast(firstOnly));
+    return mismatches.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            mismatches.stream()
+                .limit(MISMATCHES_SHOWN)
+                .map(ValidationMessage::getMessage)
+                .collect(Collectors.joining("; ")));
+  }
+
+  private static long values(JsonNode tree) {
+    long count = 1;
+    for (JsonNode child : tree) {
+      count += values(child);
+    }
+    return count;
+  }
+}

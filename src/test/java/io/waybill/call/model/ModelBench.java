@@ -1,0 +1,159 @@
+package io.waybill.call.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.call.model.StandIn.Answer;
+import io.waybill.support.Child;
+import io.waybill.support.Jar;
+import io.waybill.support.Patience;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntSupplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The figures in docs/models.md; {@code bin/bench-models} runs it. Each process has 256 MB. */
+@Timeout(value = 30, unit = TimeUnit.MINUTES)
+class ModelBench extends ModelRig {
+  private static final Duration WARM_UP = Duration.ofSeconds(10);
+  private static final Duration MEASURED = Duration.ofSeconds(60);
+
+  @TempDir Path folder;
+  private final AtomicLong used = new AtomicLong();
+  private final AtomicLong refused = new AtomicLong();
+
+  @Test
+  void requestsPerMinute() throws Exception {
+    Window window = new Window(3000, Duration.ofSeconds(1));
+    server.answer(request -> limited(window, 1, StandIn.echo(request)));
+    measure("requestsPerMinute", 3000, 3000);
+  }
+
+  @Test
+  void tokensPerMinute() throws Exception {
+    Window window = new Window(1_000_000, Duration.ofSeconds(10));
+    Random random = new Random(1);
+    server.answer(
+        request -> {
+          // Not the four characters a token that the workers assume.
+          int input = request.prompt().length() / 3;
+          int output = 20 + random.nextInt(200);
+          return limited(window, input + output, StandIn.chat("text", "stop", input, output));
+        });
+    measure("tokensPerMinute", 1_000_000, 1_000_000);
+  }
+
+  @Test
+  void maxConcurrent() throws Exception {
+    Semaphore places = new Semaphore(20);
+    server.answer(
+        request -> {
+          if (!places.tryAcquire()) {
+            refused.incrementAndGet();
+            return StandIn.rateLimit(1000);
+          }
+          Thread.sleep(1000);
+          places.release();
+          used.incrementAndGet();
+          return StandIn.echo(request);
+        });
+    measure("maxConcurrent", 20, 20 * 60);
+  }
+
+  @Test
+  void thousandInFlight() throws Exception {
+    CountDownLatch all = new CountDownLatch(1000);
+    server.answer(
+        request -> {
+          all.countDown();
+          all.await(2, TimeUnit.MINUTES);
+          return StandIn.echo(request);
+        });
+    batchWorker(jar().withEnv("BATCH_CONCURRENCY", "1000"), folder);
+    jar().run("submit", rig.queue, requests(3000, () -> 1000), "--wait").orFail();
+    System.out.printf(
+        "one worker: %d calls in flight at once; %d calls for %d done jobs%n",
+        server.mostInFlight(), server.count(), rig.count("done"));
+  }
+
+  @Test
+  void largestBatchFile() throws Exception {
+    String file = requests(50_000, () -> 3870);
+    server.answer(request -> StandIn.chat(request.prompt().substring(0, 1000), "stop"));
+    Child worker = batchWorker(jar(), folder);
+    long start = System.nanoTime();
+    Child submit = rig.closeLater(jar().start("submit", rig.queue, file, "--wait"));
+    for (int calls = 5000; calls <= 25_000; calls += 5000) {
+      int reached = calls;
+      Patience.until(reached + " calls", () -> server.count() >= reached);
+    }
+    worker.kill();
+    submit.kill();
+    long running = rig.count("running");
+    batchWorker(jar(), folder);
+    jar().run("submit", rig.queue, file, "--wait").orFail();
+    String out = jar().run("results", rig.queue, "--batch").orFail();
+
+    assertThat(out.lines().filter(line -> line.endsWith("\"error\":null}")).count())
+        .isEqualTo(50_000);
+    System.out.printf(
+        "50000 lines, %d MB: %d s; %d jobs were running at the kill; the server saw %d calls;"
+            + " the ledger has %d, of which %d unknown%n",
+        Files.size(Path.of(file)) / 1_000_000,
+        Duration.ofNanos(System.nanoTime() - start).toSeconds(),
+        running,
+        server.count(),
+        rig.db.number("select count(*) from waybill.calls"),
+        rig.db.number("select count(*) from waybill.calls where outcome = 'unknown'"));
+  }
+
+  private Answer limited(Window window, long amount, Answer good) throws InterruptedException {
+    long wait = window.take(amount);
+    if (wait > 0) {
+      refused.incrementAndGet();
+      return StandIn.rateLimit(wait);
+    }
+    used.addAndGet(amount);
+    Thread.sleep(200);
+    return good;
+  }
+
+  private void measure(String setting, long limit, long allowedPerMinute) throws Exception {
+    Jar jar = jar().withJvmOption("-Dwaybill.model.default." + setting + "=" + limit);
+    for (int i = 0; i < 3; i++) {
+      batchWorker(jar, folder);
+    }
+    Random random = new Random(1);
+    jar.run("submit", rig.queue, requests(5000, () -> 200 + random.nextInt(1600))).orFail();
+    Thread.sleep(WARM_UP.toMillis());
+    long before = used.get();
+    long start = System.nanoTime();
+    Thread.sleep(MEASURED.toMillis());
+    double perMinute = (used.get() - before) * 60e9 / (double) (System.nanoTime() - start);
+    System.out.printf(
+        "three workers, %s=%d: %.1f%% of the allowed rate; %d of %d calls refused%n",
+        setting, limit, 100 * perMinute / (double) allowedPerMinute, refused.get(), server.count());
+  }
+
+  private String requests(int count, IntSupplier promptLength) throws IOException {
+    Path file = folder.resolve("requests.jsonl");
+    Random random = new Random(1);
+    try (BufferedWriter out = Files.newBufferedWriter(file)) {
+      for (int i = 0; i < count; i++) {
+        StringBuilder prompt = new StringBuilder();
+        random.ints(promptLength.getAsInt(), 'a', 'z' + 1).forEach(prompt::appendCodePoint);
+        out.write(batchLine("r" + i, prompt.toString()) + "\n");
+      }
+    }
+    return file.toString();
+  }
+}

@@ -1,0 +1,139 @@
+package io.waybill.call.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.app.Application;
+import io.waybill.job.NewJob;
+import io.waybill.ledger.jobs.Submissions;
+import io.waybill.ledger.models.CallReports;
+import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.support.Child;
+import io.waybill.support.Jar;
+import io.waybill.support.Rig;
+import io.waybill.support.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Real servers, and the model {@code m} on a stand-in, where a usual call costs 0.0004. */
+abstract class ModelRig {
+  static final String KEY = "sk-test-0123456789abcdef";
+
+  @RegisterExtension final Rig rig = new Rig();
+  StandIn server;
+  private Application latest;
+
+  @BeforeEach
+  void startStandIn() {
+    server = rig.closeLater(new StandIn());
+    set("url", server.url()).set("key", KEY).set("model", "small");
+    set("inputPrice", "2").set("outputPrice", "10");
+  }
+
+  ModelRig set(String setting, String value) {
+    rig.set("waybill.model.m." + setting, value);
+    return this;
+  }
+
+  Application worker(String queueOptions) {
+    return worker(queueOptions, "");
+  }
+
+  Application worker(String queueOptions, String stepOptions) {
+    return use(
+        rig.start(
+            routes -> routes.from(rig.uri(queueOptions)).to("waybill-model:m" + stepOptions)));
+  }
+
+  /** The jar, with no proxy before its servers and with the stand-in as its default model. */
+  Jar jar() {
+    return new Jar(Servers.shared().amqpUrl(), rig.db.url())
+        .withEnv("OPENAI_BASE_URL", server.url())
+        .withEnv("OPENAI_API_KEY", KEY)
+        .withEnv("OPENAI_MODEL", "small");
+  }
+
+  /** A worker process for the shipped Batch route, on this test's queue. */
+  Child batchWorker(Jar jar, Path folder) throws IOException {
+    String route = Files.readString(Path.of("routes/batch.camel.yaml"));
+    Files.writeString(
+        folder.resolve("batch.camel.yaml"), route.replace("waybill:batch", "waybill:" + rig.queue));
+    Child worker = rig.closeLater(jar.start("run", "--routes", folder.toString()));
+    worker.awaitOutput("is being consumed");
+    return worker;
+  }
+
+  static String batchLine(String id, String prompt) {
+    return """
+        {"custom_id": "%s", "method": "POST", "url": "/v1/chat/completions", \
+        "body": {"messages": [{"role": "user", "content": "%s"}]}}"""
+        .formatted(id, prompt);
+  }
+
+  Application use(Application worker) {
+    latest = worker;
+    return worker;
+  }
+
+  /** Jobs j0, j1 and so on, each with its id as its text. */
+  void submitMany(int count) {
+    List<NewJob> jobs =
+        IntStream.range(0, count)
+            .mapToObj(i -> new NewJob("j" + i, ("\"j" + i + "\"").getBytes(UTF_8)))
+            .toList();
+    List<Long> stored =
+        new Submissions(latest.node().ledger())
+            .store(rig.queue, jobs, "test").stream().map(job -> job.seq()).toList();
+    latest.node().relay().dispatch(rig.queue, stored);
+  }
+
+  CallReports reports() {
+    return new CallReports(latest.node().ledger());
+  }
+
+  HeldModel awaitHold(String hold) {
+    HeldModel[] found = new HeldModel[1];
+    Rig.eventually(
+        () -> {
+          List<HeldModel> held = reports().held();
+          assertThat(held).extracting(HeldModel::hold).containsExactly(hold);
+          found[0] = held.get(0);
+        });
+    return found[0];
+  }
+
+  void awaitDone(int count) {
+    Rig.eventually(() -> assertThat(rig.count("done")).isEqualTo(count));
+  }
+
+  void awaitRequests(int count) {
+    Rig.eventually(() -> assertThat(server.count()).isGreaterThanOrEqualTo(count));
+  }
+
+  /** No job is running, and the broker has every message back. */
+  void awaitNoConsumer() {
+    Rig.eventually(
+        () -> {
+          assertThat(rig.amqp.consumerCount(rig.queue)).isZero();
+          assertThat(rig.count("running")).isZero();
+        });
+  }
+
+  List<String> calls(String id, String column) {
+    return rig.db.column(
+        "select " + column + " from waybill.calls where id = ? order by started_at", id);
+  }
+
+  long failures() {
+    return rig.db.number("select sum(failures + interruptions) from waybill.jobs");
+  }
+
+  long handedBack() {
+    return rig.db.number("select count(*) from waybill.event where kind = 'postponed'");
+  }
+}

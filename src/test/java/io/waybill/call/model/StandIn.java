@@ -1,0 +1,192 @@
+package io.waybill.call.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.waybill.runtime.Threads;
+import io.waybill.runtime.text.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** An OpenAI-compatible server on loopback, whose answers a test chooses. */
+final class StandIn implements AutoCloseable {
+  static final int INPUT_TOKENS = 100;
+  static final int OUTPUT_TOKENS = 20;
+  private static final int REQUESTS_KEPT = 1000;
+
+  /** Closes the connection without a reply. */
+  static final Answer HANG_UP = new Answer(0, "", Map.of());
+
+  static {
+    // Read once by the JDK's server, which otherwise delays replies and drops idle connections.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    System.setProperty("sun.net.httpserver.maxIdleConnections", "5000");
+  }
+
+  /** A request as it arrived, numbered from 1. */
+  record Seen(int number, long nanos, String uri, Headers headers, JsonNode json) {
+    /** The last message, or the input of an embedding. */
+    String prompt() {
+      JsonNode messages = json.path("messages");
+      return json.has("input")
+          ? json.path("input").asText()
+          : messages.path(messages.size() - 1).path("content").asText();
+    }
+  }
+
+  record Answer(int status, String body, Map<String, String> headers) {
+    Answer with(String header, String value) {
+      return new Answer(status, body, Map.of(header, value));
+    }
+  }
+
+  interface Script {
+    Answer answer(Seen request) throws InterruptedException;
+  }
+
+  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("stand-in"));
+  private final Queue<Seen> seen = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger count = new AtomicInteger();
+  private final AtomicInteger inFlight = new AtomicInteger();
+  private final AtomicInteger mostInFlight = new AtomicInteger();
+  private volatile Script script = StandIn::echo;
+  private HttpServer server;
+  private int port;
+
+  StandIn() {
+    up();
+  }
+
+  static Answer echo(Seen request) {
+    if (!request.json().has("input")) {
+      return chat("re: " + request.prompt(), "stop");
+    }
+    return new Answer(
+        200,
+        """
+        {"object": "list", "data": [{"index": 0, "embedding": [0.25, -1.5e-7]}],
+         "usage": {"prompt_tokens": 8, "total_tokens": 8}}""",
+        Map.of());
+  }
+
+  static Answer chat(String content, String finishReason) {
+    return chat(content, finishReason, INPUT_TOKENS, OUTPUT_TOKENS);
+  }
+
+  static Answer chat(String content, String finishReason, int inputTokens, int outputTokens) {
+    ObjectNode reply = Json.MAPPER.createObjectNode().put("object", "chat.completion");
+    ObjectNode choice = reply.putArray("choices").addObject().put("finish_reason", finishReason);
+    choice.putObject("message").put("role", "assistant").put("content", content).putNull("refusal");
+    reply
+        .putObject("usage")
+        .put("prompt_tokens", inputTokens)
+        .put("completion_tokens", outputTokens);
+    return new Answer(200, reply.toString(), Map.of());
+  }
+
+  static Answer error(int status, String code, String message) {
+    ObjectNode reply = Json.MAPPER.createObjectNode();
+    reply.putObject("error").put("message", message).put("type", "error").put("code", code);
+    return new Answer(status, reply.toString(), Map.of());
+  }
+
+  static Answer noQuota() {
+    return error(429, "insufficient_quota", "The account has no credit");
+  }
+
+  static Answer rateLimit(long millis) {
+    return error(429, "rate_limit_exceeded", "Slow down").with("retry-after-ms", "" + millis);
+  }
+
+  String url() {
+    return "http://127.0.0.1:" + port + "/v1";
+  }
+
+  void answer(Script next) {
+    script = next;
+  }
+
+  List<Seen> seen() {
+    return List.copyOf(seen);
+  }
+
+  int count() {
+    return count.get();
+  }
+
+  int inFlight() {
+    return inFlight.get();
+  }
+
+  int mostInFlight() {
+    return mostInFlight.get();
+  }
+
+  /** Listens, on the same port as before. */
+  void up() {
+    try {
+      server =
+          HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 2000);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    port = server.getAddress().getPort();
+    server.setExecutor(threads);
+    server.createContext("/", this::serve);
+    server.start();
+  }
+
+  void down() {
+    server.stop(0);
+  }
+
+  @Override
+  public void close() {
+    down();
+    threads.shutdownNow();
+  }
+
+  private void serve(HttpExchange http) throws IOException {
+    try (http) {
+      Seen request =
+          new Seen(
+              count.incrementAndGet(),
+              System.nanoTime(),
+              http.getRequestURI().toString(),
+              http.getRequestHeaders(),
+              Json.MAPPER.readTree(http.getRequestBody().readAllBytes()));
+      if (request.number() <= REQUESTS_KEPT) {
+        seen.add(request);
+      }
+      mostInFlight.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
+      Answer answer;
+      try {
+        answer = script.answer(request);
+      } finally {
+        inFlight.decrementAndGet();
+      }
+      if (answer.status() != 0) {
+        byte[] body = answer.body().getBytes(UTF_8);
+        http.getResponseHeaders().set("x-request-id", "req_" + request.number());
+        answer.headers().forEach(http.getResponseHeaders()::set);
+        http.sendResponseHeaders(answer.status(), body.length);
+        http.getResponseBody().write(body);
+      }
+    } catch (InterruptedException closed) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,215 @@
+package io.waybill.call.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.AMQP;
+import io.waybill.app.Application;
+import io.waybill.call.model.StandIn.Answer;
+import io.waybill.call.model.StandIn.Seen;
+import io.waybill.job.Limits;
+import io.waybill.ledger.models.CallReports.Totals;
+import io.waybill.ops.Operations;
+import io.waybill.runtime.Progress;
+import io.waybill.runtime.text.Json;
+import io.waybill.support.Fault;
+import io.waybill.support.Rig;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.camel.support.ResourceHelper;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What goes to the server, what comes back, and what the ledger keeps of it. */
+class StepIT extends ModelRig {
+  @Test
+  void eachKindOfBodyGetsItsKindOfReplyAndNoSenderSteersTheCall() throws Exception {
+    worker(
+        "concurrency=1",
+        "?system=Be brief&temperature=0.5&maxTokens=50&field.seed=7&field.user=me");
+    rig.publish(
+        new AMQP.BasicProperties.Builder()
+            .messageId("text")
+            .headers(Map.of("Authorization", "theirs", "CamelHttpPath", "/theirs"))
+            .build(),
+        "\"grüß dich\"".getBytes(UTF_8));
+    rig.publish(
+        "chat", "{\"model\": \"big\", \"messages\": [{\"content\": \"hi\"}], \"new\": 1.10}");
+    rig.publish("embed", "{\"input\": \"hi\"}");
+    rig.publish("path", "{\"custom_id\": \"p\", \"url\": \"/v1/files\", \"body\": {}}");
+    rig.awaitState("path", "dead");
+
+    assertThat(rig.job("text", "result_text")).isEqualTo("\"re: grüß dich\"");
+    assertThat(rig.job("chat", "result #>> '{choices,0,message,content}'")).isEqualTo("re: hi");
+    assertThat(rig.job("embed", "result #>> '{data,0,embedding,0}'")).isEqualTo("0.25");
+    List<Seen> seen = server.seen();
+    assertThat(seen)
+        .extracting(Seen::uri)
+        .containsExactly("/v1/chat/completions", "/v1/chat/completions", "/v1/embeddings");
+    assertThat(seen.get(0).headers().get("Authorization")).containsExactly("Bearer " + KEY);
+    assertThat(seen.get(0).json())
+        .isEqualTo(
+            Json.MAPPER.readTree(
+                """
+                {"model": "small", "temperature": 0.5, "max_tokens": 50, "seed": 7, "user": "me",
+                 "messages": [{"role": "system", "content": "Be brief"},
+                              {"role": "user", "content": "grüß dich"}]}"""));
+    assertThat(seen.get(1).json().toString())
+        .isEqualTo("{\"model\":\"big\",\"messages\":[{\"content\":\"hi\"}],\"new\":1.10}");
+    assertThat(
+            calls(
+                "text",
+                "concat_ws(' ', attempt, model, outcome, input_tokens, output_tokens, trim_scale(cost), request_id, gave_result)"))
+        .containsExactly("1 small ok 100 20 0.0004 req_1 t");
+  }
+
+  @Test
+  void everyCallIsOnRecordAndWhatGaveNoResultIsCountedApart(@TempDir Path folder) throws Exception {
+    Path schema = Files.writeString(folder.resolve("reply.json"), "{\"required\": [\"n\"]}");
+    List<Answer> flaky =
+        List.of(
+            StandIn.error(503, "server_is_overloaded", "Busy").with("retry-after-ms", "300"),
+            StandIn.HANG_UP,
+            StandIn.chat("{\"m\": 1}", "stop"),
+            StandIn.chat("{\"n\": 1}", "stop"));
+    server.answer(
+        request ->
+            switch (request.prompt()) {
+              case "flaky" -> flaky.get(request.number() - 1);
+              case "cut" -> StandIn.chat("{\"n\": 1}", "length");
+              case "huge" -> new Answer(200, " ".repeat(Limits.MAX_BYTES + 1), Map.of());
+              default -> StandIn.error(400, "bad", "No\0 such field for " + KEY);
+            });
+    Application worker = worker("backoff=10ms", "?schema=" + schema);
+    rig.publish("flaky", "\"flaky\"");
+    rig.awaitState("flaky", "done");
+    for (String id : List.of("bad", "cut", "huge")) {
+      rig.publish(id, "\"" + id + "\"");
+      rig.awaitState(id, "dead");
+    }
+
+    assertThat(server.count()).isEqualTo(7);
+    assertThat(server.seen().get(1).nanos() - server.seen().get(0).nanos())
+        .isGreaterThan(300_000_000);
+    assertThat(
+            server
+                .seen()
+                .get(0)
+                .json()
+                .at("/response_format/json_schema/schema/required/0")
+                .asText())
+        .isEqualTo("n");
+    assertThat(rig.job("flaky", "result_text")).isEqualTo("{\"n\":1}");
+    assertThat(calls("flaky", "attempt || ' ' || outcome"))
+        .containsExactly("1 failed", "2 unknown", "3 unusable", "4 ok");
+    assertThat(rig.job("bad", "error"))
+        .isEqualTo("model m: HTTP 400: No\uFFFD such field for *** (request id req_5)");
+    assertThat(calls("bad", "detail")).singleElement().asString().doesNotContain(KEY);
+    assertThat(rig.job("cut", "error")).contains("cut off");
+    assertThat(rig.job("huge", "error")).contains("16 MiB");
+    Totals total = reports().usage(rig.queue, Duration.ofHours(1)).total();
+    assertThat(
+            List.of(total.calls(), total.unknown(), total.inputTokens(), total.noResult().calls()))
+        .containsExactly(7L, 2L, 300L, 6L);
+    assertThat(total.cost()).isEqualByComparingTo("0.0012");
+    assertThat(total.noResult().cost()).isEqualByComparingTo("0.0008");
+
+    assertThat(Operations.of(worker.node()).prune(null, Duration.ZERO, true, Progress.NONE))
+        .isEqualTo(4);
+    assertThat(reports().usage(null, Duration.ofHours(1)).total()).isEqualTo(total);
+    assertThat(calls("bad", "detail")).containsOnlyNulls();
+  }
+
+  @Test
+  void callThatOverrunsTheTimeoutIsUnknownAndFreesItsPlace() throws Exception {
+    set("maxConcurrent", "1");
+    server.answer(
+        request -> {
+          new CountDownLatch(request.number() == 1 ? 1 : 0).await();
+          return StandIn.echo(request);
+        });
+    worker("timeout=1500ms&backoff=10ms");
+    rig.publish("a", "\"a\"");
+    rig.awaitState("a", "done");
+
+    assertThat(calls("a", "outcome")).startsWith("unknown").endsWith("ok");
+    assertThat(calls("a", "cost").get(0)).isNull();
+  }
+
+  @Test
+  void databaseOutageLosesNoPaidReplyAndLostAnswersCountNothingTwice() throws Exception {
+    CountDownLatch reply = new CountDownLatch(1);
+    server.answer(
+        request -> {
+          reply.await();
+          return StandIn.echo(request);
+        });
+    worker("");
+    try (Fault lostTurn = rig.sql.loseCommitReply("begin_calls")) {
+      rig.publish("a", "\"a\"");
+      lostTurn.awaitHit();
+    }
+    awaitRequests(1);
+    assertThat(calls("a", "outcome")).containsExactly("in flight");
+    try (Fault lostEnding = rig.sql.loseCommitReply("end_calls")) {
+      try (Fault outage = rig.sql.refuse()) {
+        reply.countDown();
+        outage.awaitHit();
+        Rig.eventually(() -> assertThat(server.inFlight()).isZero());
+      }
+      lostEnding.awaitHit();
+    }
+    rig.awaitState("a", "done");
+
+    assertThat(server.count()).isEqualTo(1);
+    assertThat(calls("a", "attempt || ' ' || outcome")).containsExactly("1 ok");
+    assertThat(rig.db.column("select trim_scale(spent) from waybill.model"))
+        .containsExactly("0.0004");
+  }
+
+  @Test
+  void shippedPipelineStoresEachPartOnce() throws Exception {
+    rig.db.execute(
+        "create table document_part (document text, part integer, summary text not null,"
+            + " embedding jsonb not null, primary key (document, part))");
+    rig.set("waybill.model.default.url", server.url()).set("waybill.model.default.key", KEY);
+    rig.set("waybill.model.embeddings.url", server.url());
+    String routes = Files.readString(Path.of("routes/examples/pipeline/pipeline.camel.yaml"));
+    routes = routes.replace("waybill:pipeline-documents", "waybill:" + rig.queue);
+    routes = routes.replace("waybill:pipeline-parts", "waybill:" + rig.anotherQueue());
+    routes = routes.replace("waybill:pipeline-summaries", "waybill:" + rig.anotherQueue());
+    rig.closeLater(
+        Application.start(
+            rig.settings(),
+            getClass().getClassLoader(),
+            List.of(ResourceHelper.fromString("pipeline.camel.yaml", routes)),
+            List.of()));
+    String text =
+        IntStream.range(0, 12)
+            .mapToObj(i -> "p" + i + ", it's ${body} {{x}}")
+            .collect(Collectors.joining("\r\n\r\n"));
+    rig.db.execute(
+        "select waybill.submit(?, 'd', jsonb_build_object('name', 'a, b.txt', 'text', ?))",
+        rig.queue,
+        text);
+    Rig.eventually(
+        () ->
+            assertThat(rig.db.column("select coalesce(error, state) from waybill.jobs"))
+                .hasSize(5)
+                .containsOnly("done"));
+
+    assertThat(
+            rig.db.column(
+                "select concat_ws('|', document, part, summary, embedding) from document_part order by part"))
+        .hasSize(2)
+        .endsWith(
+            "a, b.txt|1|re: p10, it's ${body} {{x}}\n\np11, it's ${body} {{x}}|[0.25, -0.00000015]");
+    assertThat(server.count()).isEqualTo(4);
+  }
+}

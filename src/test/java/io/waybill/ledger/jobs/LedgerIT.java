@@ -1,0 +1,354 @@
+package io.waybill.ledger.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.waybill.job.Envelope;
+import io.waybill.job.Format;
+import io.waybill.job.NewJob;
+import io.waybill.job.PublishOutcome;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Schema;
+import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.db.Transaction;
+import io.waybill.ledger.jobs.Claims.Answer;
+import io.waybill.ledger.jobs.Submissions.Novelty;
+import io.waybill.ledger.jobs.Submissions.Stored;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.support.Database;
+import io.waybill.support.Fault;
+import io.waybill.support.PostgresProxy;
+import io.waybill.support.Servers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** The schema and its statements, with no broker. */
+class LedgerIT {
+  private static final Duration LAPSE = Duration.ofSeconds(15);
+  private static final long JUDGE = 99;
+
+  private final Database db = Servers.shared().freshDatabase();
+  private final Ledger ledger = Ledger.at(db.url());
+  private final Recovery recovery = new Recovery(ledger);
+  private long tokens;
+
+  @AfterEach
+  void close() {
+    ledger.close();
+    db.close();
+  }
+
+  @Test
+  void workersThatStartTogetherMigrateOnce() {
+    Executor threads = task -> new Thread(task).start();
+
+    Stream.generate(() -> CompletableFuture.runAsync(new Schema(ledger)::migrate, threads))
+        .limit(6)
+        .toList()
+        .forEach(CompletableFuture::join);
+
+    assertThat(db.number("select count(version) from waybill.migration")).isEqualTo(Schema.VERSION);
+  }
+
+  @Test
+  void ledgerOfANewerReleaseIsRefused() {
+    prepare();
+    db.execute("update waybill.migration set version = '99' where version = '1'");
+
+    assertThatThrownBy(new Schema(ledger)::migrate).hasMessageContaining("has version 99");
+  }
+
+  @Test
+  void loginIsBoundedByItsSocketAndLeavesUsersStatementsUnbounded() throws Exception {
+    try (PostgresProxy proxy = new PostgresProxy(db.url());
+        Ledger distant = Ledger.at(proxy.url())) {
+      try (Connection connection = distant.userDataSource().getConnection()) {
+        assertThat(connection.getNetworkTimeout()).isZero();
+        assertThat(distant.userDataSource().unwrap(PGSimpleDataSource.class).getLoginTimeout())
+            .isZero();
+      }
+      try (Fault silent = proxy.holdAll()) {
+        assertThatThrownBy(new Schema(distant)::version).hasMessageContaining("cannot reach");
+      }
+    }
+  }
+
+  @Test
+  void schemaRefusesImpossibleRows() {
+    prepare("a");
+
+    for (String state : List.of("running", "done", "dead", "queued", "lost")) {
+      assertThatThrownBy(
+              () -> db.execute("update waybill.job set state = ?, dispatch_at = null", state))
+          .hasStackTraceContaining("violates check constraint");
+    }
+  }
+
+  @Test
+  void sqlSubmitJoinsTheCallersTransactionAndKnowsItsJobs() throws Exception {
+    prepare("java");
+    try (Connection connection = db.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      statement.execute("select waybill.submit('q', 'rolled-back', '1')");
+      connection.rollback();
+    }
+
+    assertThat(sqlSubmit("q", "a", "{\"x\": 1, \"y\": 2}")).isEqualTo("t");
+    assertThat(sqlSubmit("q", "a", "{\"y\":2,\"x\":1}")).isEqualTo("f");
+    assertThat(sqlSubmit("q", "java", "{\"n\": 1}")).isEqualTo("f");
+    assertThat(sqlSubmit("q", "deep", "[".repeat(200) + "1" + "]".repeat(200))).isEqualTo("t");
+    assertThatThrownBy(() -> sqlSubmit("q", "a", "2")).hasStackTraceContaining("other content");
+    assertThatThrownBy(() -> sqlSubmit("typo", "a", "2"))
+        .hasStackTraceContaining("known queues: q");
+    assertThatThrownBy(() -> sqlSubmit("q", "é".repeat(128), "2"))
+        .hasStackTraceContaining("255 bytes");
+    assertThatThrownBy(() -> sqlSubmit("q", "b", "[".repeat(201) + "]".repeat(201)))
+        .hasStackTraceContaining("nested deeper");
+    assertThat(db.column("select id from waybill.jobs order by seq"))
+        .containsExactly("java", "a", "deep");
+  }
+
+  @Test
+  void idThatComesTwiceInOneBatchIsStoredOnceWithItsFirstContent() {
+    prepare();
+
+    List<Stored> stored =
+        new Submissions(ledger)
+            .store(
+                "q",
+                List.of(job("a", "1"), job("a", "1.0"), job("a", "2"), job("NULL", "3")),
+                "test");
+
+    assertThat(stored)
+        .extracting(Stored::novelty)
+        .containsExactly(Novelty.NEW, Novelty.KNOWN, Novelty.CONFLICT, Novelty.NEW);
+    assertThat(db.column("select id || payload::text from waybill.jobs order by seq"))
+        .containsExactly("a1", "NULL3");
+  }
+
+  @Test
+  void claimLapsesOnlyWhenNoHeartbeatNamesItAndTheJudgeHasBeenBackForALapse() {
+    prepare("named", "forgotten");
+    Claim named = claim("named");
+    Claim forgotten = claim("forgotten");
+    beat(1, named.token());
+    beat(JUDGE);
+    db.execute("update waybill.job set started_at = now() - interval '1 minute'");
+
+    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).as("the judge has only just come").isEmpty();
+    steadyJudge();
+    db.execute("update waybill.worker set seen_at = now() - interval '10s' where id = ?", JUDGE);
+    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).as("the judge is away").isEmpty();
+    beat(JUDGE);
+    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).as("the judge is only just back").isEmpty();
+    steadyJudge();
+
+    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).containsEntry("q", 1L);
+    Dispositions late = new Dispositions(ledger, 1);
+    Parameters results =
+        late.done(
+            Stream.of(named, forgotten)
+                .map(claim -> new Dispositions.Done(claim, "1".getBytes(UTF_8)))
+                .toList());
+    assertThat(Dispositions.committed(2, ledger.run(Sql.of(Claim.class, "done"), results)))
+        .containsExactly(true, false);
+  }
+
+  @Test
+  void suspectsGoOutOneAtATimeAndTheFourthInterruptionIsFatal() {
+    prepare("poison", "bystander");
+    for (int crash = 0; crash < 2; crash++) {
+      claim("poison");
+      claim("bystander");
+      crash();
+    }
+    assertThat(ask("poison")).as("a stale redelivery").isInstanceOf(Answer.Found.class);
+
+    assertThat(recovery.letOutSuspects()).isTrue();
+    claim("poison");
+    assertThat(recovery.letOutSuspects()).isFalse();
+    assertThat(ask("bystander")).isInstanceOf(Answer.Found.class);
+    crash();
+
+    assertThat(recovery.letOutSuspects()).isTrue();
+    assertThat(ask("poison")).isInstanceOf(Answer.Found.class);
+    db.execute(
+        "update waybill.job set state = 'done', result = '1', finished_at = now(), dispatch_at = null"
+            + " where id = 'bystander'");
+    assertThat(recovery.letOutSuspects()).isTrue();
+    claim("poison");
+    crash();
+
+    assertThat(
+            db.column(
+                "select concat(state, failures, error) from waybill.jobs where id = 'poison'"))
+        .singleElement()
+        .asString()
+        .startsWith("dead0interrupted 4 times");
+  }
+
+  @Test
+  void suspectsOfQueuesThatShareAWorkerTakeTurnsToo() {
+    prepare("a");
+    for (String queue : List.of("same-worker", "other-worker")) {
+      new Queues(ledger).register(queue, Format.JSON, true, null);
+      sqlSubmit(queue, "a", "1");
+    }
+    beat(1);
+    db.execute("update waybill.worker set queues = '{q,same-worker}'");
+    db.execute(
+        "update waybill.job set interruptions = 2, due_at = 'infinity', dispatch_at = 'infinity'");
+
+    assertThat(Stream.generate(recovery::letOutSuspects).limit(3))
+        .containsExactly(true, true, false);
+
+    assertThat(db.column("select queue from waybill.jobs where due_at is null"))
+        .containsExactly("same-worker");
+  }
+
+  @Test
+  void leaseBuriesWhatHasExpiredOrNoBrokerWouldTakeAndLeasesTheRest() {
+    prepare("expired", "oversized", "fit");
+    db.execute("update waybill.job set expires_at = now() where id = 'expired'");
+    db.execute("update waybill.job set size = 17000000 where id = 'oversized'");
+
+    assertThat(Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.due("q", false))))
+        .extracting(Dispatches.Dispatch::id)
+        .containsExactly("fit");
+
+    assertThat(db.column("select id from waybill.jobs where state = 'dead' and error is not null"))
+        .containsExactlyInAnyOrder("expired", "oversized");
+  }
+
+  @Test
+  void plansMadeForATinyLedgerReadNoMoreOfALargeOne() {
+    prepare("seed");
+    db.execute("vacuum analyze waybill.job");
+    List<String> ids = IntStream.range(0, 20).mapToObj(i -> "warm-" + i).toList();
+    try (Transaction oneConnection = ledger.begin()) {
+      ids.forEach(this::runThrough);
+      ids.forEach(unused -> cancelAndReplay("seed"));
+      new Submissions(ledger)
+          .store(
+              "q", IntStream.range(0, 5000).mapToObj(i -> job("bulk-" + i, "1")).toList(), "test");
+      long before = rowsRead();
+
+      runThrough("last");
+
+      assertThat(rowsRead() - before).isBetween(1L, 30L);
+      before = rowsRead();
+
+      cancelAndReplay("bulk-7");
+
+      assertThat(rowsRead() - before).isBetween(1L, 30L);
+    }
+  }
+
+  private void runThrough(String id) {
+    long seq = new Submissions(ledger).store("q", List.of(job(id, "1")), "test").get(0).seq();
+    var leased = Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.own("q", List.of(seq))));
+    ledger.run(
+        Dispatches.OUTCOMES,
+        Dispatches.outcomes(
+            List.of(
+                new Dispatches.Published(leased.get(0), "c", 1, new PublishOutcome.Confirmed()))));
+    Claims.Request request =
+        new Claims.Request(id, new Envelope(id, "1".getBytes(UTF_8), 1, null), ++tokens, "c", 1);
+    Claim claim = ((Answer.Granted) claims().claimAll(List.of(request)).get(0)).claim();
+    Parameters done =
+        new Dispositions(ledger, 1)
+            .done(List.of(new Dispositions.Done(claim, "1".getBytes(UTF_8))));
+    assertThat(ledger.run(Sql.of(Claim.class, "done"), done)).hasSize(1);
+  }
+
+  private void cancelAndReplay(String id) {
+    Interventions operator = new Interventions(ledger);
+    assertThat(operator.cancel("q", List.of(id), "test")).containsOnlyKeys(id);
+    assertThat(operator.replay("q", List.of(id), "test")).containsOnlyKeys(id);
+    assertThat(new Listings(ledger).byId("q", List.of(id))).containsOnlyKeys(id);
+  }
+
+  private long rowsRead() {
+    try (Connection connection = ledger.userDataSource().getConnection();
+        Statement statement = connection.createStatement();
+        var row =
+            statement.executeQuery(
+                "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class"
+                    + " where relnamespace = 'waybill'::regnamespace")) {
+      row.next();
+      return row.getLong(1);
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private void prepare(String... ids) {
+    new Schema(ledger).migrate();
+    new Queues(ledger).register("q", Format.JSON, true, null);
+    new Submissions(ledger)
+        .store("q", Stream.of(ids).map(id -> job(id, "{\"n\":1}")).toList(), "test");
+  }
+
+  private String sqlSubmit(String queue, String id, String json) {
+    return db.column("select waybill.submit(?, ?, ?::jsonb)", queue, id, json).get(0);
+  }
+
+  private LedgerClaims claims() {
+    return new LedgerClaims(ledger, "q", 1, new Receipts(ledger));
+  }
+
+  private Answer ask(String id) {
+    Envelope envelope = new Envelope(id, "{\"n\":1}".getBytes(UTF_8), 0, null);
+    return claims().claim(new Claims.Request(id, envelope, ++tokens, "c", 1)).join();
+  }
+
+  private Claim claim(String id) {
+    return ((Answer.Granted) ask(id)).claim();
+  }
+
+  private void beat(long worker, Long... claims) {
+    try (Connection connection = db.connect()) {
+      Sql.of(Claim.class, "heartbeat")
+          .run(
+              connection,
+              new Parameters()
+                  .with("worker", worker)
+                  .with("name", "w")
+                  .with("lapse", LAPSE.toMillis())
+                  .with("claims", claims)
+                  .with("queues", new String[0])
+                  .with("waiting", new long[0])
+                  .with("troubles", new String[0]));
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private void steadyJudge() {
+    beat(JUDGE);
+    db.execute("update waybill.worker set steady_since = now() - interval '1 minute'");
+  }
+
+  private void crash() {
+    steadyJudge();
+    db.execute("update waybill.job set started_at = now() - interval '1 minute'");
+    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).isNotEmpty();
+  }
+
+  private static NewJob job(String id, String json) {
+    return new NewJob(id, json.getBytes(UTF_8));
+  }
+}
