@@ -4,14 +4,19 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPac
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
   private static final JavaClasses SOURCE =
@@ -21,18 +26,23 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "job, api",
-    "runtime, api job",
+    "runtime, api",
+    "job, api runtime.text",
     "ledger, api job runtime",
     "broker, api job runtime",
-    "worker, api job runtime ledger broker",
-    "model, api job runtime ledger",
-    "ops, api job runtime ledger broker worker",
-    "http, api job runtime ledger broker worker ops",
-    "app, api job runtime ledger broker worker model ops http",
-    "cli, api job runtime ledger broker worker model ops http app",
-    "testkit, api job runtime ledger broker worker",
-    "spring, api job runtime",
+    "attempt, api job runtime ledger",
+    "dispatch, api job runtime ledger broker",
+    "consume, api job runtime ledger broker attempt",
+    "maintenance, api job runtime ledger broker dispatch",
+    "call, api job runtime ledger attempt",
+    "worker, api job runtime ledger broker attempt dispatch consume maintenance call",
+    "ops, api job runtime ledger broker dispatch worker",
+    "http, api job runtime ledger dispatch worker ops",
+    "app, api job runtime ledger broker attempt dispatch worker ops http",
+    "cli, api job runtime ledger worker ops http app",
+    "karaf, api job runtime ledger worker app cli",
+    "testkit, api job runtime ledger broker consume worker",
+    "spring, api runtime",
     "example, api"
   })
   void packageUsesOnlyWhatLiesBelowIt(String name, String below) {
@@ -46,6 +56,46 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(resideInAPackage("io.waybill..").and(resideOutsideOfPackages(allowed)))
         .check(SOURCE);
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("io.waybill.(**)").should().beFreeOfCycles().check(SOURCE);
+  }
+
+  /**
+   * In {@code worker}, Camel has a component, its endpoints and their producers know each other.
+   */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "job",
+        "runtime",
+        "broker",
+        "attempt",
+        "dispatch",
+        "consume",
+        "maintenance",
+        "ledger.jobs",
+        "ledger.reports",
+        "ops"
+      })
+  void classesFormNoCycle(String name) {
+    SliceAssignment topLevelClasses =
+        new SliceAssignment() {
+          @Override
+          public SliceIdentifier getIdentifierOf(JavaClass type) {
+            return type.getName().startsWith("io.waybill." + name + ".")
+                ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
+                : SliceIdentifier.ignore();
+          }
+
+          @Override
+          public String getDescription() {
+            return "the classes of " + name;
+          }
+        };
+    slices().assignedFrom(topLevelClasses).should().beFreeOfCycles().check(SOURCE);
   }
 
   @Test
@@ -75,7 +125,7 @@ class ArchitectureTest {
   void onlyTheBrokerPackageKnowsRabbitMq() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.waybill.broker")
+        .resideOutsideOfPackage("io.waybill.broker..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("com.rabbitmq..", "org.springframework.amqp..")
@@ -86,7 +136,7 @@ class ArchitectureTest {
   void onlyTheLedgerPackageRunsSql() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.waybill.ledger")
+        .resideOutsideOfPackage("io.waybill.ledger..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "org.postgresql..")

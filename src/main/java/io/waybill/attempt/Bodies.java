@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.Format;
+import io.waybill.job.JsonCopy;
 import io.waybill.job.Limits;
 import io.waybill.job.Unreadable;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
-import io.waybill.runtime.text.JsonCopy;
 import io.waybill.runtime.text.JsonTokens;
 import io.waybill.runtime.text.Texts;
 import java.io.ByteArrayOutputStream;

@@ -1,7 +1,6 @@
 package io.waybill.attempt;
 
-import io.waybill.consume.Arrival;
-import io.waybill.consume.Slots;
+import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.Durations;
@@ -14,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the user's code for one queue, each piece under a time limit. */
@@ -42,18 +42,17 @@ public final class JobThreads {
     }
   }
 
-  private final Slots slots;
+  private final AtomicInteger stuck = new AtomicInteger();
   private final JobExecutor pool;
   private final Set<Run<?>> runs = ConcurrentHashMap.newKeySet();
 
-  public JobThreads(String queue, Slots slots) {
-    this.slots = slots;
+  public JobThreads(String queue) {
     pool = new JobExecutor(Threads.named(queue));
   }
 
   /** Completes once: with what {@code code} returns or throws, or when it is cut short. */
-  public <T> CompletableFuture<T> run(Arrival arrival, Duration limit, Callable<T> code) {
-    Run<T> run = new Run<>(arrival, limit, code);
+  public <T> CompletableFuture<T> run(Attempt attempt, Duration limit, Callable<T> code) {
+    Run<T> run = new Run<>(attempt, limit, code);
     runs.add(run);
     try {
       pool.execute(run);
@@ -63,11 +62,16 @@ public final class JobThreads {
     return run.outcome;
   }
 
+  /** How many threads have outlived their attempts. */
+  public int stuck() {
+    return stuck.get();
+  }
+
   /** Interrupts whatever has overrun its limit. */
   public void sweep() {
     pool.summon();
     for (Run<?> run : runs) {
-      if (run.arrival.clock.nanoTime() - run.startNanos > run.limit.toNanos()) {
+      if (run.attempt.nanoTime() - run.startNanos > run.limit.toNanos()) {
         run.cutShort(
             new TimeoutException(
                 "the attempt overran its timeout of " + Durations.format(run.limit)));
@@ -75,30 +79,30 @@ public final class JobThreads {
     }
   }
 
-  /** Interrupts whatever still runs, and returns whose it was. */
-  public List<Arrival> stop() {
+  /** Interrupts whatever still runs, and returns those claims. */
+  public List<Claim> stop() {
     pool.shutdown();
-    List<Arrival> cut = new ArrayList<>();
+    List<Claim> cut = new ArrayList<>();
     for (Run<?> run : runs) {
       if (run.cutShort(new Stopped())) {
-        cut.add(run.arrival);
+        cut.add(run.attempt.claim());
       }
     }
     return cut;
   }
 
   private final class Run<T> implements Runnable {
-    final Arrival arrival;
+    final Attempt attempt;
     final Duration limit;
     final long startNanos;
     final CompletableFuture<T> outcome = new CompletableFuture<>();
     private final Callable<T> code;
     private @Nullable Thread thread;
 
-    Run(Arrival arrival, Duration limit, Callable<T> code) {
-      this.arrival = arrival;
+    Run(Attempt attempt, Duration limit, Callable<T> code) {
+      this.attempt = attempt;
       this.limit = limit;
-      this.startNanos = arrival.clock.nanoTime();
+      this.startNanos = attempt.nanoTime();
       this.code = code;
     }
 
@@ -128,7 +132,7 @@ public final class JobThreads {
       if (inTime) {
         report.run();
       } else {
-        slots.unstuck();
+        stuck.decrementAndGet();
       }
     }
 
@@ -138,7 +142,7 @@ public final class JobThreads {
           return false;
         }
         if (thread != null) {
-          slots.stuck();
+          stuck.incrementAndGet();
           thread.interrupt();
         }
       }

@@ -2,8 +2,8 @@ package io.waybill.attempt;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.WaybillHeaders;
-import io.waybill.consume.WorkerOptions;
 import io.waybill.job.Format;
+import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.SchemaFile;

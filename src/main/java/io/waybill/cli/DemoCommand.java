@@ -2,8 +2,8 @@ package io.waybill.cli;
 
 import io.waybill.app.Application;
 import io.waybill.job.Format;
+import io.waybill.job.Input;
 import io.waybill.ops.Operations;
-import io.waybill.ops.submit.Input;
 import io.waybill.ops.submit.JobFiles;
 import io.waybill.ops.submit.JobMaker;
 import io.waybill.runtime.text.BadInput;

@@ -2,16 +2,17 @@ package io.waybill.consume;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.waybill.job.Accept;
+import io.waybill.attempt.Attempt;
+import io.waybill.broker.consume.Delivery;
+import io.waybill.consume.Arrival.Body;
 import io.waybill.job.DeliveryTable;
 import io.waybill.job.DeliveryTable.Known;
 import io.waybill.job.Envelope;
 import io.waybill.job.Footprint;
 import io.waybill.job.Limits;
-import io.waybill.ledger.jobs.Claims;
-import io.waybill.ledger.jobs.Claims.Adoption;
-import io.waybill.ledger.jobs.Claims.Answer;
-import io.waybill.ledger.jobs.Claims.Turn;
+import io.waybill.ledger.jobs.QueueLedger;
+import io.waybill.ledger.jobs.QueueLedger.Adoption;
+import io.waybill.ledger.jobs.QueueLedger.Answer;
 import io.waybill.runtime.Memory;
 import io.waybill.runtime.text.Texts;
 import java.util.Objects;
@@ -26,6 +27,9 @@ final class Admission {
   private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
   private static final String OVERDUE = "its delivery waited too long for a slot";
 
+  /** For the bodies of deliveries that have no slot yet, in all queues. */
+  private static final Memory WAITING = Memory.partOfHeap(16);
+
   /** What the worker route does next. The ledger already holds whatever that needs. */
   enum Next {
     RUN,
@@ -35,118 +39,98 @@ final class Admission {
     LEAVE
   }
 
-  /** For the bodies of deliveries that have no slot yet, in all queues. */
-  private static final Memory WAITING = Memory.partOfHeap(16);
+  private final WorkerParts worker;
+  private final QueueLedger jobs;
 
-  private final Claims claims;
-  private final Slots slots;
-  private final LiveClaims liveClaims;
-  private final Accept accept;
-
-  Admission(Claims claims, Slots slots, LiveClaims liveClaims, Accept accept) {
-    this.claims = claims;
-    this.slots = slots;
-    this.liveClaims = liveClaims;
-    this.accept = accept;
+  Admission(WorkerParts worker, QueueLedger jobs) {
+    this.worker = worker;
+    this.jobs = jobs;
   }
 
   /** A body with no room to wait in is left to the ledger, and read again when its turn comes. */
   CompletableFuture<Next> admit(Arrival arrival) {
     arrival.waitingRoom = WAITING.tryReserve(arrival.delivery.envelope().body().length);
-    arrival.spilling = arrival.waitingRoom == null;
-    return arrival.spilling ? ask(arrival) : awaitSlot(arrival);
+    if (arrival.waitingRoom == null) {
+      arrival.body = Body.UNPLACED;
+      return ask(arrival);
+    }
+    return awaitSlot(arrival);
   }
 
   /** Gives up the arrival's slot and memory, and lets its claim lapse if it still has one. */
   void release(Arrival arrival) {
     stopWaiting(arrival);
-    Slots.Slot slot = arrival.slot;
+    StartLimiter.Slot slot = arrival.slot;
     if (slot != null) {
-      liveClaims.drop(arrival.token);
+      worker.claims().drop(arrival.token);
       arrival.token = 0;
       arrival.slot = null;
-      slots.release(slot, /* started= */ arrival.claim != null);
+      arrival.runner.limiter().release(slot, /* started= */ arrival.attempt != null);
     }
   }
 
   private CompletableFuture<Next> awaitSlot(Arrival arrival) {
     arrival.delivery.placed();
-    return slots
+    return arrival
+        .runner
+        .limiter()
         .acquire(arrival.delivery, Math.min(arrival.footprint, Footprint.limit()))
         .thenCompose(
             grant -> {
-              if (grant instanceof Slots.Slot slot) {
+              if (grant instanceof StartLimiter.Slot slot) {
                 arrival.slot = slot;
-                arrival.token = liveClaims.newToken();
+                arrival.token = worker.claims().newToken();
                 stopWaiting(arrival);
-                return arrival.spilled ? restore(arrival) : ask(arrival);
-              } else if (grant == Slots.Refusal.NONE) {
+                return arrival.body == Body.HELD ? ask(arrival) : restore(arrival);
+              } else if (grant == StartLimiter.Refusal.NONE) {
                 return completedFuture(Next.LEAVE);
               }
-              return arrival.spilled
-                  ? claims
-                      .turnAway(arrival.id(), Turn.DEFERRED, OVERDUE)
-                      .thenCompose(changed -> settle(arrival, Next.NACK, OVERDUE))
-                  : ask(arrival);
+              return arrival.body == Body.HELD
+                  ? ask(arrival)
+                  : jobs.turnAway(arrival.id(), OVERDUE)
+                      .thenCompose(changed -> settle(arrival, Next.NACK, OVERDUE));
             });
-  }
-
-  private static void stopWaiting(Arrival arrival) {
-    if (arrival.waitingRoom != null) {
-      arrival.waitingRoom.release();
-      arrival.waitingRoom = null;
-    }
-  }
-
-  private CompletableFuture<Next> spill(Arrival arrival) {
-    if (arrival.delivery.envelope().messageId() == null) {
-      // Left on the broker, a message with no id would be adopted a second time.
-      return turnAway(arrival, Turn.DEFERRED, "there was no memory for it to wait in");
-    }
-    arrival.delivery.replaceBody(new byte[0]);
-    arrival.spilling = false;
-    arrival.spilled = true;
-    return awaitSlot(arrival);
   }
 
   /** If the ledger no longer has the payload, the broker does, and the nack's letter brings it. */
   private CompletableFuture<Next> restore(Arrival arrival) {
-    return claims
-        .payload(arrival.id())
+    return jobs.payload(arrival.id())
         .thenCompose(
             payload -> {
               if (payload.isEmpty()) {
                 return settle(arrival, Next.NACK, "the ledger no longer has its payload");
               }
               arrival.delivery.replaceBody(payload.get());
-              arrival.spilled = false;
+              arrival.body = Body.HELD;
               return ask(arrival);
             });
   }
 
   private CompletableFuture<Next> ask(Arrival arrival) {
-    Envelope envelope = arrival.delivery.envelope();
-    String id = arrival.id;
-    if (id == null) {
-      String messageId = envelope.messageId();
-      return messageId == null
-          ? decide(arrival, null, false)
-          : setAside(arrival, "its message_id cannot be used: " + Limits.idProblem(messageId));
+    Delivery delivery = arrival.delivery;
+    String messageId = delivery.envelope().messageId();
+    if (arrival.id != null) {
+      return jobs.claim(
+              new QueueLedger.Request(
+                  arrival.id,
+                  delivery.envelope(),
+                  arrival.token,
+                  delivery.channel(),
+                  delivery.tag()))
+          .thenCompose(answer -> answered(arrival, answer));
     }
-    return claims
-        .claim(
-            new Claims.Request(
-                id, envelope, arrival.token, arrival.delivery.channel(), arrival.delivery.tag()))
-        .thenCompose(answer -> answered(arrival, answer));
+    return messageId == null
+        ? decide(arrival, null, false)
+        : setAside(arrival, "its message_id cannot be used: " + Limits.idProblem(messageId));
   }
 
   private CompletableFuture<Next> answered(Arrival arrival, Answer answer) {
     if (answer instanceof Answer.Granted granted) {
-      arrival.claim = granted.claim();
+      arrival.attempt =
+          new Attempt(worker.ledger(), worker.id(), granted.claim(), arrival.runner.limiter());
       arrival.seq = granted.claim().seq();
       return completedFuture(Next.RUN);
-    }
-    if (answer instanceof Answer.Found found) {
+    } else if (answer instanceof Answer.Found found) {
       arrival.seq = found.seq();
       return decide(arrival, found.known(), found.queuePaused());
     }
@@ -154,7 +138,7 @@ final class Admission {
   }
 
   private CompletableFuture<Next> decide(Arrival arrival, @Nullable Known known, boolean paused) {
-    return switch (DeliveryTable.decide(known, accept)) {
+    return switch (DeliveryTable.decide(known, arrival.runner.options().accept())) {
       case SET_ASIDE ->
           setAside(
               arrival,
@@ -162,31 +146,35 @@ final class Admission {
                   ? "it was not submitted through Waybill, and the queue has accept=ledger"
                   : "its id belongs to a job with other content");
       case ACK -> {
-        arrival.shift.observer().duplicate(arrival.queue());
+        worker.observer().duplicate(arrival.queue());
         yield settle(arrival, Next.ACK, "already done; not run again");
       }
       case NACK -> settle(arrival, Next.NACK, whyNot(Objects.requireNonNull(known)));
-      case EXPIRE -> turnAway(arrival, Turn.EXPIRED, "expired before a worker started it");
+      case EXPIRE -> turnAway(arrival, "it had expired");
       case ADOPT -> adopt(arrival);
-      case CLAIM -> claimAgain(arrival, paused);
+      case CLAIM -> claimLater(arrival, paused);
     };
   }
 
   /** The job could be claimed and was not: there is no slot, a pause, or a race with another. */
-  private CompletableFuture<Next> claimAgain(Arrival arrival, boolean paused) {
-    if (arrival.spilling) {
-      return spill(arrival);
-    }
-    if (arrival.token == 0) {
-      return turnAway(arrival, Turn.DEFERRED, OVERDUE);
-    }
-    if (!paused) {
+  private CompletableFuture<Next> claimLater(Arrival arrival, boolean paused) {
+    // Left on the broker, a message with no id would be adopted a second time.
+    boolean mayWait = arrival.delivery.envelope().messageId() != null;
+    if (arrival.body == Body.UNPLACED) {
+      if (!mayWait) {
+        return turnAway(arrival, "there was no memory for it to wait in");
+      }
+      arrival.delivery.replaceBody(new byte[0]);
+      arrival.body = Body.IN_THE_LEDGER;
+      return awaitSlot(arrival);
+    } else if (arrival.slot == null) {
+      return turnAway(arrival, OVERDUE);
+    } else if (!paused) {
       return ask(arrival);
     }
-    slots.hold(true);
-    if (arrival.delivery.envelope().messageId() == null) {
-      // Left on the broker, a message with no id would be adopted a second time.
-      return turnAway(arrival, Turn.DEFERRED, "the queue is paused");
+    arrival.runner.limiter().setPaused(true);
+    if (!mayWait) {
+      return turnAway(arrival, "the queue is paused");
     }
     release(arrival);
     return admit(arrival);
@@ -196,8 +184,7 @@ final class Admission {
     boolean fresh = arrival.id == null;
     String id = Objects.requireNonNullElseGet(arrival.id, Admission::freshId);
     arrival.id = id;
-    return claims
-        .adopt(new Adoption(id, fresh, arrival.delivery.envelope(), null))
+    return jobs.adopt(new Adoption(id, fresh, arrival.delivery.envelope(), null))
         .thenCompose(seq -> ask(arrival));
   }
 
@@ -210,8 +197,7 @@ final class Admission {
             (messageId == null ? "a message" : "message '" + messageId + "'")
                 + " was set aside: "
                 + why);
-    return claims
-        .adopt(new Adoption(id, true, envelope, error))
+    return jobs.adopt(new Adoption(id, true, envelope, error))
         .thenCompose(
             seq -> {
               // The receipt belongs to the new job; the one whose id was used stays untouched.
@@ -222,10 +208,16 @@ final class Admission {
             });
   }
 
-  private CompletableFuture<Next> turnAway(Arrival arrival, Turn turn, String why) {
-    return claims
-        .turnAway(arrival.id(), turn, why)
+  private CompletableFuture<Next> turnAway(Arrival arrival, String why) {
+    return jobs.turnAway(arrival.id(), why)
         .thenCompose(changed -> changed ? settle(arrival, Next.NACK, why) : ask(arrival));
+  }
+
+  private static void stopWaiting(Arrival arrival) {
+    if (arrival.waitingRoom != null) {
+      arrival.waitingRoom.release();
+      arrival.waitingRoom = null;
+    }
   }
 
   private static CompletableFuture<Next> settle(Arrival arrival, Next next, String reason) {

@@ -1,29 +1,22 @@
 package io.waybill.consume;
 
-import io.waybill.attempt.AttemptClock;
+import io.waybill.attempt.Attempt;
 import io.waybill.attempt.UserRoute;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.Footprint;
 import io.waybill.job.Format;
-import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.Memory;
 import io.waybill.runtime.text.Texts;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One delivery on its way through the worker route. One thread at a time has it. */
-public final class Arrival {
-  final Shift shift;
+final class Arrival {
+  final Runner runner;
   final Delivery delivery;
 
   /** The heap that its attempt will take. */
   final long footprint;
-
-  public final AttemptClock clock = new AttemptClock();
-
-  /** Completes when the worker route has finished with the delivery. */
-  final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
 
   /** The job's id: the message's own, or the fresh one that it was adopted under. */
   @Nullable String id;
@@ -31,56 +24,63 @@ public final class Arrival {
   /** The job's number in the ledger; 0 until it is known. */
   long seq;
 
-  /** The claim token, from when the arrival gets a slot until it gives it up; else 0. */
-  long token;
-
-  Slots.@Nullable Slot slot;
-
   /** Its body's share of the memory for waiting; null if it got none, or waits no more. */
   Memory.@Nullable Reservation waitingRoom;
 
-  /** Its body is being left to the ledger, or has been, for want of memory to wait in. */
-  boolean spilling;
+  Body body = Body.HELD;
+  StartLimiter.@Nullable Slot slot;
 
-  boolean spilled;
+  /** The claim token, for as long as the arrival has a slot; else 0. */
+  long token;
 
-  @Nullable Claim claim;
+  @Nullable Attempt attempt;
   UserRoute.@Nullable Result result;
 
-  /** For the receipt: why the delivery is settled without an attempt's disposition. */
+  /** For the receipt: when its result was committed, or else why it is settled with no attempt. */
+  long finishedAt;
+
   String reason = "";
 
-  public Arrival(Shift shift, Delivery delivery) {
-    this.shift = shift;
+  /** Where the message's bytes are. */
+  enum Body {
+    HELD,
+    /** Held with no memory to wait in, until the ledger is known to have them. */
+    UNPLACED,
+    IN_THE_LEDGER
+  }
+
+  Arrival(Runner runner, Delivery delivery) {
+    this.runner = runner;
     this.delivery = delivery;
-    byte[] body = delivery.envelope().body();
+    byte[] bytes = delivery.envelope().body();
     this.footprint =
-        shift.options().format() == Format.JSON
-            ? Footprint.ofJson(body)
-            : Footprint.ofBytes(body.length);
+        runner.options().format() == Format.JSON
+            ? Footprint.ofJson(bytes)
+            : Footprint.ofBytes(bytes.length);
     this.id = delivery.envelope().usableId();
   }
 
   String queue() {
-    return shift.options().queue();
+    return runner.options().queue();
   }
 
   String id() {
     return Objects.requireNonNull(id);
   }
 
-  public Claim claim() {
-    return Objects.requireNonNull(claim);
+  Attempt attempt() {
+    return Objects.requireNonNull(attempt);
   }
 
-  public UserRoute.Result result() {
+  UserRoute.Result result() {
     return Objects.requireNonNull(result);
   }
 
   /** The start of a log line. */
   @Override
   public String toString() {
-    String job = "queue=" + queue() + " job=" + Texts.oneLine(String.valueOf(id));
-    return claim == null ? job : job + " attempt=" + claim.attempt();
+    return attempt != null
+        ? attempt.toString()
+        : "queue=" + queue() + " job=" + Texts.oneLine(String.valueOf(id));
   }
 }

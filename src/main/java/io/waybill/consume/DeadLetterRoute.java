@@ -6,13 +6,13 @@ import io.waybill.broker.consume.Subscription;
 import io.waybill.job.LetterTable.Effect;
 import io.waybill.job.Receipt.Direction;
 import io.waybill.job.Receipt.Settlement;
+import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.JdbcSteps;
 import io.waybill.ledger.jobs.Letters;
 import io.waybill.ledger.jobs.Letters.Filing;
 import io.waybill.ledger.jobs.Letters.Letter;
-import io.waybill.worker.BundleRoutes;
-import io.waybill.worker.Node;
+import io.waybill.runtime.AsyncStep;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.camel.Exchange;
@@ -20,26 +20,24 @@ import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.RouteDefinition;
 
 /** The dead-letter route of one queue: each letter is filed in the ledger, and only then acked. */
-final class DeadLetterRoute implements BundleRoutes.Definition {
+final class DeadLetterRoute {
   private static final String DELIVERY = "delivery";
 
-  private final Node node;
+  private final WorkerParts worker;
   private final String queue;
   private final Subscription subscription;
   private final Supplier<WorkerOptions> options;
   private final Letters letters;
 
-  DeadLetterRoute(
-      Node node, String queue, Subscription subscription, Supplier<WorkerOptions> options) {
-    this.node = node;
-    this.queue = queue;
+  DeadLetterRoute(WorkerParts worker, Subscription subscription, Supplier<WorkerOptions> options) {
+    this.worker = worker;
+    this.queue = options.get().queue();
     this.subscription = subscription;
     this.options = options;
-    this.letters = new Letters(node.ledger(), queue);
+    this.letters = new Letters(worker.ledger(), queue);
   }
 
-  @Override
-  public RouteDefinition define(RouteBuilder builder) {
+  RouteDefinition define(RouteBuilder builder) {
     RouteDefinition route =
         builder.fromF(
             "spring-rabbitmq:%s?queues=%s&acknowledgeMode=MANUAL&prefetchCount=%s"
@@ -51,16 +49,16 @@ final class DeadLetterRoute implements BundleRoutes.Definition {
         .process(exchange -> exchange.setProperty(DELIVERY, subscription.pin(exchange)))
         .policy(JdbcSteps.policy(this::groupCommit))
         .setBody(builder.constant(Letters.FILE.text()))
-        .to(BundleRoutes.JDBC)
+        .to(JdbcSteps.ENDPOINT)
         .end()
         .process(this::ack);
     return route;
   }
 
-  private JdbcSteps.Async groupCommit(JdbcSteps.Statement file) {
+  private AsyncStep.Start groupCommit(JdbcSteps.Statement file) {
     GroupCommit<Letter, Filing> group =
         new GroupCommit<>(
-            node.ledger(),
+            worker.ledger(),
             all -> {
               List<Filing> filings = letters.match(all, options.get().accept());
               file.run(letters.file(filings));
@@ -78,12 +76,14 @@ final class DeadLetterRoute implements BundleRoutes.Definition {
   private void ack(Exchange exchange) {
     Filing filing = (Filing) exchange.getMessage().getBody();
     Delivery delivery = exchange.getProperty(DELIVERY, Delivery.class);
-    node.receipts()
+    worker
+        .receipts()
         .add(
             delivery.settle(
-                Settlement.ACK, filing.seq(), Direction.LETTER, filing.letter().reason()));
+                Settlement.ACK, filing.seq(), Direction.LETTER, filing.letter().reason()),
+            0);
     if (filing.effect() == Effect.REDISPATCH || filing.effect() == Effect.ADOPT) {
-      node.wakeRelay();
+      worker.wakeRelay().run();
     }
   }
 }

@@ -2,7 +2,6 @@ package io.waybill.consume;
 
 import io.waybill.ledger.db.Ledger;
 import io.waybill.runtime.text.Durations;
-import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +13,9 @@ public final class Drain {
   private static final Logger LOG = LoggerFactory.getLogger(Drain.class);
   private static final long LOOK_MILLIS = 20;
 
-  private final Node node;
   private volatile @Nullable Duration grace;
 
-  public Drain(Node node, @Nullable Duration grace) {
-    this.node = node;
+  public Drain(@Nullable Duration grace) {
     this.grace = grace;
   }
 
@@ -27,17 +24,17 @@ public final class Drain {
     grace = shorter;
   }
 
-  /** Stops the claims of {@code workers}, and answers whether their jobs all came to an end. */
-  public boolean await(Collection<QueueWorker> workers) {
-    workers.forEach(QueueWorker::drain);
+  /** Stops the claims of {@code consumers}, and answers whether their jobs all came to an end. */
+  public boolean await(Collection<QueueConsumer> consumers, Ledger ledger) {
+    consumers.forEach(QueueConsumer::drain);
     long start = System.nanoTime();
     String said = "";
     while (true) {
-      int running = workers.stream().mapToInt(QueueWorker::jobsInFlight).sum();
+      int running = consumers.stream().mapToInt(QueueConsumer::jobsInFlight).sum();
       if (running == 0) {
         return true;
       }
-      Ledger ledger = node.ledger();
+
       Duration limit = grace;
       if (ledger.halt().cause().isPresent()
           || (limit != null && System.nanoTime() - start >= limit.toNanos())) {

@@ -1,5 +1,8 @@
 package io.waybill.consume;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.waybill.attempt.Attempt;
 import io.waybill.attempt.CommitRoute;
 import io.waybill.attempt.JobThreads;
 import io.waybill.job.Footprint;
@@ -8,19 +11,24 @@ import io.waybill.job.Receipt.Direction;
 import io.waybill.job.Receipt.Settlement;
 import io.waybill.job.RetryPolicy.Failure;
 import io.waybill.job.Unreadable;
-import io.waybill.ledger.db.GroupCommit;
+import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.db.JdbcSteps;
-import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Claims;
-import io.waybill.ledger.jobs.Dispositions;
-import io.waybill.ledger.jobs.Dispositions.Done;
-import io.waybill.ledger.jobs.Dispositions.Failed;
+import io.waybill.ledger.db.JdbcSteps.Statement;
+import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.QueueLedger;
+import io.waybill.ledger.jobs.QueueLedger.Commit;
+import io.waybill.ledger.jobs.QueueLedger.Done;
+import io.waybill.ledger.jobs.QueueLedger.Failed;
+import io.waybill.runtime.AsyncStep;
+import io.waybill.runtime.BundleRoutes;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Processor;
@@ -31,22 +39,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The steps that {@code routes/waybill-worker.yaml} names, in its order. */
-public final class WorkerSteps {
+final class WorkerSteps {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerSteps.class);
   private static final String ARRIVAL = "arrival";
   private static final String CLAIMED = "claimed";
-
-  /** What the steps need of the worker around them. */
-  public interface Owner {
-    /** Pins the exchange's delivery. Null if no user's route is running to take it. */
-    @Nullable Arrival pin(Exchange exchange);
-
-    /** The ledger has a job that is, or will be, due. */
-    void jobIsPending();
-
-    /** A delivery could be neither acked nor nacked, and only closing its channel frees it. */
-    void deliveryIsStranded();
-  }
 
   /** Sends an exchange down the error path when the ledger already holds all there is to say. */
   private static final class NotRun extends RuntimeException {
@@ -57,31 +53,44 @@ public final class WorkerSteps {
     }
   }
 
-  private final Owner owner;
-  private final Ledger ledger;
-  private final Claims claims;
-  private final Dispositions dispositions;
+  private final WorkerParts worker;
+  private final QueueLedger jobs;
+  private final Admission admission;
+  private final Function<Exchange, @Nullable Arrival> pinner;
+  private final Runnable onStranded;
 
-  public WorkerSteps(Owner owner, Ledger ledger, Claims claims, Dispositions dispositions) {
-    this.owner = owner;
-    this.ledger = ledger;
-    this.claims = claims;
-    this.dispositions = dispositions;
+  /**
+   * @param pinner pins an exchange's delivery, or gives null if no user's route is there to take it
+   * @param onStranded told when a delivery could be neither acked nor nacked, so that only closing
+   *     its channel frees it
+   */
+  WorkerSteps(
+      WorkerParts worker,
+      QueueLedger jobs,
+      Function<Exchange, @Nullable Arrival> pinner,
+      Runnable onStranded) {
+    this.worker = worker;
+    this.jobs = jobs;
+    this.admission = new Admission(worker, jobs);
+    this.pinner = pinner;
+    this.onStranded = onStranded;
   }
 
-  public void bind(Registry beans, String queue) {
-    String prefix = "waybill/" + queue + "/";
+  void addRoute(CamelContext context, WorkerOptions options) throws Exception {
+    Registry beans = context.getRegistry();
+    String prefix = "waybill/" + options.queue() + "/";
     beans.bind(prefix + "pin", (Processor) this::pin);
-    beans.bind(prefix + "claim", JdbcSteps.async(WorkerSteps::claim));
-    beans.bind(prefix + "run", JdbcSteps.async(WorkerSteps::run));
+    beans.bind(prefix + "claim", new AsyncStep(this::claim));
+    beans.bind(prefix + "run", new AsyncStep(this::run));
     beans.bind(prefix + "commit-result", JdbcSteps.policy(this::commitResult));
     beans.bind(prefix + "ack", (Processor) exchange -> settle(exchange, Settlement.ACK));
     beans.bind(prefix + "commit-failure", JdbcSteps.policy(this::commitFailure));
     beans.bind(prefix + "nack", (Processor) this::nack);
+    BundleRoutes.addWorker(context, options.queue(), options.prefetch());
   }
 
   private void pin(Exchange exchange) {
-    Arrival arrival = owner.pin(exchange);
+    Arrival arrival = pinner.apply(exchange);
     if (arrival == null) {
       exchange.setRouteStop(true);
       return;
@@ -99,12 +108,9 @@ public final class WorkerSteps {
             });
   }
 
-  private static CompletableFuture<?> claim(Exchange exchange) {
-    Arrival arrival = arrival(exchange);
-    return arrival
-        .shift
-        .admission()
-        .admit(arrival)
+  private CompletableFuture<?> claim(Exchange exchange) {
+    return admission
+        .admit(arrival(exchange))
         .thenAccept(
             next -> {
               exchange.setProperty(CLAIMED, next == Admission.Next.RUN);
@@ -115,46 +121,43 @@ public final class WorkerSteps {
             });
   }
 
-  private static CompletableFuture<?> run(Exchange exchange) {
+  private CompletableFuture<?> run(Exchange exchange) {
     Arrival arrival = arrival(exchange);
-    Shift shift = arrival.shift;
     String tooLarge = Footprint.problem("payload", arrival.footprint);
     if (tooLarge != null) {
       throw new Unreadable(tooLarge);
     }
+    Runner runner = arrival.runner;
+    Attempt attempt = arrival.attempt();
     byte[] payload = arrival.delivery.envelope().body();
     long start = System.nanoTime();
-    return shift
+    return runner
         .threads()
-        .run(
-            arrival,
-            shift.options().timeout(),
-            () -> shift.userRoute().run(shift.holds().attempt(arrival), payload))
+        .run(attempt, runner.options().timeout(), () -> runner.route().run(attempt, payload))
         .whenComplete(
-            (result, thrown) -> shift.observer().ran(arrival.queue(), System.nanoTime() - start))
+            (result, thrown) -> worker.observer().ran(arrival.queue(), System.nanoTime() - start))
         .thenAccept(result -> arrival.result = result);
   }
 
-  private JdbcSteps.Async commitResult(JdbcSteps.Statement done) {
-    GroupCommit<Done, Boolean> group =
-        new GroupCommit<>(
-            ledger,
-            all -> Dispositions.committed(all.size(), done.run(dispositions.done(all))),
-            each -> each.result().length);
+  private AsyncStep.Start commitResult(Statement done) {
+    Function<Done, CompletableFuture<Commit>> group = jobs.results(done);
     return exchange -> {
       Arrival arrival = arrival(exchange);
-      CommitRoute onCommit = arrival.shift.commitRoute();
+      CommitRoute onCommit = arrival.runner.onCommit();
       long start = System.nanoTime();
-      CompletableFuture<Boolean> committed =
+      CompletableFuture<Commit> committed =
           onCommit == null
-              ? group.add(new Done(arrival.claim(), arrival.result().json()))
-              : onCommit.commit(arrival, done);
+              ? group.apply(new Done(arrival.attempt().claim(), arrival.result().json()))
+              : onCommit.commit(arrival.attempt(), arrival.result(), done);
       return committed.thenAccept(
-          held -> {
-            if (held) {
-              arrival.shift.observer().done(arrival.queue(), System.nanoTime() - start);
+          commit -> {
+            if (commit instanceof Commit.Held held) {
+              arrival.finishedAt = held.finishedAt();
+              worker.observer().done(arrival.queue(), System.nanoTime() - start);
             } else {
-              fenced(arrival);
+              arrival.reason =
+                  "the claim had lapsed or the job was cancelled; the result was dropped";
+              LOG.warn("{} committed nothing: {}", arrival, arrival.reason);
               exchange.setProperty(CLAIMED, false);
               exchange.setException(new NotRun());
             }
@@ -162,74 +165,66 @@ public final class WorkerSteps {
     };
   }
 
-  private JdbcSteps.Async commitFailure(JdbcSteps.Statement fail) {
-    GroupCommit<Failed, Boolean> group =
-        new GroupCommit<>(
-            ledger, all -> Dispositions.committed(all.size(), fail.run(dispositions.failed(all))));
+  private AsyncStep.Start commitFailure(Statement fail) {
+    Function<Failed, CompletableFuture<Boolean>> group = jobs.failures(fail);
     return exchange -> {
       Arrival arrival = arrival(exchange);
       Throwable thrown = caught(exchange);
-      Halt.ifOutOfMemory(thrown);
-      if (thrown instanceof JobThreads.Stopped || ledger.halt().cause().isPresent()) {
+      if (thrown instanceof JobThreads.Stopped || worker.ledger().halt().cause().isPresent()) {
         // A stop hands the job back, a halt lets it lapse, and the delivery goes with its channel.
         exchange.setRouteStop(true);
-        return CompletableFuture.completedFuture(null);
+        return completedFuture(null);
       }
+      Claim claim = arrival.attempt().claim();
       double jitter = ThreadLocalRandom.current().nextDouble();
-      Failure failure =
-          arrival.shift.options().retry().judge(thrown, arrival.claim().failures(), jitter);
+      Failure failure = arrival.runner.options().retry().judge(thrown, claim.failures(), jitter);
       return group
-          .add(new Failed(arrival.claim(), failure))
+          .apply(new Failed(claim, failure))
           .thenAccept(held -> report(arrival, failure, held, thrown));
     };
   }
 
   private void nack(Exchange exchange) {
-    Arrival arrival = arrival(exchange);
     Throwable thrown = caught(exchange);
-    Halt.ifOutOfMemory(thrown);
-    if (arrival.claim == null && !(thrown instanceof NotRun)) {
+    if (arrival(exchange).attempt == null && !(thrown instanceof NotRun)) {
       // The ledger has not answered for this delivery, so it is not Waybill's to settle.
       exchange.setException(thrown);
       return;
     }
     settle(exchange, Settlement.NACK);
-    owner.jobIsPending();
+    worker.wakeRelay().run();
   }
 
   private void settle(Exchange exchange, Settlement how) {
     Arrival arrival = arrival(exchange);
     Receipt receipt = arrival.delivery.settle(how, arrival.seq, Direction.DELIVERY, arrival.reason);
-    arrival.shift.observer().settled(arrival.queue(), receipt);
+    worker.observer().settled(arrival.queue(), receipt);
     if (arrival.seq != 0) {
-      claims.record(receipt);
+      jobs.record(receipt, arrival.finishedAt);
     }
   }
 
   private void finish(Exchange exchange, Arrival arrival) {
-    arrival.shift.admission().release(arrival);
-    arrival.ended.complete(null);
+    admission.release(arrival);
+    if (arrival.attempt != null) {
+      arrival.attempt.end();
+    }
     Exception failure = exchange.getException();
-    if (failure != null && !arrival.delivery.isSettled() && !arrival.shift.slots().isClosed()) {
+    if (failure != null && !arrival.delivery.isSettled() && !arrival.runner.limiter().isClosed()) {
       LOG.error("{} is left unsettled: {}", arrival, Texts.rootMessage(failure));
-      owner.deliveryIsStranded();
+      onStranded.run();
     }
     exchange.setException(null);
   }
 
-  private static void fenced(Arrival arrival) {
-    arrival.reason = "the claim had lapsed or the job was cancelled; the result was dropped";
-    LOG.warn("{} committed nothing: {}", arrival, arrival.reason);
-  }
-
-  private static void report(Arrival arrival, Failure failure, boolean held, Throwable thrown) {
+  private void report(Arrival arrival, Failure failure, boolean held, Throwable thrown) {
     String error = Texts.oneLine(failure.error()) + origin(thrown);
     String delay = Durations.format(failure.delay());
     if (!held) {
       LOG.warn("{} failed after its claim had ended: {}", arrival, error);
       return;
     }
-    arrival.shift.observer().failed(arrival.queue(), failure.outcome());
+    worker.observer().failed(arrival.queue(), failure.outcome());
     switch (failure.outcome()) {
       case FAILED -> LOG.warn("{} failed, and runs again in {}: {}", arrival, delay, error);
       case POSTPONED -> LOG.debug("{} runs again in {}: {}", arrival, delay, error);
@@ -253,6 +248,7 @@ public final class WorkerSteps {
 
   private static Throwable caught(Exchange exchange) {
     Throwable caught = (Throwable) exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT);
+    Halt.ifOutOfMemory(caught);
     return caught instanceof JobThreads.Threw threw ? threw.thrown : caught;
   }
 }

@@ -3,38 +3,35 @@ package io.waybill.dispatch;
 import io.waybill.broker.publish.Publication;
 import io.waybill.broker.publish.Publisher;
 import io.waybill.job.PublishOutcome;
-import io.waybill.ledger.db.JdbcSteps;
-import io.waybill.worker.BundleRoutes;
+import io.waybill.runtime.AsyncStep;
+import io.waybill.runtime.text.Texts;
 import java.util.concurrent.CompletableFuture;
-import org.apache.camel.AsyncProcessor;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
-import org.apache.camel.Route;
-import org.apache.camel.builder.RouteBuilder;
-import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.support.DefaultExchange;
 
 /** The publish route: pipelined confirms, then the return handler, then the outcome. */
-public final class PublishRoute implements BundleRoutes.Definition {
-  public static final String ID = "waybill-publish";
+public final class PublishRoute {
+
   private static final String PUBLICATION = "publication";
 
   private final CamelContext context;
   private final Publisher publisher;
+  private final DirectRoute route;
 
   public PublishRoute(CamelContext context, Publisher publisher) {
     this.context = context;
     this.publisher = publisher;
+    this.route = new DirectRoute(context, "waybill-publish");
   }
 
-  @Override
-  public RouteDefinition define(RouteBuilder builder) {
-    RouteDefinition route = builder.from("direct:" + ID);
-    route
-        .to(publisher.endpoint(context))
-        .process(JdbcSteps.async(PublishRoute::awaitConfirm))
-        .process(PublishRoute::handleReturn);
-    return route;
+  public void addRoute() throws Exception {
+    route.add(
+        definition ->
+            definition
+                .to(publisher.endpoint(context))
+                .process(new AsyncStep(PublishRoute::awaitConfirm))
+                .process(PublishRoute::handleReturn));
   }
 
   /** Sends {@code publication} through the route. It always ends in an outcome, never a failure. */
@@ -55,25 +52,20 @@ public final class PublishRoute implements BundleRoutes.Definition {
   }
 
   private void send(Publication publication, CompletableFuture<PublishOutcome> outcome) {
-    Route route = context.getRoute(ID);
-    if (route == null) {
-      publication.failed(new IllegalStateException("the publish route is not running"));
-      return;
-    }
+
     Exchange exchange = new DefaultExchange(context);
     exchange.setProperty(PUBLICATION, publication);
     publication.address(exchange);
-    ((AsyncProcessor) route.getProcessor())
-        .process(
-            exchange,
-            sync -> {
-              if (exchange.getException() == null) {
-                outcome.complete((PublishOutcome) exchange.getMessage().getBody());
-              } else {
-                publication.failed(exchange.getException());
-                outcome.complete(publication.answer().join());
-              }
-            });
+    route.send(
+        exchange,
+        failure -> {
+          if (failure == null) {
+            outcome.complete((PublishOutcome) exchange.getMessage().getBody());
+          } else {
+            publication.failed(failure);
+            outcome.complete(new PublishOutcome.Unknown(Texts.rootMessage(failure)));
+          }
+        });
   }
 
   private static CompletableFuture<?> awaitConfirm(Exchange exchange) {

@@ -1,169 +1,230 @@
 package io.waybill.dispatch;
 
+import io.waybill.broker.Broker;
 import io.waybill.broker.publish.Publication;
-import io.waybill.consume.QueueWorker;
 import io.waybill.job.PublishOutcome;
 import io.waybill.ledger.db.JdbcSteps;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.SqlErrors;
 import io.waybill.ledger.jobs.Dispatches;
 import io.waybill.ledger.jobs.Dispatches.Dispatch;
 import io.waybill.ledger.jobs.Dispatches.Due;
 import io.waybill.ledger.jobs.Dispatches.Published;
+import io.waybill.runtime.AsyncStep;
+import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Outage;
+import io.waybill.runtime.Progress;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.Texts;
-import io.waybill.worker.BundleRoutes;
-import io.waybill.worker.Node;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import org.apache.camel.AsyncProcessor;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
-import org.apache.camel.Route;
-import org.apache.camel.builder.RouteBuilder;
-import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.support.DefaultExchange;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The only way into a queue: first dispatch, scheduled job, retry, replay and retransmission. */
 public final class Relay {
-  public static final String ID = "waybill-relay";
+  private static final String ID = "waybill-relay";
   private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
   private static final String PASS = "pass";
   private static final Duration IDLE = Duration.ofSeconds(1);
   private static final Duration OTHERS_AT_WORK = Duration.ofMillis(50);
+  private static final Duration SOON = Duration.ofMillis(5);
   private static final Duration UNTIL_REPORTED = Duration.ofSeconds(2);
+
+  /** For one queue: one being leased, one with the broker, and one having its outcomes recorded. */
+  private static final int PASSES_OUT = 3;
 
   /** With this much awaiting confirms, only small batches are leased, however many queues wait. */
   private static final long BYTES_OUT = 16L * 1024 * 1024;
 
-  private static final int RECORDERS = 3;
-
-  /** One trip through the relay route. */
+  /** One trip through the relay route, for the jobs of one lease. */
   private static final class Pass {
-    final CompletableFuture<Exchange> ended = new CompletableFuture<>();
-    volatile long bytes;
+    final String queue;
+    final CompletableFuture<List<Published>> ended = new CompletableFuture<>();
+    volatile List<Dispatch> leased;
     volatile List<Published> published = List.of();
+
+    Pass(String queue, List<Dispatch> leased) {
+      this.queue = queue;
+      this.leased = leased;
+    }
+
+    long bytes() {
+      return leased.stream().mapToLong(job -> job.payload().length).sum();
+    }
   }
 
-  private final Node node;
+  private final CamelContext context;
   private final Ledger ledger;
+  private final Broker broker;
+  private final PublishRoute publishRoute;
+  private final BiConsumer<String, PublishOutcome> observer;
+  private final Runnable wake;
   private final Dispatches dispatches;
+  private final DirectRoute route;
   private final Outage publishing = new Outage("the broker to take publishes");
-  private final Map<String, Pass> passOfQueue = new HashMap<>();
+  private final List<Pass> background = new ArrayList<>();
 
   // A confirm arrives on the connection's own thread, which must not wait for the database.
-  private final ThreadPoolExecutor recorders =
-      new ThreadPoolExecutor(
-          RECORDERS,
-          RECORDERS,
-          1,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          Threads.named("outcomes"));
+  private final Executor recorders = Threads.upTo(PASSES_OUT, "outcomes");
+  private volatile long noticeNanos = System.nanoTime() - IDLE.toNanos();
   private boolean failedLastTime;
   private long failingSinceNanos;
 
-  public Relay(Node node, Ledger ledger) {
-    this.node = node;
+  /** {@code wake} has {@link #runOnce} called at once, in a process that calls it at all. */
+  public Relay(
+      CamelContext context,
+      Ledger ledger,
+      Broker broker,
+      PublishRoute publishRoute,
+      BiConsumer<String, PublishOutcome> observer,
+      Runnable wake) {
+    this.context = context;
     this.ledger = ledger;
+    this.broker = broker;
+    this.publishRoute = publishRoute;
+    this.observer = observer;
+    this.wake = wake;
     this.dispatches = new Dispatches(ledger);
-    recorders.allowCoreThreadTimeOut(true);
+    this.route = new DirectRoute(context, ID);
   }
 
   /** The relay route: due jobs from the ledger, then the publish route, then the outcomes. */
-  public RouteDefinition define(RouteBuilder builder) {
-    RouteDefinition route = builder.from("direct:" + ID);
-    route
-        .setBody(builder.constant(Dispatches.LEASE.text()))
-        .to(BundleRoutes.JDBC)
-        .filter(exchange -> !exchange.getMessage().getBody(List.class).isEmpty())
-        .process(JdbcSteps.async(this::publishAll))
-        .setBody(builder.constant(Dispatches.OUTCOMES.text()))
-        .to(BundleRoutes.JDBC);
-    return route;
+  public void addRoute() throws Exception {
+    route.add(
+        definition ->
+            definition
+                // Jobs that were leased as they were stored are in hand already.
+                .filter(exchange -> pass(exchange).leased.isEmpty())
+                .setBody()
+                .constant(Dispatches.LEASE.text())
+                .to(JdbcSteps.ENDPOINT)
+                .process(
+                    exchange -> pass(exchange).leased = Dispatches.leased(JdbcSteps.rows(exchange)))
+                .end()
+                .filter(exchange -> !pass(exchange).leased.isEmpty())
+                .process(new AsyncStep(this::publishAll))
+                .setBody()
+                .constant(Dispatches.OUTCOMES.text())
+                .to(JdbcSteps.ENDPOINT));
+  }
+
+  /** Has a worker's relay look at once for jobs that have become due. */
+  public void wake() {
+    wake.run();
+  }
+
+  /** The same for a notice from SQL, where one submit notifies for others that commit after it. */
+  public void notice() {
+    noticeNanos = System.nanoTime();
+    wake();
   }
 
   /**
-   * Runs the relay once for the caller's own jobs, and gives each outcome by the job's number. A
-   * job has none if it is not pending, not due, or in another relay's hands. Call it outside any
-   * transaction, from several threads if need be.
-   *
-   * @throws ServerFailure if a server is away or blocks publishers; the jobs stay stored
+   * Publishes those of the caller's own jobs that are pending, due and in no other relay's hands.
+   * It stops at the first trouble: the jobs are stored, and the workers' relays back off properly.
+   * Call it outside any transaction.
    */
-  public Map<Long, PublishOutcome> dispatch(String queue, List<Long> seqs) {
-    Map<Long, PublishOutcome> outcomes = new HashMap<>();
-    for (int from = 0; from < seqs.size(); from += Dispatches.BATCH) {
-      List<Long> left =
-          new ArrayList<>(seqs.subList(from, Math.min(seqs.size(), from + Dispatches.BATCH)));
-      // A lease of large payloads takes fewer than it is offered.
-      boolean progress = true;
-      while (progress && !left.isEmpty()) {
-        node.broker().publisher().checkReady();
-        finish(start(Dispatches.own(queue, left)))
-            .forEach(each -> outcomes.put(each.dispatch().seq(), each.outcome()));
-        progress = left.removeIf(outcomes::containsKey);
+  public Sent dispatch(String queue, long[] seqs, Progress progress) {
+    Sent sent = new Sent();
+    Deque<Pass> out = new ArrayDeque<>();
+    try {
+      for (int next = 0; next < seqs.length && sent.trouble() == null; ) {
+        checkReady();
+        List<Long> offered =
+            Arrays.stream(seqs, next, Math.min(seqs.length, next + Dispatches.BATCH))
+                .boxed()
+                .toList();
+        Pass pass = start(new Pass(queue, List.of()), Dispatches.own(queue, offered));
+        out.add(pass);
+        // A lease of large payloads takes only the first of those that it is offered.
+        boolean cutShort = pass.bytes() >= Dispatches.BATCH_BYTES;
+        next +=
+            cutShort
+                ? 1
+                    + pass.leased.stream()
+                        .mapToInt(job -> offered.indexOf(job.seq()))
+                        .max()
+                        .orElse(0)
+                : offered.size();
+        while (out.size() >= (cutShort ? 1 : PASSES_OUT)) {
+          sent.await(out.remove().ended);
+        }
+        progress.reached("dispatched", next);
       }
+    } catch (ServerFailure e) {
+      sent.failed(e);
     }
-    return outcomes;
+    out.forEach(pass -> sent.await(pass.ended));
+    return sent;
+  }
+
+  /** Fails if the broker is away or blocks publishers. Nothing is leased then. */
+  void checkReady() {
+    broker.publisher().checkReady();
+    if (!route.isRunning()) {
+      throw ServerFailure.outage("Waybill is starting or stopping", null);
+    }
+  }
+
+  /** Publishes the jobs of a lease that the caller has taken, and records their outcomes. */
+  CompletableFuture<List<Published>> send(String queue, List<Dispatch> leased) {
+    return start(new Pass(queue, leased), new Parameters()).ended;
   }
 
   /**
-   * Starts a pass for each queue that has jobs due and no pass under way, and says how long until
-   * there may be more. It waits for no confirm, so a slow queue holds up no other.
+   * Starts a pass for each queue that has jobs due, and says how long until there may be more. It
+   * waits for no confirm, so a slow queue holds up no other.
    */
   public Duration runOnce() {
-    forgetEndedPasses();
-    if (failedLastTime && !canPublish()) {
+    List<Pass> ended = background.stream().filter(pass -> pass.ended.isDone()).toList();
+    background.removeAll(ended);
+    ended.forEach(pass -> Blocking.join(pass.ended));
+    if (!route.isRunning()) {
+      return OTHERS_AT_WORK;
+    } else if (failedLastTime && !canPublish()) {
       return IDLE;
     }
-    List<Duration> rests = new ArrayList<>(List.of(IDLE));
+    Duration sinceNotice = Duration.ofNanos(System.nanoTime() - noticeNanos);
+    List<Duration> rests = new ArrayList<>(List.of(IDLE, sinceNotice.plus(SOON)));
     for (Due due : dispatches.nextDue()) {
-      if (passOfQueue.containsKey(due.queue())) {
-        continue;
-      }
       if (due.in().compareTo(Duration.ZERO) > 0) {
         rests.add(due.in());
-      } else if (canPublish()) {
-        startPass(due.queue());
-        rests.add(OTHERS_AT_WORK);
-      } else {
-        break;
+      } else if (background.stream().filter(pass -> pass.queue.equals(due.queue())).count()
+              < PASSES_OUT
+          && canPublish()) {
+        rests.add(startInBackground(due.queue()));
       }
     }
     return Collections.min(rests);
   }
 
-  private void startPass(String queue) {
-    long bytesOut = passOfQueue.values().stream().mapToLong(pass -> pass.bytes).sum();
-    Pass pass = start(Dispatches.due(queue, /* small= */ bytesOut >= BYTES_OUT));
-    if (pass.ended.isDone() && finish(pass).isEmpty()) {
-      return;
+  private Duration startInBackground(String queue) {
+    boolean small = background.stream().mapToLong(Pass::bytes).sum() >= BYTES_OUT;
+    Pass pass = start(new Pass(queue, List.of()), Dispatches.due(queue, small));
+    background.add(pass);
+    if (!pass.leased.isEmpty()) {
+      var unused = pass.ended.whenComplete((published, failure) -> wake());
     }
-    passOfQueue.put(queue, pass);
-    var unused = pass.ended.thenRun(node::wakeRelay);
+    return pass.leased.size() == Dispatches.BATCH ? Duration.ZERO : OTHERS_AT_WORK;
   }
 
-  private void forgetEndedPasses() {
-    List<Pass> ended = passOfQueue.values().stream().filter(pass -> pass.ended.isDone()).toList();
-    passOfQueue.values().removeAll(ended);
-    ended.forEach(this::finish);
-  }
-
-  /** Nothing is leased for a broker that cannot take it, so an outage rewrites no backlog. */
   private boolean canPublish() {
     try {
-      node.broker().publisher().checkReady();
+      checkReady();
       publishing.ended();
       failedLastTime = false;
     } catch (ServerFailure e) {
@@ -172,7 +233,7 @@ public final class Relay {
       }
       // By then, a broker that is away altogether has been reported as that.
       if (System.nanoTime() - failingSinceNanos > UNTIL_REPORTED.toNanos()
-          && node.broker().outage().cause().isEmpty()) {
+          && broker.outage().cause().isEmpty()) {
         publishing.began(String.valueOf(e.getMessage()));
       }
       failedLastTime = true;
@@ -181,67 +242,67 @@ public final class Relay {
   }
 
   /** Leases on the calling thread, and leaves the confirms and the outcomes to others. */
-  private Pass start(Parameters lease) {
-    Pass pass = new Pass();
-    Exchange exchange = new DefaultExchange(node.context());
-    Route route = node.context().getRoute(ID);
-    if (route == null || !node.context().getRouteController().getRouteStatus(ID).isStarted()) {
-      pass.ended.complete(exchange);
-      return pass;
-    }
+  private Pass start(Pass pass, Parameters lease) {
+    Exchange exchange = new DefaultExchange(context);
     exchange.setProperty(PASS, pass);
     JdbcSteps.bind(exchange, lease);
-    ((AsyncProcessor) route.getProcessor())
-        .process(exchange, sync -> pass.ended.complete(exchange));
+    route.send(
+        exchange,
+        failure -> {
+          if (failure == null) {
+            pass.ended.complete(pass.published);
+          } else {
+            pass.ended.completeExceptionally(explain(failure));
+          }
+        });
     return pass;
   }
 
-  private List<Published> finish(Pass pass) {
-    Exception failure = pass.ended.join().getException();
-    if (failure != null) {
-      throw ledger.explain(failure);
+  private RuntimeException explain(Exception failure) {
+    if (SqlErrors.find(failure).isPresent()) {
+      return ledger.explain(failure);
     }
-    return pass.published;
+    return route.isRunning()
+        ? new IllegalStateException(failure)
+        : ServerFailure.outage("Waybill has stopped", failure);
   }
 
   /** Every publish is sent before the first confirm is awaited. */
   private CompletableFuture<?> publishAll(Exchange exchange) {
-    Pass pass = exchange.getProperty(PASS, Pass.class);
-    List<Dispatch> leased = Dispatches.leased(JdbcSteps.rows(exchange));
-    pass.bytes = leased.stream().mapToLong(job -> job.payload().length).sum();
-    List<CompletableFuture<Published>> sent = leased.stream().map(this::publish).toList();
+    Pass pass = pass(exchange);
+    List<CompletableFuture<Published>> sent =
+        pass.leased.stream().map(job -> publish(pass.queue, job)).toList();
     return CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new))
         .thenRunAsync(
             () -> {
               pass.published = sent.stream().map(CompletableFuture::join).toList();
-              report(pass.published);
-              JdbcSteps.bind(exchange, Dispatches.outcomes(pass.published));
+              pass.published.forEach(each -> report(pass.queue, each));
+              JdbcSteps.bind(exchange, Dispatches.outcomes(pass.queue, pass.published));
             },
             recorders);
   }
 
-  private void report(List<Published> published) {
-    for (Published each : published) {
-      node.activity().published(each.dispatch().queue(), each.outcome());
-      if (each.outcome() instanceof PublishOutcome.TooLarge refusal) {
-        LOG.warn(
-            "queue={} job={} is dead: {}",
-            each.dispatch().queue(),
-            Texts.oneLine(each.dispatch().id()),
-            refusal.error());
-      } else if (!(each.outcome() instanceof PublishOutcome.Confirmed)) {
-        // A return means a missing binding, and a closed channel may mean a missing exchange.
-        node.existingWorker(each.dispatch().queue()).ifPresent(QueueWorker::declareAgain);
-      }
-    }
-  }
-
-  private CompletableFuture<Published> publish(Dispatch job) {
+  private CompletableFuture<Published> publish(String queue, Dispatch job) {
     Publication publication =
-        Publication.ofJob(job.queue(), job.id(), job.number(), job.ttl(), job.payload());
-    return node.publishRoute()
+        Publication.ofJob(queue, job.id(), job.number(), job.ttl(), job.payload());
+    return publishRoute
         .publish(publication)
         .thenApply(
             outcome -> new Published(job, publication.channel(), publication.tag(), outcome));
+  }
+
+  private void report(String queue, Published published) {
+    observer.accept(queue, published.outcome());
+    if (published.outcome() instanceof PublishOutcome.TooLarge refusal) {
+      LOG.warn(
+          "queue={} job={} is dead: {}",
+          queue,
+          Texts.oneLine(published.dispatch().id()),
+          refusal.error());
+    }
+  }
+
+  private static Pass pass(Exchange exchange) {
+    return exchange.getProperty(PASS, Pass.class);
   }
 }

@@ -1,21 +1,22 @@
 package io.waybill.http;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.dispatch.Submitter;
 import io.waybill.job.Due;
+import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
 import io.waybill.ops.Operations;
-import io.waybill.ops.submit.Input;
 import io.waybill.ops.submit.JobMaker;
 import io.waybill.ops.submit.JobReader;
 import io.waybill.ops.submit.Submitted;
+import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -57,18 +58,12 @@ final class Submits {
 
   private Reply one(Call call, String id) {
     String queue = call.queue().name();
-    NewJob job = maker(call).one(id, call.body().bytes());
-    Input input = new Input(Trace.attach(job, Trace.headers(call)), "the body");
-    Submitted submitted = operations.submit(queue, List.of(input).iterator(), call.bearer());
-    JobState state =
-        submitted.dispatched().tally().jobs().entrySet().stream()
-            .max(Map.Entry.comparingByValue())
-            .orElseThrow()
-            .getKey();
-    boolean created = submitted.stored() > 0;
+    NewJob made = maker(call).one(id, call.body().bytes());
+    Input input = new Input(Trace.attach(made, Trace.headers(call)), "the body");
+    Submitter.One job = operations.submit(call.queue(), input, call.bearer());
     return Reply.json(
-            created ? 201 : 200,
-            new One(queue, id, state, created, submitted.dispatched().trouble()))
+            job.created() ? 201 : 200,
+            new One(queue, id, job.state(), job.created(), job.trouble()))
         .with("Location", Urls.job(queue, id));
   }
 
@@ -95,7 +90,8 @@ final class Submits {
             return new Input(Trace.attach(line.job(), headers), line.origin());
           }
         };
-    Submitted submitted = operations.submit(call.queue().name(), inputs, call.bearer());
+    Submitted submitted =
+        operations.submit(call.queue().name(), inputs, call.bearer(), Progress.NONE);
     return Reply.json(submitted.stored() > 0 ? 201 : 200, new Many(submitted, ids));
   }
 

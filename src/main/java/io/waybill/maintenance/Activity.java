@@ -4,6 +4,8 @@ import io.waybill.job.Observer;
 import io.waybill.job.PublishOutcome;
 import io.waybill.job.Receipt;
 import io.waybill.job.RetryPolicy.Outcome;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.Throughput;
 import java.time.Duration;
 import java.util.Map;
@@ -17,24 +19,35 @@ public final class Activity implements Observer {
   private record Unrecorded(LongAdder done, LongAdder failed) {}
 
   private final Map<String, Unrecorded> queues = new ConcurrentHashMap<>();
+  private final Ledger ledger;
+  private boolean unfolded;
   private volatile Observer metrics = new Observer() {};
+
+  public Activity(Ledger ledger) {
+    this.ledger = ledger;
+  }
 
   public void tell(Observer observer) {
     metrics = observer;
   }
 
   /** Moves the counts into the ledger. Through an outage they stay here. */
-  public Duration runOnce(Throughput throughput) {
+  public Duration runOnce() {
     queues.forEach(
         (queue, counts) -> {
           long done = counts.done().sum();
           long failed = counts.failed().sum();
           if (done + failed > 0) {
-            throughput.add(queue, done, failed);
+            new Throughput(ledger).add(queue, done, failed);
             counts.done().add(-done);
             counts.failed().add(-failed);
+            unfolded = true;
           }
         });
+    if (unfolded) {
+      new QueueStats(ledger).foldCounts();
+      unfolded = false;
+    }
     return EVERY;
   }
 

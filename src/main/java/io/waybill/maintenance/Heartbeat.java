@@ -1,15 +1,16 @@
 package io.waybill.maintenance;
 
-import io.waybill.consume.QueueWorker;
+import io.waybill.dispatch.Relay;
+import io.waybill.ledger.jobs.LiveClaims;
 import io.waybill.ledger.jobs.Presence;
 import io.waybill.ledger.jobs.Presence.QueueReport;
 import io.waybill.runtime.ServerFailure;
-import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,40 +23,45 @@ public final class Heartbeat {
   /** A listening connection cannot be interrupted, so this bounds a stop. */
   private static final Duration LISTEN = Duration.ofMillis(200);
 
-  private final Node node;
   private final Presence presence;
-  private final long intervalNanos;
+  private final LiveClaims claims;
+  private final Relay relay;
+  private final Supplier<List<QueueReport>> reports;
+  private final Consumer<Set<String>> onBeat;
   private long nextBeatNanos = System.nanoTime();
   private Map<String, String> reportedTroubles = Map.of();
 
-  public Heartbeat(Node node) {
-    this.node = node;
-    Duration lapse = node.settings().lapse();
-    this.presence = new Presence(node.ledger(), node.id(), node.name(), lapse);
-    this.intervalNanos = lapse.toNanos() / BEATS_PER_LAPSE;
+  /** {@code onBeat} is told of each heartbeat that succeeds, with the queues that are paused. */
+  public Heartbeat(
+      Presence presence,
+      LiveClaims claims,
+      Relay relay,
+      Supplier<List<QueueReport>> reports,
+      Consumer<Set<String>> onBeat) {
+    this.presence = presence;
+    this.claims = claims;
+    this.relay = relay;
+    this.reports = reports;
+    this.onBeat = onBeat;
   }
 
   public Duration runOnce() {
-    List<QueueReport> queues =
-        node.workers().stream().map(QueueWorker::report).flatMap(Optional::stream).toList();
+    List<QueueReport> queues = reports.get();
     Map<String, String> troubles =
         queues.stream().collect(Collectors.toMap(QueueReport::queue, QueueReport::trouble));
     // Until the ledger knows of a newly started queue, a submit says that no worker is alive.
     if (System.nanoTime() - nextBeatNanos >= 0 || !troubles.equals(reportedTroubles)) {
       long sent = System.nanoTime();
-      Set<String> paused = presence.beat(node.liveClaims().snapshot(), queues);
-      boolean wasFresh = node.liveClaims().areKeptAlive();
-      node.liveClaims().keptAliveUntil(sent + intervalNanos * BEATS_PER_LAPSE / 2);
-      node.workers().forEach(worker -> worker.setPaused(paused.contains(worker.queue())));
-      if (!wasFresh) {
-        node.workers().forEach(QueueWorker::wake);
-      }
+      long lapseNanos = presence.lapse().toNanos();
+      Set<String> paused = presence.beat(claims.snapshot(), queues);
+      claims.keptAliveUntil(sent + lapseNanos / 2);
+      onBeat.accept(paused);
       reportedTroubles = troubles;
-      nextBeatNanos = System.nanoTime() + intervalNanos;
+      nextBeatNanos = System.nanoTime() + lapseNanos / BEATS_PER_LAPSE;
     }
     Set<String> notices = presence.listen(LISTEN);
     if (notices.contains("due")) {
-      node.wakeRelay();
+      relay.notice();
     }
     if (notices.contains("queues")) {
       nextBeatNanos = System.nanoTime();

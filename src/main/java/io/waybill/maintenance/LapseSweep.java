@@ -1,7 +1,8 @@
 package io.waybill.maintenance;
 
-import io.waybill.ledger.jobs.Recovery;
-import io.waybill.worker.Node;
+import io.waybill.dispatch.Relay;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.Lapses;
 import java.time.Duration;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -11,23 +12,29 @@ import org.slf4j.LoggerFactory;
 public final class LapseSweep {
   private static final Logger LOG = LoggerFactory.getLogger(LapseSweep.class);
 
-  private final Node node;
-  private final Recovery recovery;
-  private final Duration lapse;
+  private final Lapses lapses;
+  private final Relay relay;
+  private final Duration rest;
+  private final Share share = new Share();
+  private boolean foundAny;
 
-  public LapseSweep(Node node) {
-    this.node = node;
-    this.recovery = new Recovery(node.ledger());
-    this.lapse = node.settings().lapse();
+  public LapseSweep(Ledger ledger, Relay relay, long worker, Duration lapse) {
+    this.lapses = new Lapses(ledger, worker, lapse);
+    this.relay = relay;
+    this.rest = lapse.dividedBy(15);
   }
 
+  /** A live worker can drop a claim too, so the claims are also looked at when nobody has died. */
   public Duration runOnce() {
-    Map<String, Long> ended = recovery.endLapsedClaims(node.id(), lapse);
+    Lapses.Signs signs = lapses.signs();
+    Map<String, Long> ended =
+        signs.latelyDead() || foundAny || share.isDue() ? share.spend(lapses::endClaims) : Map.of();
     ended.forEach(
         (queue, jobs) -> LOG.warn("queue={} {} running jobs lost their worker", queue, jobs));
-    if (recovery.letOutSuspects() || !ended.isEmpty()) {
-      node.wakeRelay();
+    foundAny = !ended.isEmpty();
+    if ((signs.suspects() && lapses.letOutSuspect()) || foundAny) {
+      relay.wake();
     }
-    return ended.isEmpty() ? lapse.dividedBy(15) : Duration.ZERO;
+    return foundAny ? Duration.ZERO : rest;
   }
 }

@@ -1,13 +1,18 @@
 package io.waybill.maintenance;
 
-import io.waybill.consume.QueueWorker;
-import io.waybill.ledger.jobs.Recovery;
-import io.waybill.ledger.jobs.Recovery.Missing;
+import io.waybill.broker.connection.Topology;
+import io.waybill.dispatch.Relay;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.LostMessages;
+import io.waybill.ledger.jobs.LostMessages.Head;
+import io.waybill.ledger.jobs.LostMessages.Missing;
 import io.waybill.runtime.ServerFailure;
-import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,50 +24,83 @@ import org.slf4j.LoggerFactory;
 public final class QueueAudit {
   private static final Logger LOG = LoggerFactory.getLogger(QueueAudit.class);
 
-  private final Node node;
-  private final Recovery recovery;
-  private final Duration interval;
-  private Map<String, Missing> lastTime = Map.of();
+  /** With no more messages than this, counting is either cheap or badly needed. */
+  private static final long SHORT_QUEUE = 10_000;
 
-  public QueueAudit(Node node) {
-    this.node = node;
-    this.recovery = new Recovery(node.ledger());
-    this.interval = node.settings().auditInterval();
+  /** {@code whole} if a count found nothing missing at this head and length. */
+  private record Look(long head, long ready, boolean whole, @Nullable Missing missing) {}
+
+  private final LostMessages lost;
+  private final Topology broker;
+  private final Relay relay;
+  private final Duration interval;
+  private final Supplier<List<String>> queues;
+  private final Share share = new Share();
+  private Map<String, Look> lastTime = Map.of();
+
+  /**
+   * Only for {@code queues} consumed here: with nobody to file its letter, a job would look lost.
+   */
+  public QueueAudit(
+      Ledger ledger,
+      Topology broker,
+      Relay relay,
+      Duration interval,
+      Supplier<List<String>> queues) {
+    this.lost = new LostMessages(ledger);
+    this.broker = broker;
+    this.relay = relay;
+    this.interval = interval;
+    this.queues = queues;
   }
 
   public Duration runOnce() {
-    Map<String, Missing> earlier = lastTime;
+    Map<String, Look> earlier = lastTime;
     lastTime = new HashMap<>();
-    // Only queues consumed here: with no worker to file its letter, an expired job would look lost.
-    node.workers().stream()
-        .filter(QueueWorker::isRunning)
-        .forEach(worker -> audit(worker.queue(), earlier));
+    boolean mayCountLong = share.isDue();
+    for (String queue : queues.get()) {
+      Head head = lost.head(queue);
+      long ready;
+      try {
+        ready = broker.readyMessages(queue).orElse(0);
+      } catch (ServerFailure e) {
+        LOG.debug("queue={} cannot be counted: {}", queue, e.getMessage());
+        continue;
+      }
+      lastTime.put(
+          queue,
+          look(
+              queue,
+              head,
+              ready,
+              earlier.getOrDefault(queue, new Look(0, 0, false, null)),
+              mayCountLong));
+    }
     return interval;
   }
 
-  private void audit(String queue, Map<String, Missing> earlier) {
-    long asked = recovery.now();
-    long ready;
-    try {
-      ready = node.broker().topology().readyMessages(queue).orElse(0);
-    } catch (ServerFailure e) {
-      LOG.debug("queue={} cannot be counted: {}", queue, e.getMessage());
-      return;
-    }
-    Missing now = recovery.countMissing(queue, ready, asked, interval.dividedBy(4));
-    if (now.jobs() <= 0) {
-      return;
-    }
-    Missing before = earlier.get(queue);
-    long jobs =
-        before == null
-            ? 0
-            : recovery.redispatch(queue, before, Math.min(before.jobs(), now.jobs()));
-    if (jobs == 0) {
-      lastTime.put(queue, now);
+  /** A lost job becomes the head and stays so. A long queue whose head moves is not counted. */
+  private Look look(String queue, Head head, long ready, Look before, boolean mayCountLong) {
+    boolean sameHead = head.seq() == before.head();
+    boolean whole = head.seq() == 0 || (sameHead && ready == before.ready() && before.whole());
+    Supplier<Missing> count = () -> lost.count(queue, ready, head, interval.dividedBy(4));
+    Missing now;
+    if (head.seq() != 0 && (ready <= SHORT_QUEUE || before.missing() != null)) {
+      now = count.get();
+    } else if (sameHead && !whole && mayCountLong) {
+      now = share.spend(count);
     } else {
-      LOG.warn("queue={} {} queued jobs have no message, and are dispatched again", queue, jobs);
-      node.wakeRelay();
+      return new Look(head.seq(), ready, whole, null);
     }
+    Missing earlier = before.missing();
+    long jobs =
+        earlier == null || now.jobs() <= 0
+            ? 0
+            : lost.redispatch(queue, earlier, Math.min(earlier.jobs(), now.jobs()));
+    if (jobs > 0) {
+      LOG.warn("queue={} {} queued jobs have no message, and are dispatched again", queue, jobs);
+      relay.wake();
+    }
+    return new Look(head.seq(), ready, now.jobs() <= 0, now.jobs() > 0 && jobs == 0 ? now : null);
   }
 }

@@ -1,10 +1,10 @@
 package io.waybill.maintenance;
 
-import io.waybill.job.JobState;
+import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Pruner;
 import io.waybill.ledger.jobs.Queues;
+import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.Durations;
-import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -16,27 +16,19 @@ public final class Retention {
   private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
   private static final Duration LONGEST_REST = Duration.ofHours(1);
 
-  private final Node node;
+  private final Ledger ledger;
   private final Duration age;
 
-  public Retention(Node node, Duration age) {
-    this.node = node;
+  public Retention(Ledger ledger, Duration age) {
+    this.ledger = ledger;
     this.age = age;
   }
 
   /** One pass over every queue; answers how long to rest. */
   public Duration runOnce() {
-    Pruner pruner = new Pruner(node.ledger());
-    long pruned = 0;
-    for (Queues.Queue queue : new Queues(node.ledger()).all()) {
-      for (JobState state : List.of(JobState.DONE, JobState.CANCELLED)) {
-        for (Long after = 0L; after != null; ) {
-          Pruner.Batch batch = pruner.prune(queue.name(), state, age, after);
-          pruned += batch.pruned();
-          after = batch.next();
-        }
-      }
-    }
+    long pruned =
+        new Pruner(ledger)
+            .prune(new Queues(ledger).all(), age, /* deadToo= */ false, Progress.NONE);
     if (pruned > 0) {
       LOG.info("pruned {} jobs that finished over {} ago", pruned, Durations.format(age));
     }

@@ -1,5 +1,6 @@
 package io.waybill.ops;
 
+import io.waybill.dispatch.Submitter;
 import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
 import io.waybill.job.Limits;
@@ -27,9 +28,11 @@ import org.jspecify.annotations.Nullable;
 final class Control {
   private final Listings listings;
   private final Interventions interventions;
+  private final Submitter submitter;
   private final Dispatcher dispatcher;
 
-  Control(Ledger ledger, Dispatcher dispatcher) {
+  Control(Ledger ledger, Submitter submitter, Dispatcher dispatcher) {
+    this.submitter = submitter;
     this.listings = new Listings(ledger);
     this.interventions = new Interventions(ledger);
     this.dispatcher = dispatcher;
@@ -91,7 +94,10 @@ final class Control {
     long[] seqs = replayed.sorted().toArray();
     JobSet jobs = new JobSet(queue, Arrays.stream(seqs));
     return new Changed(
-        queue, seqs.length, unchanged, dispatcher.dispatch(seqs, jobs, Progress.NONE));
+        queue,
+        seqs.length,
+        unchanged,
+        dispatcher.report(jobs, submitter.dispatch(queue, seqs, Progress.NONE)));
   }
 
   private Map<String, JobState> unchanged(

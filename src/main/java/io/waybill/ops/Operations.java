@@ -1,6 +1,8 @@
 package io.waybill.ops;
 
 import io.waybill.dispatch.Relay;
+import io.waybill.dispatch.Submitter;
+import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.Limits;
 import io.waybill.job.UnknownJob;
@@ -19,7 +21,6 @@ import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
 import io.waybill.ledger.reports.Searches;
 import io.waybill.ops.access.Access;
-import io.waybill.ops.access.Bearer;
 import io.waybill.ops.inspect.Causes;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.ModelOperations;
@@ -27,8 +28,6 @@ import io.waybill.ops.inspect.Overview;
 import io.waybill.ops.inspect.Waiting;
 import io.waybill.ops.inspect.Watch;
 import io.waybill.ops.submit.Dispatcher;
-import io.waybill.ops.submit.Input;
-import io.waybill.ops.submit.Intake;
 import io.waybill.ops.submit.Submitted;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.ServerFailure;
@@ -59,6 +58,7 @@ public final class Operations {
   private final QueueStats census;
   private final Listings listings;
   private final Interventions interventions;
+  private final Submitter submitter;
   private final Dispatcher dispatcher;
   private final Control control;
   private final Searches searches;
@@ -73,8 +73,9 @@ public final class Operations {
     census = new QueueStats(ledger);
     listings = new Listings(ledger);
     interventions = new Interventions(ledger);
-    dispatcher = new Dispatcher(ledger, relay);
-    control = new Control(ledger, dispatcher);
+    submitter = new Submitter(ledger, relay, Duration.ZERO);
+    dispatcher = new Dispatcher(ledger);
+    control = new Control(ledger, submitter, dispatcher);
     searches = new Searches(ledger);
     access = new Access(ledger);
     overview = new Overview(ledger);
@@ -162,13 +163,22 @@ public final class Operations {
    * @throws Conflict if an id is used for other content
    */
   public Submitted submit(String queue, Iterator<Input> inputs, String actor, Progress progress) {
-    return new Intake(ledger, known(queue), actor, () -> {}).submit(inputs, dispatcher, progress);
+    return submit(queue, inputs, new Submitter.Named(actor), progress);
   }
 
-  /** The same for a token, which stores nothing once it is revoked. */
-  public Submitted submit(String queue, Iterator<Input> inputs, Bearer bearer) {
-    return new Intake(ledger, known(queue), bearer.actor(), bearer::hold)
-        .submit(inputs, dispatcher, Progress.NONE);
+  /** The same for a sender such as a token, which stores nothing once it is revoked. */
+  public Submitted submit(
+      String queue, Iterator<Input> inputs, Submitter.Sender sender, Progress progress) {
+    Submitter.Many many = submitter.submit(known(queue), sender, inputs, progress);
+    JobSet jobs = new JobSet(queue, many.seqs());
+    String id = many.stored() + many.known() == 1 ? many.lastId() : null;
+    return new Submitted(
+        queue, many.stored(), many.known(), id, dispatcher.report(jobs, many.sent()), jobs);
+  }
+
+  /** One job, which shares its statements with the sender's others of the same moment. */
+  public Submitter.One submit(Queues.Queue queue, Input input, Submitter.Sender sender) {
+    return submitter.submit(queue.name(), sender, input);
   }
 
   /**
@@ -215,20 +225,8 @@ public final class Operations {
    * counts them. Their ids and digests stay, so that a late duplicate is still known.
    */
   public long prune(@Nullable String queue, Duration age, boolean deadToo, Progress progress) {
-    Pruner pruner = new Pruner(ledger);
-    long pruned = 0;
-    for (Queues.Queue each : queue == null ? queues.all() : List.of(queue(queue))) {
-      for (JobState state : JobState.values()) {
-        Long after = state.isFinished() && (deadToo || state != JobState.DEAD) ? 0L : null;
-        while (after != null) {
-          Pruner.Batch batch = pruner.prune(each.name(), state, age, after);
-          pruned += batch.pruned();
-          progress.reached("pruned", pruned);
-          after = batch.next();
-        }
-      }
-    }
-    return pruned;
+    return new Pruner(ledger)
+        .prune(queue == null ? queues.all() : List.of(queue(queue)), age, deadToo, progress);
   }
 
   private static int pageSize(int limit) {

@@ -1,6 +1,10 @@
 package io.waybill.runtime;
 
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Waybill's threads are daemons: a step that never returns must not keep the JVM alive. */
@@ -23,6 +27,15 @@ public final class Threads {
       thread.setContextClassLoader(loader);
       return thread;
     };
+  }
+
+  /** At most {@code count} threads, which end when idle, so it needs no shutdown. */
+  public static Executor upTo(int count, String name) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            count, count, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 
   /** Karaf's framework can keep a thread that has ended, and with it a bundle that was removed. */

@@ -12,8 +12,9 @@ import io.waybill.job.JobState;
 import io.waybill.job.Receipt;
 import io.waybill.job.RetryPolicy;
 import io.waybill.job.RetryPolicy.Failure;
+import io.waybill.ledger.db.JdbcSteps;
 import io.waybill.ledger.jobs.Claim;
-import io.waybill.ledger.jobs.Claims;
+import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.runtime.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,10 +26,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's rows. It stores what the worker decides, and no time passes in it. */
-final class MemoryLedger implements Claims {
+final class MemoryLedger implements QueueLedger {
   private static final class Job {
     final long seq;
     final Envelope first;
@@ -121,21 +123,41 @@ final class MemoryLedger implements Claims {
   }
 
   @Override
-  public CompletableFuture<Boolean> turnAway(String id, Turn turn, String detail) {
+  public CompletableFuture<Boolean> turnAway(String id, String why) {
     throw new IllegalStateException("no job expires or waits for a slot in a route test");
   }
 
   @Override
-  public void record(Receipt receipt) {}
+  public void record(Receipt receipt, long finishedAt) {}
 
-  synchronized void done(String id, byte[] result) {
-    Job job = disposing(id);
-    job.state = JobState.DONE;
-    job.result = result;
-    job.error = null;
+  @Override
+  public Function<Done, CompletableFuture<Commit>> results(JdbcSteps.Statement done) {
+    return result -> completedFuture(done(result));
   }
 
-  synchronized void fail(String id, Failure failure) {
+  @Override
+  public Function<Failed, CompletableFuture<Boolean>> failures(JdbcSteps.Statement fail) {
+    return failed -> {
+      fail(failed.claim().id(), failed.failure());
+      return completedFuture(true);
+    };
+  }
+
+  @Override
+  public Commit commitWith(Writes writes, Done result, JdbcSteps.Statement done) throws Exception {
+    writes.run(null);
+    return done(result);
+  }
+
+  private synchronized Commit done(Done done) {
+    Job job = disposing(done.claim().id());
+    job.state = JobState.DONE;
+    job.result = done.result();
+    job.error = null;
+    return new Commit.Held(0);
+  }
+
+  private synchronized void fail(String id, Failure failure) {
     Job job = disposing(id);
     RetryPolicy.Outcome outcome = failure.outcome();
     job.state =

@@ -1,11 +1,10 @@
 package io.waybill.testkit;
 
+import io.waybill.consume.OfflineConsumer;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.worker.OfflineConsumer;
 import io.waybill.worker.WaybillComponent;
 import io.waybill.worker.WaybillEndpoint;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
@@ -14,7 +13,6 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.Processor;
 import org.apache.camel.Producer;
 import org.apache.camel.support.DefaultEndpoint;
-import org.apache.camel.support.ProcessorEndpoint;
 
 /** Replaces each endpoint that would reach a server, once the real one has checked its options. */
 final class StandIns {
@@ -33,7 +31,7 @@ final class StandIns {
     WaybillComponent component = new WaybillComponent();
     // Never dialled. Set, so that no URL in the environment is read.
     component.setAmqpUrl("amqp://127.0.0.1");
-    component.setDataSource(HeldFence.dataSource());
+    component.setDbUrl("postgresql://127.0.0.1/none");
     context.addComponent("waybill", component);
     StandIns standIns = new StandIns(context);
     context.getCamelContextExtension().registerEndpointCallback(standIns::replace);
@@ -50,10 +48,7 @@ final class StandIns {
 
   private Endpoint replace(String uri, Endpoint real) {
     String name = real.getEndpointBaseUri().replaceFirst("://", ":");
-    if (name.equals("jdbc:waybill-ledger")) {
-      return new ProcessorEndpoint(
-          uri, context, new DispositionStep(queue -> Objects.requireNonNull(ledgers.get(queue))));
-    }
+
     return MOCKED.matcher(name).matches() ? new StandIn(real, "mock:" + name) : real;
   }
 
@@ -78,7 +73,7 @@ final class StandIns {
         return real.createConsumer(processor);
       }
       MemoryLedger ledger = ledgers.computeIfAbsent(endpoint.getQueue(), MemoryLedger::new);
-      OfflineConsumer consumer = new OfflineConsumer(endpoint, processor, ledger);
+      OfflineConsumer consumer = endpoint.createOfflineConsumer(processor, ledger);
       queues.put(endpoint.getQueue(), new TestQueue(consumer, ledger));
       return consumer;
     }

@@ -1,5 +1,6 @@
 package io.waybill.worker;
 
+import io.waybill.runtime.BundleRoutes;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
 import org.apache.camel.VetoCamelContextStartException;

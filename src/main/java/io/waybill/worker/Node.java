@@ -1,51 +1,33 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Broker;
-import io.waybill.consume.LiveClaims;
-import io.waybill.consume.QueueWorker;
+import io.waybill.consume.QueueConsumer;
 import io.waybill.dispatch.PublishRoute;
 import io.waybill.dispatch.Relay;
 import io.waybill.job.Observer;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.db.Schema;
-import io.waybill.ledger.jobs.Receipts;
-import io.waybill.maintenance.Activity;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.security.SecureRandom;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.camel.CamelContext;
 import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one Camel context's Waybill endpoints share: the ledger, the broker, the relay, and, once a
- * queue is consumed, the background services. It connects to nothing until it has to.
+ * What one Camel context's Waybill endpoints share. It connects to nothing until it has to, and
+ * {@code waybill-publish:} alone needs no database.
  */
 public final class Node {
-  private static final long RECEIPT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
-
   private final CamelContext context;
   private final NodeSettings settings;
-  private final long id = new SecureRandom().nextLong();
   private final String name = processName();
-  private final LiveClaims liveClaims = new LiveClaims();
-  private final Activity activity = new Activity();
-  private final Map<String, QueueWorker> workers = new ConcurrentHashMap<>();
   private final Broker broker;
   private final PublishRoute publishRoute;
-  private @Nullable LedgerSide ledgerSide;
-  private volatile @Nullable Background background;
-  private volatile boolean migrated;
-
-  /** Made at first use, so that {@code waybill-publish:} alone needs no database. */
-  private record LedgerSide(Ledger ledger, Receipts receipts, Relay relay) {}
+  private volatile @Nullable Worker worker;
 
   Node(CamelContext context, NodeSettings settings) {
     this.context = context;
@@ -63,7 +45,7 @@ public final class Node {
   }
 
   public Ledger ledger() {
-    return ledgerSide().ledger();
+    return worker().ledger;
   }
 
   public Broker broker() {
@@ -71,7 +53,7 @@ public final class Node {
   }
 
   public Relay relay() {
-    return ledgerSide().relay();
+    return worker().relay;
   }
 
   /** {@code host:pid}. */
@@ -79,75 +61,18 @@ public final class Node {
     return name;
   }
 
-  /** Creates or upgrades the ledger, the first time that this succeeds. */
-  public void migrate() {
-    if (!migrated) {
-      new Schema(ledger()).migrate();
-      migrated = true;
-    }
-  }
-
   /** For each queue that should be consumed here and is not, the reason. A pause is no trouble. */
   public Map<String, String> troubles() {
     Map<String, String> troubles = new TreeMap<>();
-    workers.forEach((queue, worker) -> worker.trouble().ifPresent(why -> troubles.put(queue, why)));
+    consumers()
+        .forEach(
+            each -> each.trouble().ifPresent(why -> troubles.put(each.options().queue(), why)));
     return troubles;
   }
 
   /** From now on {@code observer} hears what this process does. */
   public void observe(Observer observer) {
-    activity.tell(observer);
-  }
-
-  public Activity activity() {
-    return activity;
-  }
-
-  public CamelContext context() {
-    return context;
-  }
-
-  public NodeSettings settings() {
-    return settings;
-  }
-
-  public long id() {
-    return id;
-  }
-
-  public LiveClaims liveClaims() {
-    return liveClaims;
-  }
-
-  public Receipts receipts() {
-    return ledgerSide().receipts();
-  }
-
-  public PublishRoute publishRoute() {
-    return publishRoute;
-  }
-
-  QueueWorker worker(String queue) {
-    return workers.computeIfAbsent(queue, key -> new QueueWorker(this, key));
-  }
-
-  public Optional<QueueWorker> existingWorker(String queue) {
-    return Optional.ofNullable(workers.get(queue));
-  }
-
-  public Collection<QueueWorker> workers() {
-    return workers.values();
-  }
-
-  /** Adds the routes that the endpoints so far need, and that the context does not have yet. */
-  void addRoutes() throws Exception {
-    BundleRoutes.add(context, PublishRoute.ID, publishRoute);
-    if (hasLedger()) {
-      BundleRoutes.add(context, Relay.ID, relay()::define);
-    }
-    for (QueueWorker worker : workers.values()) {
-      worker.addRoutes();
-    }
+    worker().activity.tell(observer);
   }
 
   /** For an endpoint that joins a running context; the component does it for a starting one. */
@@ -157,60 +82,47 @@ public final class Node {
     }
   }
 
-  public synchronized void startBackground() {
-    if (background == null) {
-      ledger().halt().open();
-      Background started = new Background(this);
-      started.start();
-      background = started;
+  /** Adds the routes that the endpoints so far need, and that the context does not have yet. */
+  void addRoutes() throws Exception {
+    publishRoute.addRoute();
+    Worker made = worker;
+    if (made != null) {
+      made.addRoutes();
     }
   }
 
-  /** Has the relay look at once for jobs that have become due. */
-  public void wakeRelay() {
-    Background running = background;
-    if (running != null) {
-      running.wakeRelay();
-    }
+  PublishRoute publishRoute() {
+    return publishRoute;
   }
 
-  /** The context is about to drain its routes. The heartbeat goes on until they have stopped. */
-  void stopping() {
+  synchronized Worker worker() {
+    Worker made = worker;
+    if (made == null) {
+      made = new Worker(context, settings, broker, publishRoute, name);
+      worker = made;
+    }
+    return made;
+  }
+
+  Collection<QueueConsumer> consumers() {
+    return existingWorker().map(Worker::consumers).orElse(List.of());
+  }
+
+  /** The context is about to drain its routes. */
+  void beginStop() {
     broker.publisher().abandonIfBlocked();
-    Background running = background;
-    if (running != null) {
-      running.stopRelaying();
-    }
+    existingWorker().ifPresent(Worker::beginStop);
   }
 
   void close() {
-    stopping();
-    workers.values().forEach(QueueWorker::stop);
-    Background running = background;
-    if (running != null) {
-      long start = System.nanoTime();
-      while (!receipts().isIdle() && System.nanoTime() - start < RECEIPT_WAIT_NANOS) {
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
-      }
-      running.stopHeartbeat();
-      ledger().halt().close();
-    }
+    beginStop();
+    existingWorker().ifPresent(Worker::stop);
     broker.close();
-    if (hasLedger()) {
-      ledger().close();
-    }
+    existingWorker().ifPresent(made -> made.ledger.close());
   }
 
-  private synchronized boolean hasLedger() {
-    return ledgerSide != null;
-  }
-
-  private synchronized LedgerSide ledgerSide() {
-    if (ledgerSide == null) {
-      Ledger ledger = settings.ledger();
-      ledgerSide = new LedgerSide(ledger, new Receipts(ledger), new Relay(this, ledger));
-    }
-    return ledgerSide;
+  private Optional<Worker> existingWorker() {
+    return Optional.ofNullable(worker);
   }
 
   private static String processName() {

@@ -83,7 +83,7 @@ public final class StepEndpoint extends DefaultEndpoint {
         LOG.warn("Waiting for the step {}: no io.waybill.api.Step has that name", name);
       }
       // Otherwise the whole backlog would go round and round through the ledger.
-      attempt.holdQueue(gate);
+      attempt.starts().limitBy(gate);
       throw new RetryLater(Duration.ZERO, "waiting for the step " + name);
     }
     Claim claim = attempt.claim();

@@ -3,63 +3,36 @@ package io.waybill.worker;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.attempt.Bodies;
 import io.waybill.attempt.JoiningEndpoint;
-import io.waybill.consume.QueueWorker;
+import io.waybill.dispatch.Submitter;
 import io.waybill.job.Due;
 import io.waybill.job.Format;
+import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
-import io.waybill.job.PublishOutcome;
-import io.waybill.ledger.db.GroupCommit;
-import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Queues;
-import io.waybill.ledger.jobs.Submissions;
-import io.waybill.ledger.jobs.Submissions.Novelty;
-import io.waybill.ledger.jobs.Submissions.Stored;
-import io.waybill.runtime.ServerFailure;
-import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.support.DefaultProducer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * {@code to("waybill:QUEUE")}. It succeeds once the job is stored: if the broker is away the job is
- * pending, and a relay dispatches it later.
- */
+/** {@code to("waybill:QUEUE")}. It succeeds once the job is stored. */
 final class SubmitProducer extends DefaultProducer {
-  private static final Logger LOG = LoggerFactory.getLogger(SubmitProducer.class);
-
-  /** How long a submit waits out an outage before its caller is told. */
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-
   private final Node node;
-  private final Ledger ledger;
+  private final Worker worker;
   private final String queue;
   private final Bodies bodies;
-  private final Submissions submissions;
-  private final GroupCommit<NewJob, Stored> stores;
-  private final GroupCommit<Long, JobState> dispatches;
+  private final Submitter.Sender sender;
   private volatile @Nullable Format format;
 
   SubmitProducer(WaybillEndpoint endpoint, Node node, String queue) {
     super(endpoint);
     this.node = node;
-    this.ledger = node.ledger();
+    this.worker = node.worker();
     this.queue = queue;
     bodies = new Bodies(endpoint.getCamelContext());
-    submissions = new Submissions(ledger);
-    stores = new GroupCommit<>(ledger, this::store, job -> job.payload().length, PATIENCE);
-    dispatches = new GroupCommit<>(ledger, this::dispatch);
+    sender = new Submitter.Named("route:" + node.name());
   }
 
   static String id(Exchange exchange) {
@@ -91,74 +64,31 @@ final class SubmitProducer extends DefaultProducer {
             at == null ? null : Due.parse(WaybillHeaders.SUBMIT_AT, at.toString()),
             ttl == null ? null : Durations.parsePositive(WaybillHeaders.SUBMIT_TTL, ttl));
 
-    boolean inOnCommit = ledger.inTransaction();
-    Stored stored = inOnCommit ? store(List.of(job)).get(0) : await(stores.add(job));
-    if (stored.novelty() == Novelty.CONFLICT) {
-      throw new BadInput(
-          "job '" + Texts.oneLine(job.id()) + "' is already in " + queue + " with other content");
-    }
-    JobState state = stored.state();
-    if (inOnCommit) {
-      ledger.afterCommit(node::wakeRelay);
-    } else if (state == JobState.PENDING) {
-      state = await(dispatches.add(stored.seq()));
-    }
+    JobState state = worker.submitter.submit(queue, sender, new Input(job, "the exchange")).state();
     message.setHeader(WaybillHeaders.SUBMITTED_ID, job.id());
     return state;
   }
 
-  private List<Stored> store(List<NewJob> jobs) {
-    return submissions.store(queue, jobs, "route:" + node.name());
-  }
-
-  private List<JobState> dispatch(List<Long> seqs) {
-    Map<Long, PublishOutcome> outcomes = tryDispatch(seqs.stream().distinct().toList());
-    return seqs.stream()
-        .map(seq -> outcomes.get(seq) instanceof PublishOutcome.Confirmed)
-        .map(confirmed -> confirmed ? JobState.QUEUED : JobState.PENDING)
-        .toList();
-  }
-
-  private Map<Long, PublishOutcome> tryDispatch(List<Long> seqs) {
-    try {
-      Map<Long, PublishOutcome> outcomes = node.relay().dispatch(queue, seqs);
-      if (outcomes.size() < seqs.size()) {
-        node.wakeRelay();
-      }
-      return outcomes;
-    } catch (ServerFailure e) {
-      LOG.debug("queue={} {} jobs stay pending: {}", queue, seqs.size(), e.getMessage());
-      return Map.of();
-    }
-  }
-
   /** Also makes sure that the queue is known, so that a mistyped name swallows no job. */
-  private Format format() throws Exception {
+  private Format format() {
     Format known = format;
     if (known == null) {
       known =
-          ledger.inTransaction() ? lookUpFormat() : ledger.untilHeld(this::lookUpFormat, PATIENCE);
+          worker.ledger.inTransaction()
+              ? lookUpFormat()
+              : worker.ledger.untilHeld(this::lookUpFormat, Worker.SUBMIT_PATIENCE);
       format = known;
     }
     return known;
   }
 
   private Format lookUpFormat() {
-    node.migrate();
-    Queues queues = new Queues(ledger);
+    worker.schema.ensure();
+    Queues queues = new Queues(worker.ledger);
     // A route of this process may submit before the route that consumes the queue has started.
-    node.existingWorker(queue)
-        .map(QueueWorker::options)
-        .filter(own -> queues.all().stream().noneMatch(each -> each.name().equals(queue)))
-        .ifPresent(own -> queues.register(queue, own.format(), own.declare(), own.ttl()));
+    worker
+        .existingConsumer(queue)
+        .ifPresent(own -> queues.register(own.options(), /* settled= */ false));
     return queues.named(queue).format();
-  }
-
-  private static <T> T await(CompletableFuture<T> answer) throws Exception {
-    try {
-      return answer.get();
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof Exception cause ? cause : e;
-    }
   }
 }

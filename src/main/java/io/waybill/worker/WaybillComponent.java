@@ -1,7 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.consume.Drain;
-import io.waybill.consume.QueueWorker;
+import io.waybill.consume.QueueConsumer;
 import io.waybill.job.Limits;
 import io.waybill.runtime.text.BadInput;
 import java.time.Duration;
@@ -66,9 +66,8 @@ public final class WaybillComponent extends DefaultComponent {
       return true;
     }
     Optional.ofNullable(exitHold).ifPresent(ExitHold::stopping);
-    current.workers().forEach(QueueWorker::drain);
-    current.stopping();
-    return drain(current.workers());
+    current.beginStop();
+    return drain(current.consumers());
   }
 
   /** Replaces {@code waybill.grace}, also for a stop that has begun. */
@@ -76,10 +75,11 @@ public final class WaybillComponent extends DefaultComponent {
     Optional.ofNullable(drain).ifPresent(current -> current.limit(grace));
   }
 
-  boolean drain(Collection<QueueWorker> workers) {
-    boolean finished = Objects.requireNonNull(drain).await(workers);
+  boolean drain(Collection<QueueConsumer> consumers) {
+    boolean finished =
+        consumers.isEmpty() || Objects.requireNonNull(drain).await(consumers, node().ledger());
     if (!finished) {
-      workers.forEach(QueueWorker::stop);
+      consumers.forEach(QueueConsumer::stop);
     }
     return finished;
   }
@@ -87,8 +87,8 @@ public final class WaybillComponent extends DefaultComponent {
   /** Not before a queue is consumed: a start that fails earlier would leave the hook behind. */
   synchronized void holdExit() {
     if (exitHold == null) {
-      Collection<QueueWorker> workers = node().workers();
-      exitHold = new ExitHold(() -> workers.stream().anyMatch(each -> each.jobsInFlight() > 0));
+      Collection<QueueConsumer> consumers = node().consumers();
+      exitHold = new ExitHold(() -> consumers.stream().anyMatch(each -> each.jobsInFlight() > 0));
     }
   }
 
@@ -100,10 +100,8 @@ public final class WaybillComponent extends DefaultComponent {
     Node current = node;
     if (current == null) {
       NodeSettings settings = new NodeSettings(this);
-      Duration grace = settings.grace().orElse(null);
-      Node made = new Node(getCamelContext(), settings);
-      drain = new Drain(made, grace);
-      current = made;
+      drain = new Drain(settings.grace().orElse(null));
+      current = new Node(getCamelContext(), settings);
       node = current;
     }
     return current;

@@ -1,8 +1,7 @@
 package io.waybill.worker;
 
-import io.waybill.attempt.CommitSteps;
-import io.waybill.consume.QueueWorker;
-import io.waybill.consume.WorkerOptions;
+import io.waybill.consume.QueueConsumer;
+import io.waybill.job.WorkerOptions;
 import java.util.List;
 import org.apache.camel.Processor;
 import org.apache.camel.ShutdownRunningTask;
@@ -14,7 +13,7 @@ public final class WaybillConsumer extends DefaultConsumer implements ShutdownAw
   private final WaybillComponent component;
   private final Node node;
   private final WorkerOptions options;
-  private final QueueWorker worker;
+  private final QueueConsumer consumer;
   private boolean working;
 
   WaybillConsumer(WaybillEndpoint endpoint, Processor processor, Node node, WorkerOptions options) {
@@ -22,31 +21,30 @@ public final class WaybillConsumer extends DefaultConsumer implements ShutdownAw
     this.component = (WaybillComponent) endpoint.getComponent();
     this.node = node;
     this.options = options;
-    this.worker = node.worker(options.queue());
-    worker.expect(options);
+    this.consumer = node.worker().consumer(options);
+    consumer.expect(options);
   }
 
   @Override
   protected void doStart() throws Exception {
     super.doStart();
-    if (options.onCommit() != null) {
-      CommitSteps.refuseModels(node.context(), options.onCommit());
-    }
-    worker.start(this, options);
+
+    consumer.start(this, getRoute(), options);
     working = true;
+    node.worker().startServices();
     component.holdExit();
     node.addRoutesIfRunning();
   }
 
   @Override
   public boolean deferShutdown(ShutdownRunningTask task) {
-    worker.drain();
+    consumer.drain();
     return true;
   }
 
   @Override
   public int getPendingExchangesSize() {
-    return worker.jobsInFlight();
+    return consumer.jobsInFlight();
   }
 
   @Override
@@ -58,8 +56,8 @@ public final class WaybillConsumer extends DefaultConsumer implements ShutdownAw
     if (working) {
       working = false;
       // When this route alone is stopped, Camel comes here at its timeout with jobs still running.
-      component.drain(List.of(worker));
-      worker.stop();
+      component.drain(List.of(consumer));
+      consumer.stop();
     }
     super.doStop();
   }

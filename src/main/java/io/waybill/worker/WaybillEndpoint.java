@@ -1,10 +1,12 @@
 package io.waybill.worker;
 
-import io.waybill.consume.WorkerOptions;
+import io.waybill.consume.OfflineConsumer;
 import io.waybill.job.Accept;
 import io.waybill.job.Format;
 import io.waybill.job.Rate;
 import io.waybill.job.RetryPolicy;
+import io.waybill.job.WorkerOptions;
+import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
@@ -133,7 +135,12 @@ public final class WaybillEndpoint extends DefaultEndpoint {
     return new SubmitProducer(this, node(), queue);
   }
 
-  WorkerOptions options() {
+  /** For the route test kit: a consumer whose deliveries come from the test. */
+  public OfflineConsumer createOfflineConsumer(Processor processor, QueueLedger jobs) {
+    return new OfflineConsumer(this, processor, options(), node().worker().parts, jobs);
+  }
+
+  private WorkerOptions options() {
     Format chosenFormat = word("format", format, Format.values());
     if (schema != null && chosenFormat != Format.JSON) {
       throw refuse("has a schema, which needs format=json");

@@ -89,7 +89,8 @@ final class WaybillWorker implements Contestant {
           LongStream.range(next, Math.min(next + batch, from + jobs))
               .mapToObj(number -> new NewJob(Site.id(number), payload))
               .toList();
-      submissions.store(site.queue, some, "bench");
+      submissions.store(
+          site.queue, some, "bench", Submissions.Start.PENDING, Submissions.Waiting.FREELY);
     }
     new Interventions(application.node().ledger()).wakeRelays();
   }

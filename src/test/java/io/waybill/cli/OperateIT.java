@@ -105,7 +105,7 @@ class OperateIT {
     cli.feed("{\"id\":\"a\"}", "submit", rig.queue, "--wait").orFail();
     eventually(() -> assertThat(rig.receipts("a", "delivery")).isNotEmpty());
     worker.close();
-    rig.db.execute("delete from waybill.receipt");
+    rig.db.execute("truncate waybill.receipt, waybill.receipt_batch");
 
     assertThat(timeline("a"))
         .endsWith(

@@ -88,6 +88,7 @@ class UserDatabaseIT {
         .locations("classpath:io/waybill/ledger/migrations")
         .placeholderReplacement(false)
         .target("3")
+        .repeatableSqlMigrationPrefix("None")
         .load()
         .migrate();
     rig.db.execute("insert into waybill.queue (name, format, declared) values ('q', 'text', true)");

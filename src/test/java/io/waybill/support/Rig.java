@@ -11,9 +11,11 @@ import io.waybill.api.WaybillHeaders;
 import io.waybill.app.Application;
 import io.waybill.app.RelayHost;
 import io.waybill.app.Settings;
+import io.waybill.dispatch.Submitter;
+import io.waybill.job.Input;
 import io.waybill.job.NewJob;
-import io.waybill.job.PublishOutcome;
-import io.waybill.ledger.jobs.Submissions;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.reports.Histories;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -113,17 +115,16 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     worker(options, exchange -> {}).close();
   }
 
-  /** Stores a job and runs the relay once for it, as the command line does. */
-  public PublishOutcome submit(NewJob job) {
+  /** Submits a job from a process that runs no worker. */
+  public Submitter.One submit(NewJob job) {
     if (submitter == null) {
       submitter = closeLater(new RelayHost(settings()));
     }
-    long seq =
-        new Submissions(submitter.node().ledger()).store(queue, List.of(job), "test").get(0).seq();
-    return submitter.node().relay().dispatch(queue, List.of(seq)).get(seq);
+    return new Submitter(submitter.node().ledger(), submitter.node()::relay, Duration.ZERO)
+        .submit(queue, new Submitter.Named("test"), new Input(job, "the test"));
   }
 
-  public PublishOutcome submit(String id, String json) {
+  public Submitter.One submit(String id, String json) {
     return submit(new NewJob(id, json.getBytes(UTF_8)));
   }
 
@@ -150,11 +151,13 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** The observed outcomes of a job's receipts in one direction, oldest first. */
   public List<String> receipts(String id, String direction) {
-    return db.column(
-        "select observed from waybill.receipt r join waybill.job j on j.seq = r.job"
-            + " where j.id = ? and direction = ? order by r.at",
-        id,
-        direction);
+    try (Ledger ledger = Ledger.on(db.dataSource())) {
+      return db.column("select queue from waybill.jobs where id = ?", id).stream()
+          .flatMap(itsQueue -> new Histories(ledger).facts(itsQueue, id).stream())
+          .filter(fact -> fact.kind().equals(direction))
+          .map(Histories.Fact::observed)
+          .toList();
+    }
   }
 
   public List<String> events(String id) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
-import io.waybill.job.PublishOutcome;
+import io.waybill.job.JobState;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame;
 import io.waybill.support.Frame.Kind;
@@ -36,7 +36,7 @@ class BoundaryIT {
   void confirmWithNoWorkerMeansQueuedNotDone() {
     rig.register("");
 
-    assertThat(rig.submit("a", "{}")).isEqualTo(new PublishOutcome.Confirmed());
+    assertThat(rig.submit("a", "{}").state()).isEqualTo(JobState.QUEUED);
 
     assertThat(rig.wire.frames(frame -> frame.is(Kind.CONFIRM, "a"))).hasSize(1);
     assertThat(rig.wire.frames(Kind.DELIVER)).isEmpty();
@@ -50,7 +50,9 @@ class BoundaryIT {
     rig.register("");
     rig.amqp.queueUnbind(rig.queue, "waybill", rig.queue);
 
-    assertThat(rig.submit("a", "{}")).isEqualTo(new PublishOutcome.Returned(312, "NO_ROUTE"));
+    assertThat(rig.submit("a", "{}").state()).isEqualTo(JobState.PENDING);
+    assertThat(rig.db.column("select observed || ' ' || detail from waybill.receipt"))
+        .containsExactly("returned 312 NO_ROUTE");
 
     assertThat(rig.wire.frames(frame -> frame.messageIds().contains("a")))
         .extracting(Frame::kind)
@@ -109,7 +111,7 @@ class BoundaryIT {
   void finishedWorkIsNotAckedUntilItsCommitIs() {
     rig.worker("", step.open("a"));
 
-    try (Fault uncommitted = rig.sql.hold("set state = 'done'")) {
+    try (Fault uncommitted = rig.sql.hold("convert_from(result")) {
       rig.submit("a", "{}");
       uncommitted.awaitHit();
 
@@ -158,11 +160,12 @@ class BoundaryIT {
                 rig.wire.cut();
               });
       cutter.start();
-      assertThat(rig.submit("a", "{}")).isInstanceOf(PublishOutcome.Unknown.class);
+      assertThat(rig.submit("a", "{}").state()).isEqualTo(JobState.PENDING);
+      assertThat(rig.receipts("a", "publish")).containsExactly("unknown");
       cutter.join();
     }
     assertThat(rig.job("a", "state")).isEqualTo("pending");
-    eventually(() -> assertThat(rig.submit("a", "{}")).isEqualTo(new PublishOutcome.Confirmed()));
+    eventually(() -> assertThat(rig.submit("a", "{}").state()).isEqualTo(JobState.QUEUED));
 
     rig.worker("concurrency=1", step.open("a"));
 
@@ -194,7 +197,8 @@ class BoundaryIT {
     rig.worker("", step.open("impostor"));
     rig.submit("victim", "{\"n\": 1}");
     step.awaitRun("victim");
-    String row = "select j::text from waybill.job j where id = 'victim'";
+    String row =
+        "select (j, p)::text from waybill.job j join waybill.progress p using (seq) where id = 'victim'";
     List<String> before = rig.db.column(row);
 
     Map<String, Object> headers =

@@ -134,7 +134,7 @@ class DeadLetterIT {
     rig.amqp.queueDeclare(copies, true, false, false, Map.of());
     rig.amqp.queueBind(copies, "waybill.dlx", rig.queue);
 
-    try (Fault unfiled = rig.sql.hold("l.effect")) {
+    try (Fault unfiled = rig.sql.hold("d.effect")) {
       // Straight to the queue, with no routing key of Waybill's.
       rig.amqp.basicPublish("", rig.queue, null, "not json".getBytes(UTF_8));
       unfiled.awaitHit();

@@ -37,7 +37,7 @@ class OnCommitIT {
   void rowAndFollowUpCommitWithTheResult() {
     start("", route -> {});
 
-    try (Fault uncommitted = rig.sql.hold("set state = 'done'")) {
+    try (Fault uncommitted = rig.sql.hold("convert_from(result")) {
       rig.submit("a", "{}");
       step.open("a");
       uncommitted.awaitHit();
@@ -121,7 +121,7 @@ class OnCommitIT {
     inside.awaitRun("a");
 
     rig.db.execute(
-        "update waybill.job set state = 'cancelled', claim = null, worker = null, finished_at = now()");
+        "select waybill.finish(array_agg(seq), 'cancelled', '{}', null, 'test') from waybill.live");
     inside.open("a");
 
     rig.wire.awaitFrame(frame -> frame.is(Kind.NACK, "a"));

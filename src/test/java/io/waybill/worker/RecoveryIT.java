@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import io.waybill.app.Application;
+import io.waybill.job.NewJob;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.Submissions;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame;
 import io.waybill.support.Frame.Kind;
@@ -63,7 +66,7 @@ class RecoveryIT {
     rig.worker("", step.open("a"));
 
     try (Fault claim = rig.sql.loseCommitReply("set state = 'running'");
-        Fault commit = rig.sql.loseCommitReply("set state = 'done'")) {
+        Fault commit = rig.sql.loseCommitReply("convert_from(result")) {
       rig.submit("a", "1");
       claim.awaitHit();
       commit.awaitHit();
@@ -77,12 +80,12 @@ class RecoveryIT {
   @Test
   void dataErrorFailsItsOwnJobAndNotItsNeighbours() {
     rig.worker("maxAttempts=1", step);
-    rig.db.execute("alter table waybill.job add check (result <> '\"result of bad\"')");
+    rig.db.execute("alter table waybill.finished add check (result <> '\"result of bad\"')");
     List<String> ids = List.of("first", "before", "bad", "after");
     ids.forEach(id -> rig.submit(id, "1"));
     step.awaitRun(ids.toArray(String[]::new));
 
-    try (Fault gathering = rig.sql.hold("set state = 'done'")) {
+    try (Fault gathering = rig.sql.hold("convert_from(result")) {
       step.open("first");
       gathering.awaitHit();
       step.open("before", "bad", "after");
@@ -150,9 +153,18 @@ class RecoveryIT {
   @Test
   void jobWhosePublisherDiedGoesOutWhenItsLeaseLapses() {
     rig.register("");
-    rig.db.column("select waybill.submit(?, 'a', '1')", rig.queue);
-    rig.db.execute(
-        "update waybill.job set dispatches = 1, dispatch = 1, dispatch_at = now() + interval '2s'");
+    try (Ledger ledger = Ledger.at(rig.db.url())) {
+      new Submissions(ledger)
+          .store(
+              rig.queue,
+              List.of(new NewJob("a", new byte[] {'1'})),
+              "test",
+              Submissions.Start.LEASED,
+              Submissions.Waiting.FREELY);
+    }
+    for (String table : List.of("live", "lease")) {
+      rig.db.execute("update waybill." + table + " set leased_at = leased_at - interval '18s'");
+    }
 
     rig.worker("", step.open("a"));
 

@@ -90,18 +90,12 @@ public final class Subscription {
     return current != null && current.isOpen();
   }
 
-  /** Takes effect at the next {@link #open()}, in place of the endpoint's {@code prefetchCount}. */
-  public void setPrefetch(int prefetch) {
-    DirectMessageListenerContainer current = container;
-    if (current != null) {
-      current.setPrefetchCount(prefetch);
-    }
-  }
-
-  public synchronized void open() {
+  /** {@code prefetch} stands in for the endpoint's {@code prefetchCount}. */
+  public synchronized void open(int prefetch) {
     close();
     link.open();
     try {
+      Objects.requireNonNull(container).setPrefetchCount(prefetch);
       Objects.requireNonNull(container).addQueueNames(queue);
     } catch (RuntimeException e) {
       throw link.explain(e);

@@ -114,9 +114,10 @@ final class CallLimiter implements Attempt.Gate {
 
   /** A job that has paid for an earlier call stays for as long as calls are going out. */
   private boolean shouldGiveUp(Attempt attempt, long sinceNanos) {
-    boolean overdue = System.nanoTime() - sinceNanos > attempt.patience().toNanos();
+    boolean overdue = System.nanoTime() - sinceNanos > attempt.starts().patience().toNanos();
     return !thread.isAlive()
-        || ((attempt.isLeaving() || overdue) && (!attempt.isPaid() || passage == Passage.SHUT));
+        || ((attempt.starts().isLeaving() || overdue)
+            && (!attempt.isPaid() || passage == Passage.SHUT));
   }
 
   private void run() {
@@ -216,7 +217,7 @@ final class CallLimiter implements Attempt.Gate {
       return;
     }
     if (turn == Turn.PROBE) {
-      waiter.attempt().holdQueue(this);
+      waiter.attempt().starts().limitBy(this);
     }
     if (!waiter.turn().complete(turn)) {
       calls.takeBack(waiter.call());
@@ -225,7 +226,7 @@ final class CallLimiter implements Attempt.Gate {
 
   private void turnBack(Waiter waiter, Standing standing) {
     if (!waiter.turn().isDone()) {
-      waiter.attempt().holdQueue(this);
+      waiter.attempt().starts().limitBy(this);
       if (!waiter.attempt().isPaid()) {
         handBack(waiter, "model " + name + " is paused: " + standing.reason());
       }

@@ -107,7 +107,7 @@ final class Model {
   }
 
   private RetryLater unset(Attempt attempt, String advice) {
-    attempt.holdQueue(UNSET);
+    attempt.starts().limitBy(UNSET);
     String why = "model " + settings.name() + " is not set up: " + advice;
     String queue = attempt.claim().queue();
     if (warnedQueues.add(queue)) {

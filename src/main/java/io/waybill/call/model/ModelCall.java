@@ -53,7 +53,7 @@ final class ModelCall {
       // A call left open would keep its place under maxConcurrent until this worker stops.
       Verdict lost = new Verdict(Outcome.UNKNOWN, Next.FAIL, "the attempt ended before the reply");
       boolean ours =
-          attempt.isLeaving()
+          attempt.starts().isLeaving()
               || e instanceof OutOfMemoryError
               || e instanceof CancellationException;
       var unused = record(lost, ours ? null : hold(lost));

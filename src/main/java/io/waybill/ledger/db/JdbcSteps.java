@@ -1,11 +1,8 @@
 package io.waybill.ledger.db;
 
+import io.waybill.runtime.AsyncStep;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
-import org.apache.camel.AsyncCallback;
-import org.apache.camel.AsyncProcessor;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.NamedNode;
@@ -13,31 +10,23 @@ import org.apache.camel.Processor;
 import org.apache.camel.Route;
 import org.apache.camel.component.jdbc.JdbcConstants;
 import org.apache.camel.spi.Policy;
-import org.apache.camel.support.AsyncProcessorSupport;
 import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.service.ServiceHelper;
 
-/** Joins Camel's callbacks to futures, which complete once whatever is thrown. */
+/** Joins the {@code jdbc} steps of Waybill's routes to the ledger's parameters and rows. */
 public final class JdbcSteps {
+  public static final String ENDPOINT =
+      "jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false";
+
   /** The {@code setBody} and {@code jdbc} steps inside a {@code policy}, run for many jobs. */
   public interface Statement {
     List<Row> run(Parameters parameters) throws Exception;
   }
 
-  /** What an exchange does when it reaches a step. */
-  public interface Async {
-    CompletableFuture<?> start(Exchange exchange);
-  }
-
   private JdbcSteps() {}
 
-  /** A step that holds no thread while it waits. */
-  public static AsyncProcessor async(Async step) {
-    return new AsyncStep(step, List.of());
-  }
-
   /** A policy whose steps no exchange runs itself: {@code gather} decides when and for whom. */
-  public static Policy policy(Function<Statement, Async> gather) {
+  public static Policy policy(Function<Statement, AsyncStep.Start> gather) {
     return new Policy() {
       @Override
       public void beforeWrap(Route route, NamedNode definition) {}
@@ -45,8 +34,17 @@ public final class JdbcSteps {
       @Override
       public Processor wrap(Route route, Processor steps) {
         return new AsyncStep(
-            gather.apply(parameters -> run(route.getCamelContext(), steps, parameters)),
-            List.of(steps));
+            gather.apply(parameters -> run(route.getCamelContext(), steps, parameters))) {
+          @Override
+          protected void doStart() {
+            ServiceHelper.startService(steps);
+          }
+
+          @Override
+          protected void doStop() {
+            ServiceHelper.stopService(steps);
+          }
+        };
       }
     };
   }
@@ -68,45 +66,5 @@ public final class JdbcSteps {
       throw exchange.getException();
     }
     return rows(exchange);
-  }
-
-  private static final class AsyncStep extends AsyncProcessorSupport {
-    private final Async step;
-    private final List<Processor> wrapped;
-
-    AsyncStep(Async step, List<Processor> wrapped) {
-      this.step = step;
-      this.wrapped = wrapped;
-    }
-
-    @Override
-    public boolean process(Exchange exchange, AsyncCallback callback) {
-      CompletableFuture<?> finished;
-      try {
-        finished = step.start(exchange);
-      } catch (RuntimeException | Error e) {
-        finished = CompletableFuture.failedFuture(e);
-      }
-      var unused =
-          finished.whenComplete(
-              (result, failure) -> {
-                if (failure != null) {
-                  exchange.setException(
-                      failure instanceof CompletionException ? failure.getCause() : failure);
-                }
-                callback.done(false);
-              });
-      return false;
-    }
-
-    @Override
-    protected void doStart() {
-      ServiceHelper.startService(wrapped);
-    }
-
-    @Override
-    protected void doStop() {
-      ServiceHelper.stopService(wrapped);
-    }
   }
 }

@@ -18,7 +18,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.apache.camel.RuntimeCamelException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,8 +147,15 @@ public final class Ledger implements AutoCloseable {
    * Repeats {@code statement} in place until the database takes it. Only an error that waiting
    * cannot mend, closing the ledger, or the end of {@code patience} ends the wait.
    */
-  public <T> T untilHeld(Callable<T> statement, Duration patience) throws Exception {
-    return untilHeld(statement, patience, WITHOUT_END);
+  public <T> T untilHeld(Supplier<T> statement, Duration patience) {
+    try {
+      return untilHeld(statement::get, patience, WITHOUT_END);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted while waiting for the database", e);
+    } catch (Exception e) {
+      throw RuntimeCamelException.wrapRuntimeException(e);
+    }
   }
 
   /** The same, but it also ends at overrun number {@code overruns}, unless that is 0. */

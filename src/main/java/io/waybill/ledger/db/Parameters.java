@@ -36,6 +36,10 @@ public final class Parameters {
     return this;
   }
 
+  public Parameters word(String name, Enum<?> value) {
+    return with(name, value.name().toLowerCase(Locale.ROOT));
+  }
+
   public <T> Parameters texts(String name, List<T> items, Function<T, @Nullable String> column) {
     @Nullable String[] array = new String[items.size()];
     for (int i = 0; i < array.length; i++) {

@@ -30,6 +30,11 @@ public final class Row {
     return answers;
   }
 
+  /** For each of a statement's {@code count} inputs, whether a row names it. */
+  public static List<Boolean> answered(int count, List<Row> rows) {
+    return byInput(count, rows).stream().map(Optional::isPresent).toList();
+  }
+
   public boolean has(String column) {
     return values.get(column) != null;
   }

@@ -13,12 +13,13 @@ import org.flywaydb.core.api.FlywayException;
 /** Creates and upgrades the ledger. Its Flyway history lives inside it, apart from any host's. */
 public final class Schema {
   /** The number of the last migration. */
-  public static final int VERSION = 5;
+  public static final int VERSION = 4;
 
   private static final String LOCK = "hashtext('waybill.migration')";
   private static final int PROBE_MILLIS = 10_000;
 
   private final Ledger ledger;
+  private volatile boolean migrated;
 
   public Schema(Ledger ledger) {
     this.ledger = ledger;
@@ -45,6 +46,14 @@ public final class Schema {
           (found == 0 ? "the database has no ledger yet" : "the ledger is from an older release")
               + "; run `waybill migrate`, or start a worker",
           null);
+    }
+  }
+
+  /** Migrates, unless that has succeeded before. */
+  public void ensure() {
+    if (!migrated) {
+      migrate();
+      migrated = true;
     }
   }
 

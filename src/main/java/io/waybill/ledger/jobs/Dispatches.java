@@ -19,13 +19,17 @@ public final class Dispatches {
   public static final Sql OUTCOMES = Sql.of(Dispatches.class, "outcomes");
   private static final Sql NEXT_DUE = Sql.of(Dispatches.class, "next-due");
 
+  private static final Sql END_LEASES = Sql.of(Dispatches.class, "end-leases");
+
   /** The most jobs that one lease takes. */
   public static final int BATCH = 1000;
+
+  /** A lease takes no further job once it has this much. */
+  public static final long BATCH_BYTES = 8 * 1024 * 1024;
 
   /** One numbered publish of a job; {@code ttl} is what is left of the job's own expiry. */
   @SuppressWarnings("ArrayRecordComponent") // Payloads are large, never changed and never compared.
   public record Dispatch(
-      String queue,
       String id,
       long seq,
       int number,
@@ -63,23 +67,22 @@ public final class Dispatches {
         .map(
             row ->
                 new Dispatch(
-                    row.text("queue"),
                     row.text("id"),
                     row.number("seq"),
                     row.integer("dispatch"),
                     row.number("leased_at"),
                     row.has("ttl") ? Duration.ofMillis(Math.max(0, row.number("ttl"))) : null,
-                    row.bytes("body")))
+                    row.bytes("payload")))
         .toList();
   }
 
-  public static Parameters outcomes(List<Published> all) {
+  /** For the jobs of one lease. */
+  public static Parameters outcomes(String queue, List<Published> all) {
     return new Parameters()
-        .texts("queues", all, published -> published.dispatch().queue())
-        .texts("ids", all, published -> published.dispatch().id())
+        .with("queue", queue)
+        .with("leasedAt", all.get(0).dispatch().leasedAtMicros())
         .numbers("seqs", all, published -> published.dispatch().seq())
         .numbers("dispatches", all, published -> published.dispatch().number())
-        .numbers("leases", all, published -> published.dispatch().leasedAtMicros())
         .texts("channels", all, Published::channel)
         .numbers("tags", all, Published::tag)
         .texts("outcomes", all, published -> published.outcome().word())
@@ -91,6 +94,17 @@ public final class Dispatches {
                 published.outcome() instanceof PublishOutcome.TooLarge refusal
                     ? refusal.error()
                     : null);
+  }
+
+  /** Makes due the jobs whose relay never recorded an outcome, and counts them. */
+  public long endLeases() {
+    long jobs = 0;
+    Row ended;
+    do {
+      ended = ledger.run(END_LEASES, new Parameters()).get(0);
+      jobs += ended.number("jobs");
+    } while (ended.flag("more"));
+    return jobs;
   }
 
   /** The queues that have pending jobs, the soonest first. */

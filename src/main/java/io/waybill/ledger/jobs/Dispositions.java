@@ -1,29 +1,36 @@
 package io.waybill.ledger.jobs;
 
-import io.waybill.job.JobState;
-import io.waybill.job.RetryPolicy.Failure;
+import io.waybill.job.RetryPolicy;
+import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.db.Transaction;
+import io.waybill.ledger.jobs.QueueLedger.Commit;
+import io.waybill.ledger.jobs.QueueLedger.Done;
+import io.waybill.ledger.jobs.QueueLedger.Failed;
+import io.waybill.ledger.jobs.QueueLedger.Writes;
+import io.waybill.runtime.Halt;
+import io.waybill.runtime.ServerFailure;
+import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.Locale;
 
 /**
- * The statements that end one worker's attempts. The worker route runs done.sql and fail.sql as
- * {@code jdbc} steps, with the parameters made here.
+ * Ends attempts. The worker route runs done.sql and fail.sql as {@code jdbc} steps, which it hands
+ * in as a {@link Statement}.
  */
 public final class Dispositions {
+  private static final Sql FAIL = Sql.of(Dispositions.class, "fail");
+  private static final Sql DONE_BEFORE = Sql.of(Dispositions.class, "done-before");
   private static final Sql FENCE = Sql.of(Dispositions.class, "fence");
-  private static final Sql RELEASE = Sql.of(Dispositions.class, "release");
 
-  /** An attempt that gave a result, as JSON. */
-  @SuppressWarnings("ArrayRecordComponent") // Results are large, never changed and never compared.
-  public record Done(Claim claim, byte[] result) {}
+  /** Longer than the statement timeout that the fence sets, so that silence means an outage. */
+  private static final Duration SILENCE = Duration.ofSeconds(35);
 
-  /** An attempt that gave none. */
-  public record Failed(Claim claim, Failure failure) {}
+  /** One line of fail.sql, which lists the outcomes. */
+  record Ending(long seq, long worker, long claim, String outcome, Duration delay, String detail) {}
 
   private final Ledger ledger;
   private final long worker;
@@ -33,48 +40,133 @@ public final class Dispositions {
     this.worker = worker;
   }
 
-  public Parameters done(List<Done> all) {
-    return fenced(all, Done::claim).bytes("results", all, Done::result).with("repeatable", true);
-  }
-
-  /** For a transaction with other writes, which must not commit beside an earlier try's. */
-  public Parameters doneOnce(Done one) {
-    return done(List.of(one)).with("repeatable", false);
-  }
-
-  public Parameters failed(List<Failed> all) {
-    return fenced(all, Failed::claim)
-        .words("outcomes", all, failed -> failed.failure().outcome())
-        .numbers("delays", all, failed -> failed.failure().delay().toMillis())
-        .texts("errors", all, failed -> failed.failure().error());
-  }
-
-  /** For each of a statement's {@code count} attempts, whether its fence held. */
-  public static List<Boolean> committed(int count, List<Row> rows) {
-    return Row.byInput(count, rows).stream().map(Optional::isPresent).toList();
-  }
-
-  /** Running or done if the job is still this claim's; empty if it was cancelled or has lapsed. */
-  public Optional<JobState> fence(Claim claim) {
-    Parameters key =
-        new Parameters()
-            .with("queue", claim.queue())
-            .with("id", claim.id())
-            .with("worker", worker)
-            .with("claim", claim.token());
-    return ledger.run(FENCE, key).stream().findFirst().map(row -> JobState.of(row.text("state")));
-  }
-
   /** Hands back jobs that an orderly stop cut short. */
   public void release(List<Claim> claims) {
-    ledger.run(RELEASE, fenced(claims, claim -> claim));
+    end(
+        claims.stream()
+            .map(
+                claim ->
+                    new Ending(
+                        claim.seq(),
+                        worker,
+                        claim.token(),
+                        "released",
+                        Duration.ZERO,
+                        "the worker stopped first"))
+            .toList());
   }
 
-  private <T> Parameters fenced(List<T> all, Function<T, Claim> claim) {
+  /** For attempts that no route is there to end. Says for each whether its claim still held. */
+  List<Boolean> end(List<Ending> all) {
+    return Row.answered(all.size(), ledger.run(FAIL, endings(all)));
+  }
+
+  List<Boolean> fail(List<Failed> all, Statement fail) throws Exception {
+    return Row.answered(all.size(), fail.run(endings(all.stream().map(this::ending).toList())));
+  }
+
+  List<Commit> done(List<Done> all, Statement done) throws Exception {
+    Parameters results = results(all);
+    List<Row> rows = done.run(results);
+    // A second statement, because the first cannot see an earlier try that it had to wait for.
+    return commits(all.size(), rows.size() == all.size() ? rows : ledger.run(DONE_BEFORE, results));
+  }
+
+  /** One transaction: the fence, the user's writes, done.sql. */
+  Commit doneWith(Writes writes, Done result, Statement done) throws Exception {
+    Transaction transaction;
+    try {
+      transaction = ledger.begin();
+    } catch (ServerFailure away) {
+      return new Commit.Again(null);
+    }
+    try (transaction) {
+      Parameters results = results(List.of(result));
+      try {
+        transaction.giveUpAfter(SILENCE);
+        Claim claim = result.claim();
+        if (ledger
+            .run(FENCE, results.with("seq", claim.seq()).with("claim", claim.token()))
+            .isEmpty()) {
+          return commits(1, ledger.run(DONE_BEFORE, results)).get(0);
+        }
+      } catch (ServerFailure away) {
+        if (!away.isOutage()) {
+          throw away;
+        }
+        ledger.discardIdleConnections();
+        return new Commit.Again(null);
+      }
+      return write(transaction, writes, results, done);
+    }
+  }
+
+  private Commit write(Transaction transaction, Writes writes, Parameters results, Statement done)
+      throws Exception {
+    try {
+      writes.run(transaction);
+      // Checked, and last: after an error that the route swallowed, commit rolls back silently.
+      List<Row> rows = runOwn(done, results);
+      if (rows.isEmpty()) {
+        // Cancelled, lapsed, or done by an earlier try that was still committing: the fence knows.
+        return new Commit.Again(null);
+      }
+      transaction.commit();
+      return commits(1, rows).get(0);
+    } catch (Exception e) {
+      Halt.ifOutOfMemory(e);
+      if (transaction.isOutage(e)) {
+        return new Commit.Again(e);
+      }
+      throw e;
+    }
+  }
+
+  private List<Row> runOwn(Statement statement, Parameters parameters) throws Exception {
+    try {
+      return statement.run(parameters);
+    } catch (Exception | OutOfMemoryError e) {
+      ledger.haltIfUnmendable(e);
+      throw e;
+    }
+  }
+
+  private Parameters results(List<Done> all) {
     return new Parameters()
         .with("worker", worker)
-        .texts("queues", all, item -> claim.apply(item).queue())
-        .texts("ids", all, item -> claim.apply(item).id())
-        .numbers("claims", all, item -> claim.apply(item).token());
+        .numbers("seqs", all, done -> done.claim().seq())
+        .numbers("claims", all, done -> done.claim().token())
+        .bytes("results", all, Done::result);
+  }
+
+  private static List<Commit> commits(int count, List<Row> rows) {
+    return Row.byInput(count, rows).stream()
+        .map(
+            done ->
+                done.<Commit>map(row -> new Commit.Held(row.number("finished_at")))
+                    .orElseGet(Commit.Fenced::new))
+        .toList();
+  }
+
+  private Ending ending(Failed failed) {
+    RetryPolicy.Failure failure = failed.failure();
+    String outcome = failure.outcome().name().toLowerCase(Locale.ROOT);
+    return new Ending(
+        failed.claim().seq(),
+        worker,
+        failed.claim().token(),
+        outcome,
+        failure.delay(),
+        failure.error());
+  }
+
+  private static Parameters endings(List<Ending> all) {
+    return new Parameters()
+        .numbers("seqs", all, Ending::seq)
+        .numbers("workers", all, Ending::worker)
+        .numbers("claims", all, Ending::claim)
+        .texts("outcomes", all, Ending::outcome)
+        .numbers("delays", all, ending -> ending.delay().toMillis())
+        .texts("errors", all, Ending::detail);
   }
 }

@@ -57,7 +57,7 @@ public final class Interventions {
   }
 
   private static Parameters jobs(String queue, List<String> ids, String actor) {
-    return Parameters.keys(queue, ids).with("actor", actor);
+    return new Parameters().with("queue", queue).texts("ids", ids, id -> id).with("actor", actor);
   }
 
   private Map<String, Long> change(Sql sql, Parameters jobs) {

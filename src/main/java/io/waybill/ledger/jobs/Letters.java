@@ -9,7 +9,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
-import io.waybill.ledger.jobs.Claims.Adoption;
+import io.waybill.ledger.jobs.QueueLedger.Adoption;
 import io.waybill.runtime.text.Texts;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -71,7 +71,8 @@ public final class Letters {
     List<Sighting> sightings = lookUp(letters, accept);
     List<Adoption> unseen =
         sightings.stream().filter(Sighting::isUnseen).map(each -> keep(each, accept)).toList();
-    Iterator<OptionalLong> stored = Adoptions.storeLetters(ledger, queue, unseen).iterator();
+    Iterator<OptionalLong> stored =
+        new Submissions(ledger).adopt(queue, unseen, Submissions.Start.PENDING).iterator();
     List<Filing> filings = new ArrayList<>(letters.size());
     for (Sighting each : sightings) {
       filings.add(each.isUnseen() ? kept(each, stored.next(), accept) : each.filing());
@@ -81,8 +82,7 @@ public final class Letters {
 
   public Parameters file(List<Filing> all) {
     return new Parameters()
-        .texts("queues", all, filing -> queue)
-        .texts("ids", all, filing -> filing.letter().id())
+        .numbers("seqs", all, Filing::seq)
         .numbers("dispatches", all, filing -> filing.letter().envelope().dispatch())
         .words("effects", all, Filing::effect)
         .texts("reasons", all, filing -> filing.letter().reason());

@@ -21,17 +21,28 @@ final class Lookups {
   }
 
   List<Optional<Row>> byId(String queue, List<String> ids) {
-    if (ids.isEmpty()) {
-      return List.of();
-    }
-    return Row.byInput(ids.size(), ledger.run(LOOK_UP, Parameters.keys(queue, ids)));
+    return find(LOOK_UP, queue, ids);
+  }
+
+  List<Optional<byte[]>> payloads(String queue, List<String> ids) {
+    return find(CONTENT, queue, ids).stream()
+        .map(job -> job.filter(row -> row.has("payload")).map(row -> row.bytes("payload")))
+        .toList();
   }
 
   /** Whether {@code body}, whose bytes are not the job's, is still the same JSON value. */
   boolean sameValue(String queue, String id, byte[] body) {
-    Row job = ledger.run(CONTENT, new Parameters().with("queue", queue).with("id", id)).get(0);
+    Row job = find(CONTENT, queue, List.of(id)).get(0).orElseThrow();
     byte[] stored =
-        job.has("body") ? Content.valueDigest(job.bytes("body")) : job.bytes("value_digest");
+        job.has("payload") ? Content.valueDigest(job.bytes("payload")) : job.bytes("value_digest");
     return Arrays.equals(stored, Content.valueDigest(body));
+  }
+
+  private List<Optional<Row>> find(Sql sql, String queue, List<String> ids) {
+    return ids.isEmpty()
+        ? List.of()
+        : Row.byInput(
+            ids.size(),
+            ledger.run(sql, new Parameters().with("queue", queue).texts("ids", ids, id -> id)));
   }
 }

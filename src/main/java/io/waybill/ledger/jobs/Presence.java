@@ -47,6 +47,10 @@ public final class Presence implements AutoCloseable {
     ledger.serveWorker();
   }
 
+  public Duration lapse() {
+    return lapse;
+  }
+
   /** Keeps {@code claims} alive for one more lapse, and returns the queues that are paused. */
   public Set<String> beat(List<Long> claims, List<QueueReport> queues) {
     Parameters report =

@@ -6,17 +6,14 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import io.waybill.runtime.Progress;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Empties old finished jobs, a bounded batch at a time. */
 public final class Pruner {
   private static final Sql PRUNABLE = Sql.of(Pruner.class, "prunable");
   private static final Sql PRUNE = Sql.of(Pruner.class, "prune");
-
-  /** {@code next} is the {@code after} for the following batch, or null if there is none. */
-  public record Batch(long pruned, @Nullable Long next) {}
 
   private final Ledger ledger;
 
@@ -24,21 +21,36 @@ public final class Pruner {
     this.ledger = ledger;
   }
 
-  /** Looks at the next jobs in a finished state, and prunes those that ended {@code age} ago. */
-  public Batch prune(String queue, JobState state, Duration age, long after) {
-    Parameters parameters =
-        new Parameters()
-            .with("queue", queue)
-            .with("state", state.toString())
-            .with("age", age.toMillis())
-            .with("after", after);
-    List<Row> seen = ledger.run(PRUNABLE, parameters);
-    List<Row> old = seen.stream().filter(row -> row.has("body")).toList();
-    parameters
-        .texts("ids", old, row -> row.text("id"))
-        .bytes("digests", old, row -> Content.valueDigest(row.bytes("body")));
-    return new Batch(
-        old.isEmpty() ? 0 : ledger.run(PRUNE, parameters).get(0).number("jobs"),
-        seen.isEmpty() ? null : seen.get(seen.size() - 1).number("seq"));
+  /** Prunes the done and cancelled jobs that finished {@code age} ago, and counts them. */
+  public long prune(List<Queues.Queue> queues, Duration age, boolean deadToo, Progress progress) {
+    long pruned = 0;
+    for (Queues.Queue queue : queues) {
+      for (JobState state : JobState.values()) {
+        Parameters stretch =
+            new Parameters()
+                .with("queue", queue.name())
+                .word("state", state)
+                .with("age", age.toMillis())
+                .with("after", 0L);
+        boolean more = state.isFinished() && (deadToo || state != JobState.DEAD);
+        while (more) {
+          List<Row> seen = ledger.run(PRUNABLE, stretch);
+          pruned += prune(seen.stream().filter(row -> row.has("payload")).toList(), stretch);
+          progress.reached("pruned", pruned);
+          more = seen.stream().anyMatch(row -> !row.flag("young"));
+          if (more) {
+            stretch.with("after", seen.get(seen.size() - 1).number("seq"));
+          }
+        }
+      }
+    }
+    return pruned;
+  }
+
+  private long prune(List<Row> old, Parameters stretch) {
+    stretch
+        .numbers("seqs", old, row -> row.number("seq"))
+        .bytes("digests", old, row -> Content.valueDigest(row.bytes("payload")));
+    return old.isEmpty() ? 0 : ledger.run(PRUNE, stretch).get(0).number("jobs");
   }
 }

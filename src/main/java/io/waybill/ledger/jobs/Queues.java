@@ -1,6 +1,7 @@
 package io.waybill.ledger.jobs;
 
 import io.waybill.job.Format;
+import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
@@ -27,12 +28,14 @@ public final class Queues {
     this.ledger = ledger;
   }
 
-  /** Makes the queue known, and says whether it is paused. */
-  public boolean register(String name, Format format, boolean declared, @Nullable Duration ttl) {
-    return register(name, format, declared, ttl, /* settled= */ false);
+  /**
+   * Makes the queue known, and says whether it is paused. If {@code settled}, this also replaces
+   * what an earlier worker said of it.
+   */
+  public boolean register(WorkerOptions options, boolean settled) {
+    return register(options.queue(), options.format(), options.declare(), options.ttl(), settled);
   }
 
-  /** The same; if {@code settled}, it also replaces what an earlier worker said of the queue. */
   public boolean register(
       String name, Format format, boolean declared, @Nullable Duration ttl, boolean settled) {
     Parameters queue =

@@ -19,35 +19,46 @@ public final class Receipts {
   private static final int PLENTY = 500;
   private static final Duration PAUSE = Duration.ofMillis(25);
 
+  private static final Duration FLUSH = Duration.ofSeconds(2);
+
+  private record Entry(Receipt receipt, long finishedAt) {}
+
   private final Ledger ledger;
-  private final GroupCommit<Receipt, Receipt> group;
+  private final GroupCommit<Entry, Entry> group;
 
   public Receipts(Ledger ledger) {
     this.ledger = ledger;
     this.group = new GroupCommit<>(ledger, this::insert);
   }
 
-  public void add(Receipt receipt) {
+  /** {@code finishedAt} is that of the result which the receipt acks, or else 0. */
+  public void add(Receipt receipt, long finishedAt) {
+    Entry entry = new Entry(receipt, finishedAt);
     var unused =
         group
-            .add(receipt)
+            .add(entry)
             .exceptionally(
                 failure -> {
                   LOG.debug("A receipt was not recorded: {}", Texts.rootMessage(failure));
-                  return receipt;
+                  return entry;
                 });
   }
 
-  /** Whether every receipt so far is in the ledger. */
-  public boolean isIdle() {
-    return group.isIdle();
+  /** Waits a moment for the receipts so far to reach the ledger. */
+  public void flush() {
+    long start = System.nanoTime();
+    while (!group.isIdle() && System.nanoTime() - start < FLUSH.toNanos()) {
+      LockSupport.parkNanos(PAUSE.toNanos() / 5);
+    }
   }
 
-  private List<Receipt> insert(List<Receipt> all) {
+  private List<Entry> insert(List<Entry> entries) {
+    List<Receipt> all = entries.stream().map(Entry::receipt).toList();
     ledger.run(
         INSERT,
         new Parameters()
             .numbers("jobs", all, Receipt::job)
+            .numbers("keys", entries, Entry::finishedAt)
             .words("directions", all, Receipt::direction)
             .numbers("dispatches", all, Receipt::dispatch)
             .texts("channels", all, Receipt::channel)
@@ -60,6 +71,6 @@ public final class Receipts {
     if (all.size() < PLENTY) {
       LockSupport.parkNanos(PAUSE.toNanos());
     }
-    return all;
+    return entries;
   }
 }

@@ -7,19 +7,44 @@ import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.SqlErrors;
+import io.waybill.ledger.jobs.Dispatches.Dispatch;
+import io.waybill.ledger.jobs.QueueLedger.Adoption;
 import io.waybill.runtime.ServerFailure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Stores submitted jobs, inside the calling thread's transaction if it has one. */
+/** Stores new jobs, inside the calling thread's transaction if it has one. */
 public final class Submissions {
   private static final Sql STORE = Sql.of(Submissions.class, "store");
+  private static final Sql ADOPT = Sql.of(Submissions.class, "adopt");
   private static final Sql SAVEPOINT = Sql.of(Submissions.class, "store-savepoint");
   private static final Sql UNDO = Sql.of(Submissions.class, "store-undo");
-  private static final String LOCK_NOT_AVAILABLE = "55P03";
+
+  /** How a job that is due begins. */
+  public enum Start {
+    /** For a relay to find. */
+    PENDING,
+    /** For the caller to publish. */
+    LEASED,
+    /** The caller holds its message. */
+    QUEUED
+  }
+
+  /** How long to wait for an id that another submit has stored and not yet committed. */
+  public enum Waiting {
+    /** For one job, which holds no other id meanwhile. */
+    FREELY,
+    /** For a moment, and then fail with an error that {@link #gaveWay} knows. */
+    BRIEFLY,
+    /** After all other transactions that wait so in this queue. */
+    IN_TURN
+  }
 
   /** What a submit found under its id. */
   public enum Novelty {
@@ -33,9 +58,11 @@ public final class Submissions {
   /**
    * The job that now has the submitted id, by its number in the ledger.
    *
-   * @param scheduled it is new, and not yet due by the database's clock
+   * @param due it is pending, and its time has come by the database's clock
+   * @param lease its first dispatch, if it was stored as {@link Start#LEASED}
    */
-  public record Stored(long seq, Novelty novelty, JobState state, boolean scheduled) {}
+  public record Stored(
+      long seq, Novelty novelty, JobState state, boolean due, @Nullable Dispatch lease) {}
 
   private final Ledger ledger;
   private final Lookups lookups;
@@ -45,84 +72,113 @@ public final class Submissions {
     this.lookups = new Lookups(ledger);
   }
 
+  public static boolean gaveWay(ServerFailure failure) {
+    return SqlErrors.find(failure).filter(cause -> "55P03".equals(cause.getSQLState())).isPresent();
+  }
+
   /**
-   * Stores jobs in a queue that the caller knows to be registered, and answers for each in order.
-   * An id may come twice. Keep a call to about a thousand jobs and a few megabytes.
+   * Stores a transaction's only batch. Such transactions run side by side unless they share ids.
    */
-  public List<Stored> store(String queue, List<NewJob> jobs, String actor) {
-    boolean undoable = jobs.size() > 1 && ledger.inTransaction();
-    if (undoable) {
-      ledger.query(SAVEPOINT, new Parameters());
+  public List<Stored> storeOnly(String queue, List<NewJob> jobs, String actor, Start start) {
+    if (jobs.size() == 1) {
+      return store(queue, jobs, actor, start, Waiting.FREELY);
     }
+    ledger.query(SAVEPOINT, new Parameters());
     try {
-      return store(queue, jobs, actor, /* mayWait= */ false);
+      return store(queue, jobs, actor, start, Waiting.BRIEFLY);
     } catch (ServerFailure e) {
-      if (jobs.size() == 1
-          || SqlErrors.find(e)
-              .filter(cause -> LOCK_NOT_AVAILABLE.equals(cause.getSQLState()))
-              .isEmpty()) {
+      if (!gaveWay(e)) {
         throw e;
       }
     }
     // Another submit holds one of the ids, and may be about to ask for one that this had taken.
-    if (undoable) {
-      ledger.query(UNDO, new Parameters());
-    }
-    return storePart(queue, jobs, actor);
+    ledger.query(UNDO, new Parameters());
+    return store(queue, jobs, actor, start, Waiting.IN_TURN);
   }
 
   /**
-   * The same for each of several batches in one transaction, which cannot give its ids back. In one
-   * queue, such transactions go one at a time.
+   * Stores jobs in a queue that the caller knows to be registered, and answers for each in order.
+   * An id may come twice. Keep a call to about a thousand jobs and a few megabytes.
    */
-  public List<Stored> storePart(String queue, List<NewJob> jobs, String actor) {
-    return store(queue, jobs, actor, /* mayWait= */ true);
-  }
+  public List<Stored> store(
+      String queue, List<NewJob> jobs, String actor, Start start, Waiting waiting) {
 
-  private List<Stored> store(String queue, List<NewJob> jobs, String actor, boolean mayWait) {
     Parameters columns =
         new Parameters()
             .with("queue", queue)
+            .word("startAs", start)
+            .word("waiting", waiting)
             .with("actor", actor)
-            .with("may_wait", mayWait)
             .texts("ids", jobs, NewJob::id)
-            .bytes("bodies", jobs, NewJob::payload)
+            .flags("fresh", jobs, job -> false)
+            .bytes("payloads", jobs, NewJob::payload)
             .bytes("digests", jobs, NewJob::digest)
             .texts("headers", jobs, NewJob::headers)
             .numbers("ats", jobs, job -> job.due() == null ? 0 : job.due().at().toEpochMilli())
             .numbers("delays", jobs, job -> job.due() == null ? 0 : job.due().delay().toMillis())
             .numbers("ttls", jobs, job -> job.ttl() == null ? -1 : job.ttl().toMillis());
     List<Optional<Row>> added = Row.byInput(jobs.size(), ledger.run(STORE, columns));
-
-    List<String> takenIds = new ArrayList<>();
-    for (int i = 0; i < jobs.size(); i++) {
-      if (added.get(i).isEmpty()) {
-        takenIds.add(jobs.get(i).id());
-      }
-    }
+    List<String> takenIds =
+        IntStream.range(0, jobs.size())
+            .filter(i -> added.get(i).isEmpty())
+            .mapToObj(i -> jobs.get(i).id())
+            .toList();
     // A second statement, because the first cannot see a row that was committed while it waited.
     Iterator<Optional<Row>> taken = lookups.byId(queue, takenIds).iterator();
-
     List<Stored> answers = new ArrayList<>(jobs.size());
     for (int i = 0; i < jobs.size(); i++) {
       Row row = added.get(i).orElse(null);
       answers.add(
           row == null
               ? compare(queue, jobs.get(i), taken.next().orElseThrow())
-              : new Stored(
-                  row.number("seq"), Novelty.NEW, JobState.PENDING, row.flag("scheduled")));
+              : added(jobs.get(i), row));
     }
     return answers;
+  }
+
+  /** Stores messages that a worker met before the ledger did, and gives the new jobs' numbers. */
+  List<OptionalLong> adopt(String queue, List<Adoption> all, Start start) {
+    if (all.isEmpty()) {
+      return List.of();
+    }
+    Parameters columns =
+        new Parameters()
+            .with("queue", queue)
+            .word("startAs", start)
+            .with("count", all.size())
+            .texts("ids", all, Adoption::id)
+            .flags("fresh", all, Adoption::freshId)
+            .bytes("payloads", all, adoption -> adoption.envelope().body())
+            .bytes("digests", all, adoption -> adoption.envelope().digest())
+            .texts("headers", all, adoption -> adoption.envelope().headers())
+            .texts("errors", all, Adoption::error);
+    return Row.byInput(all.size(), ledger.run(ADOPT, columns)).stream()
+        .map(
+            row ->
+                row.map(stored -> OptionalLong.of(stored.number("seq")))
+                    .orElse(OptionalLong.empty()))
+        .toList();
+  }
+
+  private static Stored added(NewJob job, Row row) {
+    long seq = row.number("seq");
+    Dispatch lease =
+        row.has("leased_at")
+            ? new Dispatch(job.id(), seq, 1, row.number("leased_at"), job.ttl(), job.payload())
+            : null;
+    return new Stored(seq, Novelty.NEW, JobState.PENDING, !row.flag("scheduled"), lease);
   }
 
   private Stored compare(String queue, NewJob job, Row first) {
     boolean same =
         Arrays.equals(first.bytes("digest"), job.digest())
             || lookups.sameValue(queue, job.id(), job.payload());
+    JobState state = JobState.of(first.text("state"));
     return new Stored(
         first.number("seq"),
         same ? Novelty.KNOWN : Novelty.CONFLICT,
-        JobState.of(first.text("state")),
-        false);
+        state,
+        state == JobState.PENDING && first.flag("due"),
+        null);
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads jobs in the order submitted, a page at a time. */
 public final class Listings {
   private static final Sql LIST = Sql.of(Listings.class, "list");
-  private static final Sql NEWEST = Sql.of(Listings.class, "list-newest");
+
   private static final Sql SUMMARIES = Sql.of(Listings.class, "summaries");
   private static final Sql RESULTS = Sql.of(Listings.class, "results");
 
@@ -53,24 +53,25 @@ public final class Listings {
 
   /** Up to {@code limit} jobs in {@code state}, or in any if it is null. Start after 0. */
   public Page<JobSummary> page(String queue, @Nullable JobState state, long after, int limit) {
-    return page(LIST, queue, state, after, limit);
+    return page(/* latestFirst= */ false, queue, state, after, limit);
   }
 
   /** The same, latest first. */
   public Page<JobSummary> newest(String queue, @Nullable JobState state, long after, int limit) {
-    return page(NEWEST, queue, state, after == 0 ? Long.MAX_VALUE : after, limit);
+    return page(/* latestFirst= */ true, queue, state, after == 0 ? Long.MAX_VALUE : after, limit);
   }
 
   private Page<JobSummary> page(
-      Sql sql, String queue, @Nullable JobState state, long after, int limit) {
+      boolean latestFirst, String queue, @Nullable JobState state, long after, int limit) {
     List<JobState> states = state == null ? List.of(JobState.values()) : List.of(state);
     Parameters page =
         new Parameters()
             .with("queue", queue)
             .words("states", states, each -> each)
+            .with("latestFirst", latestFirst)
             .with("after", after)
             .with("limit", limit + 1);
-    List<JobSummary> jobs = ledger.run(sql, page).stream().map(Listings::summary).toList();
+    List<JobSummary> jobs = ledger.run(LIST, page).stream().map(Listings::summary).toList();
     return jobs.size() > limit
         ? new Page<>(jobs.subList(0, limit), jobs.get(limit - 1).seq())
         : new Page<>(jobs, null);

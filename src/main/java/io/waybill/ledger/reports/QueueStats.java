@@ -19,6 +19,7 @@ public final class QueueStats {
   private static final Sql COUNT_STATES = Sql.of(QueueStats.class, "count-states");
   private static final Sql QUEUE_STATUS = Sql.of(QueueStats.class, "queue-status");
   private static final Sql LIVE_WORKERS = Sql.of(QueueStats.class, "live-workers");
+  private static final Sql FOLD = Sql.of(QueueStats.class, "fold-counts");
   private static final Sql TALLY = Sql.of(QueueStats.class, "tally");
 
   /**
@@ -87,13 +88,18 @@ public final class QueueStats {
     return workers(byQueue(LIVE_WORKERS).getOrDefault(queue, List.of()));
   }
 
+  /** Keeps the count of finished jobs quick to read. */
+  public void foldCounts() {
+    ledger.query(FOLD, new Parameters());
+  }
+
   public Tally tally(JobSet jobs) {
     List<Row> rows = ledger.run(TALLY, jobs.parameters());
     return new Tally(byState(rows), rows.stream().mapToLong(row -> row.number("not_queued")).sum());
   }
 
   private Map<String, List<Row>> byQueue(Sql sql) {
-    return ledger.run(sql, new Parameters()).stream()
+    return ledger.query(sql, new Parameters()).stream()
         .collect(Collectors.groupingBy(row -> row.text("queue")));
   }
 

@@ -1,10 +1,13 @@
 package io.waybill.ops.access;
 
+import io.waybill.dispatch.Submitter;
 import io.waybill.ledger.tokens.Tokens;
 import io.waybill.ledger.tokens.Tokens.Token;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Someone who has just shown the secret of a live token. */
-public final class Bearer {
+public final class Bearer implements Submitter.Sender {
   static final String EVERY_QUEUE = "*";
 
   private final Tokens tokens;
@@ -21,7 +24,7 @@ public final class Bearer {
     return token;
   }
 
-  /** The name for a job's timeline. */
+  @Override
   public String actor() {
     return token.kind().equals("api") ? actor(token.name()) : token.name();
   }
@@ -41,10 +44,23 @@ public final class Bearer {
     }
   }
 
-  /** The same inside a transaction, whose jobs a revoke is then sure to see. */
-  public void hold() {
-    tokens.hold(token.name());
-    checkAgain();
+  /** A revoke waits for the transaction, and so is sure to see its jobs. */
+  @Override
+  public Runnable fence() {
+    return () -> {
+      tokens.hold(token.name());
+      checkAgain();
+    };
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Bearer bearer && Arrays.equals(hash, bearer.hash);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(hash);
   }
 
   /** Ends a session of the console. An API token stays as it is. */

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.waybill.job.Format;
+import io.waybill.job.JsonCopy;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.JsonCopy;
 import io.waybill.runtime.text.JsonTokens;
 import io.waybill.runtime.text.Texts;
 import java.io.ByteArrayOutputStream;

@@ -36,7 +36,9 @@ public final class Timeline {
   static List<Entry> of(Histories.Job job, List<Fact> recorded) {
     List<Fact> facts = new ArrayList<>(recorded);
     if (job.summary().prunedAt() == null) {
-      addMissingPublishes(facts, job.dispatches());
+      if (facts.stream().noneMatch(fact -> fact.kind().equals("omitted"))) {
+        addMissingPublishes(facts, job.dispatches());
+      }
       addMissingAck(facts);
     }
     return facts.stream().map(fact -> new Entry(fact, lane(fact), mode(fact), text(fact))).toList();

@@ -1,5 +1,6 @@
 package io.waybill.ops.submit;
 
+import io.waybill.job.Input;
 import io.waybill.job.Limits;
 import io.waybill.job.NewJob;
 import io.waybill.runtime.text.BadInput;

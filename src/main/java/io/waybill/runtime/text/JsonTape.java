@@ -155,7 +155,7 @@ public final class JsonTape {
     return keys;
   }
 
-  void refuseRepeatedKeys() throws JsonParseException {
+  public void refuseRepeatedKeys() throws JsonParseException {
     for (int at = 0; at < tape.length(); at = next(at)) {
       if (kind(at) == OBJECT) {
         var unused = keys(at);

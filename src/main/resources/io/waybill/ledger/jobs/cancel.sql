@@ -1,23 +1,19 @@
--- Anything but done -> cancelled. With its claim gone, a running attempt commits nothing.
+-- Anything but done -> cancelled.
 with target as materialized (
   select j.* from unnest(:?ids::text[]) as d (id)
-  cross join lateral (
-    select queue, id, seq, state, attempts, started_at, channel, tag from waybill.job j
-    where j.queue = :?queue and j.id = d.id
-    for update
-  ) j
-  where j.state not in ('done', 'cancelled') and (j.state = 'dead' or not :?onlyDead)
-), cancelled as (
-  update waybill.job j
-  set state = 'cancelled', finished_at = now(),
-      worker = null, claim = null, dispatch = null, dispatch_at = null
+  cross join lateral (select seq, id from waybill.job where id = d.id and queue = :?queue offset 0) j
+), given_up as (
+  update waybill.finished f set state = 'cancelled', finished_at = now()
   from target t
-  where j.queue = any (array[t.queue]) and j.id = any (array[t.id])
-  returning j.id, j.seq
+  where f.seq = any (array[t.seq]) and f.state || '' = 'dead'
+  returning f.seq
 ), recorded as (
-  insert into waybill.event (job, at, kind, actor, attempt, started_at, channel, tag)
-  select t.seq, clock_timestamp(), 'cancelled', :?actor, r.attempts, r.started_at, r.channel, r.tag
-  from target t
-  left join lateral (select t.* where t.state = 'running') r on true
+  insert into waybill.event (job, at, kind, actor)
+  select seq, clock_timestamp(), 'cancelled', :?actor from given_up
 )
-select id, seq from cancelled
+select id, seq from target
+where seq in (
+  select seq from given_up
+  union all
+  select waybill.finish(array(select seq from target where not :?onlyDead), 'cancelled', '{}', null,
+                        :?actor))

@@ -1,5 +1,4 @@
--- What is left of a job's content: its bytes or, once it is pruned, the digest of its value.
-select (select p.body from waybill.payload p where p.job = j.seq) as body,
-       coalesce(j.value_digest, j.digest) as value_digest
-from waybill.job j
-where j.queue = :?queue and j.id = :?id
+-- What is left of these jobs' content: the bytes or, once it is pruned, the digest of the value.
+select d.n, j.payload, coalesce(j.value_digest, j.digest) as value_digest
+from unnest(:?ids::text[]) with ordinality as d (id, n)
+cross join lateral (select * from waybill.job where id = d.id and queue = :?queue offset 0) j

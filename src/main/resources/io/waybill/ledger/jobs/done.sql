@@ -1,9 +1,17 @@
--- running -> done, fenced by the claim. If repeatable, it matches again after a lost reply.
-update waybill.job j
-set state = 'done', result = convert_from(d.result, 'UTF8'), error = null,
-    finished_at = coalesce(j.finished_at, clock_timestamp())
-from unnest(:?queues::text[], :?ids::text[], :?claims::bigint[], :?results::bytea[])
-     with ordinality as d (queue, id, claim, result, n)
-where j.queue = any (array[d.queue]) and j.id = any (array[d.id])
-  and j.worker = :?worker and j.claim = d.claim and (j.finished_at is null or :?repeatable)
-returning d.n
+-- running -> done, fenced by the claim.
+with ended as (
+  delete from waybill.live l
+  using unnest(:?seqs::bigint[], :?claims::bigint[], :?results::bytea[])
+        with ordinality as d (seq, claim, result, n)
+  where l.seq = any (array[d.seq]) and l.worker = :?worker and l.claim = d.claim
+  returning l.*, d.result, d.n
+), kept as (
+  insert into waybill.finished
+    (seq, queue, state, due_at, first_leased_at, started_at, finished_at, worker, claim, channel, tag,
+     dispatches, attempts, failures, interruptions, result)
+  select seq, queue, 'done', due_at, first_leased_at, started_at, statement_timestamp(), worker,
+         claim, channel, tag, dispatches, attempts, failures, interruptions,
+         convert_from(result, 'UTF8')
+  from ended
+)
+select n, (extract(epoch from statement_timestamp()) * 1000000)::bigint as finished_at from ended

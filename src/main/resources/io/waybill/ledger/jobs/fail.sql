@@ -1,28 +1,47 @@
--- running -> pending or dead, fenced by the claim.
-with attempt as (
-  select *, outcome in ('dead', 'refused') as final, outcome in ('failed', 'dead') as spent,
-         now() + delay * interval '1 millisecond' as due_at
-  from unnest(:?queues::text[], :?ids::text[], :?claims::bigint[], :?outcomes::text[],
+-- running -> pending or dead, fenced by the claim: every end of an attempt that gave no result.
+--   failed, dead          spend an attempt
+--   postponed, refused    spend none
+--   released              an orderly stop cut it short, which counts for nothing
+--   interrupted           its claim lapsed. The second in a row makes a suspect; the fourth, dead
+with attempt as materialized (
+  select l.*, d.n, d.outcome, d.detail,
+         l.attempts - (outcome in ('postponed', 'refused', 'released'))::int as attempts_after,
+         l.failures + (outcome in ('failed', 'dead'))::int as failures_after,
+         l.interruptions + (outcome = 'interrupted')::int as interruptions_after,
+         s.suspicion_after, outcome in ('dead', 'refused') or s.suspicion_after >= 4 as final,
+         case when outcome = 'interrupted' and s.suspicion_after in (2, 3) then 'infinity'
+              else now() + delay * interval '1 millisecond' end as due_after,
+         case when outcome not in ('released', 'interrupted') then d.detail
+              when s.suspicion_after >= 4
+                then 'interrupted 4 times: its worker died or froze during each attempt'
+              else l.error end as error_after
+  from unnest(:?seqs::bigint[], :?workers::bigint[], :?claims::bigint[], :?outcomes::text[],
               :?delays::bigint[], :?errors::text[])
-       with ordinality as d (queue, id, claim, outcome, delay, error, n)
+       with ordinality as d (seq, worker, claim, outcome, delay, detail, n)
+  cross join lateral (
+    select * from waybill.live where seq = d.seq and worker = d.worker and claim = d.claim for update
+  ) l
+  cross join lateral (
+    select case outcome when 'interrupted' then l.suspicion + 1 when 'released' then l.suspicion
+                        else 0 end as suspicion_after
+  ) s
+), retried as (
+  update waybill.live l
+  set state = 'pending', worker = null, claim = null, due_at = due_after, dispatch_at = due_after,
+      attempts = attempts_after, failures = failures_after, interruptions = interruptions_after,
+      suspicion = suspicion_after, error = error_after
+  from attempt a
+  where l.seq = any (array[a.seq]) and not final
 ), ended as (
-  update waybill.job j
-  set state = case when d.final then 'dead' else 'pending' end,
-      due_at = d.due_at,
-      dispatch_at = case when not d.final then d.due_at end,
-      finished_at = case when d.final then now() end,
-      attempts = j.attempts - (not d.spent)::int,
-      failures = j.failures + d.spent::int,
-      -- It did not kill its worker, and as a suspect it would hold up the others until its retry.
-      excused = j.interruptions,
-      error = d.error, worker = null, claim = null
-  from attempt d
-  where j.queue = any (array[d.queue]) and j.id = any (array[d.id])
-    and j.worker = :?worker and j.claim = d.claim and j.finished_at is null
-  returning d.n, d.outcome, d.error, j.seq, j.started_at, j.channel, j.tag,
-            j.attempts + (not d.spent)::int as attempt
+  delete from waybill.live l using attempt a where l.seq = any (array[a.seq]) and final
+), kept as (
+  insert into waybill.finished (seq, queue, state, due_at, first_leased_at, started_at, finished_at,
+                                dispatches, attempts, failures, interruptions, error)
+  select seq, queue, 'dead', due_after, first_leased_at, started_at, now(), dispatches,
+         attempts_after, failures_after, interruptions_after, error_after
+  from attempt where final
 ), recorded as (
   insert into waybill.event (job, kind, attempt, started_at, channel, tag, detail)
-  select seq, outcome, attempt, started_at, channel, tag, error from ended
+  select seq, outcome, attempts, started_at, channel, tag, detail from attempt
 )
-select n from ended
+select n from attempt

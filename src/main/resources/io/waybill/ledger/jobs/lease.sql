@@ -8,55 +8,47 @@ with turn as materialized (
     and cardinality(:?seqs::bigint[]) = 0
   for update skip locked
 ), any_due as (
-  select queue, id, seq, size, expires_at from waybill.job
+  select seq, expires_at from waybill.live
   where cardinality(:?seqs::bigint[]) = 0 and queue = :?queue and dispatch_at <= now()
   order by dispatch_at, seq
   limit coalesce((select batch from turn),
                  (select batch from waybill.queue where name = :?queue and batch = 1000), 0)
   for update skip locked
 ), own as (
-  select j.* from unnest(:?seqs::bigint[]) as s (seq)
+  select l.* from unnest(:?seqs::bigint[]) as s (seq)
   cross join lateral (
-    select queue, id, seq, size, expires_at from waybill.job
-    where queue = :?queue and state = 'pending' and seq = s.seq
-      -- A submit need not wait out a back-off, but it respects another relay's lease.
-      and case when dispatch is null and misses > 0 then due_at else dispatch_at end <= now()
+    select seq, expires_at from waybill.live
+    -- A submit need not wait out a back-off, but it respects another relay's lease.
+    where seq = s.seq and case when dispatch_at is not null then due_at <= now() end
     for update skip locked
-  ) j
-), due as (
-  select *, case when expires_at <= now() then 'expired'
-                 when size > 16 * 1024 * 1024 then 'refused' end as unfit
-  from (select * from any_due union all select * from own) either
-), buried as (
-  update waybill.job j
-  set state = 'dead', finished_at = now(), dispatch = null, dispatch_at = null,
-      error = case d.unfit when 'expired' then 'expired before a worker started it'
-                           else 'unreadable: the payload is larger than the limit of 16 MiB' end
-  from due d
-  where j.queue = any (array[d.queue]) and j.id = any (array[d.id]) and d.unfit is not null
-  returning j.seq, d.unfit, j.error
-), recorded as (
-  insert into waybill.event (job, kind, detail) select seq, unfit, error from buried
-), picked as (
-  select queue, id, size, sum(size) over (order by seq) - size as bytes_before
-  from due
-  where unfit is null
+  ) l
+), due as materialized (
+  select d.seq, j.size, coalesce(d.expires_at <= now(), false) as expired,
+         sum(j.size) filter (where j.size <= 16 * 1024 * 1024) over (rows unbounded preceding) as bytes
+  from (select * from any_due union all select * from own) d
+  join waybill.job j on j.seq = any (array[d.seq])
+), unfit as materialized (
+  select waybill.expire(array(select seq from due where expired), false) as seq
+  union all
+  select waybill.finish(array[seq], 'refused',
+           '{"unreadable: the payload is larger than the limit of 16 MiB"}', null, null)
+  from due where size > 16 * 1024 * 1024 and not expired
 ), leased as (
-  update waybill.job j
-  set dispatches = j.dispatches + 1, dispatch = j.dispatches + 1,
-      dispatch_at = now() + interval '20 seconds'
-  from picked p
-  where j.queue = any (array[p.queue]) and j.id = any (array[p.id])
-    and case when :?small then p.bytes_before + p.size <= 256 * 1024
-             else p.bytes_before < 8 * 1024 * 1024 end
-  returning j.queue, j.id, j.seq, j.dispatch, j.expires_at
+  update waybill.live l
+  set dispatches = l.dispatches + 1, dispatch = l.dispatches + 1, dispatch_at = null,
+      leased_at = now(), first_leased_at = coalesce(l.first_leased_at, now())
+  from due d
+  where l.seq = any (array[d.seq]) and d.seq not in (select seq from unfit)
+    and case when :?small then d.bytes <= 256 * 1024 else d.bytes - d.size < 8 * 1024 * 1024 end
+  returning l.seq, l.dispatch, l.expires_at
+), recorded as (
+  insert into waybill.lease select now(), :?queue where exists (select from leased)
+  on conflict do nothing
 ), taken as (
   update waybill.queue set dispatch_at = now() + interval '20 seconds'
   where name = :?queue and exists (select from turn) and exists (select from leased)
 )
-select queue, id, seq, dispatch,
-       (extract(epoch from now()) * 1000000)::bigint as leased_at,
-       ceil(extract(epoch from expires_at - now()) * 1000)::bigint as ttl,
-       (select p.body from waybill.payload p where p.job = l.seq) as body
+select l.seq, j.id, l.dispatch, (extract(epoch from now()) * 1000000)::bigint as leased_at,
+       ceil(extract(epoch from l.expires_at - now()) * 1000)::bigint as ttl, j.payload
 from leased l
-order by seq
+join waybill.job j on j.seq = any (array[l.seq])

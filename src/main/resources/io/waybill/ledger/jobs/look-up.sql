@@ -1,3 +1,7 @@
-select d.n, j.seq, j.state::text as state, j.digest, j.dispatch
-from unnest(:?queues::text[], :?ids::text[]) with ordinality as d (queue, id, n)
-join waybill.job j on j.queue = any (array[d.queue]) and j.id = any (array[d.id])
+-- How the jobs with these ids stand.
+select d.n, j.seq, j.digest, p.state, p.dispatch, p.due_at <= now() as due,
+       coalesce(p.expires_at <= now(), false) as expired,
+       exists (select from waybill.queue where name = :?queue and paused_at is not null) as paused
+from unnest(:?ids::text[]) with ordinality as d (id, n)
+cross join lateral (select seq, digest from waybill.job where id = d.id and queue = :?queue offset 0) j
+cross join lateral (select * from waybill.progress where seq = j.seq offset 0) p

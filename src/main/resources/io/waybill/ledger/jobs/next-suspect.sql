@@ -1,10 +1,9 @@
 -- Lets out one suspect, the least suspected, whose queue has none out. Nor may one be out in a
 -- queue that shares a worker with it, or the guilty one would take the other along.
 with suspect as materialized (
-  select queue, id, seq, interruptions - excused as suspicion, due_at from waybill.job
-  where interruptions >= 2 and finished_at is null and interruptions - excused >= 2
+  select queue, seq, suspicion, due_at from waybill.live where suspicion >= 2
 ), chosen as (
-  select queue, id from suspect s
+  select seq from suspect s
   where not exists (
     select from suspect loose
     where loose.due_at < 'infinity'
@@ -16,9 +15,8 @@ with suspect as materialized (
   order by suspicion, seq
   limit 1
 )
-update waybill.job j
+update waybill.live l
 set due_at = now(), dispatch_at = now()
 from chosen c
-where j.queue = any (array[c.queue]) and j.id = any (array[c.id])
-  and j.due_at = 'infinity' and j.finished_at is null
-returning j.seq
+where l.seq = any (array[c.seq]) and l.due_at = 'infinity'
+returning l.seq

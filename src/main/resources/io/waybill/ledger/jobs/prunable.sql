@@ -1,19 +1,19 @@
--- The next stretch of jobs in one state, with the payloads of those that are old enough: 8 MiB of
--- them at most. Bounded by the jobs looked at, so that a long pruned past makes no statement slow.
-select seq, id,
-       case when old then (select p.body from waybill.payload p where p.job = sized.seq) end as body
+-- The next stretch of unpruned jobs in one state, with the payloads of those that are old enough:
+-- 8 MiB of them at most. After a stretch of young jobs, none that comes later can be old.
+select seq, young, case when old then payload end as payload
 from (
-  select *, sum(size) filter (where old)
-              over (order by seq rows between unbounded preceding and 1 preceding) as bytes_before
+  select f.seq, j.payload, j.created_at >= cutoff as young, f.finished_at < cutoff as old,
+         sum(j.size) filter (where f.finished_at < cutoff)
+           over (order by f.seq rows between unbounded preceding and 1 preceding) as bytes_before
   from (
-    select seq, id, size,
-           pruned_at is null and finished_at < now() - :?age * interval '1 millisecond' as old
-    from waybill.job
-    where queue = :?queue and state = :?state and state in ('done', 'dead', 'cancelled')
-      and seq > :?after
-    order by seq
+    select seq, finished_at, now() - :?age * interval '1 millisecond' as cutoff
+    from waybill.finished
+    where queue = :?queue and state = :?state and (pruned_at is not null) = (select false)
+      and seq + 0 > :?after
+    order by seq + 0
     limit 1000
-  ) stretch
+  ) f
+  join waybill.job j on j.seq = any (array[f.seq])
 ) sized
 where coalesce(bytes_before, 0) < 8 * 1024 * 1024
 order by seq

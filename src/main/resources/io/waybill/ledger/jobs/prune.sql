@@ -1,33 +1,39 @@
 -- Empties finished jobs, keeping what tells a late duplicate from a new job. It waits for no lock:
 -- whoever holds the row is replaying or pruning the job.
 with target as materialized (
-  select j.*, d.value_digest
-  from unnest(:?ids::text[], :?digests::bytea[]) as d (id, value_digest)
+  select f.*, d.value_digest
+  from unnest(:?seqs::bigint[], :?digests::bytea[]) as d (seq, value_digest)
   cross join lateral (
-    select queue, id from waybill.job j
-    where j.queue = :?queue and j.id = d.id
-      -- As text, so that the planner cannot prefer the index on states to the key.
-      and j.state || '' = :?state
-      and j.pruned_at is null and j.finished_at < now() - :?age * interval '1 millisecond'
+    select seq, first_leased_at, finished_at from waybill.finished
+    where seq = d.seq and state || '' = :?state
+      and pruned_at is null and finished_at < now() - :?age * interval '1 millisecond'
     for update skip locked
-  ) j
+  ) f
 ), pruned as (
-  update waybill.job j
-  set pruned_at = now(), value_digest = t.value_digest,
-      result = null, error = null, headers = null, channel = null
+  update waybill.finished f set pruned_at = now(), result = null, error = null, channel = null
   from target t
-  where j.queue = any (array[t.queue]) and j.id = any (array[t.id])
-  returning j.seq, j.queue, j.id
-), payloads as (
-  delete from waybill.payload where job = any (array(select seq from pruned))
+  where f.seq = any (array[t.seq])
+), emptied as (
+  update waybill.job j set payload = null, headers = null, value_digest = t.value_digest
+  from target t
+  where j.seq = any (array[t.seq])
+  returning j.queue, j.id
 ), receipts as (
-  delete from waybill.receipt where job = any (array(select seq from pruned))
+  delete from waybill.receipt where job = any (array(select seq from target))
+), batches as (
+  -- A batch goes with the last of its jobs.
+  delete from waybill.receipt_batch b
+  where key = any (array(select first_leased_at from target union select finished_at from target))
+    and not exists (
+      select from unnest(b.jobs) as member (seq)
+      where member.seq not in (select seq from target)
+        and (select pruned_at from waybill.finished f where f.seq = member.seq) is null)
 ), events as (
-  delete from waybill.event where job = any (array(select seq from pruned))
+  delete from waybill.event where job = any (array(select seq from target))
 ), calls as (
   -- The counts stay, so that `usage` is still right. A provider's message may quote the job.
   update waybill.call c set detail = null
-  from pruned p
-  where c.queue = any (array[p.queue]) and c.id = any (array[p.id]) and c.detail is not null
+  from emptied e
+  where c.queue = any (array[e.queue]) and c.id = any (array[e.id]) and c.detail is not null
 )
-select count(*) as jobs from pruned
+select count(*) as jobs from target

@@ -1,17 +1,18 @@
 -- queued -> pending, for the oldest jobs that were already queued at the earlier count.
 with oldest as (
-  select queue, id from waybill.job
-  where queue = :?queue and state = 'queued' and seq <= :?cutoff
+  select seq from waybill.live
+  where queue = :?queue and dispatch_at is null and state = 'queued'
+    and leased_at <= timestamptz 'epoch' + :?cutoff * interval '1 microsecond'
     and queued_at < timestamptz 'epoch' + :?counted_at * interval '1 millisecond'
-  order by seq
+  order by leased_at, seq
   limit :?most
   for update skip locked
 ), changed as (
-  update waybill.job j
+  update waybill.live l
   set state = 'pending', dispatch = null, dispatch_at = now()
   from oldest o
-  where j.queue = any (array[o.queue]) and j.id = any (array[o.id])
-  returning j.seq
+  where l.seq = any (array[o.seq])
+  returning l.seq
 ), recorded as (
   insert into waybill.event (job, kind, detail)
   select seq, 'lost', 'the broker holds fewer messages than the ledger has queued' from changed

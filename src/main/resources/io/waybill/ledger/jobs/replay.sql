@@ -1,13 +1,15 @@
 -- dead or cancelled -> pending, with a fresh allowance of attempts and no expiry.
 with replayed as (
-  update waybill.job j
-  set state = 'pending', due_at = now(), dispatch_at = now(), dispatch = null, expires_at = null,
-      finished_at = null, failures = 0, interruptions = 0, excused = 0, misses = 0
-  from unnest(:?queues::text[], :?ids::text[]) as d (queue, id)
-  where j.queue = any (array[d.queue]) and j.id = any (array[d.id])
-    -- As text, so that the planner cannot prefer the index on states to the key.
-    and j.state || '' in ('dead', 'cancelled') and j.pruned_at is null
-  returning j.id, j.seq
+  delete from waybill.finished f
+  using unnest(:?ids::text[]) as d (id)
+  cross join lateral (select seq from waybill.job where id = d.id and queue = :?queue offset 0) j
+  where f.seq = any (array[j.seq]) and f.state <> 'done' and f.pruned_at is null
+  returning f.*, d.id
+), revived as (
+  insert into waybill.live (seq, queue, state, due_at, dispatch_at, first_leased_at, started_at,
+                            dispatches, attempts, error)
+  select seq, queue, 'pending', now(), now(), first_leased_at, started_at, dispatches, attempts, error
+  from replayed
 ), recorded as (
   insert into waybill.event (job, kind, actor) select seq, 'replayed', :?actor from replayed
 )

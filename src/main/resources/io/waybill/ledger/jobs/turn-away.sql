@@ -1,19 +1,18 @@
--- pending or queued -> dead (expired) or pending (deferred), with no attempt.
-with changed as (
-  update waybill.job j
-  set state = case d.kind when 'deferred' then 'pending' else 'dead' end,
-      dispatch = null,
-      dispatch_at = case when d.kind = 'deferred' then greatest(j.due_at, now()) end,
-      finished_at = case when d.kind <> 'deferred' then now() end,
-      error = case d.kind when 'deferred' then j.error else d.detail end
-  from unnest(:?queues::text[], :?ids::text[], :?kinds::text[], :?details::text[])
-       with ordinality as d (queue, id, kind, detail, n)
-  where j.queue = any (array[d.queue]) and j.id = any (array[d.id])
-    and j.claim is null and j.finished_at is null
-    -- A replay may have cleared the expiry since the delivery was looked up.
-    and (d.kind <> 'expired' or j.expires_at <= now())
-  returning d.n, d.kind, d.detail, j.seq
+-- pending or queued -> dead if it has expired, else pending; with no attempt either way.
+with waiting as materialized (
+  select d.n, d.detail, l.seq
+  from unnest(:?ids::text[], :?details::text[]) with ordinality as d (id, detail, n)
+  cross join lateral (select seq from waybill.job where id = d.id and queue = :?queue offset 0) j
+  cross join lateral (select seq from waybill.live where seq = j.seq and claim is null for update) l
+), expired as materialized (
+  select waybill.expire(array(select seq from waiting), false) as seq
+), deferred as (
+  update waybill.live l
+  set state = 'pending', dispatch = null, dispatch_at = greatest(l.due_at, now())
+  from waiting w
+  where l.seq = any (array[w.seq]) and w.seq not in (select seq from expired)
+  returning l.seq, w.detail
 ), recorded as (
-  insert into waybill.event (job, kind, detail) select seq, kind, detail from changed
+  insert into waybill.event (job, kind, detail) select seq, 'deferred', detail from deferred
 )
-select n from changed
+select n from waiting

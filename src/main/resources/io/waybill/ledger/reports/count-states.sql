@@ -1,6 +1,3 @@
--- In two halves, so that each can be read from an index alone.
-select queue, state::text, count(*) as jobs from waybill.job
-where state in ('pending', 'queued', 'running') group by queue, job.state
+select queue, state, count(*) as jobs from waybill.live group by queue, state
 union all
-select queue, state::text, count(*) from waybill.job
-where state in ('done', 'dead', 'cancelled') group by queue, job.state
+select queue, state, sum(jobs)::bigint from waybill.finished_count group by queue, state

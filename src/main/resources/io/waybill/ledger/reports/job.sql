@@ -1,5 +1,6 @@
-select seq, id, state::text, attempts, error, created_at, nullif(due_at, 'infinity') as due_at,
-       finished_at, pruned_at, expires_at, failures, interruptions, dispatches, headers, result,
-       (select p.body from waybill.payload p where p.job = j.seq) as body
+select j.seq, j.id, p.state, p.attempts, p.error, j.created_at,
+       nullif(p.due_at, 'infinity') as due_at, p.finished_at, p.pruned_at, p.expires_at, p.failures,
+       p.interruptions, p.dispatches, j.headers, p.result, j.payload as body
 from waybill.job j
-where queue = :?queue and id = :?id
+cross join lateral (select * from waybill.progress where seq = j.seq offset 0) p
+where j.queue = :?queue and j.id = :?id

@@ -1,5 +1,6 @@
-select id, left(error, :?characters) as error, finished_at
-from waybill.job
-where queue = :?queue and state = 'dead' and error is not null
-order by seq desc
-limit :?limit
+select j.id, left(f.error, :?characters) as error, f.finished_at
+from waybill.page(:?queue, '{dead}', 9223372036854775807, true, :?limit) as s (seq)
+join waybill.finished f on f.seq = any (array[s.seq])
+join waybill.job j on j.seq = any (array[s.seq])
+where f.error is not null
+order by s.seq desc

@@ -1,21 +1,15 @@
--- The longest wait is sought among the first jobs of each state, so that a backlog costs nothing;
--- and among the next to be dispatched, since the first pending ones may all be for next week.
-with soonest as materialized (
-  select queue, due_at from waybill.job where dispatch_at is not null order by dispatch_at limit 5000
-)
+-- The longest wait is sought among the first jobs that are out and the next to be dispatched, so
+-- that a backlog costs nothing. A limit that the planner cannot see keeps it from sorting them all.
 select q.name, q.paused_at, q.pause_reason, now() as now,
        (select min(due_at)
         from (
-          select first.due_at
-          from unnest(array['pending', 'queued']) as s (state)
-          cross join lateral (
-            select due_at from waybill.job j
-            where j.queue = q.name and j.state = s.state and j.state in ('pending', 'queued')
-            order by j.seq
-            limit 1000
-          ) first
+          (select due_at from waybill.live
+           where queue = q.name and dispatch_at is null and state <> 'running'
+           order by leased_at limit (select 1000))
           union all
-          select due_at from soonest where queue = q.name
+          (select due_at from waybill.live
+           where queue = q.name and dispatch_at is not null
+           order by dispatch_at, seq limit (select 1000))
         ) sample
         where due_at <= now()) as waiting_since
 from waybill.queue q

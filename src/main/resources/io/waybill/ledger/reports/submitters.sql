@@ -1,11 +1,5 @@
--- Who submitted each of the next unfinished jobs. Unfiltered, so that no page costs more than another.
+-- Who submitted each of the next unfinished jobs.
 select j.seq, j.id, j.submitted_by
-from unnest(array['pending', 'queued', 'running']) as s (state)
-cross join lateral (
-  select seq, id, submitted_by from waybill.job j
-  where j.state in ('pending', 'queued', 'running')
-    and j.queue = :?queue and j.state = s.state and j.seq > :?after
-  order by j.seq limit 1000
-) j
+from waybill.page(:?queue, '{pending,queued,running}', :?after, false, 1000) as s (seq)
+join waybill.job j on j.seq = any (array[s.seq])
 order by j.seq
-limit 1000

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.app.Application;
+import io.waybill.job.Input;
 import io.waybill.job.NewJob;
-import io.waybill.ledger.jobs.Submissions;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ops.Operations;
+import io.waybill.runtime.Progress;
 import io.waybill.support.Child;
 import io.waybill.support.Jar;
 import io.waybill.support.Rig;
@@ -86,10 +88,12 @@ abstract class ModelRig {
         IntStream.range(0, count)
             .mapToObj(i -> new NewJob("j" + i, ("\"j" + i + "\"").getBytes(UTF_8)))
             .toList();
-    List<Long> stored =
-        new Submissions(latest.node().ledger())
-            .store(rig.queue, jobs, "test").stream().map(job -> job.seq()).toList();
-    latest.node().relay().dispatch(rig.queue, stored);
+    Operations.of(latest.node())
+        .submit(
+            rig.queue,
+            jobs.stream().map(job -> new Input(job, job.id())).iterator(),
+            "test",
+            Progress.NONE);
   }
 
   CallReports reports() {

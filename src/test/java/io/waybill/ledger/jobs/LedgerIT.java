@@ -13,9 +13,12 @@ import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.Transaction;
-import io.waybill.ledger.jobs.Claims.Answer;
+import io.waybill.ledger.jobs.QueueLedger.Answer;
+import io.waybill.ledger.jobs.QueueLedger.Commit;
 import io.waybill.ledger.jobs.Submissions.Novelty;
+import io.waybill.ledger.jobs.Submissions.Start;
 import io.waybill.ledger.jobs.Submissions.Stored;
+import io.waybill.ledger.jobs.Submissions.Waiting;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.support.Database;
 import io.waybill.support.Fault;
@@ -41,7 +44,7 @@ class LedgerIT {
 
   private final Database db = Servers.shared().freshDatabase();
   private final Ledger ledger = Ledger.at(db.url());
-  private final Recovery recovery = new Recovery(ledger);
+  private final Lapses lapses = new Lapses(ledger, JUDGE, LAPSE);
   private long tokens;
 
   @AfterEach
@@ -89,9 +92,9 @@ class LedgerIT {
   void schemaRefusesImpossibleRows() {
     prepare("a");
 
-    for (String state : List.of("running", "done", "dead", "queued", "lost")) {
+    for (String state : List.of("pending", "running", "done", "dead", "queued", "lost")) {
       assertThatThrownBy(
-              () -> db.execute("update waybill.job set state = ?, dispatch_at = null", state))
+              () -> db.execute("update waybill.live set state = ?, dispatch_at = null", state))
           .hasStackTraceContaining("violates check constraint");
     }
   }
@@ -130,7 +133,9 @@ class LedgerIT {
             .store(
                 "q",
                 List.of(job("a", "1"), job("a", "1.0"), job("a", "2"), job("NULL", "3")),
-                "test");
+                "test",
+                Start.PENDING,
+                Waiting.FREELY);
 
     assertThat(stored)
         .extracting(Stored::novelty)
@@ -146,25 +151,19 @@ class LedgerIT {
     Claim forgotten = claim("forgotten");
     beat(1, named.token());
     beat(JUDGE);
-    db.execute("update waybill.job set started_at = now() - interval '1 minute'");
+    db.execute("update waybill.live set started_at = now() - interval '1 minute'");
 
-    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).as("the judge has only just come").isEmpty();
+    assertThat(lapses.endClaims()).as("the judge has only just come").isEmpty();
     steadyJudge();
     db.execute("update waybill.worker set seen_at = now() - interval '10s' where id = ?", JUDGE);
-    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).as("the judge is away").isEmpty();
+    assertThat(lapses.endClaims()).as("the judge is away").isEmpty();
     beat(JUDGE);
-    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).as("the judge is only just back").isEmpty();
+    assertThat(lapses.endClaims()).as("the judge is only just back").isEmpty();
     steadyJudge();
 
-    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).containsEntry("q", 1L);
-    Dispositions late = new Dispositions(ledger, 1);
-    Parameters results =
-        late.done(
-            Stream.of(named, forgotten)
-                .map(claim -> new Dispositions.Done(claim, "1".getBytes(UTF_8)))
-                .toList());
-    assertThat(Dispositions.committed(2, ledger.run(Sql.of(Claim.class, "done"), results)))
-        .containsExactly(true, false);
+    assertThat(lapses.endClaims()).containsEntry("q", 1L);
+    assertThat(done(named, forgotten))
+        .hasExactlyElementsOfTypes(Commit.Held.class, Commit.Fenced.class);
   }
 
   @Test
@@ -177,18 +176,16 @@ class LedgerIT {
     }
     assertThat(ask("poison")).as("a stale redelivery").isInstanceOf(Answer.Found.class);
 
-    assertThat(recovery.letOutSuspects()).isTrue();
+    assertThat(lapses.letOutSuspect()).isTrue();
     claim("poison");
-    assertThat(recovery.letOutSuspects()).isFalse();
+    assertThat(lapses.letOutSuspect()).isFalse();
     assertThat(ask("bystander")).isInstanceOf(Answer.Found.class);
     crash();
 
-    assertThat(recovery.letOutSuspects()).isTrue();
+    assertThat(lapses.letOutSuspect()).isTrue();
     assertThat(ask("poison")).isInstanceOf(Answer.Found.class);
-    db.execute(
-        "update waybill.job set state = 'done', result = '1', finished_at = now(), dispatch_at = null"
-            + " where id = 'bystander'");
-    assertThat(recovery.letOutSuspects()).isTrue();
+    done(claim("bystander"));
+    assertThat(lapses.letOutSuspect()).isTrue();
     claim("poison");
     crash();
 
@@ -204,16 +201,15 @@ class LedgerIT {
   void suspectsOfQueuesThatShareAWorkerTakeTurnsToo() {
     prepare("a");
     for (String queue : List.of("same-worker", "other-worker")) {
-      new Queues(ledger).register(queue, Format.JSON, true, null);
+      new Queues(ledger).register(queue, Format.JSON, true, null, false);
       sqlSubmit(queue, "a", "1");
     }
     beat(1);
     db.execute("update waybill.worker set queues = '{q,same-worker}'");
     db.execute(
-        "update waybill.job set interruptions = 2, due_at = 'infinity', dispatch_at = 'infinity'");
+        "update waybill.live set suspicion = 2, due_at = 'infinity', dispatch_at = 'infinity'");
 
-    assertThat(Stream.generate(recovery::letOutSuspects).limit(3))
-        .containsExactly(true, true, false);
+    assertThat(Stream.generate(lapses::letOutSuspect).limit(3)).containsExactly(true, true, false);
 
     assertThat(db.column("select queue from waybill.jobs where due_at is null"))
         .containsExactly("same-worker");
@@ -222,7 +218,7 @@ class LedgerIT {
   @Test
   void leaseBuriesWhatHasExpiredOrNoBrokerWouldTakeAndLeasesTheRest() {
     prepare("expired", "oversized", "fit");
-    db.execute("update waybill.job set expires_at = now() where id = 'expired'");
+    db.execute("update waybill.live set expires_at = now() where seq = 1");
     db.execute("update waybill.job set size = 17000000 where id = 'oversized'");
 
     assertThat(Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.due("q", false))))
@@ -236,14 +232,12 @@ class LedgerIT {
   @Test
   void plansMadeForATinyLedgerReadNoMoreOfALargeOne() {
     prepare("seed");
-    db.execute("vacuum analyze waybill.job");
+    db.execute("vacuum analyze");
     List<String> ids = IntStream.range(0, 20).mapToObj(i -> "warm-" + i).toList();
     try (Transaction oneConnection = ledger.begin()) {
       ids.forEach(this::runThrough);
       ids.forEach(unused -> cancelAndReplay("seed"));
-      new Submissions(ledger)
-          .store(
-              "q", IntStream.range(0, 5000).mapToObj(i -> job("bulk-" + i, "1")).toList(), "test");
+      store(IntStream.range(0, 5000).mapToObj(i -> job("bulk-" + i, "1")).toList());
       long before = rowsRead();
 
       runThrough("last");
@@ -258,20 +252,36 @@ class LedgerIT {
   }
 
   private void runThrough(String id) {
-    long seq = new Submissions(ledger).store("q", List.of(job(id, "1")), "test").get(0).seq();
+    long seq = store(List.of(job(id, "1"))).get(0).seq();
     var leased = Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.own("q", List.of(seq))));
     ledger.run(
         Dispatches.OUTCOMES,
         Dispatches.outcomes(
+            "q",
             List.of(
                 new Dispatches.Published(leased.get(0), "c", 1, new PublishOutcome.Confirmed()))));
-    Claims.Request request =
-        new Claims.Request(id, new Envelope(id, "1".getBytes(UTF_8), 1, null), ++tokens, "c", 1);
+    QueueLedger.Request request =
+        new QueueLedger.Request(
+            id, new Envelope(id, "1".getBytes(UTF_8), 1, null), ++tokens, "c", 1);
     Claim claim = ((Answer.Granted) claims().claimAll(List.of(request)).get(0)).claim();
-    Parameters done =
-        new Dispositions(ledger, 1)
-            .done(List.of(new Dispositions.Done(claim, "1".getBytes(UTF_8))));
-    assertThat(ledger.run(Sql.of(Claim.class, "done"), done)).hasSize(1);
+    assertThat(done(claim)).hasExactlyElementsOfTypes(Commit.Held.class);
+  }
+
+  private List<Commit> done(Claim... claims) {
+    try {
+      return new Dispositions(ledger, 1)
+          .done(
+              Stream.of(claims)
+                  .map(claim -> new QueueLedger.Done(claim, new byte[] {'1'}))
+                  .toList(),
+              results -> ledger.run(Sql.of(Claim.class, "done"), results));
+    } catch (Exception e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private List<Stored> store(List<NewJob> jobs) {
+    return new Submissions(ledger).store("q", jobs, "test", Start.PENDING, Waiting.FREELY);
   }
 
   private void cancelAndReplay(String id) {
@@ -297,22 +307,21 @@ class LedgerIT {
 
   private void prepare(String... ids) {
     new Schema(ledger).migrate();
-    new Queues(ledger).register("q", Format.JSON, true, null);
-    new Submissions(ledger)
-        .store("q", Stream.of(ids).map(id -> job(id, "{\"n\":1}")).toList(), "test");
+    new Queues(ledger).register("q", Format.JSON, true, null, false);
+    store(Stream.of(ids).map(id -> job(id, "{\"n\":1}")).toList());
   }
 
   private String sqlSubmit(String queue, String id, String json) {
     return db.column("select waybill.submit(?, ?, ?::jsonb)", queue, id, json).get(0);
   }
 
-  private LedgerClaims claims() {
-    return new LedgerClaims(ledger, "q", 1, new Receipts(ledger));
+  private StoredQueue claims() {
+    return new StoredQueue(ledger, "q", 1, new Receipts(ledger));
   }
 
   private Answer ask(String id) {
     Envelope envelope = new Envelope(id, "{\"n\":1}".getBytes(UTF_8), 0, null);
-    return claims().claim(new Claims.Request(id, envelope, ++tokens, "c", 1)).join();
+    return claims().claim(new QueueLedger.Request(id, envelope, ++tokens, "c", 1)).join();
   }
 
   private Claim claim(String id) {
@@ -344,8 +353,8 @@ class LedgerIT {
 
   private void crash() {
     steadyJudge();
-    db.execute("update waybill.job set started_at = now() - interval '1 minute'");
-    assertThat(recovery.endLapsedClaims(JUDGE, LAPSE)).isNotEmpty();
+    db.execute("update waybill.live set started_at = now() - interval '1 minute'");
+    assertThat(lapses.endClaims()).isNotEmpty();
   }
 
   private static NewJob job(String id, String json) {

@@ -1,12 +1,9 @@
-package io.waybill.worker;
+package io.waybill.consume;
 
 import io.waybill.broker.consume.Delivery;
-import io.waybill.consume.Arrival;
-import io.waybill.consume.Shift;
-import io.waybill.consume.WorkerOptions;
-import io.waybill.consume.WorkerSteps;
-import io.waybill.ledger.jobs.Claims;
-import io.waybill.ledger.jobs.Dispositions;
+import io.waybill.job.WorkerOptions;
+import io.waybill.ledger.jobs.QueueLedger;
+import io.waybill.runtime.BundleRoutes;
 import io.waybill.runtime.text.Durations;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.camel.AsyncProcessor;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.support.DefaultConsumer;
@@ -28,35 +26,44 @@ public final class OfflineConsumer extends DefaultConsumer {
   private static final long TIMEOUT_SWEEP_MILLIS = 10;
 
   private final CamelContext context;
-  private final Node node;
   private final WorkerOptions options;
-  private final Claims claims;
-  private final Dispositions dispositions;
-  private volatile @Nullable Shift shift;
+  private final WorkerParts worker;
+  private final QueueLedger jobs;
+  private volatile @Nullable Runner runner;
 
-  public OfflineConsumer(WaybillEndpoint endpoint, Processor userRoute, Claims claims) {
+  public OfflineConsumer(
+      Endpoint endpoint,
+      Processor userRoute,
+      WorkerOptions options,
+      WorkerParts worker,
+      QueueLedger jobs) {
     super(endpoint, userRoute);
     this.context = endpoint.getCamelContext();
-    this.node = Node.of(context);
-    this.options = endpoint.options();
-    this.claims = claims;
-    this.dispositions = new Dispositions(node.ledger(), node.id());
+    this.options = options;
+    this.worker = worker;
+    this.jobs = jobs;
+    worker.claims().keptAliveUntil(System.nanoTime() + Durations.LONGEST.toNanos());
   }
 
   /** Returns when the worker route has finished with {@code delivery}. */
   public void deliver(Delivery delivery) throws Exception {
-    Shift current = Objects.requireNonNull(shift, "the route is not running");
-    // An earlier job may have held the queue, and no supervisor is here to let it go.
-    node.liveClaims().keptAliveUntil(System.nanoTime() + Durations.LONGEST.toNanos());
-    current.slots().hold(false);
+    Runner started = Objects.requireNonNull(runner, "the route is not running");
+    // A limiter of its own, so that neither the rate nor what an earlier job met holds it up.
+    StartLimiter limiter = new StartLimiter(options, worker, () -> 0, null);
     Exchange exchange = new DefaultExchange(context);
-    exchange.getMessage().setBody(new Arrival(current, delivery));
+    exchange
+        .getMessage()
+        .setBody(
+            new Arrival(
+                new Runner(
+                    options, limiter, started.threads(), started.route(), started.onCommit()),
+                delivery));
     CompletableFuture<Exchange> finished = workerRoute().processAsync(exchange);
     while (!finished.isDone()) {
       try {
         finished.get(TIMEOUT_SWEEP_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException stillRunning) {
-        current.threads().sweep();
+        started.threads().sweep();
       }
     }
   }
@@ -64,13 +71,13 @@ public final class OfflineConsumer extends DefaultConsumer {
   @Override
   protected void doStart() throws Exception {
     super.doStart();
-    shift = Shift.start(this, options, claims, node, dispositions);
+    runner = Runner.of(this, options, worker, jobs);
   }
 
   @Override
   protected void doStop() throws Exception {
-    Shift ending = shift;
-    shift = null;
+    Runner ending = runner;
+    runner = null;
     if (ending != null) {
       ending.stop();
     }
@@ -80,25 +87,10 @@ public final class OfflineConsumer extends DefaultConsumer {
   private synchronized AsyncProcessor workerRoute() throws Exception {
     String id = BundleRoutes.workerId(options.queue());
     if (context.getRoute(id) == null) {
-      new WorkerSteps(new Caller(), node.ledger(), claims, dispositions)
-          .bind(context.getRegistry(), options.queue());
       BundleRoutes.template(context).getRoute().getInput().setUri("direct:" + id);
-      BundleRoutes.addWorker(context, options.queue(), options.prefetch());
+      new WorkerSteps(worker, jobs, exchange -> (Arrival) exchange.getMessage().getBody(), () -> {})
+          .addRoute(context, options);
     }
     return (AsyncProcessor) context.getRoute(id).getProcessor();
-  }
-
-  /** Whoever calls {@link #deliver} is the relay and the broker, and needs no telling. */
-  private static final class Caller implements WorkerSteps.Owner {
-    @Override
-    public Arrival pin(Exchange exchange) {
-      return (Arrival) exchange.getMessage().getBody();
-    }
-
-    @Override
-    public void jobIsPending() {}
-
-    @Override
-    public void deliveryIsStranded() {}
   }
 }

@@ -1,9 +1,5 @@
-package io.waybill.consume;
+package io.waybill.job;
 
-import io.waybill.job.Accept;
-import io.waybill.job.Format;
-import io.waybill.job.Rate;
-import io.waybill.job.RetryPolicy;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.waybill.consume;
+package io.waybill.ledger.jobs;
 
 import java.util.List;
 import java.util.Set;
@@ -21,13 +21,13 @@ public final class LiveClaims {
     freshUntilNanos = nanos;
   }
 
-  long newToken() {
+  public long newToken() {
     long token = last.incrementAndGet();
     live.add(token);
     return token;
   }
 
-  void drop(long token) {
+  public void drop(long token) {
     live.remove(token);
   }
 

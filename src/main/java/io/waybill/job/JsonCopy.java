@@ -1,11 +1,12 @@
-package io.waybill.runtime.text;
+package io.waybill.job;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
-import io.waybill.job.Limits;
+import io.waybill.runtime.text.JsonTape;
+import io.waybill.runtime.text.JsonTokens;
 import java.io.IOException;
 
 /**

@@ -1,4 +1,4 @@
-package io.waybill.worker;
+package io.waybill.runtime;
 
 import java.io.InputStream;
 import java.util.List;
@@ -16,9 +16,6 @@ import org.apache.camel.support.ResourceHelper;
 
 /** Adds Waybill's own routes to a context that is initialised or running. */
 public final class BundleRoutes {
-  /** Where the bundle's {@code jdbc} steps go. */
-  public static final String JDBC =
-      "jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false";
 
   private static final String CONFIGURATION = "waybill-bundle";
   private static final String TEMPLATE = "waybill-worker";
@@ -47,12 +44,12 @@ public final class BundleRoutes {
     start(context, id);
   }
 
-  static String workerId(String queue) {
+  public static String workerId(String queue) {
     return TEMPLATE + "-" + queue;
   }
 
   /** The worker template, loaded into the context if it is not there yet. */
-  static RouteTemplateDefinition template(CamelContext context) throws Exception {
+  public static RouteTemplateDefinition template(CamelContext context) throws Exception {
     ModelCamelContext model = (ModelCamelContext) context;
     if (model.getRouteTemplateDefinition(TEMPLATE) == null) {
       loadTemplate(context);
@@ -62,7 +59,7 @@ public final class BundleRoutes {
   }
 
   /** For a context that starts again: its routes would still lead to connections now closed. */
-  static void removeAll(CamelContext context) throws Exception {
+  public static void removeAll(CamelContext context) throws Exception {
     ModelCamelContext model = (ModelCamelContext) context;
     model.removeRouteDefinitions(
         model.getRouteDefinitions().stream()

@@ -1,6 +1,4 @@
-package io.waybill.ops.submit;
-
-import io.waybill.job.NewJob;
+package io.waybill.job;
 
 /** A job to submit, and where it came from, such as {@code jobs.jsonl:12}, for error messages. */
 public record Input(NewJob job, String origin) {}

@@ -1,0 +1,341 @@
+package io.waybill.consume;
+
+import io.waybill.broker.Broker;
+import io.waybill.broker.connection.Topology;
+import io.waybill.broker.consume.Subscription;
+import io.waybill.job.WorkerOptions;
+import io.waybill.ledger.db.Schema;
+import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.Dispositions;
+import io.waybill.ledger.jobs.Presence;
+import io.waybill.ledger.jobs.QueueLedger;
+import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.jobs.StoredQueue;
+import io.waybill.runtime.BundleRoutes;
+import io.waybill.runtime.Loop;
+import io.waybill.runtime.Outage;
+import io.waybill.runtime.ServerFailure;
+import io.waybill.runtime.text.BadInput;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Consumer;
+import org.apache.camel.Exchange;
+import org.apache.camel.Route;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One queue in one process. While a user's route is there to take its jobs, it keeps the queue
+ * registered, declared and consumed. Its worker and dead-letter routes outlive the user's.
+ */
+public final class QueueConsumer {
+  private static final Logger LOG = LoggerFactory.getLogger(QueueConsumer.class);
+  private static final Duration TICK = Duration.ofMillis(500);
+  private static final Duration UNTIL_ROUTES_START = Duration.ofMillis(20);
+
+  private final CamelContext context;
+  private final WorkerParts worker;
+  private final Schema schema;
+  private final Broker broker;
+  private final String queue;
+  private final QueueLedger jobs;
+  private final Subscription work;
+  private final Subscription letters;
+  private final Outage queueOutage;
+  private final Outage stuck;
+  private final AtomicBoolean stranded = new AtomicBoolean();
+  private volatile WorkerOptions options;
+  private volatile @Nullable Running running;
+  private volatile @Nullable Route lastStarted;
+  private volatile boolean declared;
+
+  /** How far one start of the user's route has got. */
+  private static final class Running {
+    final Runner runner;
+    final Loop loop;
+    volatile boolean startSucceeded;
+    volatile boolean brokerAgrees;
+    boolean registered;
+    boolean described;
+    int prefetch;
+
+    Running(Runner runner, Outage outage, Function<Running, Duration> runOnce) {
+      this.runner = runner;
+      this.loop =
+          new Loop("consumer-" + runner.options().queue(), outage, () -> runOnce.apply(this));
+    }
+  }
+
+  public QueueConsumer(
+      CamelContext context,
+      WorkerParts worker,
+      Schema schema,
+      Broker broker,
+      WorkerOptions options) {
+    this.context = context;
+    this.worker = worker;
+    this.schema = schema;
+    this.broker = broker;
+    this.options = options;
+    queue = options.queue();
+    jobs = new StoredQueue(worker.ledger(), queue, worker.id(), worker.receipts());
+    work = broker.subscription(context, queue);
+    letters = broker.subscription(context, Topology.deadLetterQueue(queue));
+    queueOutage = new Outage("queue " + queue);
+    stuck = new Outage("a free slot in queue " + queue);
+    worker.ledger().halt().then(this::wake);
+  }
+
+  /** A user's route for this queue is being made, and may start later. */
+  public void expect(WorkerOptions expected) {
+    if (running == null) {
+      options = expected;
+    }
+  }
+
+  public WorkerOptions options() {
+    return options;
+  }
+
+  /**
+   * Adds the worker and dead-letter routes. Once the user's route runs, its start has succeeded.
+   */
+  public void addRoutes() throws Exception {
+    new WorkerSteps(worker, jobs, this::pin, () -> stranded.set(true)).addRoute(context, options);
+    if (options.declare()) {
+      BundleRoutes.add(
+          context,
+          "waybill-dead-letters-" + queue,
+          new DeadLetterRoute(worker, letters, this::options)::define);
+    }
+    Running now = running;
+    if (now != null) {
+      now.startSucceeded = true;
+      unlessAway(() -> register(now));
+    }
+  }
+
+  /** Fails for a mistake that waiting would not mend; for a server that is away, it waits. */
+  public synchronized void start(Consumer userRoute, Route route, WorkerOptions chosen)
+      throws Exception {
+    if (running != null) {
+      throw new BadInput("two routes consume waybill:" + queue + "; a process can have only one");
+    }
+    options = chosen;
+    declared = false;
+    Running now =
+        new Running(Runner.of(userRoute, chosen, worker, jobs), queueOutage, this::runOnce);
+    unlessAway(schema::ensure);
+    unlessAway(() -> declare(now));
+    unlessAway(() -> register(now));
+    running = now;
+    lastStarted = route;
+    now.runner.limiter().start();
+    now.loop.start();
+  }
+
+  /** No new claims. What is running finishes and is settled. */
+  public void drain() {
+    limiter().ifPresent(StartLimiter::close);
+  }
+
+  /** Hands back whatever has not finished, and closes the consumers. */
+  public synchronized void stop() {
+    Running now = running;
+    if (now != null) {
+      drain();
+      now.loop.stop();
+      handBack(now.runner.stop());
+      running = null;
+      work.close();
+      letters.close();
+    }
+  }
+
+  public boolean isRunning() {
+    return running != null;
+  }
+
+  public int jobsInFlight() {
+    return limiter().map(StartLimiter::active).orElse(0);
+  }
+
+  /** Interrupts the attempts that have overrun their timeout. */
+  public void enforceTimeouts() {
+    current().ifPresent(now -> now.runner.threads().sweep());
+  }
+
+  /** A heartbeat has succeeded, and found these queues paused. */
+  public void heard(Set<String> paused) {
+    current().ifPresent(now -> setPaused(now, paused.contains(queue)));
+    if (!work.isOpen()) {
+      wake();
+    }
+  }
+
+  public void declareAgain() {
+    declared = false;
+  }
+
+  /** Why the queue should be consumed here and is not. A pause is no trouble. */
+  public Optional<String> trouble() {
+    StartLimiter limiter = limiter().orElse(null);
+    if (limiter == null) {
+      // A route that was removed, or has never been started, is not missed.
+      return Optional.ofNullable(lastStarted)
+          .filter(route -> route.equals(context.getRoute(route.getId())))
+          .map(route -> "its route " + route.getId() + " is stopped");
+    }
+    return worker
+        .ledger()
+        .halt()
+        .cause()
+        .map(why -> "the worker has halted: " + why)
+        .or(queueOutage::cause)
+        .or(stuck::cause)
+        .or(limiter::trouble)
+        .or(
+            () ->
+                Optional.of("it has no consumer")
+                    .filter(none -> !limiter.isLimited() && !work.isOpen()));
+  }
+
+  public Optional<Presence.QueueReport> report() {
+    return limiter()
+        .map(limiter -> new Presence.QueueReport(queue, limiter.waiting(), trouble().orElse("")));
+  }
+
+  private Duration runOnce(Running now) {
+    StartLimiter limiter = now.runner.limiter();
+    if (worker.ledger().halt().cause().isPresent()) {
+      limiter.close();
+      work.close();
+      letters.close();
+      return TICK;
+    }
+    // With every thread lost to a step that ignores interrupts, other workers get the jobs.
+    if (limiter.isAllStuck()) {
+      stuck.began("every thread is in a step that overran its timeout and has not returned");
+    } else {
+      stuck.ended();
+    }
+    int prefetch = limiter.review();
+    if (stranded.getAndSet(false) || (prefetch != now.prefetch && limiter.active() == 0)) {
+      work.close();
+    }
+    boolean ledgerIsThere = tryServer(worker.ledger().outage(), () -> register(now));
+    if (!tryServer(broker.outage(), broker::connect) || !ledgerIsThere) {
+      return TICK;
+    } else if (!work.isAttached()) {
+      return UNTIL_ROUTES_START;
+    }
+    boolean openWork = prefetch > 0 && !work.isOpen();
+    boolean openLetters = options.declare() && letters.isAttached() && !letters.isOpen();
+    if (openWork || openLetters || !declared) {
+      declare(now);
+    }
+    if (openWork) {
+      limiter.consumingWith(prefetch);
+      work.open(prefetch);
+      now.prefetch = prefetch;
+      if (!limiter.isLimited()) {
+        LOG.info("queue={} is being consumed", queue);
+      }
+    }
+    if (openLetters) {
+      letters.open(options.prefetch());
+    }
+    return TICK;
+  }
+
+  /** A start that fails must not change what earlier workers said of the queue. */
+  private void register(Running now) {
+    synchronized (now) {
+      boolean settled = now.startSucceeded && now.brokerAgrees;
+      if (!now.registered || (settled && !now.described)) {
+        schema.ensure();
+        setPaused(now, new Queues(worker.ledger()).register(options, settled));
+        now.registered = true;
+        now.described = settled;
+      }
+    }
+  }
+
+  private void declare(Running now) {
+    declared = true;
+    try {
+      if (options.declare()) {
+        broker.topology().declare(queue, options.ttl());
+      } else {
+        broker.topology().bindExisting(queue);
+      }
+      now.brokerAgrees = true;
+    } catch (ServerFailure e) {
+      declared = false;
+      throw e;
+    }
+  }
+
+  private static void setPaused(Running now, boolean paused) {
+    if (now.runner.limiter().setPaused(paused)) {
+      now.loop.wake();
+    }
+  }
+
+  private @Nullable Arrival pin(Exchange exchange) {
+    Running now = running;
+    return now == null ? null : new Arrival(now.runner, work.pin(exchange));
+  }
+
+  private void handBack(List<Claim> unfinished) {
+    if (unfinished.isEmpty()) {
+      return;
+    }
+    try {
+      new Dispositions(worker.ledger(), worker.id()).release(unfinished);
+      LOG.warn("queue={} {} jobs outlasted the stop, and will run again", queue, unfinished.size());
+    } catch (ServerFailure e) {
+      LOG.warn(
+          "queue={} {} claims are left to lapse: {}", queue, unfinished.size(), e.getMessage());
+    }
+  }
+
+  private void wake() {
+    current().ifPresent(now -> now.loop.wake());
+  }
+
+  private Optional<Running> current() {
+    return Optional.ofNullable(running);
+  }
+
+  private Optional<StartLimiter> limiter() {
+    return current().map(now -> now.runner.limiter());
+  }
+
+  private static void unlessAway(Runnable step) {
+    try {
+      step.run();
+    } catch (ServerFailure e) {
+      if (!e.isOutage()) {
+        throw e;
+      }
+    }
+  }
+
+  private static boolean tryServer(Outage outage, Runnable step) {
+    try {
+      step.run();
+      outage.ended();
+      return true;
+    } catch (ServerFailure e) {
+      outage.began(String.valueOf(e.getMessage()));
+      return false;
+    }
+  }
+}

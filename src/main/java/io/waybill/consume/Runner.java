@@ -1,0 +1,51 @@
+package io.waybill.consume;
+
+import io.waybill.attempt.CommitRoute;
+import io.waybill.attempt.JobThreads;
+import io.waybill.attempt.UserRoute;
+import io.waybill.job.Rate;
+import io.waybill.job.WorkerOptions;
+import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.QueueLedger;
+import io.waybill.ledger.jobs.QueueStarts;
+import java.util.List;
+import org.apache.camel.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A user's route from its start to its stop, with the threads and slots that it runs on. */
+record Runner(
+    WorkerOptions options,
+    StartLimiter limiter,
+    JobThreads threads,
+    UserRoute route,
+    @Nullable CommitRoute onCommit) {
+
+  static Runner of(Consumer userRoute, WorkerOptions options, WorkerParts worker, QueueLedger jobs)
+      throws Exception {
+    JobThreads threads = new JobThreads(options.queue());
+    Rate rate = options.rate();
+    String uri = options.onCommit();
+    return new Runner(
+        options,
+        new StartLimiter(
+            options,
+            worker,
+            threads::stuck,
+            rate == null ? null : new QueueStarts(worker.ledger(), options.queue(), rate)),
+        threads,
+        new UserRoute(userRoute, options),
+        uri == null
+            ? null
+            : new CommitRoute(userRoute.getEndpoint().getCamelContext(), uri, jobs, threads));
+  }
+
+  /** Interrupts whatever still runs, and returns those claims. */
+  List<Claim> stop() {
+    limiter.close();
+    List<Claim> unfinished = threads.stop();
+    if (onCommit != null) {
+      onCommit.stop();
+    }
+    return unfinished;
+  }
+}

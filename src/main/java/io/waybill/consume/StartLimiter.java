@@ -1,0 +1,343 @@
+package io.waybill.consume;
+
+import io.waybill.attempt.Attempt;
+import io.waybill.attempt.Attempt.Gate;
+import io.waybill.attempt.Attempt.Passage;
+import io.waybill.broker.consume.Delivery;
+import io.waybill.job.WorkerOptions;
+import io.waybill.ledger.jobs.QueueStarts;
+import io.waybill.runtime.Blocking;
+import io.waybill.runtime.Loop;
+import io.waybill.runtime.Memory;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides whether a queue's next job may start in this process, and keeps the deliveries that wait
+ * for that. A job is claimed only with a slot from here, so waiting costs it nothing.
+ */
+final class StartLimiter implements Attempt.Starts {
+  private static final Logger LOG = LoggerFactory.getLogger(StartLimiter.class);
+
+  /** For the jobs that run, in all queues. */
+  private static final Memory RUNNING = Memory.partOfHeap(4);
+
+  /** At a high rate, one statement takes several turns. */
+  private static final Duration BETWEEN_TURNS = Duration.ofMillis(5);
+
+  /** How a wait ends. */
+  sealed interface Grant {}
+
+  record Slot(Memory.Reservation memory, boolean probe) implements Grant {}
+
+  enum Refusal implements Grant {
+    /** It waited so long that the broker's {@code consumer_timeout} is next. */
+    OVERDUE,
+    /** Its channel is closed or about to be, and the broker takes the message back. */
+    NONE
+  }
+
+  private final WorkerOptions options;
+  private final WorkerParts worker;
+  private final IntSupplier stuckThreads;
+  private final Deque<Waiter> waiting = new ArrayDeque<>();
+  private final Set<Gate> gates = new HashSet<>();
+  private final @Nullable Loop turnTaker;
+  private Passage passage = Passage.OPEN;
+  private int consumersPrefetch;
+  private int active;
+  private int turns;
+  private int unusedTurns;
+  private long nextTurnNanos = System.nanoTime();
+  private boolean probing;
+  private boolean paused;
+  private boolean closed;
+
+  /**
+   * {@code stuckThreads} have outlived their attempts, and each keeps a slot. {@code shared} is for
+   * a queue with a {@code rate}.
+   */
+  StartLimiter(
+      WorkerOptions options,
+      WorkerParts worker,
+      IntSupplier stuckThreads,
+      @Nullable QueueStarts shared) {
+    this.options = options;
+    this.worker = worker;
+    this.stuckThreads = stuckThreads;
+    this.consumersPrefetch = options.prefetch();
+
+    this.turnTaker =
+        shared == null
+            ? null
+            : new Loop(
+                "rate-" + options.queue(), worker.ledger().outage(), () -> takeTurns(shared));
+  }
+
+  void start() {
+    if (turnTaker != null) {
+      turnTaker.start();
+    }
+  }
+
+  /** Ends every wait, now and from now on. */
+  void close() {
+    change(() -> closed = true);
+    if (turnTaker != null) {
+      turnTaker.stop();
+    }
+  }
+
+  CompletableFuture<Grant> acquire(Delivery delivery, long footprint) {
+    Waiter waiter = new Waiter(delivery, footprint);
+    change(() -> waiting.add(waiter));
+    return waiter.grant;
+  }
+
+  void release(Slot slot, boolean started) {
+    slot.memory().release();
+    change(
+        () -> {
+          active--;
+          probing &= !slot.probe();
+          if (turnTaker != null && !started) {
+            unusedTurns++;
+            turnTaker.wake();
+          }
+        });
+  }
+
+  /** Takes what the ledger has just said of the queue, and answers whether that is news. */
+  boolean setPaused(boolean now) {
+    boolean news = isPaused() != now;
+    change(() -> paused = now);
+    if (news) {
+      LOG.info("queue={} is {}", options.queue(), now ? "paused" : "resumed");
+    }
+    return news;
+  }
+
+  @Override
+  public synchronized void limitBy(Gate gate) {
+    gates.add(gate);
+    // The next review is too late: each job that ends would let another in.
+    passage = Passage.SHUT;
+  }
+
+  @Override
+  public synchronized boolean isLeaving() {
+    return paused || closed;
+  }
+
+  /** The delivery may have waited for a slot already, and the attempt is still to come. */
+  @Override
+  public Duration patience() {
+    return worker.maxWait().dividedBy(2);
+  }
+
+  /**
+   * Looks again at what changes by itself, and says how many deliveries are of use: the usual
+   * number, one for a probe, or none.
+   */
+  int review() {
+    List<Waiter> ended = new ArrayList<>();
+    long overdue = System.nanoTime() - worker.maxWait().toNanos();
+    change(
+        () -> {
+          gates.removeIf(gate -> gate.passage() == Passage.OPEN);
+          passage =
+              gates.stream().map(Gate::passage).max(Comparator.naturalOrder()).orElse(Passage.OPEN);
+          waiting.removeIf(
+              each ->
+                  (!each.delivery.isLive() || each.sinceNanos - overdue < 0) && ended.add(each));
+        });
+    ended.forEach(each -> each.refuse(each.delivery.isLive() ? Refusal.OVERDUE : Refusal.NONE));
+    synchronized (this) {
+      return !isWorking() || passage == Passage.SHUT
+          ? 0
+          : passage == Passage.PROBE ? 1 : options.prefetch();
+    }
+  }
+
+  /** The deliveries now come from a consumer with this prefetch. */
+  void consumingWith(int prefetch) {
+    change(() -> consumersPrefetch = prefetch);
+  }
+
+  synchronized int active() {
+    return active;
+  }
+
+  synchronized int waiting() {
+    return waiting.size();
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  /** Whether a pause, or a limit that a step has met, is why there may be no consumer. */
+  synchronized boolean isLimited() {
+    return paused || !gates.isEmpty();
+  }
+
+  synchronized Optional<String> trouble() {
+    return paused
+        ? Optional.empty()
+        : gates.stream().map(Gate::trouble).flatMap(Optional::stream).sorted().findFirst();
+  }
+
+  boolean isAllStuck() {
+    return stuckThreads.getAsInt() >= options.concurrency();
+  }
+
+  private synchronized boolean isPaused() {
+    return paused;
+  }
+
+  private boolean isWorking() {
+    return !closed && !paused && worker.claims().areKeptAlive() && !isAllStuck();
+  }
+
+  /** How many jobs may start now, memory and the rate aside. */
+  private int room() {
+    int free = isWorking() ? options.concurrency() - active - stuckThreads.getAsInt() : 0;
+    return switch (passage) {
+      // Another prefetch takes another consumer, so the queue drains first, as for a pause.
+      case OPEN -> consumersPrefetch == options.prefetch() ? free : 0;
+      case PROBE -> Math.min(free, probing ? 0 : 1);
+      case SHUT -> 0;
+    };
+  }
+
+  /** Grants are completed outside the lock, because the route goes on from them. */
+  private void change(Runnable change) {
+    synchronized (this) {
+      change.run();
+    }
+    while (true) {
+      Waiter next;
+      Slot slot = null;
+      synchronized (this) {
+        next = waiting.peek();
+        if (next == null) {
+          return;
+        } else if (!closed && next.delivery.isLive() && (slot = trySlot(next)) == null) {
+          return;
+        }
+        waiting.remove();
+      }
+      if (slot == null) {
+        next.refuse(Refusal.NONE);
+      } else {
+        next.grant.complete(slot);
+      }
+    }
+  }
+
+  private @Nullable Slot trySlot(Waiter next) {
+    if (room() <= 0) {
+      return null;
+    }
+    Memory.Reservation memory = next.reserve();
+    if (!memory.granted().isDone()) {
+      return null;
+    } else if (turnTaker != null) {
+      if (turns == 0) {
+        // A turn may be a day away, and other queues need the memory meanwhile.
+        next.releaseMemory();
+        turnTaker.wake();
+        return null;
+      }
+      turns--;
+    }
+    active++;
+    probing |= passage == Passage.PROBE;
+    return new Slot(memory, passage == Passage.PROBE);
+  }
+
+  /** Takes turns of the queue's {@code rate} for whoever waits for nothing else. */
+  private Duration takeTurns(QueueStarts shared) {
+    int unused;
+    int wanted;
+    synchronized (this) {
+      unused = unusedTurns;
+      unusedTurns = 0;
+      Waiter next = waiting.peek();
+      wanted = next == null || next.isShortOfMemory() ? 0 : Math.min(waiting.size(), room());
+    }
+    if (unused > 0) {
+      shared.giveBack(unused);
+      nextTurnNanos = System.nanoTime();
+    }
+    if (wanted <= 0) {
+      return Duration.ofSeconds(1);
+    } else if (System.nanoTime() - nextTurnNanos >= 0) {
+      QueueStarts.Share share = shared.take(wanted);
+      nextTurnNanos =
+          System.nanoTime() + Math.max(share.untilNext().toNanos(), BETWEEN_TURNS.toNanos());
+      change(() -> turns = share.starts());
+      synchronized (this) {
+        // Kept, they would make a burst later.
+        unusedTurns += turns;
+        turns = 0;
+        return unusedTurns > 0
+            ? BETWEEN_TURNS
+            : Duration.ofNanos(nextTurnNanos - System.nanoTime());
+      }
+    }
+    return Duration.ofNanos(nextTurnNanos - System.nanoTime());
+  }
+
+  private final class Waiter {
+    final Delivery delivery;
+    final long sinceNanos = System.nanoTime();
+    final CompletableFuture<Grant> grant = new CompletableFuture<>();
+    private final long footprint;
+    private Memory.@Nullable Reservation memory;
+
+    Waiter(Delivery delivery, long footprint) {
+      this.delivery = delivery;
+      this.footprint = footprint;
+    }
+
+    Memory.Reservation reserve() {
+      if (memory == null) {
+        memory = RUNNING.reserve(footprint);
+        if (!memory.granted().isDone()) {
+          // Not on the releasing thread, which may hold another queue's lock.
+          var unused = memory.granted().thenRunAsync(() -> change(() -> {}), Blocking.THREAD);
+        }
+      }
+      return memory;
+    }
+
+    boolean isShortOfMemory() {
+      return memory != null && !memory.granted().isDone();
+    }
+
+    void releaseMemory() {
+      if (memory != null) {
+        memory.release();
+        memory = null;
+      }
+    }
+
+    void refuse(Refusal why) {
+      releaseMemory();
+      grant.complete(why);
+    }
+  }
+}

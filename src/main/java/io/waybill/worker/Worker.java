@@ -1,0 +1,201 @@
+package io.waybill.worker;
+
+import io.waybill.broker.Broker;
+import io.waybill.consume.QueueConsumer;
+import io.waybill.consume.WorkerParts;
+import io.waybill.dispatch.PublishRoute;
+import io.waybill.dispatch.Relay;
+import io.waybill.dispatch.Submitter;
+import io.waybill.job.PublishOutcome;
+import io.waybill.job.WorkerOptions;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Schema;
+import io.waybill.ledger.jobs.LiveClaims;
+import io.waybill.ledger.jobs.Presence;
+import io.waybill.ledger.jobs.Receipts;
+import io.waybill.maintenance.Activity;
+import io.waybill.maintenance.Heartbeat;
+import io.waybill.maintenance.LapseSweep;
+import io.waybill.maintenance.LeaseSweep;
+import io.waybill.maintenance.QueueAudit;
+import io.waybill.maintenance.Retention;
+import io.waybill.runtime.Loop;
+import io.waybill.runtime.Outage;
+import io.waybill.runtime.text.Durations;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.apache.camel.CamelContext;
+
+/** Wires a process's consumers, relay and background services to its ledger and broker. */
+final class Worker {
+  private static final Duration TIMEOUT_SWEEP = Duration.ofMillis(100);
+
+  /** How long a route's submit waits out an outage before its caller is told. */
+  static final Duration SUBMIT_PATIENCE = Duration.ofSeconds(30);
+
+  final Ledger ledger;
+  final Schema schema;
+  final Relay relay;
+  final Submitter submitter;
+  final WorkerParts parts;
+  final Activity activity;
+  private final CamelContext context;
+  private final NodeSettings settings;
+  private final Broker broker;
+  private final String name;
+  private final Map<String, QueueConsumer> consumers = new ConcurrentHashMap<>();
+  private final Loop relaying;
+
+  /** Stopped when a stop begins, and when it ends: jobs that still run need their heartbeat. */
+  private final List<Loop> recovering = new CopyOnWriteArrayList<>();
+
+  private final List<Runnable> lastStops = new CopyOnWriteArrayList<>();
+
+  Worker(
+      CamelContext context,
+      NodeSettings settings,
+      Broker broker,
+      PublishRoute publishRoute,
+      String name) {
+    this.context = context;
+    this.settings = settings;
+    this.broker = broker;
+    this.name = name;
+    ledger = settings.ledger();
+    schema = new Schema(ledger);
+    activity = new Activity(ledger);
+    relaying = loop("relay", this::relayOnce);
+    relay = new Relay(context, ledger, broker, publishRoute, this::published, relaying::wake);
+    submitter = new Submitter(ledger, () -> relay, SUBMIT_PATIENCE);
+    parts =
+        new WorkerParts(
+            new SecureRandom().nextLong(),
+            ledger,
+            new LiveClaims(),
+            new Receipts(ledger),
+            activity,
+            settings.maxWait(),
+            relaying::wake);
+  }
+
+  QueueConsumer consumer(WorkerOptions options) {
+    return consumers.computeIfAbsent(
+        options.queue(), queue -> new QueueConsumer(context, parts, schema, broker, options));
+  }
+
+  Optional<QueueConsumer> existingConsumer(String queue) {
+    return Optional.ofNullable(consumers.get(queue));
+  }
+
+  Collection<QueueConsumer> consumers() {
+    return consumers.values();
+  }
+
+  void addRoutes() throws Exception {
+    relay.addRoute();
+    for (QueueConsumer consumer : consumers()) {
+      consumer.addRoutes();
+    }
+  }
+
+  /** For a process that consumes a queue. One that only submits runs none of these. */
+  synchronized void startServices() {
+    if (!lastStops.isEmpty()) {
+      return;
+    }
+    ledger.halt().open();
+    Heartbeat heartbeat =
+        new Heartbeat(
+            new Presence(ledger, parts.id(), name, settings.lapse()),
+            parts.claims(),
+            relay,
+            () -> consumers().stream().flatMap(each -> each.report().stream()).toList(),
+            paused -> consumers().forEach(each -> each.heard(paused)));
+    Loop beating = loop("heartbeat", heartbeat::runOnce);
+    Loop counting = loop("counts", activity::runOnce);
+    Loop timeouts = new Loop("timeouts", new Outage("timeouts"), this::enforceTimeouts);
+    lastStops.addAll(
+        List.of(
+            timeouts::stop,
+            parts.receipts()::flush,
+            counting::finish,
+            beating::stop,
+            heartbeat::signOff,
+            ledger.halt()::close));
+    recovering.add(relaying);
+    recovering.add(
+        loop("lapse", new LapseSweep(ledger, relay, parts.id(), settings.lapse())::runOnce));
+    recovering.add(loop("lease", new LeaseSweep(ledger, relay)::runOnce));
+    recovering.add(
+        loop(
+            "audit",
+            new QueueAudit(
+                    ledger,
+                    broker.topology(),
+                    relay,
+                    settings.auditInterval(),
+                    this::consumedQueues)
+                ::runOnce));
+    settings
+        .retention()
+        .ifPresent(age -> recovering.add(loop("retention", new Retention(ledger, age)::runOnce)));
+    List.of(beating, counting, timeouts).forEach(Loop::start);
+    recovering.forEach(Loop::start);
+  }
+
+  /** No new claims, and no more work for others. */
+  void beginStop() {
+    consumers().forEach(QueueConsumer::drain);
+    recovering.forEach(Loop::stop);
+  }
+
+  void stop() {
+    beginStop();
+    consumers().forEach(QueueConsumer::stop);
+    lastStops.forEach(Runnable::run);
+  }
+
+  private Duration relayOnce() {
+    return relay.runOnce();
+  }
+
+  private void published(String queue, PublishOutcome outcome) {
+    activity.published(queue, outcome);
+    if (!(outcome instanceof PublishOutcome.Confirmed)) {
+      // A return means a missing binding, and a closed channel may mean a missing exchange.
+      existingConsumer(queue).ifPresent(QueueConsumer::declareAgain);
+    }
+  }
+
+  private Duration enforceTimeouts() {
+    consumers().forEach(QueueConsumer::enforceTimeouts);
+    return TIMEOUT_SWEEP;
+  }
+
+  private List<String> consumedQueues() {
+    return consumers().stream()
+        .filter(QueueConsumer::isRunning)
+        .map(each -> each.options().queue())
+        .toList();
+  }
+
+  private Loop loop(String loopName, Supplier<Duration> runOnce) {
+    return new Loop(
+        loopName,
+        ledger.outage(),
+        () -> {
+          if (ledger.halt().cause().isPresent()) {
+            return Durations.LONGEST;
+          }
+          schema.ensure();
+          return runOnce.get();
+        });
+  }
+}

@@ -1,0 +1,148 @@
+-- What several of the statements on jobs share.
+
+-- Half a second, doubling to a minute.
+create or replace function waybill.dispatch_backoff(misses integer) returns interval
+language sql volatile
+return least(0.5 * 2 ^ least(misses, 10), 48) * (1 + random() / 4) * interval '1 second';
+
+-- The one way in. Answers for the jobs that it stored; an id that is already there is left alone.
+-- Those that are due start as 'pending', for a relay; as 'leased', for the caller to publish; or as
+-- 'queued', because the caller holds their messages. A ttl of -1 is none.
+create or replace function waybill.store(
+  queue_name text, start_as text, ids text[], fresh boolean[], payloads bytea[], digests bytea[],
+  all_headers text[], actor text, due_times timestamptz[], ttls bigint[])
+returns table (n bigint, seq bigint, scheduled boolean, leased_at timestamptz)
+language plpgsql as $$
+#variable_conflict use_column
+declare
+  t constant timestamptz := clock_timestamp();
+  numbers constant bigint[] := array(select nextval('waybill.job_seq') from unnest(fresh));
+begin
+  if start_as = 'leased' then
+    insert into waybill.lease values (t, queue_name) on conflict do nothing;
+  end if;
+  return query
+  with stored as (
+    insert into waybill.job (seq, queue, id, fresh_id, payload, size, digest, headers, submitted_by)
+    select s.seq, queue_name, s.id, s.fresh_id, s.payload, length(s.payload), s.digest, s.headers, actor
+    from unnest(numbers, ids, fresh, payloads, digests, all_headers)
+         as s (seq, id, fresh_id, payload, digest, headers)
+    -- In one order, so that two of these statements do not have to give up on each other.
+    order by s.id collate "C", s.seq
+    on conflict (id, queue) do nothing
+    returning seq
+  ), started as materialized (
+    select s.*, case when s.due_at <= t then start_as else 'pending' end as how
+    from unnest(numbers, due_times, ttls) with ordinality as s (seq, due_at, ttl, n)
+    where s.seq in (select seq from stored)
+  ), unfinished as (
+    insert into waybill.live (seq, queue, state, due_at, expires_at, dispatch_at, leased_at,
+                              first_leased_at, queued_at, dispatches, dispatch)
+    select s.seq, queue_name, case how when 'queued' then 'queued' else 'pending' end, s.due_at,
+           case when ttl >= 0 then greatest(s.due_at, t) + ttl * interval '1 millisecond' end,
+           case how when 'pending' then s.due_at end, case when how <> 'pending' then t end,
+           case how when 'leased' then t end, case how when 'queued' then t end,
+           (how = 'leased')::int, case how when 'leased' then 1 end
+    from started s
+  )
+  select s.n, s.seq, s.due_at > t, case how when 'leased' then t end from started s;
+end $$;
+
+-- Unfinished -> dead or cancelled, from outside any attempt, with an event of that kind. A null
+-- error keeps the job's last. With its claim gone, a running attempt commits nothing.
+create or replace function waybill.finish(
+  seqs bigint[], event_kind text, errors text[], event_detail text, event_actor text)
+returns setof bigint
+language plpgsql as $$
+begin
+  if cardinality(seqs) = 0 then
+    return;
+  end if;
+  return query
+  with ended as (
+    delete from waybill.live l
+    using unnest(seqs, errors) as d (seq, error)
+    where l.seq = any (array[d.seq])
+    returning l.*, d.error as new_error
+  ), kept as (
+    insert into waybill.finished (seq, queue, state, due_at, expires_at, first_leased_at, started_at,
+                                  finished_at, dispatches, attempts, failures, interruptions, error)
+    select seq, queue, case event_kind when 'cancelled' then 'cancelled' else 'dead' end, due_at,
+           expires_at, first_leased_at, started_at, now(), dispatches, attempts, failures,
+           interruptions, coalesce(new_error, error)
+    from ended
+  )
+  insert into waybill.event (job, at, kind, actor, detail, attempt, started_at, channel, tag)
+  select e.seq, clock_timestamp(), event_kind, event_actor, coalesce(event_detail, e.new_error),
+         r.attempts, r.started_at, r.channel, r.tag
+  from ended e
+  left join lateral (select e.* where e.state = 'running') r on true
+  returning job;
+end $$;
+
+-- Pending or queued -> dead, for those of the jobs that have expired. A queue's own ttl counts only
+-- once the broker has given up on the message; and its word alone is not enough, since a policy can
+-- expire any message, and the queue's ttl that of a retry.
+create or replace function waybill.expire(seqs bigint[], by_broker boolean) returns setof bigint
+language plpgsql as $$
+declare
+  expired bigint[];
+begin
+  if cardinality(seqs) = 0 then
+    return;
+  end if;
+  expired := array(
+    select seq from waybill.live l
+    where seq = any (seqs) and now() >= least(expires_at, (
+      select due_at + ttl_millis * interval '1 millisecond' from waybill.queue
+      where name = l.queue and by_broker and started_at is null))
+    for update of l);
+  return query select * from waybill.finish(
+    expired, 'expired',
+    array_fill('expired before a worker started it'::text, array[cardinality(expired)]),
+    case when by_broker then 'the broker dead-lettered it: expired' end, null);
+end $$;
+
+-- Appends, because workers that updated one counter would wait for each other's commits.
+create or replace function waybill.count_finished() returns trigger
+language plpgsql as $$
+begin
+  if tg_op <> 'DELETE' then
+    insert into waybill.finished_count select count(*), queue, state from added group by queue, state;
+  end if;
+  if tg_op <> 'INSERT' then
+    insert into waybill.finished_count select -count(*), queue, state from gone group by queue, state;
+  end if;
+  return null;
+end $$;
+
+create or replace trigger count_inserts after insert on waybill.finished
+  referencing new table as added for each statement execute function waybill.count_finished();
+create or replace trigger count_updates after update on waybill.finished
+  referencing old table as gone new table as added
+  for each statement execute function waybill.count_finished();
+create or replace trigger count_deletes after delete on waybill.finished
+  referencing old table as gone for each statement execute function waybill.count_finished();
+
+-- The numbers of a queue's next jobs in some states. Each finished state is read from its own two
+-- stretches of an index; the unfinished jobs have only their key.
+create or replace function waybill.page(
+  queue_name text, states text[], after bigint, latest_first boolean, most integer)
+returns setof bigint
+language plpgsql stable as $$
+begin
+  return query execute format($query$
+    (select seq from waybill.live
+     where $2 && '{pending,queued,running}' and queue || '' = $1 and state = any ($2) and seq %1$s $3
+     order by seq %2$s limit $4)
+    union all
+    select f.seq from unnest($2) as s (state), unnest('{f,t}'::boolean[]) as p (pruned),
+    lateral (
+      select seq from waybill.finished
+      where queue = $1 and state = s.state and (pruned_at is not null) = p.pruned
+        and seq + 0 %1$s $3
+      order by seq + 0 %2$s limit $4) f
+    order by seq %2$s limit $4
+    $query$, case when latest_first then '<' else '>' end, case when latest_first then 'desc' end)
+  using queue_name, states, after, most;
+end $$;

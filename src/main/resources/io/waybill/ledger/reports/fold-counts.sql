@@ -1,0 +1,8 @@
+-- Leaves one row for each queue and state. One worker at a time, so that none waits for another.
+with folded as (
+  delete from waybill.finished_count
+  where (select pg_try_advisory_xact_lock(hashtext('waybill.counts')))
+  returning *
+)
+insert into waybill.finished_count
+select sum(jobs), queue, state from folded group by queue, state having sum(jobs) <> 0
