@@ -7,6 +7,7 @@ import io.waybill.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** A broker, or the way to it, that fails while keeping its messages. */
 final class BrokerFaults {
@@ -49,14 +50,21 @@ final class BrokerFaults {
     Instant start = Instant.now();
     try (Fault held = episode.holdCalls()) {
       episode.backlog(20);
+      String id;
       try (Fault lost = wire.everywhere(proxy -> proxy.drop(f -> f.is(Frame.Kind.CONFIRM)))) {
-        String id = episode.load.burst(10).get(0);
-        Patience.until(
-            "a second publish",
-            () -> wire.since(start, f -> f.is(Frame.Kind.PUBLISH, id)).size() > 1);
+        List<String> burst = episode.load.burst(10);
+        String unconfirmed =
+            "SELECT id FROM waybill.receipt JOIN waybill.jobs ON seq = job WHERE observed = 'unknown' AND id = ANY (?)";
+        Supplier<List<String>> givenUp =
+            () -> episode.rig.database.column(unconfirmed, (Object) burst.toArray(String[]::new));
+        Patience.until("a publish to be given up", () -> !givenUp.get().isEmpty());
+        id = givenUp.get().get(0);
         episode.expect(
             episode.observer.in("pending").contains(id), "a job was queued without a confirm");
       }
+      Patience.until(
+          "a second publish",
+          () -> wire.since(start, f -> f.is(Frame.Kind.PUBLISH, id)).size() > 1);
     }
     episode.healed();
   }

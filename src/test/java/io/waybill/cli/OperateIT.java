@@ -139,7 +139,8 @@ class OperateIT {
     assertThat(cli.run("prune", rig.queue, "--older-than", "0", "--dead").orFail())
         .contains("pruned 1 job");
 
-    for (String table : List.of("payload", "receipt", "event")) {
+    for (String table :
+        List.of("job where payload is not null", "receipt", "receipt_batch", "event")) {
       assertThat(rig.db.number("select count(*) from waybill." + table)).as(table).isZero();
     }
     assertThat(cli.run("results", rig.queue).err()).contains("left out 1101 jobs");

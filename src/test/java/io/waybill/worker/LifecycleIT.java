@@ -8,6 +8,8 @@ import com.rabbitmq.client.AMQP;
 import io.waybill.api.Step;
 import io.waybill.app.Application;
 import io.waybill.ledger.reports.QueueStats;
+import io.waybill.runtime.ServerFailure;
+import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import io.waybill.support.Frame;
 import io.waybill.support.Frame.Kind;
@@ -213,7 +215,7 @@ class LifecycleIT {
   private String startFailure(String options) {
     Throwable failure = assertThatThrownBy(() -> rig.worker(options, step)).actual();
     return Texts.causes(failure).stream()
-        .filter(cause -> cause.getClass().getPackageName().equals("io.waybill.job"))
+        .filter(cause -> cause instanceof BadInput || cause instanceof ServerFailure)
         .findFirst()
         .orElseThrow(() -> new AssertionError(failure))
         .getMessage();
