@@ -63,9 +63,7 @@ class ArchitectureTest {
     slices().matching("io.waybill.(**)").should().beFreeOfCycles().check(SOURCE);
   }
 
-  /**
-   * In {@code worker}, Camel has a component, its endpoints and their producers know each other.
-   */
+  /** Camel has a component, its endpoint and its producer know each other, so they count as one. */
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -78,7 +76,10 @@ class ArchitectureTest {
         "maintenance",
         "ledger.jobs",
         "ledger.reports",
-        "ops"
+        "ledger.models",
+        "call",
+        "ops",
+        "http"
       })
   void classesFormNoCycle(String name) {
     SliceAssignment topLevelClasses =
@@ -86,7 +87,10 @@ class ArchitectureTest {
           @Override
           public SliceIdentifier getIdentifierOf(JavaClass type) {
             return type.getName().startsWith("io.waybill." + name + ".")
-                ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
+                ? SliceIdentifier.of(
+                    type.getName()
+                        .replaceFirst("\\$.*", "")
+                        .replaceFirst("\\B(Endpoint|Producer)$", "Component"))
                 : SliceIdentifier.ignore();
           }
 

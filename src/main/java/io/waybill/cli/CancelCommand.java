@@ -1,7 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.ops.Changed;
+import io.waybill.ops.Control.Changed;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -24,7 +24,7 @@ final class CancelCommand extends QueueCommand {
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
-      Changed cancelled = client.operations().cancel(queue, ids, actor());
+      Changed cancelled = client.operations().control().cancel(queue, ids, actor());
       print(cancelled, () -> describe(cancelled));
       return Exit.FINE;
     }

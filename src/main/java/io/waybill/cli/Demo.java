@@ -87,7 +87,8 @@ final class Demo {
 
   private void runJobs(List<Input> inputs) {
     operations.await(
-        operations.submit(QUEUE, inputs.iterator(), actor, Progress.NONE).set(), waiting -> {});
+        operations.submit(QUEUE, inputs.iterator(), actor, Progress.NONE).set(),
+        (tally, obstacle) -> {});
   }
 
   /** Straight to the broker, as a publisher would that never heard its confirm. */

@@ -41,7 +41,8 @@ final class ListCommand extends QueueCommand {
       long listed = 0;
       while (next != null && listed < limit) {
         int size = (int) Math.min(Listings.MAX_PAGE, limit - listed);
-        Page<JobSummary> page = client.operations().list(queue, wanted, next, size);
+        Page<JobSummary> page =
+            client.operations().list(queue, wanted, Listings.Order.OLDEST, next, size);
         printPage(page.items(), listed == 0);
         listed += page.items().size();
         next = page.next();

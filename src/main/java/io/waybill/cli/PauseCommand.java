@@ -24,7 +24,7 @@ final class PauseCommand extends QueueCommand {
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
-      boolean changed = client.operations().pause(queue, reason, actor());
+      boolean changed = client.operations().control().pause(queue, reason, actor());
       print(
           new Reply(queue, true, changed),
           () ->

@@ -33,7 +33,7 @@ final class PruneCommand extends Subcommand {
   public Integer call() {
     Duration age = Durations.parse("--older-than", olderThan);
     try (Client client = Client.ofLedger(settings())) {
-      long pruned = client.operations().prune(queue, age, dead, this::showProgress);
+      long pruned = client.operations().control().prune(queue, age, dead, this::showProgress);
       print(Map.of("pruned", pruned), () -> terminal().line("pruned " + Words.jobs(pruned)));
       return Exit.FINE;
     }

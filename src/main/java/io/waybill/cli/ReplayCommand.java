@@ -1,7 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.ops.Changed;
+import io.waybill.ops.Control.Changed;
 import io.waybill.ops.Operations;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.text.BadInput;
@@ -34,8 +34,8 @@ final class ReplayCommand extends QueueCommand {
       Operations operations = client.operations();
       Changed replayed =
           dead
-              ? operations.replayDead(queue, null, actor())
-              : operations.replay(queue, ids, actor());
+              ? operations.control().replayDead(queue, null, actor())
+              : operations.control().replay(queue, ids, actor());
       Dispatched dispatched = Objects.requireNonNull(replayed.dispatched());
       print(replayed, () -> describe(replayed, dispatched));
       return exitFor(dispatched);

@@ -1,9 +1,14 @@
 package io.waybill.cli;
 
+import static io.waybill.job.JobState.CANCELLED;
+import static io.waybill.job.JobState.DEAD;
+import static io.waybill.job.JobState.DONE;
+
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.waybill.app.Client;
-import io.waybill.ledger.reports.Listings.Page;
-import io.waybill.ledger.reports.Listings.Result;
+import io.waybill.ops.inspect.BatchOutput;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -12,7 +17,7 @@ import picocli.CommandLine.Option;
     description = "Write an {\"id\", \"result\"} line per done job, in the order submitted.")
 final class ResultsCommand extends QueueCommand {
   /** The result goes out as the text that was committed, so no number or escape is respelled. */
-  record Line(String id, @JsonRawValue String result) {}
+  record Line(String id, @JsonRawValue @Nullable String result) {}
 
   @Option(
       names = "--batch",
@@ -23,28 +28,23 @@ final class ResultsCommand extends QueueCommand {
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       long pruned =
-          batch ? client.operations().models().batchOutput(queue, terminal()::json) : write(client);
+          batch
+              ? client
+                  .operations()
+                  .results(
+                      queue,
+                      List.of(DONE, DEAD, CANCELLED),
+                      job -> terminal().json(BatchOutput.line(job)))
+              : client
+                  .operations()
+                  .results(
+                      queue,
+                      List.of(DONE),
+                      job -> terminal().json(new Line(job.id(), job.result())));
       if (pruned > 0) {
         terminal().note("left out " + Words.jobs(pruned) + " whose results were pruned");
       }
       return Exit.FINE;
     }
-  }
-
-  /** Returns how many jobs were left out because they were pruned. */
-  private long write(Client client) {
-    long pruned = 0;
-    for (Long next = 0L; next != null; ) {
-      Page<Result> page = client.operations().results(queue, next);
-      for (Result result : page.items()) {
-        if (result.json() == null) {
-          pruned++;
-        } else {
-          terminal().json(new Line(result.id(), result.json()));
-        }
-      }
-      next = page.next();
-    }
-    return pruned;
   }
 }

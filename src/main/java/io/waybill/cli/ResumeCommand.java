@@ -8,7 +8,7 @@ final class ResumeCommand extends QueueCommand {
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
-      boolean changed = client.operations().resume(queue);
+      boolean changed = client.operations().control().resume(queue);
       print(
           new PauseCommand.Reply(queue, false, changed),
           () -> terminal().line(queue + (changed ? " is resumed" : " was not paused")));

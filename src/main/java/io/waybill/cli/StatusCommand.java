@@ -18,7 +18,7 @@ final class StatusCommand extends Subcommand {
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       List<QueueStatus> queues = client.operations().status();
-      List<HeldModel> held = client.operations().models().held();
+      List<HeldModel> held = client.operations().heldModels();
       print(
           new Status(queues, held),
           () -> {

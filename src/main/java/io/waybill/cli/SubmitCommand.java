@@ -5,7 +5,6 @@ import io.waybill.job.Due;
 import io.waybill.job.JobState;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ops.Operations;
-import io.waybill.ops.inspect.Waiting;
 import io.waybill.ops.submit.JobFiles;
 import io.waybill.ops.submit.JobMaker;
 import io.waybill.ops.submit.Submitted;
@@ -112,12 +111,12 @@ final class SubmitCommand extends QueueCommand {
     table.print(terminal());
   }
 
-  private void watch(Waiting waiting) {
-    if (waiting.obstacle() != null && !waiting.obstacle().equals(lastObstacle)) {
-      terminal().note("waiting, but " + waiting.obstacle());
+  private void watch(QueueStats.Tally tally, @Nullable String obstacle) {
+    if (obstacle != null && !obstacle.equals(lastObstacle)) {
+      terminal().note("waiting, but " + obstacle);
     }
-    lastObstacle = waiting.obstacle();
-    terminal().progress(Words.counts(waiting.tally().jobs()));
+    lastObstacle = obstacle;
+    terminal().progress(Words.counts(tally.jobs()));
   }
 
   private int finish(QueueStats.Tally tally) {

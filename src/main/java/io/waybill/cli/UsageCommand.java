@@ -23,7 +23,7 @@ final class UsageCommand extends Subcommand {
   public Integer call() {
     Duration range = since == null ? null : Durations.parsePositive("--since", since);
     try (Client client = Client.ofLedger(settings())) {
-      Usage usage = client.operations().models().usage(queue, range);
+      Usage usage = client.operations().usage(queue, range);
       print(usage, () -> describe(usage));
       return Exit.FINE;
     }

@@ -14,7 +14,6 @@ import io.waybill.ops.access.Access;
 import io.waybill.ops.access.Bearer;
 import io.waybill.ops.access.Right;
 import io.waybill.ops.health.Readiness;
-import io.waybill.ops.inspect.Finishes;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.BadInput;
@@ -56,15 +55,15 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
       Executors.newFixedThreadPool(2, Threads.named("http-submit-large"));
 
   /** {@code onSignIn} hears the secret of each session that begins here. */
-  Api(Operations operations, Readiness readiness, Finishes finishes, Consumer<String> onSignIn) {
+  Api(Operations operations, Readiness readiness, Consumer<String> onSignIn) {
     this.onSignIn = onSignIn;
     this.operations = operations;
     this.readiness = readiness;
     this.endpoints =
         new Endpoints(
             new Submits(operations),
-            new Reads(operations, finishes, readers, largeReaders),
-            new Acts(operations));
+            new Reads(operations, readers, largeReaders),
+            new Changes(operations));
   }
 
   @Override
@@ -88,7 +87,8 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
                 secret -> answer(context, secret, body, room, gone, onEventLoop), readers)
             .exceptionally(failure -> Problem.of(failure).reply())
             .thenComposeAsync(
-                reply -> Outbox.send(reply, room, context).otherwiseEmpty().toCompletionStage(),
+                reply ->
+                    ReplyWriter.send(reply, room, context).otherwiseEmpty().toCompletionStage(),
                 onEventLoop)
             .whenComplete(
                 (sent, failure) -> {
@@ -107,7 +107,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
 
   /** Gives the bearer's secret. It takes no thread, since an outage may have them all waiting. */
   private String screen(HttpServerRequest request) {
-    Gate.refuseOtherSites(request);
+    OriginGuard.refuseOtherSites(request);
     Matcher bearer = BEARER.matcher(String.valueOf(request.getHeader("Authorization")));
     if (!bearer.matches()) {
       throw new Problem(401, "send Authorization: Bearer TOKEN; `waybill token create` makes one");
@@ -131,11 +131,13 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
       onSignIn.accept(session.token());
       return CompletableFuture.completedFuture(Reply.json(201, session));
     }
-    Call call = admit(request, operations.access().identify(secret), body, room, gone);
-    if (call.endpoint().method().equals("GET")) {
-      return call.endpoint().handler().apply(call);
+    Bearer bearer = operations.access().identify(secret);
+    Endpoint endpoint = endpoints.find(request);
+    Call call = admit(request, endpoint, bearer, body, room, gone);
+    if (endpoint.method().equals("GET")) {
+      return endpoint.handler().apply(call);
     }
-    boolean submits = call.endpoint().right() == SUBMIT;
+    boolean submits = endpoint.right() == SUBMIT;
     int limit = submits ? Limits.MAX_BYTES : Room.SMALL_BYTES;
     return CompletableFuture.completedFuture(body)
         .thenComposeAsync(unread -> body.read(limit), onEventLoop)
@@ -144,18 +146,23 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
               boolean large = whole.bytes().length > Room.SMALL_BYTES;
               return CompletableFuture.completedFuture(call)
                   .thenComposeAsync(
-                      this::run, large ? largeSubmitters : submits ? submitters : operators);
+                      admitted -> run(endpoint, admitted),
+                      large ? largeSubmitters : submits ? submitters : operators);
             });
   }
 
-  private CompletableFuture<Reply> run(Call call) {
+  private CompletableFuture<Reply> run(Endpoint endpoint, Call call) {
     call.checkWorthwhile().run();
-    return call.endpoint().handler().apply(call);
+    return endpoint.handler().apply(call);
   }
 
   private Call admit(
-      HttpServerRequest request, Bearer bearer, Upload body, Room room, CompletableFuture<?> gone) {
-    Endpoint endpoint = endpoints.find(request);
+      HttpServerRequest request,
+      Endpoint endpoint,
+      Bearer bearer,
+      Upload body,
+      Room room,
+      CompletableFuture<?> gone) {
     Right right = endpoint.right();
     if (right != null && !bearer.has(right)) {
       throw new Problem(403, "this token does not have the right to " + right);
@@ -163,7 +170,6 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     Matcher path = endpoint.pattern().matcher(request.path());
     boolean hasQueue = path.matches() && endpoint.path().contains("{queue}");
     return new Call(
-        endpoint,
         bearer,
         hasQueue ? queue(Urls.pathSegment(path.group("queue")), bearer) : null,
         endpoint.path().contains("{id}") ? Urls.pathSegment(path.group("id")) : null,

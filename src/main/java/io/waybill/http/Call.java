@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param checkWorthwhile after a wait for a thread: throws if the client or the database has gone
  */
 record Call(
-    Endpoint endpoint,
     Bearer bearer,
     @Nullable Queue pathQueue,
     @Nullable String pathId,

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 final class Endpoints {
   private final List<Endpoint> all;
 
-  Endpoints(Submits submits, Reads reads, Acts acts) {
+  Endpoints(Submits submits, Reads reads, Changes changes) {
     String queue = "/api/queues/{queue}";
     all =
         List.of(
@@ -25,14 +25,14 @@ final class Endpoints {
             Endpoint.of("GET /api/queues", READ, reads::queues),
             Endpoint.of("GET /api/overview", READ, reads::overview),
             Endpoint.of("GET /api/jobs?id", READ, reads::search),
-            Endpoint.of("POST " + queue + "/jobs/{id}/replay?id", OPERATE, acts::replay),
-            Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, acts::cancel),
-            Endpoint.of("POST " + queue + "/replay", OPERATE, acts::replayDead),
-            Endpoint.of("POST " + queue + "/cancel", OPERATE, acts::cancelDead),
-            Endpoint.of("POST " + queue + "/pause", OPERATE, acts::pause),
-            Endpoint.of("POST " + queue + "/resume", OPERATE, acts::resume),
+            Endpoint.of("POST " + queue + "/jobs/{id}/replay?id", OPERATE, changes::replay),
+            Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, changes::cancel),
+            Endpoint.of("POST " + queue + "/replay", OPERATE, changes::replayDead),
+            Endpoint.of("POST " + queue + "/cancel", OPERATE, changes::cancelDead),
+            Endpoint.of("POST " + queue + "/pause", OPERATE, changes::pause),
+            Endpoint.of("POST " + queue + "/resume", OPERATE, changes::resume),
             Endpoint.of("GET /api/session", null, call -> Reply.ok(call.bearer().token())),
-            Endpoint.of("DELETE /api/session", null, acts::signOut));
+            Endpoint.of("DELETE /api/session", null, changes::signOut));
   }
 
   List<Endpoint> all() {

@@ -4,10 +4,8 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import io.waybill.ledger.db.Ledger;
 import io.waybill.ops.Operations;
 import io.waybill.ops.health.Readiness;
-import io.waybill.ops.inspect.Finishes;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
@@ -35,7 +33,6 @@ public final class HttpFront implements AutoCloseable {
 
   private final Operations operations;
   private final Readiness readiness;
-  private final Finishes finishes;
   private final Api api;
   private final Listener listener;
 
@@ -49,23 +46,16 @@ public final class HttpFront implements AutoCloseable {
     VertxPlatformHttpServer server = listen(context, wanted);
     listener = new Listener(wanted.host(), server.getPort(), wanted.names());
     Node node = Node.of(context);
-    Ledger ledger = node.ledger().front();
-    operations = new Operations(ledger, node::relay);
+    operations = new Operations(node.ledger().front(), node::relay);
     readiness = new Readiness(context);
-    finishes = new Finishes(ledger);
-    api =
-        new Api(
-            operations,
-            readiness,
-            finishes,
-            wanted.port() == 0 ? passingSessions::add : session -> {});
-    Metrics metrics = new Metrics(operations, readiness, finishes);
+    api = new Api(operations, readiness, wanted.port() == 0 ? passingSessions::add : session -> {});
+    Metrics metrics = new Metrics(operations, readiness);
     node.observe(metrics.work());
 
     Router router =
         VertxPlatformHttpRouter.lookup(
             context, VertxPlatformHttpRouter.getRouterNameFromPort(wanted.port()));
-    router.route().handler(new Gate(wanted.names()));
+    router.route().handler(new OriginGuard(wanted.names()));
     router.route().handler(api);
     router.route().handler(new Pages(readiness, metrics));
     // Only the outermost router hears of a path that is unknown, or that cannot be decoded.
@@ -86,7 +76,7 @@ public final class HttpFront implements AutoCloseable {
 
   /** Answers those who wait for a job, so that they can ask another worker. */
   public void stopping() {
-    finishes.close();
+    operations.poller().dismiss();
     try {
       for (String session; (session = passingSessions.poll()) != null; ) {
         operations.access().signOut(session);

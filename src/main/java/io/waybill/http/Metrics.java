@@ -7,11 +7,10 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.waybill.job.Observer;
-import io.waybill.ledger.models.Spending.Spend;
+import io.waybill.ledger.models.CallReports.Spend;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.Operations;
 import io.waybill.ops.health.Readiness;
-import io.waybill.ops.inspect.Finishes;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.Threads;
@@ -30,8 +29,8 @@ final class Metrics {
   private final PrometheusMeterRegistry process = newRegistry();
   private final WorkMeters work = new WorkMeters(process);
 
-  Metrics(Operations operations, Readiness readiness, Finishes finishes) {
-    Gauge.builder("waybill.http.waiters", finishes::waiting)
+  Metrics(Operations operations, Readiness readiness) {
+    Gauge.builder("waybill.http.waiters", operations.poller()::waiting)
         .description("Requests that are waiting for a job")
         .register(process);
     this.operations = operations;

@@ -1,10 +1,11 @@
 package io.waybill.http;
 
 import io.waybill.job.JobState;
+import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.Operations;
-import io.waybill.ops.inspect.Finishes;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.runtime.text.BadInput;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 
 /** The calls that read. Those that span queues show only the token's own. */
 final class Reads {
@@ -27,13 +29,11 @@ final class Reads {
   private record Queues(Instant asOf, List<QueueStatus> queues) {}
 
   private final Operations operations;
-  private final Finishes finishes;
   private final Executor readers;
   private final Executor largeReaders;
 
-  Reads(Operations operations, Finishes finishes, Executor readers, Executor largeReaders) {
+  Reads(Operations operations, Executor readers, Executor largeReaders) {
     this.operations = operations;
-    this.finishes = finishes;
     this.readers = readers;
     this.largeReaders = largeReaders;
   }
@@ -46,15 +46,18 @@ final class Reads {
     return show(
         call,
         job ->
-            wait.isZero() || job.summary().state().isFinished() ? reply(job) : await(call, wait));
+            wait.isZero() || job.summary().state().isFinished()
+                ? reply(job)
+                : await(call, job.summary().seq(), wait));
   }
 
-  private CompletableFuture<Reply> await(Call call, Duration wait) {
-    if (finishes.waiting() >= MOST_WAITERS) {
+  private CompletableFuture<Reply> await(Call call, long seq, Duration wait) {
+    if (operations.poller().waiting() >= MOST_WAITERS) {
       throw new Problem(503, "10,000 requests are waiting on this worker already");
     }
     call.room().release();
-    CompletableFuture<Boolean> waiter = finishes.await(call.queue().name(), call.id(), wait);
+    var waiter =
+        operations.poller().whenFinished(new JobSet(call.queue().name(), LongStream.of(seq)), wait);
     var unused = call.gone().thenRun(() -> waiter.completeExceptionally(Problem.clientLeft()));
     return waiter.thenComposeAsync(
         finished -> {
@@ -97,16 +100,13 @@ final class Reads {
     long asked =
         call.parameter("limit").map(text -> number("limit", text)).orElse((long) USUAL_PAGE);
     int limit = (int) Math.min(asked, Listings.MAX_PAGE + 1L);
-    String order =
-        choice("order", call.parameter("order").orElse("oldest"), List.of("oldest", "newest"));
-    return Reply.ok(
-        order.equals("newest")
-            ? operations.listNewest(queue, state, after, limit)
-            : operations.list(queue, state, after, limit));
+    Order order =
+        choice("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
+    return Reply.ok(operations.list(queue, state, order, after, limit));
   }
 
   Reply causes(Call call) {
-    return Reply.ok(operations.causes(call.queue().name()));
+    return Reply.ok(operations.overview().causes(call.queue()));
   }
 
   Reply queues(Call call) {

@@ -58,7 +58,7 @@ final class Submits {
 
   private Reply one(Call call, String id) {
     String queue = call.queue().name();
-    NewJob made = maker(call).one(id, call.body().bytes());
+    NewJob made = JobReader.one(id, call.body().bytes(), maker(call));
     Input input = new Input(Trace.attach(made, Trace.headers(call)), "the body");
     Submitter.One job = operations.submit(call.queue(), input, call.bearer());
     return Reply.json(

@@ -8,7 +8,7 @@ public final class DeliveryTable {
   public record Known(JobState state, boolean sameContent, boolean due, boolean expired) {}
 
   /** What to do with a delivery. */
-  public enum Verdict {
+  public enum Action {
     /** Keep the bytes as a dead job with a fresh id, and nack. */
     SET_ASIDE,
     /** The job is done: ack, and run nothing. */
@@ -26,19 +26,19 @@ public final class DeliveryTable {
   private DeliveryTable() {}
 
   /** Decides for a delivery whose job is {@code known}, or null if the ledger has no such id. */
-  public static Verdict decide(@Nullable Known known, Accept accept) {
+  public static Action decide(@Nullable Known known, Accept accept) {
     if (known == null) {
-      return accept == Accept.LEDGER ? Verdict.SET_ASIDE : Verdict.ADOPT;
+      return accept == Accept.LEDGER ? Action.SET_ASIDE : Action.ADOPT;
     }
     if (!known.sameContent()) {
-      return Verdict.SET_ASIDE;
+      return Action.SET_ASIDE;
     }
     if (known.state() == JobState.DONE) {
-      return Verdict.ACK;
+      return Action.ACK;
     }
     if (!known.state().isWaiting() || !known.due()) {
-      return Verdict.NACK;
+      return Action.NACK;
     }
-    return known.expired() ? Verdict.EXPIRE : Verdict.CLAIM;
+    return known.expired() ? Action.EXPIRE : Action.CLAIM;
   }
 }

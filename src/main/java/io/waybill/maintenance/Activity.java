@@ -6,7 +6,6 @@ import io.waybill.job.Receipt;
 import io.waybill.job.RetryPolicy.Outcome;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.reports.QueueStats;
-import io.waybill.ledger.reports.Throughput;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,7 +37,7 @@ public final class Activity implements Observer {
           long done = counts.done().sum();
           long failed = counts.failed().sum();
           if (done + failed > 0) {
-            new Throughput(ledger).add(queue, done, failed);
+            new QueueStats(ledger).addThroughput(queue, done, failed);
             counts.done().add(-done);
             counts.failed().add(-failed);
             unfolded = true;

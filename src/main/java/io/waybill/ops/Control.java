@@ -1,5 +1,7 @@
 package io.waybill.ops;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.dispatch.Sent;
 import io.waybill.dispatch.Submitter;
 import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
@@ -7,14 +9,18 @@ import io.waybill.job.Limits;
 import io.waybill.job.UnknownJob;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Interventions;
+import io.waybill.ledger.jobs.Pruner;
+import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ops.inspect.Causes;
-import io.waybill.ops.submit.Dispatcher;
+import io.waybill.ops.inspect.JobPoller;
+import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.Texts;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,22 +30,39 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Replays and cancels jobs. A mistake in any of the ids changes none of the jobs. */
-final class Control {
+/** What an operator can change. A mistake in any of the ids changes none of the jobs. */
+public final class Control {
+  /**
+   * What a replay or a cancel did.
+   *
+   * @param unchanged the named jobs that it did not apply to, with their states
+   * @param dispatched how far replayed jobs got; null for a cancel
+   */
+  public record Changed(
+      String queue,
+      long changed,
+      Map<String, JobState> unchanged,
+      @JsonUnwrapped @Nullable Dispatched dispatched) {}
+
+  private final Queues queues;
   private final Listings listings;
   private final Interventions interventions;
+  private final Pruner pruner;
   private final Submitter submitter;
-  private final Dispatcher dispatcher;
+  private final JobPoller poller;
 
-  Control(Ledger ledger, Submitter submitter, Dispatcher dispatcher) {
-    this.submitter = submitter;
+  Control(Ledger ledger, Submitter submitter, JobPoller poller) {
+    this.queues = new Queues(ledger);
     this.listings = new Listings(ledger);
     this.interventions = new Interventions(ledger);
-    this.dispatcher = dispatcher;
+    this.pruner = new Pruner(ledger);
+    this.submitter = submitter;
+    this.poller = poller;
   }
 
-  Changed replay(String queue, List<String> ids, String actor) {
-    for (JobSummary job : existing(queue, ids)) {
+  /** Runs dead or cancelled jobs again. Jobs in any other state are left as they are. */
+  public Changed replay(String queue, List<String> ids, String actor) {
+    for (JobSummary job : existing(known(queue), ids)) {
       if (job.prunedAt() != null && job.state() != JobState.DONE) {
         throw new Conflict(
             "job '"
@@ -52,21 +75,50 @@ final class Control {
     return dispatch(queue, replayed.values().stream().mapToLong(seq -> seq), unchanged);
   }
 
-  Changed replayDead(String queue, @Nullable String cause, String actor) {
+  /** Runs the dead jobs of one of the {@link Causes} again, or all that were not pruned. */
+  public Changed replayDead(String queue, @Nullable String cause, String actor) {
     return dispatch(
-        queue, changeDead(queue, cause, ids -> interventions.replay(queue, ids, actor)), Map.of());
+        queue,
+        changeDead(known(queue), cause, ids -> interventions.replay(queue, ids, actor)),
+        Map.of());
   }
 
-  Changed cancelDead(String queue, String cause, String actor) {
+  /** Gives up on the dead jobs of one of the {@link Causes}. */
+  public Changed cancelDead(String queue, String cause, String actor) {
     LongStream cancelled =
-        changeDead(queue, cause, ids -> interventions.cancelDead(queue, ids, actor));
+        changeDead(known(queue), cause, ids -> interventions.cancelDead(queue, ids, actor));
     return new Changed(queue, cancelled.count(), Map.of(), null);
   }
 
-  Changed cancel(String queue, List<String> ids, String actor) {
-    List<String> distinct = existing(queue, ids).stream().map(JobSummary::id).toList();
+  /** Cancels jobs that are not done. A running attempt goes on, but commits nothing. */
+  public Changed cancel(String queue, List<String> ids, String actor) {
+    List<String> distinct = existing(known(queue), ids).stream().map(JobSummary::id).toList();
     Map<String, Long> cancelled = interventions.cancel(queue, distinct, actor);
     return new Changed(queue, cancelled.size(), unchanged(queue, ids, cancelled), null);
+  }
+
+  /** Has every worker stop claiming the queue's jobs. False if it was paused already. */
+  public boolean pause(String queue, @Nullable String reason, String actor) {
+    String why = reason == null || reason.isBlank() ? "by " + actor : reason + " (" + actor + ")";
+    return interventions.pause(known(queue), Texts.error(why));
+  }
+
+  /** False if the queue was not paused. */
+  public boolean resume(String queue) {
+    return interventions.resume(known(queue));
+  }
+
+  /**
+   * Empties the done and cancelled jobs of one queue, or of all, that finished {@code age} ago, and
+   * counts them. Their ids and digests stay, so that a late duplicate is still known.
+   */
+  public long prune(@Nullable String queue, Duration age, boolean deadToo, Progress progress) {
+    return pruner.prune(
+        queue == null ? queues.all() : List.of(queues.named(queue)), age, deadToo, progress);
+  }
+
+  private String known(String queue) {
+    return queues.named(queue).name();
   }
 
   /** In one pass by number, so that a job which dies again meanwhile is not replayed twice. */
@@ -74,7 +126,8 @@ final class Control {
       String queue, @Nullable String cause, Function<List<String>, Map<String, Long>> change) {
     LongStream.Builder changed = LongStream.builder();
     for (Long after = 0L; after != null; ) {
-      Page<JobSummary> page = listings.page(queue, JobState.DEAD, after, Listings.MAX_PAGE);
+      Page<JobSummary> page =
+          listings.page(queue, JobState.DEAD, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
       List<String> ids =
           page.items().stream()
               .filter(job -> cause == null || diedOf(job, cause))
@@ -93,11 +146,12 @@ final class Control {
   private Changed dispatch(String queue, LongStream replayed, Map<String, JobState> unchanged) {
     long[] seqs = replayed.sorted().toArray();
     JobSet jobs = new JobSet(queue, Arrays.stream(seqs));
+    Sent sent = submitter.dispatch(queue, seqs, Progress.NONE);
     return new Changed(
         queue,
         seqs.length,
         unchanged,
-        dispatcher.report(jobs, submitter.dispatch(queue, seqs, Progress.NONE)));
+        Dispatched.await(jobs, sent, poller, interventions::wakeRelays));
   }
 
   private Map<String, JobState> unchanged(

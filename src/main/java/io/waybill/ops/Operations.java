@@ -8,36 +8,38 @@ import io.waybill.job.Limits;
 import io.waybill.job.UnknownJob;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Interventions;
-import io.waybill.ledger.jobs.Pruner;
 import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.models.CallReports;
+import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.models.CallReports.Usage;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
+import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.Listings.Result;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
-import io.waybill.ledger.reports.Searches;
 import io.waybill.ops.access.Access;
-import io.waybill.ops.inspect.Causes;
 import io.waybill.ops.inspect.JobDetail;
-import io.waybill.ops.inspect.ModelOperations;
+import io.waybill.ops.inspect.JobPoller;
+import io.waybill.ops.inspect.Obstacles;
 import io.waybill.ops.inspect.Overview;
-import io.waybill.ops.inspect.Waiting;
-import io.waybill.ops.inspect.Watch;
-import io.waybill.ops.submit.Dispatcher;
+import io.waybill.ops.submit.Dispatched;
 import io.waybill.ops.submit.Submitted;
+import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -52,34 +54,35 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Operations {
   private static final int MOST_MATCHES = 50;
+  private static final Duration ALWAYS = Duration.ofDays(36_500);
 
-  private final Ledger ledger;
   private final Queues queues;
-  private final QueueStats census;
+  private final QueueStats stats;
   private final Listings listings;
+  private final Histories histories;
+  private final CallReports calls;
+  private final Obstacles obstacles;
   private final Interventions interventions;
   private final Submitter submitter;
-  private final Dispatcher dispatcher;
+  private final JobPoller poller;
   private final Control control;
-  private final Searches searches;
   private final Access access;
   private final Overview overview;
-  private final ModelOperations models;
 
   /** {@code relay} is asked only when there is something to publish. */
   public Operations(Ledger ledger, Supplier<Relay> relay) {
-    this.ledger = ledger;
     queues = new Queues(ledger);
-    census = new QueueStats(ledger);
+    stats = new QueueStats(ledger);
     listings = new Listings(ledger);
+    histories = new Histories(ledger);
+    calls = new CallReports(ledger);
+    obstacles = new Obstacles(ledger);
     interventions = new Interventions(ledger);
     submitter = new Submitter(ledger, relay, Duration.ZERO);
-    dispatcher = new Dispatcher(ledger);
-    control = new Control(ledger, submitter, dispatcher);
-    searches = new Searches(ledger);
+    poller = new JobPoller(stats);
+    control = new Control(ledger, submitter, poller);
     access = new Access(ledger);
-    overview = new Overview(ledger);
-    models = new ModelOperations(ledger);
+    overview = new Overview(stats, calls, listings);
   }
 
   /** The operations of a running worker, on its own connections. */
@@ -94,8 +97,12 @@ public final class Operations {
     return queues.named(name);
   }
 
-  public ModelOperations models() {
-    return models;
+  public Control control() {
+    return control;
+  }
+
+  public JobPoller poller() {
+    return poller;
   }
 
   public Access access() {
@@ -107,53 +114,68 @@ public final class Operations {
   }
 
   public List<QueueStatus> status() {
-    return census.queues();
+    return stats.queues();
   }
 
-  /** Jobs in the order submitted. Start after 0, and go on after each page's {@code next}. */
-  public Page<JobSummary> list(String queue, @Nullable JobState state, long after, int limit) {
-    return listings.page(known(queue), state, after, pageSize(limit));
+  public List<HeldModel> heldModels() {
+    return calls.held();
   }
 
-  /** The same, latest first. */
-  public Page<JobSummary> listNewest(
-      String queue, @Nullable JobState state, long after, int limit) {
-    return listings.newest(known(queue), state, after, pageSize(limit));
+  /** A null queue stands for all, and a null {@code since} for all time. */
+  public Usage usage(@Nullable String queue, @Nullable Duration since) {
+    return calls.usage(
+        queue == null ? null : known(queue), Objects.requireNonNullElse(since, ALWAYS));
+  }
+
+  /** A page of jobs. Start after 0, and go on after each page's {@code next}. */
+  public Page<JobSummary> list(
+      String queue, @Nullable JobState state, Order order, long after, int limit) {
+    return listings.page(known(queue), state, order, after, pageSize(limit));
   }
 
   /** Up to 50 jobs of the chosen queues whose id starts with {@code prefix}. */
-  public List<Searches.Match> search(String prefix, Predicate<String> chosen) {
+  public List<Listings.Match> search(String prefix, Predicate<String> chosen) {
     List<String> names = queues.all().stream().map(Queues.Queue::name).filter(chosen).toList();
     return Limits.idProblem(prefix) == null
-        ? searches.byIdPrefix(prefix, names, MOST_MATCHES)
+        ? listings.byIdPrefix(prefix, names, MOST_MATCHES)
         : List.of();
-  }
-
-  /** Why the queue's dead jobs died. Like the {@link #overview}, it may be a little behind. */
-  public Causes causes(String queue) {
-    return overview.causes(known(queue));
   }
 
   /** One job with its timeline, or {@link UnknownJob}. */
   public JobDetail show(String queue, String id) {
     Queues.Queue known = queue(queue);
-    Histories histories = new Histories(ledger);
     Histories.Job job =
         Optional.of(id)
             .filter(usable -> Limits.idProblem(usable) == null)
             .flatMap(usable -> histories.job(queue, usable))
             .orElseThrow(() -> new UnknownJob(queue, id));
-    return JobDetail.of(known, job, histories.facts(queue, id), models.calls(queue, id));
+    return JobDetail.of(known, job, histories.facts(queue, id), calls.of(queue, id));
   }
 
   /** About how many bytes {@link #show} would read. */
   public long size(String queue, String id) {
-    return Limits.idProblem(id) == null ? new Histories(ledger).size(queue, id) : 0;
+    return Limits.idProblem(id) == null ? histories.size(queue, id) : 0;
   }
 
-  /** The results of done jobs in the order submitted, paged like {@link #list}. */
-  public Page<Result> results(String queue, long after) {
-    return listings.results(known(queue), after);
+  /**
+   * Gives {@code out} the jobs in those finished {@code states}, in the order submitted. Returns
+   * how many were left out because they were pruned.
+   */
+  public long results(String queue, List<JobState> states, Consumer<Result> out) {
+    String name = known(queue);
+    long pruned = 0;
+    for (Long next = 0L; next != null; ) {
+      Page<Result> page = listings.results(name, states, next);
+      for (Result job : page.items()) {
+        if (job.pruned()) {
+          pruned++;
+        } else {
+          out.accept(job);
+        }
+      }
+      next = page.next();
+    }
+    return pruned;
   }
 
   /**
@@ -172,8 +194,8 @@ public final class Operations {
     Submitter.Many many = submitter.submit(known(queue), sender, inputs, progress);
     JobSet jobs = new JobSet(queue, many.seqs());
     String id = many.stored() + many.known() == 1 ? many.lastId() : null;
-    return new Submitted(
-        queue, many.stored(), many.known(), id, dispatcher.report(jobs, many.sent()), jobs);
+    Dispatched dispatched = Dispatched.await(jobs, many.sent(), poller, interventions::wakeRelays);
+    return new Submitted(queue, many.stored(), many.known(), id, dispatched, jobs);
   }
 
   /** One job, which shares its statements with the sender's others of the same moment. */
@@ -182,51 +204,24 @@ public final class Operations {
   }
 
   /**
-   * Waits until every one of the jobs is finished, and tells {@code watcher} of each look. A
-   * database outage after the first look is an obstacle like any other.
+   * Waits until every one of the jobs is finished, and tells {@code watcher} of each look and of
+   * any {@link Obstacles}. A database outage after the first look is an obstacle like any other.
    */
-  public Tally await(JobSet jobs, Consumer<Waiting> watcher) {
-    return new Watch(queues, census, models).await(jobs, watcher);
-  }
-
-  /** Runs dead or cancelled jobs again. Jobs in any other state are left as they are. */
-  public Changed replay(String queue, List<String> ids, String actor) {
-    return control.replay(known(queue), ids, actor);
-  }
-
-  /** Runs the dead jobs of one of the {@link #causes} again, or all that were not pruned. */
-  public Changed replayDead(String queue, @Nullable String cause, String actor) {
-    return control.replayDead(known(queue), cause, actor);
-  }
-
-  /** Gives up on the dead jobs of one of the {@link #causes}. */
-  public Changed cancelDead(String queue, String cause, String actor) {
-    return control.cancelDead(known(queue), cause, actor);
-  }
-
-  /** Cancels jobs that are not done. A running attempt goes on, but commits nothing. */
-  public Changed cancel(String queue, List<String> ids, String actor) {
-    return control.cancel(known(queue), ids, actor);
-  }
-
-  /** Has every worker stop claiming the queue's jobs. False if it was paused already. */
-  public boolean pause(String queue, @Nullable String reason, String actor) {
-    String why = reason == null || reason.isBlank() ? "by " + actor : reason + " (" + actor + ")";
-    return interventions.pause(known(queue), Texts.error(why));
-  }
-
-  /** False if the queue was not paused. */
-  public boolean resume(String queue) {
-    return interventions.resume(known(queue));
-  }
-
-  /**
-   * Empties the done and cancelled jobs of one queue, or of all, that finished {@code age} ago, and
-   * counts them. Their ids and digests stay, so that a late duplicate is still known.
-   */
-  public long prune(@Nullable String queue, Duration age, boolean deadToo, Progress progress) {
-    return new Pruner(ledger)
-        .prune(queue == null ? queues.all() : List.of(queue(queue)), age, deadToo, progress);
+  public Tally await(JobSet jobs, BiConsumer<Tally, @Nullable String> watcher) {
+    Tally tally = poller.now(jobs);
+    while (tally.unfinished() > 0) {
+      try {
+        watcher.accept(tally, obstacles.of(jobs.queue()));
+        tally = poller.next(jobs);
+      } catch (ServerFailure e) {
+        if (!e.isOutage()) {
+          throw e;
+        }
+        watcher.accept(tally, e.getMessage());
+        Blocking.sleep(Duration.ofSeconds(1));
+      }
+    }
+    return tally;
   }
 
   private static int pageSize(int limit) {

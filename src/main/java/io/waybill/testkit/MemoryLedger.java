@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.waybill.job.Accept;
 import io.waybill.job.Content;
 import io.waybill.job.DeliveryTable;
+import io.waybill.job.DeliveryTable.Action;
 import io.waybill.job.DeliveryTable.Known;
-import io.waybill.job.DeliveryTable.Verdict;
 import io.waybill.job.Envelope;
 import io.waybill.job.JobState;
 import io.waybill.job.Receipt;
@@ -93,7 +93,7 @@ final class MemoryLedger implements QueueLedger {
         Arrays.equals(
             Content.valueDigest(job.first.body()), Content.valueDigest(request.envelope().body()));
     Known known = new Known(job.state, sameContent, job.delay.isZero(), false);
-    if (DeliveryTable.decide(known, Accept.ANY) != Verdict.CLAIM) {
+    if (DeliveryTable.decide(known, Accept.ANY) != Action.CLAIM) {
       return completedFuture(new Answer.Found(job.seq, known, false));
     }
     job.state = JobState.RUNNING;

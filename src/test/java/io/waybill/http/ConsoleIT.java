@@ -113,6 +113,32 @@ class ConsoleIT extends HttpRig {
   }
 
   @Test
+  void longTimelineIsCutAtItsLatestThousandEntriesAndEveryFrontSaysSo() throws Exception {
+    start();
+    http.put(jobs + "/a?at=1h", "1").expect(201);
+    rig.db.execute(
+        "insert into waybill.event (job, at, kind, attempt)"
+            + " select seq, now() + n * interval '1 millisecond', 'postponed', n"
+            + " from waybill.job, generate_series(1, 1500) as n");
+
+    Http.Answer job = http.get(jobs + "/a").expect(200);
+    assertThat(job.json().get("timeline")).hasSize(1002);
+    assertThat(job.text("/timeline/0/kind")).isEqualTo("stored");
+    assertThat(job.text("/timeline/1/kind")).isEqualTo("omitted");
+    assertThat(job.json().at("/timeline/1").has("at")).isFalse();
+    assertThat(job.text("/timeline/2/attempt")).isEqualTo("501");
+    assertThat(job.text("/timeline/1001/attempt")).isEqualTo("1500");
+
+    assertThat(new Cli(rig).run("show", rig.queue, "a").orFail().lines())
+        .anyMatch(line -> line.matches("- +ledger +omitted .only the latest 1,000 entries.*"));
+
+    signIn(http.url());
+    browser.await("main", rig.queue);
+    browser.open(http.url() + "/#/queues/" + rig.queue + "/jobs/a");
+    browser.await("main", "Without at least 802 earlier steps", "Attempt 1500 postponed");
+  }
+
+  @Test
   void modelWithNoPricesIsNotShownAsFree() throws Exception {
     start();
     rig.db.execute(

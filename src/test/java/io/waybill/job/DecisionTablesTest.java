@@ -2,8 +2,8 @@ package io.waybill.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.job.DeliveryTable.Action;
 import io.waybill.job.DeliveryTable.Known;
-import io.waybill.job.DeliveryTable.Verdict;
 import io.waybill.job.LetterTable.Effect;
 import io.waybill.job.LetterTable.Match;
 import org.junit.jupiter.api.Test;
@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DecisionTablesTest {
   @ParameterizedTest
   @CsvSource({
-    // state, same content, due, expired, verdict
+    // state, same content, due, expired, action
     "DONE,      false, true,  false, SET_ASIDE",
     "QUEUED,    false, true,  true,  SET_ASIDE",
     "DONE,      true,  true,  true,  ACK",
@@ -27,17 +27,17 @@ class DecisionTablesTest {
     "QUEUED,    true,  true,  false, CLAIM"
   })
   void deliveryOfAKnownJob(
-      JobState state, boolean same, boolean due, boolean expired, Verdict verdict) {
+      JobState state, boolean same, boolean due, boolean expired, Action action) {
     for (Accept accept : Accept.values()) {
       assertThat(DeliveryTable.decide(new Known(state, same, due, expired), accept))
-          .isEqualTo(verdict);
+          .isEqualTo(action);
     }
   }
 
   @Test
   void unknownIdIsAdoptedUnlessTheQueueAcceptsOnlyTheLedger() {
-    assertThat(DeliveryTable.decide(null, Accept.ANY)).isEqualTo(Verdict.ADOPT);
-    assertThat(DeliveryTable.decide(null, Accept.LEDGER)).isEqualTo(Verdict.SET_ASIDE);
+    assertThat(DeliveryTable.decide(null, Accept.ANY)).isEqualTo(Action.ADOPT);
+    assertThat(DeliveryTable.decide(null, Accept.LEDGER)).isEqualTo(Action.SET_ASIDE);
   }
 
   @ParameterizedTest

@@ -74,7 +74,7 @@ class StartGateIT {
     List<String> ids = IntStream.range(0, 40).mapToObj(n -> "cancelled-" + n).toList();
     ids.forEach(id -> rig.submit(id, "1"));
     try (Client client = Client.ofLedger(rig.settings())) {
-      client.operations().cancel(rig.queue, ids, "test");
+      client.operations().control().cancel(rig.queue, ids, "test");
     }
     rig.submit("new", "1");
     rig.submit("next", "1");

@@ -3,6 +3,7 @@ package io.waybill.call.model;
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
+import io.waybill.call.model.ModelCall.Shared;
 import io.waybill.ledger.models.Calls;
 import io.waybill.ledger.models.Calls.Call;
 import io.waybill.ledger.models.Calls.Turn;
@@ -34,13 +35,10 @@ final class Model {
     }
   }
 
-  /** What the model's calls share. Made at the first, which brings the ledger. */
-  record Line(Calls calls, CallLimiter turnstile, Server server, Meter meter, Streaks streaks) {}
-
   private final ModelSettings settings;
   private final Set<String> warnedQueues = ConcurrentHashMap.newKeySet();
   private final long createdNanos = System.nanoTime();
-  private @Nullable Line line;
+  private @Nullable Shared shared;
 
   Model(ModelSettings settings) {
     this.settings = settings;
@@ -56,20 +54,20 @@ final class Model {
     if (missing.isPresent()) {
       throw unset(attempt, missing.get());
     }
-    Line open = line(attempt);
+    Shared open = shared(attempt);
     HttpRequest http = open.server().prepare(request);
     long sinceNanos = System.nanoTime();
     attempt.stopClock();
     try {
       while (true) {
         Call call = open.meter().estimate(attempt.claim(), request);
-        Turn turn = open.turnstile().await(attempt, call, sinceNanos);
-        Verdict verdict = new ModelCall(open, attempt, request, call, turn).fly(http);
-        String why = "model " + settings.name() + ": " + verdict.detail();
-        switch (verdict.next()) {
+        Turn turn = open.limiter().await(attempt, call, sinceNanos);
+        CallDecision decision = new ModelCall(open, attempt, request, call, turn).fly(http);
+        String why = "model " + settings.name() + ": " + decision.detail();
+        switch (decision.next()) {
           case RESULT -> {
             attempt.markPaid();
-            return verdict.result();
+            return decision.result();
           }
           case FAIL -> throw new CallFailed(why);
           case DIE -> throw new PermanentFailure(why);
@@ -82,24 +80,24 @@ final class Model {
   }
 
   synchronized void close() {
-    if (line != null) {
-      line.turnstile().close();
-      line.server().close();
+    if (shared != null) {
+      shared.limiter().close();
+      shared.server().close();
     }
   }
 
-  private synchronized Line line(Attempt attempt) {
-    if (line == null) {
+  private synchronized Shared shared(Attempt attempt) {
+    if (shared == null) {
       Calls calls = calls(attempt);
-      line =
-          new Line(
+      shared =
+          new Shared(
               calls,
               new CallLimiter(settings.name(), calls, createdNanos),
               new Server(Objects.requireNonNull(settings.url()), settings.key()),
               new Meter(settings.prices(), settings.allowance().tokenGap()),
               new Streaks());
     }
-    return line;
+    return shared;
   }
 
   private Calls calls(Attempt attempt) {

@@ -1,8 +1,7 @@
 package io.waybill.call.model;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.call.model.Model.Line;
-import io.waybill.call.model.Verdict.Next;
+import io.waybill.call.model.CallDecision.Next;
 import io.waybill.ledger.models.Calls;
 import io.waybill.ledger.models.Calls.Call;
 import io.waybill.ledger.models.Calls.Ending;
@@ -19,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One call, from its turn until the ledger holds its ending, and whose fault a bad ending is. */
 final class ModelCall {
+  /** What a model's calls share. Made at the first, which brings the ledger. */
+  record Shared(Calls calls, CallLimiter limiter, Server server, Meter meter, Streaks streaks) {}
+
   private static final Duration AT_ONCE = Duration.ofSeconds(2);
   private static final Duration SHORTEST_HOLD = Duration.ofMillis(100);
   private static final Duration LONGEST_HOLD = Duration.ofDays(1);
@@ -26,7 +28,7 @@ final class ModelCall {
   /** After this, the jobs that keep a server failing are a likelier cause than an outage. */
   private static final Duration LONGEST_OUTAGE = Duration.ofHours(1);
 
-  private final Line open;
+  private final Shared open;
   private final Attempt attempt;
   private final Request request;
   private final Call call;
@@ -34,7 +36,7 @@ final class ModelCall {
   private final long startNanos = System.nanoTime();
   private @Nullable Reply reply;
 
-  ModelCall(Line open, Attempt attempt, Request request, Call call, Turn turn) {
+  ModelCall(Shared open, Attempt attempt, Request request, Call call, Turn turn) {
     this.open = open;
     this.attempt = attempt;
     this.request = request;
@@ -42,16 +44,17 @@ final class ModelCall {
     this.turn = turn;
   }
 
-  Verdict fly(HttpRequest http) throws Exception {
-    Verdict verdict;
+  CallDecision fly(HttpRequest http) throws Exception {
+    CallDecision decision;
     try (ReplyRoom room = new ReplyRoom(attempt)) {
-      verdict = send(http, room);
+      decision = send(http, room);
     } catch (ReplyRoom.TooLarge e) {
-      verdict = new Verdict(Outcome.UNKNOWN, Next.DIE, String.valueOf(e.getMessage()));
+      decision = new CallDecision(Outcome.UNKNOWN, Next.DIE, String.valueOf(e.getMessage()));
     } catch (Exception | Error e) {
       Halt.ifOutOfMemory(e);
       // A call left open would keep its place under maxConcurrent until this worker stops.
-      Verdict lost = new Verdict(Outcome.UNKNOWN, Next.FAIL, "the attempt ended before the reply");
+      CallDecision lost =
+          new CallDecision(Outcome.UNKNOWN, Next.FAIL, "the attempt ended before the reply");
       boolean ours =
           attempt.starts().isLeaving()
               || e instanceof OutOfMemoryError
@@ -59,18 +62,18 @@ final class ModelCall {
       var unused = record(lost, ours ? null : hold(lost));
       throw e;
     }
-    Hold hold = hold(verdict);
+    Hold hold = hold(decision);
     // The reply is kept here for as long as the database is away.
-    record(verdict, hold).get();
+    record(decision, hold).get();
     String id = reply == null ? null : reply.requestId();
-    return new Verdict(
-        verdict.outcome(),
-        hold == Hold.DOWN && isNoJobsFault() ? Next.WAIT : verdict.next(),
-        verdict.detail() + (id == null ? "" : " (request id " + id + ")"),
-        verdict.result());
+    return new CallDecision(
+        decision.outcome(),
+        hold == Hold.DOWN && isNoJobsFault() ? Next.WAIT : decision.next(),
+        decision.detail() + (id == null ? "" : " (request id " + id + ")"),
+        decision.result());
   }
 
-  private Verdict send(HttpRequest http, ReplyRoom room) throws Exception {
+  private CallDecision send(HttpRequest http, ReplyRoom room) throws Exception {
     attempt.startClock();
     try {
       reply = open.server().send(http, room);
@@ -80,27 +83,27 @@ final class ModelCall {
       attempt.stopClock();
     }
     room.grow(ReplyTable.innerFootprint(request, reply));
-    Verdict verdict = ReplyTable.judge(request, reply);
+    CallDecision decision = ReplyTable.judge(request, reply);
     // A job that alone is forbidden would otherwise pause the model each time it runs.
-    if (verdict.outcome() == Outcome.KEY
+    if (decision.outcome() == Outcome.KEY
         && reply.status() == 403
         && turn == Turn.GO
         && open.calls().isSingledOut(call.claim())) {
-      return new Verdict(Outcome.REJECTED, Next.FAIL, verdict.detail(), null);
+      return new CallDecision(Outcome.REJECTED, Next.FAIL, decision.detail(), null);
     }
-    return verdict;
+    return decision;
   }
 
-  private @Nullable Hold hold(Verdict verdict) {
+  private @Nullable Hold hold(CallDecision decision) {
     boolean down =
-        verdict.next() != Next.DIE && open.streaks().isDown(call.claim(), verdict.outcome());
-    return switch (verdict.outcome()) {
+        decision.next() != Next.DIE && open.streaks().isDown(call.claim(), decision.outcome());
+    return switch (decision.outcome()) {
       case RATE_LIMIT -> Hold.RATE_LIMIT;
       case QUOTA -> Hold.QUOTA;
       case KEY -> Hold.KEY;
       case UNREACHABLE -> Hold.DOWN;
       case FAILED, UNKNOWN -> {
-        if (down || (turn == Turn.PROBE && verdict.next() == Next.FAIL)) {
+        if (down || (turn == Turn.PROBE && decision.next() == Next.FAIL)) {
           yield Hold.DOWN;
         }
         // An overloaded server may name a time too.
@@ -127,19 +130,19 @@ final class ModelCall {
         && open.calls().isLatelyDown(LONGEST_OUTAGE);
   }
 
-  private CompletableFuture<?> record(Verdict verdict, @Nullable Hold hold) {
+  private CompletableFuture<?> record(CallDecision decision, @Nullable Hold hold) {
     Ending ending =
         new Ending(
             call,
-            verdict.outcome(),
+            decision.outcome(),
             reply == null ? Calls.UNKNOWN : reply.status(),
             Duration.ofNanos(System.nanoTime() - startNanos),
             reply == null ? null : reply.requestId(),
-            verdict.detail(),
-            open.meter().bill(request, verdict.outcome(), reply),
+            decision.detail(),
+            open.meter().bill(request, decision.outcome(), reply),
             hold,
             holdFor(hold));
-    return open.calls().end(ending).thenRun(open.turnstile()::wake);
+    return open.calls().end(ending).thenRun(open.limiter()::wake);
   }
 
   private Duration holdFor(@Nullable Hold hold) {

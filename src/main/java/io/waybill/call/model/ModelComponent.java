@@ -8,7 +8,7 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
 
-/** The {@code waybill-model:} component. JdbcSteps with the same name share one {@link Model}. */
+/** The {@code waybill-model:} component. Steps with the same name share one {@link Model}. */
 @Component("waybill-model")
 public final class ModelComponent extends DefaultComponent {
   private final Map<String, Model> models = new ConcurrentHashMap<>();

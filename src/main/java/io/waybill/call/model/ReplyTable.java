@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.call.model.Verdict.Next;
+import io.waybill.call.model.CallDecision.Next;
 import io.waybill.job.Footprint;
 import io.waybill.ledger.models.Calls.Outcome;
 import io.waybill.runtime.text.Json;
@@ -24,46 +24,46 @@ final class ReplyTable {
 
   private ReplyTable() {}
 
-  static Verdict judge(Request request, Reply reply) {
+  static CallDecision judge(Request request, Reply reply) {
     int status = reply.status();
     if (status / 100 == 2) {
       return success(request, reply);
     }
     String said = "HTTP " + status + ": " + reply.message();
     if (status == 402 || reply.errorCodes().anyMatch(NO_QUOTA.asMatchPredicate())) {
-      return new Verdict(Outcome.QUOTA, Next.WAIT, said);
+      return new CallDecision(Outcome.QUOTA, Next.WAIT, said);
     } else if (status == 403 && reply.errorCodes().anyMatch("model_not_found"::equals)) {
       // OpenAI's answer for a model that the project may not use. The key is good for the others.
-      return new Verdict(Outcome.REJECTED, Next.DIE, said);
+      return new CallDecision(Outcome.REJECTED, Next.DIE, said);
     } else if (status == 401 || status == 403) {
-      return new Verdict(Outcome.KEY, Next.WAIT, said);
+      return new CallDecision(Outcome.KEY, Next.WAIT, said);
     } else if (status / 100 == 3) {
-      return new Verdict(
+      return new CallDecision(
           Outcome.UNREACHABLE,
           Next.WAIT,
           "HTTP " + status + ": a redirect, which is not followed; mend the model's url");
     } else if (status == 429 && !reply.message().startsWith("Request too large")) {
       // One that is larger than a whole minute's tokens would hold up every worker for ever.
-      return new Verdict(Outcome.RATE_LIMIT, Next.WAIT, said);
+      return new CallDecision(Outcome.RATE_LIMIT, Next.WAIT, said);
     } else if (status == 504 || status == 524) {
       // A gateway gave up, and the model behind it may have finished.
-      return new Verdict(Outcome.UNKNOWN, Next.FAIL, said);
+      return new CallDecision(Outcome.UNKNOWN, Next.FAIL, said);
     } else if (status == 408 || status == 409 || status >= 500) {
-      return new Verdict(Outcome.FAILED, Next.FAIL, said);
+      return new CallDecision(Outcome.FAILED, Next.FAIL, said);
     }
-    return new Verdict(Outcome.REJECTED, Next.DIE, said);
+    return new CallDecision(Outcome.REJECTED, Next.DIE, said);
   }
 
-  private static Verdict success(Request request, Reply reply) {
+  private static CallDecision success(Request request, Reply reply) {
     JsonNode json = reply.json();
     JsonNode answers = json.path(request.api().answers);
     if (!answers.isArray() || (answers.isEmpty() && request.api() != Api.RESPONSES)) {
-      return new Verdict(
+      return new CallDecision(
           Outcome.FAILED,
           Next.FAIL,
           "the reply has no \"" + request.api().answers + "\": " + reply.message());
     }
-    Optional<Verdict> flaw =
+    Optional<CallDecision> flaw =
         json.path("choices").valueStream().flatMap(each -> flaw(each, reply).stream()).findFirst();
     if (request.shape() instanceof Request.BatchLine line) {
       ObjectNode out = Json.MAPPER.createObjectNode().put("custom_id", line.customId());
@@ -71,10 +71,10 @@ final class ReplyTable {
           .put("status_code", reply.status())
           .put("request_id", Optional.ofNullable(reply.requestId()).orElse(""))
           .set("body", json);
-      return new Verdict(
+      return new CallDecision(
           flaw.isPresent() ? Outcome.UNUSABLE : Outcome.OK,
           Next.RESULT,
-          flaw.map(Verdict::detail).orElse(null),
+          flaw.map(CallDecision::detail).orElse(null),
           plain(out));
     }
     return flaw.orElseGet(
@@ -87,7 +87,7 @@ final class ReplyTable {
   /**
    * The same request would most likely be paid for again and end the same way, so most are final.
    */
-  private static Optional<Verdict> flaw(JsonNode choice, Reply reply) {
+  private static Optional<CallDecision> flaw(JsonNode choice, Reply reply) {
     String refusal = choice.path("message").path("refusal").asText("");
     if (!refusal.isEmpty()) {
       return Optional.of(unusable(Next.DIE, "the model refused: " + reply.quote(refusal)));
@@ -123,7 +123,7 @@ final class ReplyTable {
         : content.asText("");
   }
 
-  private static Verdict text(String text, @Nullable SchemaFile schema, Reply reply) {
+  private static CallDecision text(String text, @Nullable SchemaFile schema, Reply reply) {
     if (text.isBlank()) {
       return unusable(Next.FAIL, "the reply has no text");
     } else if (schema == null) {
@@ -140,12 +140,12 @@ final class ReplyTable {
     }
   }
 
-  private static Verdict unusable(Next next, String why) {
-    return new Verdict(Outcome.UNUSABLE, next, why);
+  private static CallDecision unusable(Next next, String why) {
+    return new CallDecision(Outcome.UNUSABLE, next, why);
   }
 
-  private static Verdict good(@Nullable Object result) {
-    return new Verdict(Outcome.OK, Next.RESULT, null, result);
+  private static CallDecision good(@Nullable Object result) {
+    return new CallDecision(Outcome.OK, Next.RESULT, null, result);
   }
 
   /** Maps and lists, like a job's own body. */

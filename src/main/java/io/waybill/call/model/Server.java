@@ -2,8 +2,8 @@ package io.waybill.call.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.call.model.CallDecision.Next;
 import io.waybill.call.model.ReplyRoom.TooLarge;
-import io.waybill.call.model.Verdict.Next;
 import io.waybill.job.Footprint;
 import io.waybill.job.Limits;
 import io.waybill.ledger.models.Calls.Outcome;
@@ -108,7 +108,7 @@ final class Server {
   }
 
   /** What it means that {@link #send} threw. */
-  Verdict judge(Exception failure) {
+  CallDecision judge(Exception failure) {
     String why = Reply.hide(Texts.rootMessage(failure), key);
     for (Throwable cause : Texts.causes(failure)) {
       if (cause instanceof OutOfMemoryError full) {
@@ -117,13 +117,14 @@ final class Server {
       } else if (cause instanceof ConnectException
           || cause instanceof HttpConnectTimeoutException
           || cause instanceof SSLHandshakeException) {
-        return new Verdict(
+        return new CallDecision(
             Outcome.UNREACHABLE,
             Next.WAIT,
             "cannot connect to " + origin + ": " + whyNot(failure, why));
       }
     }
-    return new Verdict(Outcome.UNKNOWN, Next.FAIL, "no reply came from " + origin + ": " + why);
+    return new CallDecision(
+        Outcome.UNKNOWN, Next.FAIL, "no reply came from " + origin + ": " + why);
   }
 
   /** The client's own exceptions for these two come with no message. */

@@ -1,17 +1,23 @@
 package io.waybill.ledger.db;
 
+import io.waybill.job.JobState;
+import java.lang.reflect.RecordComponent;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One row of a statement's answer, whether plain JDBC or a {@code jdbc} step ran it. */
 public final class Row {
+  private static final Pattern CAPITAL = Pattern.compile("[A-Z]");
+
   private final Map<?, ?> values;
 
   Row(Map<?, ?> values) {
@@ -33,6 +39,57 @@ public final class Row {
   /** For each of a statement's {@code count} inputs, whether a row names it. */
   public static List<Boolean> answered(int count, List<Row> rows) {
     return byInput(count, rows).stream().map(Optional::isPresent).toList();
+  }
+
+  /** Each of the rows {@link #as} a {@code type}. */
+  public static <T extends Record> List<T> allAs(Class<T> type, List<Row> rows) {
+    return rows.stream().map(row -> row.as(type)).toList();
+  }
+
+  /**
+   * The row as a public record: {@code createdAt} is the column {@code created_at}, and a list is
+   * words joined by spaces. A record inside it is read from the same row, where a column that
+   * starts with the component's name comes first. Jackson would add to every command's start.
+   */
+  public <T extends Record> T as(Class<T> type) {
+    return record(type, "");
+  }
+
+  private <T> T record(Class<T> type, String prefix) {
+    RecordComponent[] components = type.getRecordComponents();
+    Class<?>[] types = new Class<?>[components.length];
+    @Nullable Object[] arguments = new Object[components.length];
+    for (int i = 0; i < components.length; i++) {
+      String name =
+          CAPITAL.matcher(components[i].getName()).replaceAll("_$0").toLowerCase(Locale.ROOT);
+      types[i] = components[i].getType();
+      arguments[i] =
+          types[i].isRecord()
+              ? record(types[i], name + "_")
+              : convert(values.containsKey(prefix + name) ? prefix + name : name, types[i]);
+    }
+    try {
+      return type.getConstructor(types).newInstance(arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private @Nullable Object convert(String column, Class<?> type) {
+    if (!values.containsKey(column)) {
+      throw new IllegalStateException("the statement gives no column " + column);
+    } else if (!has(column)) {
+      return null;
+    } else if (type == long.class || type == Long.class) {
+      return number(column);
+    } else if (type == Instant.class) {
+      return time(column);
+    } else if (type == JobState.class) {
+      return JobState.of(text(column));
+    } else if (type == List.class) {
+      return List.of(text(column).split(" "));
+    }
+    return value(column);
   }
 
   public boolean has(String column) {

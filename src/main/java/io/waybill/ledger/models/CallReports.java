@@ -1,5 +1,6 @@
 package io.waybill.ledger.models;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what model calls have cost, and which models are held. */
 public final class CallReports {
   private static final Sql HOLDS = Sql.of(CallReports.class, "model-holds");
+  private static final Sql SPEND = Sql.of(CallReports.class, "model-spend");
   private static final Sql USAGE = Sql.of(CallReports.class, "usage");
   private static final Sql JOB_CALLS = Sql.of(CallReports.class, "job-calls");
 
@@ -29,6 +31,21 @@ public final class CallReports {
       String reason,
       Instant since,
       @Nullable Instant until) {}
+
+  /**
+   * One model step, across all workers.
+   *
+   * @param spentToday what counts against the budget on this UTC day, estimates included
+   * @param cost what all its calls are known to have cost
+   */
+  public record Spend(
+      String name,
+      @JsonIgnore List<String> queues,
+      BigDecimal spentToday,
+      @Nullable BigDecimal dailyBudget,
+      long inputTokens,
+      long outputTokens,
+      BigDecimal cost) {}
 
   /** The part of a total that went on attempts that gave no result. */
   public record Wasted(long calls, long tokens, @Nullable BigDecimal cost) {}
@@ -75,7 +92,12 @@ public final class CallReports {
   }
 
   public List<HeldModel> held() {
-    return ledger.query(HOLDS, new Parameters()).stream().map(CallReports::heldModel).toList();
+    return Row.allAs(HeldModel.class, ledger.query(HOLDS, new Parameters()));
+  }
+
+  /** The running totals of each model, which cost nothing to read. */
+  public List<Spend> spending() {
+    return Row.allAs(Spend.class, ledger.query(SPEND, new Parameters()));
   }
 
   /** The calls of one queue, or of all if it is null, that started within {@code since}. */
@@ -83,65 +105,13 @@ public final class CallReports {
     Parameters range =
         new Parameters().with("queue", queue == null ? "" : queue).with("since", since.toMillis());
     List<Row> rows = ledger.query(USAGE, range);
+    int total = rows.size() - 1;
     return new Usage(
-        rows.stream()
-            .filter(row -> row.has("queue"))
-            .map(
-                row ->
-                    new Line(row.text("queue"), row.text("name"), row.text("model"), totals(row)))
-            .toList(),
-        totals(rows.get(rows.size() - 1)));
+        Row.allAs(Line.class, rows.subList(0, total)), rows.get(total).as(Totals.class));
   }
 
   public List<JobCall> of(String queue, String id) {
-    return ledger.run(JOB_CALLS, new Parameters().with("queue", queue).with("id", id)).stream()
-        .map(CallReports::jobCall)
-        .toList();
-  }
-
-  private static HeldModel heldModel(Row row) {
-    return new HeldModel(
-        row.text("name"),
-        List.of(row.text("queues").split(" ")),
-        row.text("hold"),
-        row.text("hold_reason"),
-        row.time("held_since"),
-        row.timeOrNull("held_until"));
-  }
-
-  private static Totals totals(Row row) {
-    return new Totals(
-        row.number("calls"),
-        row.number("unknown"),
-        row.number("unpriced"),
-        row.number("input_tokens"),
-        row.number("output_tokens"),
-        amount(row, "cost"),
-        new Wasted(
-            row.number("wasted_calls"), row.number("wasted_tokens"), amount(row, "wasted_cost")));
-  }
-
-  private static JobCall jobCall(Row row) {
-    return new JobCall(
-        row.integer("attempt"),
-        row.text("name"),
-        row.text("model"),
-        row.time("started_at"),
-        row.text("outcome"),
-        number(row, "status"),
-        number(row, "latency_millis"),
-        number(row, "input_tokens"),
-        number(row, "output_tokens"),
-        amount(row, "cost"),
-        row.textOrNull("request_id"),
-        row.textOrNull("detail"));
-  }
-
-  private static @Nullable Long number(Row row, String column) {
-    return row.has(column) ? row.number(column) : null;
-  }
-
-  private static @Nullable BigDecimal amount(Row row, String column) {
-    return row.has(column) ? (BigDecimal) row.value(column) : null;
+    return Row.allAs(
+        JobCall.class, ledger.run(JOB_CALLS, new Parameters().with("queue", queue).with("id", id)));
   }
 }

@@ -33,7 +33,7 @@ public final class Histories {
    *
    * @param at null if it is known only from a gap in the record
    * @param kind a receipt's direction, an event's kind, or one of {@code stored}, {@code adopted},
-   *     {@code started}, {@code done} and {@code pruned}
+   *     {@code started}, {@code done}, {@code pruned} and {@code omitted}
    * @param tag a publish's confirm number, or a delivery tag
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -57,7 +57,7 @@ public final class Histories {
   }
 
   public Optional<Job> job(String queue, String id) {
-    return ledger.run(JOB, key(queue, id)).stream().findFirst().map(Histories::job);
+    return ledger.run(JOB, key(queue, id)).stream().findFirst().map(row -> row.as(Job.class));
   }
 
   /** The bytes of the payload and the result; 0 for an unknown job. */
@@ -65,39 +65,12 @@ public final class Histories {
     return ledger.run(SIZE, key(queue, id)).stream().mapToLong(row -> row.number("bytes")).sum();
   }
 
-  /** Oldest first. */
+  /** How the job came, and the latest 1,000 facts after that, oldest first. */
   public List<Fact> facts(String queue, String id) {
-    return ledger.run(HISTORY, key(queue, id)).stream().map(Histories::fact).toList();
+    return Row.allAs(Fact.class, ledger.run(HISTORY, key(queue, id)));
   }
 
   private static Parameters key(String queue, String id) {
     return new Parameters().with("queue", queue).with("id", id);
-  }
-
-  private static Job job(Row row) {
-    return new Job(
-        Listings.summary(row),
-        row.integer("failures"),
-        row.integer("interruptions"),
-        row.integer("dispatches"),
-        row.timeOrNull("expires_at"),
-        row.textOrNull("headers"),
-        row.has("body") ? row.bytes("body") : null,
-        row.textOrNull("result"));
-  }
-
-  private static Fact fact(Row row) {
-    return new Fact(
-        row.timeOrNull("at"),
-        row.text("kind"),
-        row.has("attempt") ? row.integer("attempt") : null,
-        row.has("dispatch") ? row.integer("dispatch") : null,
-        row.textOrNull("channel"),
-        row.has("tag") ? row.number("tag") : null,
-        row.has("redelivered") ? row.flag("redelivered") : null,
-        row.textOrNull("required"),
-        row.textOrNull("observed"),
-        row.textOrNull("actor"),
-        row.textOrNull("detail"));
   }
 }

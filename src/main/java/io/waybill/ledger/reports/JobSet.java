@@ -1,6 +1,8 @@
 package io.waybill.ledger.reports;
 
 import io.waybill.ledger.db.Parameters;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -29,7 +31,15 @@ public final class JobSet {
     return queue;
   }
 
-  Parameters parameters() {
-    return new Parameters().with("queue", queue).with("firsts", firsts).with("lasts", lasts);
+  /** The ranges of all the sets, each with the place of its set in the list. */
+  static Parameters ranges(List<JobSet> sets) {
+    LongStream places =
+        IntStream.range(0, sets.size())
+            .boxed()
+            .flatMapToLong(i -> Arrays.stream(sets.get(i).firsts).map(first -> i));
+    return new Parameters()
+        .with("firsts", sets.stream().flatMapToLong(set -> Arrays.stream(set.firsts)).toArray())
+        .with("lasts", sets.stream().flatMapToLong(set -> Arrays.stream(set.lasts)).toArray())
+        .with("sets", places.toArray());
   }
 }

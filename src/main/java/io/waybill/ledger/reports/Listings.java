@@ -1,5 +1,6 @@
 package io.waybill.ledger.reports;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.job.JobState;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
@@ -7,22 +8,36 @@ import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads jobs in the order submitted, a page at a time. */
+/** Lists and finds jobs. Each statement reads a stretch of an index, never a whole queue. */
 public final class Listings {
   private static final Sql LIST = Sql.of(Listings.class, "list");
-
   private static final Sql SUMMARIES = Sql.of(Listings.class, "summaries");
   private static final Sql RESULTS = Sql.of(Listings.class, "results");
+  private static final Sql SEARCH = Sql.of(Listings.class, "search");
+  private static final Sql LATEST_DEAD = Sql.of(Listings.class, "latest-dead");
+  private static final Sql SUBMITTERS = Sql.of(Listings.class, "submitters");
 
   /** The most jobs on one page. */
   public static final int MAX_PAGE = 1000;
 
   /** {@code next} is the {@code after} for the following page, or null if there is none. */
   public record Page<T>(List<T> items, @Nullable Long next) {}
+
+  /** Which end of a queue a list starts from. */
+  public enum Order {
+    OLDEST,
+    NEWEST;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
 
   /**
    * A job without its payload and result.
@@ -42,8 +57,25 @@ public final class Listings {
       @Nullable Instant prunedAt,
       long seq) {}
 
-  /** A done job's result as the JSON text that was committed; null if the job was pruned. */
-  public record Result(String id, @Nullable String json) {}
+  /**
+   * How a job ended.
+   *
+   * @param result the JSON text that was committed; null unless it is done and was not pruned
+   * @param customId from the payload of a job that has no result
+   */
+  public record Result(
+      long seq,
+      String id,
+      JobState state,
+      boolean pruned,
+      @Nullable String result,
+      @Nullable String error,
+      @Nullable String customId) {}
+
+  public record Match(String queue, @JsonUnwrapped JobSummary job) {}
+
+  /** A dead job, with the start of its error. */
+  public record Death(String id, String error, Instant at) {}
 
   private final Ledger ledger;
 
@@ -52,26 +84,18 @@ public final class Listings {
   }
 
   /** Up to {@code limit} jobs in {@code state}, or in any if it is null. Start after 0. */
-  public Page<JobSummary> page(String queue, @Nullable JobState state, long after, int limit) {
-    return page(/* latestFirst= */ false, queue, state, after, limit);
-  }
-
-  /** The same, latest first. */
-  public Page<JobSummary> newest(String queue, @Nullable JobState state, long after, int limit) {
-    return page(/* latestFirst= */ true, queue, state, after == 0 ? Long.MAX_VALUE : after, limit);
-  }
-
-  private Page<JobSummary> page(
-      boolean latestFirst, String queue, @Nullable JobState state, long after, int limit) {
+  public Page<JobSummary> page(
+      String queue, @Nullable JobState state, Order order, long after, int limit) {
+    boolean latestFirst = order == Order.NEWEST;
     List<JobState> states = state == null ? List.of(JobState.values()) : List.of(state);
     Parameters page =
         new Parameters()
             .with("queue", queue)
             .words("states", states, each -> each)
             .with("latestFirst", latestFirst)
-            .with("after", after)
+            .with("after", latestFirst && after == 0 ? Long.MAX_VALUE : after)
             .with("limit", limit + 1);
-    List<JobSummary> jobs = ledger.run(LIST, page).stream().map(Listings::summary).toList();
+    List<JobSummary> jobs = Row.allAs(JobSummary.class, ledger.run(LIST, page));
     return jobs.size() > limit
         ? new Page<>(jobs.subList(0, limit), jobs.get(limit - 1).seq())
         : new Page<>(jobs, null);
@@ -80,29 +104,53 @@ public final class Listings {
   /** Those of the jobs that exist. */
   public Map<String, JobSummary> byId(String queue, List<String> ids) {
     return ledger.run(SUMMARIES, Parameters.keys(queue, ids)).stream()
-        .map(Listings::summary)
+        .map(row -> row.as(JobSummary.class))
         .collect(Collectors.toMap(JobSummary::id, job -> job, (first, same) -> first));
   }
 
-  /** Some megabytes of results. The last page is an empty one. */
-  public Page<Result> results(String queue, long after) {
-    List<Row> rows =
-        ledger.run(RESULTS, new Parameters().with("queue", queue).with("after", after));
-    return new Page<>(
-        rows.stream().map(row -> new Result(row.text("id"), row.textOrNull("result"))).toList(),
-        rows.isEmpty() ? null : rows.get(rows.size() - 1).number("seq"));
+  /** Some megabytes of the jobs in those finished {@code states}. The last page is an empty one. */
+  public Page<Result> results(String queue, List<JobState> states, long after) {
+    Parameters page =
+        new Parameters()
+            .with("queue", queue)
+            .words("states", states, each -> each)
+            .with("after", after);
+    List<Row> rows = ledger.run(RESULTS, page);
+    return new Page<>(Row.allAs(Result.class, rows), lastSeq(rows));
   }
 
-  static JobSummary summary(Row row) {
-    return new JobSummary(
-        row.text("id"),
-        JobState.of(row.text("state")),
-        row.integer("attempts"),
-        row.textOrNull("error"),
-        row.time("created_at"),
-        row.timeOrNull("due_at"),
-        row.timeOrNull("finished_at"),
-        row.timeOrNull("pruned_at"),
-        row.number("seq"));
+  /** Jobs whose id starts with {@code prefix}, by id, so that an exact match comes first. */
+  public List<Match> byIdPrefix(String prefix, List<String> queues, int limit) {
+    Parameters search =
+        new Parameters()
+            .with("prefix", prefix)
+            .texts("queues", queues, queue -> queue)
+            .with("limit", limit);
+    return Row.allAs(Match.class, ledger.run(SEARCH, search));
+  }
+
+  /** The dead jobs that were submitted last, with the first {@code characters} of their errors. */
+  public List<Death> latestDead(String queue, int limit, int characters) {
+    Parameters dead =
+        new Parameters().with("queue", queue).with("limit", limit).with("characters", characters);
+    return Row.allAs(Death.class, ledger.run(LATEST_DEAD, dead));
+  }
+
+  /**
+   * The ids of unfinished jobs that {@code actor} submitted. A page may be empty, and have a next.
+   */
+  public Page<String> unfinishedOf(String actor, String queue, long after) {
+    List<Row> rows =
+        ledger.run(SUBMITTERS, new Parameters().with("queue", queue).with("after", after));
+    return new Page<>(
+        rows.stream()
+            .filter(row -> actor.equals(row.textOrNull("submitted_by")))
+            .map(row -> row.text("id"))
+            .toList(),
+        lastSeq(rows));
+  }
+
+  private static @Nullable Long lastSeq(List<Row> rows) {
+    return rows.isEmpty() ? null : rows.get(rows.size() - 1).number("seq");
   }
 }

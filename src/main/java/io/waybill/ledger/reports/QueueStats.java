@@ -9,18 +9,22 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Counts jobs and workers. */
+/** Counts jobs, workers and attempts. */
 public final class QueueStats {
   private static final Sql COUNT_STATES = Sql.of(QueueStats.class, "count-states");
   private static final Sql QUEUE_STATUS = Sql.of(QueueStats.class, "queue-status");
   private static final Sql LIVE_WORKERS = Sql.of(QueueStats.class, "live-workers");
   private static final Sql FOLD = Sql.of(QueueStats.class, "fold-counts");
   private static final Sql TALLY = Sql.of(QueueStats.class, "tally");
+  private static final Sql ADD_THROUGHPUT = Sql.of(QueueStats.class, "add-throughput");
+  private static final Sql THROUGHPUT = Sql.of(QueueStats.class, "throughput");
 
   /**
    * One queue at a glance.
@@ -59,6 +63,9 @@ public final class QueueStats {
     }
   }
 
+  /** The attempts that ended in the minute from {@code at}. */
+  public record Minute(Instant at, long done, long failed) {}
+
   private final Ledger ledger;
 
   public QueueStats(Ledger ledger) {
@@ -79,13 +86,13 @@ public final class QueueStats {
               since == null ? null : Duration.between(since, row.time("now")).toSeconds(),
               row.timeOrNull("paused_at"),
               row.textOrNull("pause_reason"),
-              workers(workers.getOrDefault(name, List.of()))));
+              Row.allAs(LiveWorker.class, workers.getOrDefault(name, List.of()))));
     }
     return queues;
   }
 
   public List<LiveWorker> workers(String queue) {
-    return workers(byQueue(LIVE_WORKERS).getOrDefault(queue, List.of()));
+    return Row.allAs(LiveWorker.class, byQueue(LIVE_WORKERS).getOrDefault(queue, List.of()));
   }
 
   /** Keeps the count of finished jobs quick to read. */
@@ -93,22 +100,37 @@ public final class QueueStats {
     ledger.query(FOLD, new Parameters());
   }
 
-  public Tally tally(JobSet jobs) {
-    List<Row> rows = ledger.run(TALLY, jobs.parameters());
-    return new Tally(byState(rows), rows.stream().mapToLong(row -> row.number("not_queued")).sum());
+  /** A worker that is killed loses its last seconds of these. */
+  public void addThroughput(String queue, long done, long failed) {
+    ledger.query(
+        ADD_THROUGHPUT,
+        new Parameters().with("queue", queue).with("done", done).with("failed", failed));
+  }
+
+  /** Sixty minutes for each queue, oldest first. */
+  public Map<String, List<Minute>> lastHour() {
+    Map<String, List<Minute>> minutes = new HashMap<>();
+    byQueue(THROUGHPUT).forEach((queue, rows) -> minutes.put(queue, Row.allAs(Minute.class, rows)));
+    return minutes;
+  }
+
+  /** Where each of the sets stands, from one statement. */
+  public List<Tally> tally(List<JobSet> sets) {
+    Map<Integer, List<Row>> bySet =
+        ledger.run(TALLY, JobSet.ranges(sets)).stream()
+            .collect(Collectors.groupingBy(row -> row.integer("n")));
+    return IntStream.range(0, sets.size())
+        .mapToObj(n -> bySet.getOrDefault(n, List.of()))
+        .map(
+            rows ->
+                new Tally(
+                    byState(rows), rows.stream().mapToLong(row -> row.number("not_queued")).sum()))
+        .toList();
   }
 
   private Map<String, List<Row>> byQueue(Sql sql) {
     return ledger.query(sql, new Parameters()).stream()
         .collect(Collectors.groupingBy(row -> row.text("queue")));
-  }
-
-  private static List<LiveWorker> workers(List<Row> rows) {
-    return rows.stream()
-        .map(
-            row ->
-                new LiveWorker(row.text("name"), row.time("started_at"), row.textOrNull("trouble")))
-        .toList();
   }
 
   private static Map<JobState, Long> byState(List<Row> rows) {

@@ -73,7 +73,7 @@ public final class Tokens {
   }
 
   public List<Token> all() {
-    return ledger.query(ALL, new Parameters()).stream().map(Tokens::token).toList();
+    return Row.allAs(Token.class, ledger.query(ALL, new Parameters()));
   }
 
   /** False if no live token has the name. */
@@ -93,18 +93,6 @@ public final class Tokens {
   }
 
   private Optional<Token> one(Sql sql, Parameters parameters) {
-    return ledger.query(sql, parameters).stream().findFirst().map(Tokens::token);
-  }
-
-  private static Token token(Row row) {
-    return new Token(
-        row.text("name"),
-        row.text("kind"),
-        List.of(row.text("queues").split(" ")),
-        List.of(row.text("rights").split(" ")),
-        row.time("created_at"),
-        row.text("created_by"),
-        row.timeOrNull("expires_at"),
-        row.timeOrNull("revoked_at"));
+    return ledger.query(sql, parameters).stream().findFirst().map(row -> row.as(Token.class));
   }
 }

@@ -9,8 +9,8 @@ import io.waybill.job.Limits;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Interventions;
 import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.Page;
-import io.waybill.ledger.reports.Searches;
 import io.waybill.ledger.tokens.Tokens;
 import io.waybill.ledger.tokens.Tokens.Token;
 import io.waybill.runtime.text.BadInput;
@@ -128,7 +128,7 @@ public final class Access {
     long cancelled = 0;
     for (Queues.Queue queue : new Queues(ledger).all()) {
       for (Long after = 0L; after != null; ) {
-        Page<String> ids = new Searches(ledger).unfinishedOf(submitter, queue.name(), after);
+        Page<String> ids = new Listings(ledger).unfinishedOf(submitter, queue.name(), after);
         cancelled += new Interventions(ledger).cancel(queue.name(), ids.items(), actor).size();
         after = ids.next();
       }

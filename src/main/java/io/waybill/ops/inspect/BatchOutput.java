@@ -7,39 +7,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.waybill.job.JsonCopy;
-import io.waybill.ledger.reports.FinishedJobs;
-import io.waybill.ledger.reports.FinishedJobs.Finished;
-import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.ledger.reports.Listings.Result;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finished jobs as the lines of an OpenAI Batch output file. */
-final class BatchOutput {
+public final class BatchOutput {
   private BatchOutput() {}
 
-  /** Returns how many jobs were left out because they were pruned. */
-  static long write(FinishedJobs jobs, String queue, Consumer<JsonNode> out) {
-    long pruned = 0;
-    for (Long next = 0L; next != null; ) {
-      Page<Finished> page = jobs.page(queue, next);
-      for (Finished job : page.items()) {
-        if (job.pruned()) {
-          pruned++;
-        } else {
-          out.accept(line(job));
-        }
-      }
-      next = page.next();
-    }
-    return pruned;
-  }
-
-  private static JsonNode line(Finished job) {
+  public static JsonNode line(Result job) {
     ObjectNode line = Json.MAPPER.createObjectNode().put("id", "batch_req_" + job.seq());
     line.put("custom_id", Objects.requireNonNullElse(job.customId(), job.id()));
     if (job.result() == null) {

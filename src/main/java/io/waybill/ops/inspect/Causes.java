@@ -1,7 +1,7 @@
 package io.waybill.ops.inspect;
 
-import io.waybill.ledger.reports.Searches;
-import io.waybill.ledger.reports.Searches.Death;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Listings.Death;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -30,8 +30,8 @@ public record Causes(List<Group> groups, int examined, boolean complete) {
   public record Group(
       String cause, int jobs, Instant lastAt, String exampleId, String exampleError) {}
 
-  static Causes in(Searches searches, String queue) {
-    List<Death> deaths = searches.latestDead(queue, MOST_JOBS, CHARACTERS);
+  static Causes in(Listings listings, String queue) {
+    List<Death> deaths = listings.latestDead(queue, MOST_JOBS, CHARACTERS);
     List<Group> groups =
         deaths.stream()
             .collect(Collectors.groupingBy(death -> of(death.id(), death.error())))

@@ -1,16 +1,15 @@
 package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.HeldModel;
-import io.waybill.ledger.models.Spending;
-import io.waybill.ledger.models.Spending.Spend;
+import io.waybill.ledger.models.CallReports.Spend;
+import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.QueueStats;
+import io.waybill.ledger.reports.QueueStats.Minute;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
-import io.waybill.ledger.reports.Searches;
-import io.waybill.ledger.reports.Throughput;
-import io.waybill.ledger.reports.Throughput.Minute;
+import io.waybill.ledger.reports.QueueStats.Tally;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -50,34 +49,37 @@ public final class Overview {
   /** See {@link HeldModel}. */
   public record Hold(String kind, String reason, Instant since, @Nullable Instant until) {}
 
-  /** So few are counted in no time, and then a client sees at once what it has just done. */
-  private static final long FEW_JOBS = 10_000;
+  /** Only unfinished jobs are counted one by one. With so few, a client sees what it just did. */
+  private static final long FEW_UNFINISHED = 10_000;
 
-  private final Ledger ledger;
+  private final QueueStats stats;
+  private final CallReports calls;
+  private final Listings listings;
   private final CachedAnswer<Picture> picture = new CachedAnswer<>(this::take);
   private final Map<String, CachedAnswer<Causes>> causes = new ConcurrentHashMap<>();
 
-  public Overview(Ledger ledger) {
-    this.ledger = ledger;
+  public Overview(QueueStats stats, CallReports calls, Listings listings) {
+    this.stats = stats;
+    this.calls = calls;
+    this.listings = listings;
   }
 
   public Picture picture() {
     Picture taken = picture.get();
-    long jobs =
+    long unfinished =
         taken.queues().stream()
-            .flatMap(queue -> queue.status().jobs().values().stream())
-            .mapToLong(count -> count)
+            .mapToLong(queue -> new Tally(queue.status().jobs(), 0).unfinished())
             .sum();
-    if (jobs < FEW_JOBS) {
+    if (unfinished < FEW_UNFINISHED) {
       picture.forget();
     }
     return taken;
   }
 
-  public Causes causes(String queue) {
+  /** Why the dead jobs of a queue died. */
+  public Causes causes(Queues.Queue queue) {
     return causes
-        .computeIfAbsent(
-            queue, key -> new CachedAnswer<>(() -> Causes.in(new Searches(ledger), key)))
+        .computeIfAbsent(queue.name(), name -> new CachedAnswer<>(() -> Causes.in(listings, name)))
         .get();
   }
 
@@ -89,18 +91,17 @@ public final class Overview {
 
   private Picture take() {
     Instant now = Instant.now();
-    List<QueueStatus> queues = new QueueStats(ledger).queues();
-    Map<String, List<Minute>> minutes = new Throughput(ledger).lastHour();
-    List<HeldModel> held = new CallReports(ledger).held();
+    List<QueueStatus> queues = stats.queues();
+    Map<String, List<Minute>> minutes = stats.lastHour();
+    List<HeldModel> held = calls.held();
     return new Picture(
         now,
         queues.stream()
             .map(queue -> new Queue(queue, minutes.getOrDefault(queue.queue(), List.of())))
             .toList(),
-        new Spending(ledger)
-            .byModel().stream()
-                .map(spend -> new Model(spend.queues(), spend, hold(spend.name(), held)))
-                .toList());
+        calls.spending().stream()
+            .map(spend -> new Model(spend.queues(), spend, hold(spend.name(), held)))
+            .toList());
   }
 
   private static @Nullable Hold hold(String name, List<HeldModel> held) {

@@ -11,7 +11,6 @@ import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Replies;
 import io.waybill.runtime.text.Texts;
-import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -55,16 +54,17 @@ public final class JobMaker {
     return this;
   }
 
-  /** All of {@code content} as one job. No field of it is taken for the id. */
-  public NewJob one(String id, byte[] content) {
+  /** The one job is called {@code id}, whatever its fields. */
+  void name(String id) {
     Limits.checkId(id);
     idFields = List.of();
     otherwise = payload -> id;
-    return switch (format) {
-      case JSON -> JobReader.one("body", new ByteArrayInputStream(content), this);
-      case TEXT -> make(text(content, "the body is not UTF-8 text"), Map.of());
-      case BYTES -> make(content, Map.of());
-    };
+  }
+
+  /** A whole body as one job, for a queue that {@link #takesPlainText}. */
+  NewJob fromBody(byte[] content) {
+    return make(
+        format == Format.TEXT ? text(content, "the body is not UTF-8 text") : content, Map.of());
   }
 
   /** A whole file as one job: {@code {"name", "text"}} for a JSON queue, else its content. */

@@ -13,6 +13,7 @@ import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;
 import io.waybill.runtime.text.Texts;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -53,11 +54,15 @@ public final class JobReader implements Iterator<Input> {
     }
   }
 
-  /** The one JSON value in {@code source} as a job, even if it is an array. */
-  static NewJob one(String name, InputStream source, JobMaker maker) {
-    JobReader reader = new JobReader(name, source, maker, false);
+  /** A whole body as the job {@code id}, even if it is a JSON array. */
+  public static NewJob one(String id, byte[] body, JobMaker maker) {
+    maker.name(id);
+    if (maker.takesPlainText()) {
+      return maker.fromBody(body);
+    }
+    JobReader reader = new JobReader("body", new ByteArrayInputStream(body), maker, false);
     if (!reader.hasNext()) {
-      throw new BadInput("the " + name + " is empty; send one JSON value");
+      throw new BadInput("the body is empty; send one JSON value");
     }
     NewJob job = reader.next().job();
     if (reader.hasNext()) {

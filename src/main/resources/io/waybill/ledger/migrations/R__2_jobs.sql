@@ -146,3 +146,16 @@ begin
     $query$, case when latest_first then '<' else '>' end, case when latest_first then 'desc' end)
   using queue_name, states, after, most;
 end $$;
+
+-- What every list shows of a job. The planner inlines it, and the offset keeps it to key probes.
+create or replace function waybill.summary(job_seq bigint)
+returns table (seq bigint, queue text, id text, state text, attempts integer, error text,
+               created_at timestamptz, due_at timestamptz, finished_at timestamptz,
+               pruned_at timestamptz)
+language sql stable as $$
+  select j.seq, j.queue, j.id, p.state, p.attempts, p.error, j.created_at,
+         nullif(p.due_at, 'infinity'), p.finished_at, p.pruned_at
+  from waybill.job j, waybill.progress p
+  where j.seq = job_seq and p.seq = job_seq
+  offset 0
+$$;

@@ -1,5 +1,5 @@
 select name, array_to_string(queues, ' ') as queues, daily_budget, input_tokens, output_tokens,
        trim_scale(cost) as cost,
-       case when day = (now() at time zone 'UTC')::date then trim_scale(spent) else 0 end as today
+       case when day = (now() at time zone 'UTC')::date then trim_scale(spent) else 0 end as spent_today
 from waybill.model
 order by name

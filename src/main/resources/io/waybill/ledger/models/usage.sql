@@ -5,9 +5,9 @@ select queue, name, model, count(*) as calls,
        coalesce(sum(output_tokens), 0) as output_tokens,
        trim_scale(sum(cost)) as cost,
        count(*) filter (where cost is null and input_tokens + output_tokens > 0) as unpriced,
-       count(*) filter (where not gave_result) as wasted_calls,
-       coalesce(sum(input_tokens + output_tokens) filter (where not gave_result), 0) as wasted_tokens,
-       trim_scale(sum(cost * (gave_result is false)::int)) as wasted_cost
+       count(*) filter (where not gave_result) as no_result_calls,
+       coalesce(sum(input_tokens + output_tokens) filter (where not gave_result), 0) as no_result_tokens,
+       trim_scale(sum(cost * (gave_result is false)::int)) as no_result_cost
 from waybill.calls
 where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
 group by grouping sets ((queue, name, model), ())

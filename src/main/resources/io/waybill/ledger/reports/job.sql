@@ -1,6 +1,5 @@
-select j.seq, j.id, p.state, p.attempts, p.error, j.created_at,
-       nullif(p.due_at, 'infinity') as due_at, p.finished_at, p.pruned_at, p.expires_at, p.failures,
-       p.interruptions, p.dispatches, j.headers, p.result, j.payload as body
+select s.*, p.expires_at, p.failures, p.interruptions, p.dispatches, p.result, j.headers, j.payload
 from waybill.job j
+cross join waybill.summary(j.seq) s
 cross join lateral (select * from waybill.progress where seq = j.seq offset 0) p
 where j.queue = :?queue and j.id = :?id

@@ -1,4 +1,4 @@
-select j.id, left(f.error, :?characters) as error, f.finished_at
+select j.id, left(f.error, :?characters) as error, f.finished_at as at
 from waybill.page(:?queue, '{dead}', 9223372036854775807, true, :?limit) as s (seq)
 join waybill.finished f on f.seq = any (array[s.seq])
 join waybill.job j on j.seq = any (array[s.seq])

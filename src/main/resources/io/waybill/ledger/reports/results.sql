@@ -1,11 +1,12 @@
--- One page of done jobs, cut short after 8 MiB of results. A pruned job's result is null.
-select seq, (select id from waybill.job j where j.seq = sized.seq), result
+-- One page of finished jobs, cut short after 8 MiB. Only a job with no result has its payload read.
+select f.seq, j.id, f.state, f.result, f.error, f.pruned_at is not null as pruned,
+       case when f.result is null then waybill.as_jsonb(j.payload) ->> 'custom_id' end as custom_id
 from (
-  select f.seq, f.result,
-         sum(octet_length(f.result))
-           over (order by f.seq rows between unbounded preceding and 1 preceding) as bytes_before
-  from waybill.page(:?queue, '{done}', :?after, false, 1000) as s (seq)
+  select f.*, sum(octet_length(f.result))
+                over (order by f.seq rows between unbounded preceding and 1 preceding) as bytes_before
+  from waybill.page(:?queue, :?states::text[], :?after, false, 1000) as s (seq)
   join waybill.finished f on f.seq = any (array[s.seq])
-) sized
-where coalesce(bytes_before, 0) < 8 * 1024 * 1024
-order by seq
+) f
+join waybill.job j on j.seq = any (array[f.seq])
+where coalesce(f.bytes_before, 0) < 8 * 1024 * 1024
+order by f.seq

@@ -55,7 +55,7 @@ class HoldIT extends ModelRig {
     awaitNoConsumer();
     assertThat(server.count()).isEqualTo(1);
     assertThat(failures()).isZero();
-    operations.cancel(rig.queue, List.of("a"), "test");
+    operations.control().cancel(rig.queue, List.of("a"), "test");
     assertThat(waiting.join().out()).contains("1 cancelled");
   }
 
@@ -268,9 +268,9 @@ class HoldIT extends ModelRig {
     awaitDone(1);
     awaitRunning(3);
 
-    operations.pause(rig.queue, null, "test");
+    operations.control().pause(rig.queue, null, "test");
     awaitNoConsumer();
-    operations.resume(rig.queue);
+    operations.control().resume(rig.queue);
     awaitRunning(3);
     worker.close();
 

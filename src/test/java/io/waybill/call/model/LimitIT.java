@@ -29,7 +29,7 @@ class LimitIT extends ModelRig {
         rig.db.column(
             "select id from waybill.jobs where state = 'running'"
                 + " and id not in (select id from waybill.calls) limit 1");
-    operations.cancel(rig.queue, waiting, "test");
+    operations.control().cancel(rig.queue, waiting, "test");
     replies.release(20);
     awaitDone(19);
 

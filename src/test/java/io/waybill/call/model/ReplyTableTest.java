@@ -2,7 +2,7 @@ package io.waybill.call.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.call.model.Verdict.Next;
+import io.waybill.call.model.CallDecision.Next;
 import io.waybill.ledger.models.Calls;
 import io.waybill.ledger.models.Calls.Bill;
 import io.waybill.ledger.models.Calls.Outcome;
@@ -59,12 +59,12 @@ class ReplyTableTest {
           200 | {"choices": [{"finish_reason": "stop", "message": {"content": null}}]}   | UNUSABLE   | FAIL | no text
           """)
   void eachReplyHasItsMeaning(int status, String body, Outcome outcome, Next next, String detail) {
-    Verdict verdict = ReplyTable.judge(TEXT, reply(status, body));
+    CallDecision decision = ReplyTable.judge(TEXT, reply(status, body));
 
-    assertThat(verdict.outcome()).isEqualTo(outcome);
-    assertThat(verdict.next()).isEqualTo(next);
-    assertThat(verdict.detail()).contains(detail).doesNotContain("0123456789");
-    assertThat(verdict.result()).isNull();
+    assertThat(decision.outcome()).isEqualTo(outcome);
+    assertThat(decision.next()).isEqualTo(next);
+    assertThat(decision.detail()).contains(detail).doesNotContain("0123456789");
+    assertThat(decision.result()).isNull();
   }
 
   @Test

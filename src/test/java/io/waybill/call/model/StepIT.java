@@ -120,7 +120,8 @@ class StepIT extends ModelRig {
     assertThat(total.cost()).isEqualByComparingTo("0.0012");
     assertThat(total.noResult().cost()).isEqualByComparingTo("0.0008");
 
-    assertThat(Operations.of(worker.node()).prune(null, Duration.ZERO, true, Progress.NONE))
+    assertThat(
+            Operations.of(worker.node()).control().prune(null, Duration.ZERO, true, Progress.NONE))
         .isEqualTo(4);
     assertThat(reports().usage(null, Duration.ofHours(1)).total()).isEqualTo(total);
     assertThat(calls("bad", "detail")).containsOnlyNulls();

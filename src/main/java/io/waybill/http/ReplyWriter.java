@@ -4,10 +4,10 @@ import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 
 /** Counts a large reply against the {@link Room} until its client has taken it. */
-final class Outbox {
+final class ReplyWriter {
   private static final long MOST_MILLIS = 120_000;
 
-  private Outbox() {}
+  private ReplyWriter() {}
 
   /** Call it on the request's event loop. Completes once the reply has left, or cannot. */
   static Future<Void> send(Reply reply, Room room, RoutingContext context) {

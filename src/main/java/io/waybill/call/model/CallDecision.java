@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param detail what went wrong, in the provider's words; null if nothing did
  * @param result the route's new body, when {@code next} is {@code RESULT}
  */
-record Verdict(Outcome outcome, Next next, @Nullable String detail, @Nullable Object result) {
+record CallDecision(Outcome outcome, Next next, @Nullable String detail, @Nullable Object result) {
   enum Next {
     RESULT,
     /** The job is not at fault, and calls again when the model's hold has ended. */
@@ -18,7 +18,7 @@ record Verdict(Outcome outcome, Next next, @Nullable String detail, @Nullable Ob
     DIE
   }
 
-  Verdict(Outcome outcome, Next next, String detail) {
+  CallDecision(Outcome outcome, Next next, String detail) {
     this(outcome, next, detail, null);
   }
 }

@@ -10,13 +10,13 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Keeps other sites from using a browser against this server. */
-final class Gate implements Handler<RoutingContext> {
+final class OriginGuard implements Handler<RoutingContext> {
   /** Addresses and local names, which no one on the internet can point at this machine. */
   private static final Pattern LOCAL = Pattern.compile("[\\d.]+|\\[.*]|[^.]+|.+\\.localhost");
 
   private final Set<String> names;
 
-  Gate(Set<String> names) {
+  OriginGuard(Set<String> names) {
     this.names = names;
   }
 

@@ -7,43 +7,48 @@ import java.util.Map;
 import java.util.function.BiFunction;
 
 /** The calls by which an operator changes something. */
-final class Acts {
+final class Changes {
   private record Paused(String queue, boolean paused, boolean changed) {}
 
   private final Operations operations;
 
-  Acts(Operations operations) {
+  Changes(Operations operations) {
     this.operations = operations;
   }
 
   Reply replay(Call call) {
-    return act(call, (queue, actor) -> operations.replay(queue, List.of(call.id()), actor));
+    return act(
+        call, (queue, actor) -> operations.control().replay(queue, List.of(call.id()), actor));
   }
 
   Reply cancel(Call call) {
-    return act(call, (queue, actor) -> operations.cancel(queue, List.of(call.id()), actor));
+    return act(
+        call, (queue, actor) -> operations.control().cancel(queue, List.of(call.id()), actor));
   }
 
   Reply replayDead(Call call) {
     String cause = call.field("cause").orElse(null);
-    return act(call, (queue, actor) -> operations.replayDead(queue, cause, actor));
+    return act(call, (queue, actor) -> operations.control().replayDead(queue, cause, actor));
   }
 
   Reply cancelDead(Call call) {
     String cause =
         call.field("cause")
             .orElseThrow(() -> new BadInput("name a group of dead jobs, as {\"cause\": TEXT}"));
-    return act(call, (queue, actor) -> operations.cancelDead(queue, cause, actor));
+    return act(call, (queue, actor) -> operations.control().cancelDead(queue, cause, actor));
   }
 
   Reply pause(Call call) {
     String reason = call.field("reason").orElse(null);
     return act(
-        call, (queue, actor) -> new Paused(queue, true, operations.pause(queue, reason, actor)));
+        call,
+        (queue, actor) ->
+            new Paused(queue, true, operations.control().pause(queue, reason, actor)));
   }
 
   Reply resume(Call call) {
-    return act(call, (queue, actor) -> new Paused(queue, false, operations.resume(queue)));
+    return act(
+        call, (queue, actor) -> new Paused(queue, false, operations.control().resume(queue)));
   }
 
   Reply signOut(Call call) {

@@ -1,0 +1,43 @@
+package io.waybill.ops.inspect;
+
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.models.CallReports;
+import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.models.Calls;
+import io.waybill.ledger.reports.QueueStats;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out why jobs are not running. */
+public final class Obstacles {
+  private final Queues queues;
+  private final QueueStats stats;
+  private final CallReports calls;
+
+  public Obstacles(Ledger ledger) {
+    queues = new Queues(ledger);
+    stats = new QueueStats(ledger);
+    calls = new CallReports(ledger);
+  }
+
+  /** Why none of the queue's jobs will start for now; null if workers are at it. */
+  public @Nullable String of(String queue) {
+    if (queues.named(queue).paused()) {
+      return "queue " + queue + " is paused; `waybill resume " + queue + "` lets it go on";
+    } else if (stats.workers(queue).isEmpty()) {
+      return "no worker is alive for queue " + queue + "; start one with `waybill run`";
+    }
+    return calls.held().stream()
+        .filter(model -> model.queues().contains(queue) && !isShortRateLimit(model))
+        .findFirst()
+        .map(model -> "model " + model.name() + " is paused: " + model.reason())
+        .orElse(null);
+  }
+
+  /** It comes and goes too often to be worth telling. */
+  private static boolean isShortRateLimit(HeldModel model) {
+    return model.hold().equals("rate limit")
+        && model.since().plus(Calls.LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
+  }
+}
