@@ -232,6 +232,31 @@
       <version>16.7.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- Enough to compile the benchmark's peers. The bench profile fetches what they need to run. -->
+    <dependency>
+      <groupId>dev.dbos</groupId>
+      <artifactId>transact</artifactId>
+      <version>1.1.0-m6</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jobrunr</groupId>
+      <artifactId>jobrunr</artifactId>
+      <version>9.0.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Without their dependencies, which would choose the version of Spring that is shipped. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -684,6 +709,75 @@
                   <artifact>org.apache.karaf:apache-karaf:${karaf.version}:tar.gz</artifact>
                   <outputDirectory>${project.build.directory}/karaf</outputDirectory>
                   <stripVersion>true</stripVersion>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- For bin/bench. As dependencies, DBOS's and JobRunr's libraries would choose the Jackson that is shipped. -->
+    <profile>
+      <id>bench</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <id>bench-class-path</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/bench.classpath</outputFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>bench-peers</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/bench-peers</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                  <overWriteReleases>true</overWriteReleases>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>com.cronutils</groupId>
+                      <artifactId>cron-utils</artifactId>
+                      <version>9.2.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.fasterxml.jackson.core</groupId>
+                      <artifactId>jackson-annotations</artifactId>
+                      <version>2.22</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jetbrains.kotlin</groupId>
+                      <artifactId>kotlin-stdlib</artifactId>
+                      <version>2.4.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.ow2.asm</groupId>
+                      <artifactId>asm</artifactId>
+                      <version>9.10.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>tools.jackson.core</groupId>
+                      <artifactId>jackson-core</artifactId>
+                      <version>3.2.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>tools.jackson.core</groupId>
+                      <artifactId>jackson-databind</artifactId>
+                      <version>3.2.0</version>
+                    </artifactItem>
+                  </artifactItems>
                 </configuration>
               </execution>
             </executions>

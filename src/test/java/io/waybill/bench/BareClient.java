@@ -1,54 +1,46 @@
 package io.waybill.bench;
 
 import com.rabbitmq.client.Channel;
-import java.util.concurrent.atomic.AtomicLong;
+import com.rabbitmq.client.Connection;
+import io.waybill.support.Servers;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
 
-/** The ceiling: the AMQP client acking each message, with no database and no Camel. */
+/** The ceiling: the AMQP client with confirms and an ack per message, and no database or Camel. */
 final class BareClient implements Contestant {
-  private final Site site;
-  private final Runnable step;
-  private final AtomicLong acked = new AtomicLong();
-  private final Channel channel;
-  private String consumer;
+  private final AtomicReference<Results> acked =
+      new AtomicReference<>(new Results(0, Instant.EPOCH));
+  private final Connection consuming = Servers.shared().amqp();
+  private final Sender sender;
 
   BareClient(Site site, Runnable step) throws Exception {
-    this.site = site;
-    this.step = step;
     site.declareQuorumQueue();
-    channel = site.amqp.createChannel();
+    sender = Clients.inBatches(() -> new AmqpSender(site, ""));
+    Channel channel = consuming.createChannel();
     channel.basicQos(2000);
+    channel.basicConsume(
+        site.queue,
+        (tag, delivery) -> {
+          step.run();
+          channel.basicAck(delivery.getEnvelope().getDeliveryTag(), false);
+          acked.updateAndGet(before -> new Results(before.count() + 1, Instant.now()));
+        },
+        tag -> {});
   }
 
   @Override
-  public void fill(long from, int jobs) throws Exception {
-    site.publish(from, jobs);
+  public void submit(long from, int jobs) throws Exception {
+    sender.submit(from, jobs);
   }
 
   @Override
-  public void start() throws Exception {
-    consumer =
-        channel.basicConsume(
-            site.queue,
-            (tag, delivery) -> {
-              step.run();
-              channel.basicAck(delivery.getEnvelope().getDeliveryTag(), false);
-              acked.incrementAndGet();
-            },
-            tag -> {});
-  }
-
-  @Override
-  public void stop() throws Exception {
-    channel.basicCancel(consumer);
-  }
-
-  @Override
-  public long finished() {
+  public Results results() {
     return acked.get();
   }
 
   @Override
   public void close() throws Exception {
-    channel.close();
+    sender.close();
+    consuming.close();
   }
 }

@@ -1,110 +1,72 @@
 package io.waybill.bench;
 
+import static io.waybill.bench.Measurements.ALL;
+import static io.waybill.bench.Measurements.COMPARISONS;
+import static io.waybill.bench.Measurements.GROUPS;
+
 import io.waybill.support.Servers;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Queue;
 
 /** {@code bin/bench}: runs each measurement in a JVM of its own, and compares the figures. */
 public final class Bench {
-  private interface Measurement {
-    List<Figure> run(Site site) throws Exception;
-  }
-
-  /** A target of 0 asks only for a report. */
-  private record Comparison(String ours, String beside, double target) {}
-
-  private static final Map<String, Measurement> ALL = new LinkedHashMap<>();
-
-  static {
-    ALL.put("waybill-latency", Latencies::waybill);
-    ALL.put("camel-latency", Latencies::camel);
-    ALL.put("delay", Drains::distantDatabase);
-    ALL.put("costs", Costs::perJob);
-    ALL.put("large-payloads", Costs::largePayloads);
-    ALL.put("processes", Costs::processes);
-    ALL.put("scale", Drains::scale);
-    ALL.put("console", Console::measure);
-    ALL.put("long-run", LongRun::measure);
-    // These take turns, so they come last, and each stands next to its closest rival.
-    ALL.put("bare-client", Drains::bareClient);
-    ALL.put("db-scheduler-no-record", Drains::dbSchedulerWithNoRecord);
-    ALL.put("db-scheduler", Drains::dbScheduler);
-    ALL.put("camel-insert", Drains::camelOneInsert);
-    ALL.put("waybill", Drains::waybill);
-    ALL.put("camel-claim", Drains::camelClaimAndResult);
-    ALL.put("waybill-defaults", Drains::waybillDefaults);
-    ALL.put("waybill-submit", Submits::waybill);
-    ALL.put("camel-outbox", Submits::camelOutbox);
-    ALL.put("slow-jobs", Drains::slowJobs);
-  }
-
-  private static final List<Comparison> COMPARISONS =
-      List.of(
-          new Comparison("waybill", "camel-claim", 5),
-          new Comparison("waybill", "camel-insert", 2.5),
-          new Comparison("waybill", "db-scheduler", 2.5),
-          new Comparison("waybill", "db-scheduler-no-record", 0),
-          new Comparison("waybill", "bare-client", 0),
-          new Comparison("waybill-defaults", "camel-claim", 1.5),
-          new Comparison("waybill-submit", "camel-outbox", 5),
-          new Comparison("slow-jobs", "ideal", 0.9),
-          new Comparison("large-backlog", "small-backlog", 0.8),
-          new Comparison("long-history", "small-backlog", 0.8),
-          new Comparison("console-open", "console-closed", 0.9),
-          new Comparison("1ms-delay", "no-delay", 0.7));
-
   private Bench() {}
 
   public static void main(String[] arguments) throws Exception {
-    if (arguments.length == 2 && arguments[0].equals("--here")) {
-      System.exit(measureHere(arguments[1]));
-    }
-    List<String> names = arguments.length == 0 ? List.of("waybill") : List.of(arguments);
-    if (names.equals(List.of("--all"))) {
-      names = List.copyOf(ALL.keySet());
-    }
-    if (!names.stream().map(name -> name.replaceFirst(":\\d+$", "")).allMatch(ALL::containsKey)) {
-      System.err.println(
-          "usage: bin/bench [--all | NAME[:THREADS]...], where NAME is one of " + ALL.keySet());
+    boolean here = arguments.length == 2 && arguments[0].equals("--here");
+    List<List<String>> groups = groups(here ? List.of(arguments[1]) : List.of(arguments));
+    if (!groups.stream().flatMap(List::stream).allMatch(name -> ALL.containsKey(plain(name)))
+        || (here && !ALL.containsKey(plain(arguments[1])))) {
+      System.err.println("usage: bin/bench [--all | GROUP... | NAME[:NUMBER]...]");
+      GROUPS.forEach((group, names) -> System.err.println(group + ": " + String.join(" ", names)));
       System.exit(2);
+    }
+    if (here) {
+      System.exit(measureHere(arguments[1]));
     }
     System.out.printf(
         "%s, Java %s, %d cores%n",
         Servers.shared().versions(), Runtime.version(), Runtime.getRuntime().availableProcessors());
-    Map<String, Double> medians = new LinkedHashMap<>(Map.of("ideal", 5000.0));
-    boolean failed = false;
-    for (Runner runner : runInTurns(names)) {
-      List<Figure> figures = runner.figures();
-      if (figures.isEmpty()) {
-        System.out.printf("%-28s FAILED%n", runner.name);
-        failed = true;
-      }
-      for (Figure figure : figures) {
-        String name = figure.name() + runner.name.replaceFirst("^[^:]*", "");
-        medians.put(name, figure.median());
-        System.out.printf("%-28s %s%n", name, figure);
-      }
+    boolean passed = true;
+    for (List<String> group : groups) {
+      passed &= report(runInTurns(group));
     }
-    COMPARISONS.forEach(comparison -> print(comparison, medians));
-    System.exit(failed ? 1 : 0);
+    System.exit(passed ? 0 : 1);
+  }
+
+  /** Whatever is named together takes turns together. */
+  private static List<List<String>> groups(List<String> arguments) {
+    if (arguments.equals(List.of("--all"))) {
+      return List.copyOf(GROUPS.values());
+    }
+    List<String> names = arguments.isEmpty() ? List.of("headline") : arguments;
+    return List.of(
+        names.stream().flatMap(name -> GROUPS.getOrDefault(name, List.of(name)).stream()).toList());
   }
 
   /** Gives the exit code. */
   private static int measureHere(String name) {
     String[] parts = name.split(":", 2);
-    if (parts.length == 2) {
-      System.setProperty(Drains.PEER_THREADS, parts[1]);
-    }
+    OptionalInt number =
+        parts.length == 2 ? OptionalInt.of(Integer.parseInt(parts[1])) : OptionalInt.empty();
     try (Site site = new Site()) {
-      ALL.get(parts[0]).run(site).forEach(Figure::print);
+      for (Figure figure : ALL.get(parts[0]).run(site, number)) {
+        if (Boolean.getBoolean(Turn.TAKEN)) {
+          figure.print();
+        } else {
+          print(figure.name(), figure);
+        }
+      }
       return 0;
-    } catch (Exception | AssertionError e) {
+    } catch (Exception | AssertionError | LinkageError e) {
       e.printStackTrace();
       return 1;
     }
@@ -129,18 +91,46 @@ public final class Bench {
     return all;
   }
 
-  private static void print(Comparison comparison, Map<String, Double> medians) {
-    Double ours = medians.get(comparison.ours());
-    Double beside = medians.get(comparison.beside());
-    if (ours != null && beside != null) {
-      double ratio = ours / beside;
-      String verdict = ratio >= comparison.target() ? "met" : "MISSED";
-      System.out.printf(
-          Locale.ROOT,
-          "%-42s %.2f%s%n",
-          comparison.ours() + " / " + comparison.beside(),
-          ratio,
-          comparison.target() == 0 ? "" : "  target " + comparison.target() + " " + verdict);
+  /** Prints the figures and their ratios. False if a measurement failed. */
+  private static boolean report(List<Runner> runners) throws InterruptedException {
+    Map<String, Double> medians = new LinkedHashMap<>();
+    boolean passed = true;
+    for (Runner runner : runners) {
+      List<Figure> figures = runner.figures();
+      if (figures.isEmpty()) {
+        print(runner.name, "FAILED");
+        passed = false;
+      }
+      for (Figure figure : figures) {
+        String name = figure.name() + runner.name.substring(plain(runner.name).length());
+        medians.put(name, figure.median());
+        print(name, figure);
+      }
     }
+    COMPARISONS.forEach(pair -> printRatio(pair.ours(), pair.beside(), medians));
+    // A figure that was taken at several numbers is set beside the first of them.
+    Map<String, String> firsts = new HashMap<>();
+    for (String name : medians.keySet()) {
+      String first = firsts.putIfAbsent(plain(name), name);
+      if (first != null) {
+        printRatio(name, first, medians);
+      }
+    }
+    return passed;
+  }
+
+  private static void printRatio(String ours, String beside, Map<String, Double> medians) {
+    if (medians.containsKey(ours) && medians.containsKey(beside)) {
+      double ratio = medians.get(ours) / medians.get(beside);
+      print(ours + " / " + beside, String.format(Locale.ROOT, "%.2f", ratio));
+    }
+  }
+
+  private static void print(String name, Object value) {
+    System.out.printf("%-36s %s%n", name, value);
+  }
+
+  private static String plain(String name) {
+    return name.replaceFirst(":\\d+$", "");
   }
 }

@@ -9,26 +9,20 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.component.springrabbit.SpringRabbitMQConstants;
 import org.apache.camel.impl.DefaultCamelContext;
-import org.apache.camel.model.RouteDefinition;
 import org.springframework.amqp.core.MessageDeliveryMode;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 
-/** Plain Camel routes, as they are written without Waybill. They do not even parse the JSON. */
+/**
+ * Plain Camel routes, as they are written without Waybill: an outbox row and a confirm, then a
+ * claim and a result. They do not even parse the JSON.
+ */
 final class CamelPeer implements Contestant {
-  private static final String ROUTE = "consume";
   private static final String JDBC = "jdbc:peer?useHeadersAsParameters=true&resetAutoCommit=false";
   private static final String ID = ":?" + SpringRabbitMQConstants.MESSAGE_ID;
   private static final String CLAIM =
       "insert into job (id) values (" + ID + ") on conflict do nothing";
   private static final String RESULT =
-      "update job set result = 'ok', finished_at = clock_timestamp() where id = " + ID;
-  private static final String INSERT =
-      "insert into job values (" + ID + ", 'ok', clock_timestamp()) on conflict do nothing";
-
-  enum Statements {
-    CLAIM_AND_RESULT,
-    ONE_INSERT
-  }
+      "update job set result = 'ok', finished_at = statement_timestamp() where id = " + ID;
 
   private final Site site;
   private final CamelContext context = new DefaultCamelContext();
@@ -36,17 +30,18 @@ final class CamelPeer implements Contestant {
   private final ExecutorService consumers = Executors.newCachedThreadPool();
   private final HikariDataSource pool;
   private final ProducerTemplate template;
+  private final Sender sender;
 
-  CamelPeer(Site site, Statements statements, int concurrency, Runnable step) throws Exception {
+  CamelPeer(Site site, int concurrency, Runnable step) throws Exception {
     this.site = site;
     site.declareQuorumQueue();
     site.db.execute("create table job (id text primary key, result text, finished_at timestamptz)");
     site.db.execute("create table outbox (id text primary key, payload bytea)");
-    pool = site.pool(concurrency);
+    pool = site.pool(concurrency + Clients.MANY);
     rabbit.setUri(site.amqpUrl);
     // Without an executor of its own, the client runs only as many consumers as there are CPUs.
     rabbit.setExecutor(consumers);
-    rabbit.setChannelCacheSize(2 * concurrency);
+    rabbit.setChannelCacheSize(concurrency + Clients.MANY);
     rabbit.setPublisherConfirmType(CachingConnectionFactory.ConfirmType.SIMPLE);
     context.getRegistry().bind("peer", pool);
     context.getRegistry().bind("rabbit", rabbit);
@@ -54,20 +49,15 @@ final class CamelPeer implements Contestant {
     RouteBuilder.addRoutes(
         context,
         routes -> {
-          RouteDefinition consume =
-              routes
-                  .fromF(
-                      "spring-rabbitmq:default?queues=%s&concurrentConsumers=%d&prefetchCount=100"
-                          + "&autoDeclare=false",
-                      site.queue, concurrency)
-                  .routeId(ROUTE)
-                  .autoStartup(false);
-          if (statements == Statements.CLAIM_AND_RESULT) {
-            consume.setBody(routes.constant(CLAIM)).to(JDBC);
-          }
-          consume
+          routes
+              .fromF(
+                  "spring-rabbitmq:default?queues=%s&concurrentConsumers=%d&prefetchCount=100"
+                      + "&autoDeclare=false",
+                  site.queue, concurrency)
+              .setBody(routes.constant(CLAIM))
+              .to(JDBC)
               .process(exchange -> step.run())
-              .setBody(routes.constant(statements == Statements.ONE_INSERT ? INSERT : RESULT))
+              .setBody(routes.constant(RESULT))
               .to(JDBC);
           routes
               .from("direct:publish")
@@ -86,40 +76,35 @@ final class CamelPeer implements Contestant {
         });
     context.start();
     template = context.createProducerTemplate();
-  }
-
-  /**
-   * Sends one job to {@code direct:publish} or {@code direct:outbox}, and waits for its confirm.
-   */
-  void submit(String route, String id, byte[] payload) {
-    template.sendBodyAndHeaders(route, payload, Map.of(SpringRabbitMQConstants.MESSAGE_ID, id));
+    sender = Clients.oneAtATime(() -> (number, one) -> send("direct:outbox", number));
   }
 
   @Override
-  public void fill(long from, int jobs) throws Exception {
-    site.publish(from, jobs);
+  public void submit(long from, int jobs) throws Exception {
+    sender.submit(from, jobs);
+  }
+
+  /** One job, with a confirm and no outbox row. */
+  void publishOnly(long number) {
+    send("direct:publish", number);
   }
 
   @Override
-  public void start() throws Exception {
-    context.getRouteController().startRoute(ROUTE);
+  public Results results() {
+    return Results.of(site.db, "select count(result), max(finished_at) from job");
   }
 
   @Override
-  public void stop() throws Exception {
-    context.getRouteController().stopRoute(ROUTE);
-  }
-
-  @Override
-  public long finished() {
-    return site.db.number("select count(result) from job");
-  }
-
-  @Override
-  public void close() {
+  public void close() throws Exception {
+    sender.close();
     context.stop();
     rabbit.destroy();
     consumers.shutdown();
     pool.close();
+  }
+
+  private void send(String route, long number) {
+    template.sendBodyAndHeaders(
+        route, Site.PAYLOAD, Map.of(SpringRabbitMQConstants.MESSAGE_ID, Site.id(number)));
   }
 }

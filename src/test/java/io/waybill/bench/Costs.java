@@ -1,129 +1,102 @@
 package io.waybill.bench;
 
-import io.waybill.support.Child;
+import io.waybill.bench.Rounds.Round;
 import io.waybill.support.Patience;
 import io.waybill.support.PostgresProxy;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 
-/** What a job costs the database, and what a worker process costs the machine. */
+/** What a job costs the servers, and what a worker process costs the machine. */
 final class Costs {
-  private static final int JOBS = 50_000;
-  private static final Duration IDLE = Duration.ofSeconds(15);
-
   private Costs() {}
 
   /** From submit to ack. */
   static List<Figure> perJob(Site site) throws Exception {
-    Drain drain = new Drain();
-    try (PostgresProxy proxy = new PostgresProxy(site.db.url());
-        WaybillWorker worker =
-            new WaybillWorker(site, proxy.url(), WaybillWorker.RAISED, drain::step)) {
-      drain.round(worker, JOBS);
-      site.db.execute("vacuum waybill.job");
-      long trips = proxy.roundTrips();
-      long wal = wal(site);
-      long stored = stored(site);
-      drain.round(worker, JOBS);
-      List<Figure> figures = new ArrayList<>();
-      figures.add(
-          Figure.of("round-trips", "per 1,000 jobs", 1000.0 * (proxy.roundTrips() - trips) / JOBS));
-      figures.add(Figure.of("wal", "bytes per job", (double) (wal(site) - wal) / JOBS));
-      figures.add(Figure.of("stored", "bytes per job", (double) (stored(site) - stored) / JOBS));
-      return figures;
-    }
-  }
-
-  /** In this JVM's 256 MB heap, with four times that in the backlog. */
-  static List<Figure> largePayloads(Site site) throws Exception {
-    Drain drain = new Drain();
-    try (WaybillWorker worker = new WaybillWorker(site, "", drain::step)) {
-      worker.usePayloadsOf(1024 * 1024);
-      return List.of(drain.measure("1mib-payloads", worker, 1000));
-    }
-  }
-
-  /** Real {@code waybill run} processes, whose jobs each take 10 ms. */
-  static List<Figure> processes(Site site) throws Exception {
+    Rounds rounds = new Rounds();
     List<Figure> figures = new ArrayList<>();
-    Path routes = Files.createTempDirectory("waybill-bench");
-    Path route =
-        Files.writeString(
-            routes.resolve("bench.camel.yaml"),
-            """
-            - from:
-                uri: waybill:%s
-                steps:
-                  - delay: {constant: 10, asyncDelayed: false}
-                  - setBody: {constant: ok}
-            """
-                .formatted(site.queue));
-    try (PostgresProxy proxy = new PostgresProxy(site.db.url());
-        WaybillWorker filler = new WaybillWorker(site, "", () -> {})) {
-      filler.fill(0, 1);
-      long start = System.nanoTime();
-      try (Child first = site.jar(proxy.url(), "run", "--routes", routes.toString())) {
-        while (filler.finished() == 0) {
-          Drains.sleep(Duration.ofMillis(50));
-        }
-        figures.add(Figure.of("first-job", "s", (System.nanoTime() - start) / 1e9));
-        figures.addAll(idle(first, proxy));
-        try (Child second = site.jar(proxy.url(), "run", "--routes", routes.toString());
-            Child third = site.jar(proxy.url(), "run", "--routes", routes.toString())) {
-          second.awaitOutput("being consumed");
-          third.awaitOutput("being consumed");
-          filler.fill(1, JOBS);
-          Patience.until("every result", () -> filler.finished() == JOBS + 1);
-        }
-        figures.add(Figure.of("resident-busy", "MB", residentMegabytes(first)));
+    try (var worker = WaybillWorker.of(site, WaybillWorker.raised(), Way.FILE, rounds::step)) {
+      rounds.warmUp(worker);
+      int jobs = rounds.usualSize();
+      double stored = storedAfterVacuum(site);
+      double wal = wal(site);
+      List<Round> all = new ArrayList<>();
+      for (int i = 0; i < Rounds.COUNT; i++) {
+        all.add(rounds.endToEnd(worker, jobs));
       }
-      List<Double> shares =
-          site.db.query(
-              "select count(*) from waybill.job group by worker",
-              row -> 100.0 * row.getLong(1) / JOBS);
-      figures.add(Figure.of("fair-share", "% of the jobs", shares));
-      return figures;
-    } finally {
-      Files.delete(route);
-      Files.delete(routes);
+      figures.add(cpu("cpu-postgres", all, Cpu::postgres));
+      figures.add(cpu("cpu-rabbitmq", all, Cpu::rabbit));
+      figures.add(cpu("cpu-jvm", all, Cpu::jvm));
+      figures.add(Figure.of("wal", "bytes per job", (wal(site) - wal) / jobs / all.size()));
+      stored = storedAfterVacuum(site) - stored;
+      figures.add(Figure.of("stored", "bytes per job", stored / jobs / all.size()));
     }
+    site.awaitStatistics();
+    figures.add(hotUpdates("hot-updates", site));
+    return figures;
   }
 
-  private static List<Figure> idle(Child worker, PostgresProxy proxy) throws Exception {
-    Drains.sleep(IDLE);
-    Duration before = cpu(worker);
-    long trips = proxy.roundTrips();
-    Drains.sleep(IDLE);
-    return List.of(
-        Figure.of(
-            "idle-cpu",
-            "% of a core",
-            100.0 * cpu(worker).minus(before).toMillis() / IDLE.toMillis()),
-        Figure.of(
-            "idle-queries", "per s", (double) (proxy.roundTrips() - trips) / IDLE.toSeconds()),
-        Figure.of("resident-idle", "MB", residentMegabytes(worker)));
+  /** Of the updates to jobs since the ledger was made. */
+  static Figure hotUpdates(String name, Site site) {
+    String share =
+        "select 100.0 * sum(n_tup_hot_upd) / sum(n_tup_upd) from pg_stat_user_tables"
+            + " where schemaname = 'waybill' and relname in ('job', 'live', 'finished')";
+    return Figure.of(name, "%", site.db.query(share, row -> row.getDouble(1)));
   }
 
-  private static Duration cpu(Child process) {
-    return ProcessHandle.of(process.pid())
-        .flatMap(each -> each.info().totalCpuDuration())
-        .orElseThrow();
+  static List<Figure> processes(Site site) throws Exception {
+    int jobs = (int) (10_000 * Rounds.SECONDS);
+    List<Figure> figures = new ArrayList<>();
+    try (PostgresProxy proxy = new PostgresProxy(site.db.url());
+        var filler = WaybillWorker.of(site, WaybillWorker.DEFAULTS, Way.FILE, () -> {})) {
+      Map<String, String> settings = Map.of("WAYBILL_DB_URL", proxy.url());
+      filler.stop();
+      filler.prepare(0, 1);
+      filler.submit(0, 1);
+      Instant start = Instant.now();
+      try (WorkerProcess first = new WorkerProcess(site, settings)) {
+        Patience.until("the first result", () -> filler.results().count() == 1);
+        Duration firstJob = Duration.between(start, filler.results().last());
+        figures.add(Figure.of("first-job", "s", firstJob.toMillis() / 1e3));
+        Rounds.sleep(WorkerProcess.IDLE);
+        long trips = proxy.roundTrips();
+        figures.add(Figure.of("idle-cpu", "% of a core", first.idleCpu()));
+        double queries = 1e3 * (proxy.roundTrips() - trips) / WorkerProcess.IDLE.toMillis();
+        figures.add(Figure.of("idle-queries", "per s", queries));
+        figures.add(Figure.of("resident-idle", "MB", first.residentMegabytes()));
+        try (WorkerProcess second = new WorkerProcess(site, settings);
+            WorkerProcess third = new WorkerProcess(site, settings)) {
+          filler.prepare(1, jobs);
+          filler.submit(1, jobs);
+          Patience.until("every result", () -> filler.results().count() == jobs + 1);
+        }
+        figures.add(Figure.of("resident-busy", "MB", first.residentMegabytes()));
+      }
+    }
+    List<Double> shares =
+        site.db.query(
+            "select count(*) from waybill.finished group by worker",
+            row -> 100.0 * row.getLong(1) / (jobs + 1));
+    figures.add(Figure.of("fair-share", "% of the jobs", shares));
+    return figures;
   }
 
-  private static double residentMegabytes(Child process) {
-    List<String> ps = List.of("ps", "-o", "rss=", "-p", Long.toString(process.pid()));
-    return Double.parseDouble(Child.run(ps, Map.of()).orFail().strip()) / 1024;
+  private static Figure cpu(String name, List<Round> rounds, ToDoubleFunction<Cpu> part) {
+    return Figure.of(
+        name,
+        "us per job",
+        rounds.stream().map(round -> round.microsPerJob(part.applyAsDouble(round.cpu()))).toList());
   }
 
   private static long wal(Site site) {
     return site.db.number("select pg_current_wal_insert_lsn() - '0/0'");
   }
 
-  private static long stored(Site site) {
+  private static long storedAfterVacuum(Site site) {
+    site.db.execute("vacuum");
     return site.db.number("select pg_database_size(current_database())");
   }
 }

@@ -2,24 +2,28 @@ package io.waybill.bench;
 
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
+import com.github.kagkarlsson.scheduler.task.TaskInstance;
 import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
+import io.waybill.support.Database;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 
-/** db-scheduler with lock-and-fetch. It needs no broker, and deletes a task that has run. */
+/**
+ * db-scheduler with lock-and-fetch. It deletes a task that has run, so the task writes a result.
+ */
 final class DbSchedulerPeer implements Contestant {
+  private static final String RESULT =
+      "insert into result values (?, 'ok', statement_timestamp()) on conflict do nothing";
 
   private final Site site;
-  private final boolean keepsResults;
-  private final int threads;
   private final HikariDataSource pool;
   private final OneTimeTask<byte[]> task;
-  private Scheduler scheduler;
-  private long filled;
+  private final Scheduler scheduler;
+  private final Sender sender;
 
   private static final class AsIs implements Serializer {
     @Override
@@ -33,10 +37,8 @@ final class DbSchedulerPeer implements Contestant {
     }
   }
 
-  DbSchedulerPeer(Site site, boolean keepsResults, int threads, Runnable step) {
-    this.threads = threads;
+  DbSchedulerPeer(Site site, int threads, Runnable step) throws Exception {
     this.site = site;
-    this.keepsResults = keepsResults;
     site.db.execute(
         """
         create table scheduled_tasks (
@@ -47,69 +49,59 @@ final class DbSchedulerPeer implements Contestant {
         """);
     site.db.execute("create index on scheduled_tasks (execution_time)");
     site.db.execute("create index on scheduled_tasks (last_heartbeat)");
-    site.db.execute("create table result (id text primary key, result text)");
-    pool = site.pool(threads + 2);
+    site.db.execute("create table result (id text primary key, result text, at timestamptz)");
+    pool = site.pool(threads + 4);
     task =
         Tasks.oneTime("bench", byte[].class)
             .execute(
                 (instance, context) -> {
                   step.run();
-                  if (keepsResults) {
-                    keep(instance.getId());
-                  }
+                  Database.query(pool, RESULT, row -> row, instance.getId());
                 });
-  }
-
-  @Override
-  public void fill(long from, int jobs) {
-    site.db.execute(
-        "insert into scheduled_tasks (task_name, task_instance, task_data, execution_time, version,"
-            + " picked) select 'bench', 'job-' || 1000000000 + n, ?, clock_timestamp(), 1, false"
-            + " from generate_series(?, ?) n",
-        Site.payload(1024),
-        from,
-        from + jobs - 1);
-    site.db.execute("vacuum analyze scheduled_tasks");
-    filled += jobs;
-  }
-
-  @Override
-  public void start() {
     scheduler =
         Scheduler.create(pool, task)
             .threads(threads)
             .pollUsingLockAndFetch(4, 20)
-            .pollingInterval(Duration.ofMillis(100))
+            .pollingInterval(Duration.ofMillis(50))
             .serializer(new AsIs())
             .build();
     scheduler.start();
+    sender = Clients.inBatches(() -> this::schedule);
   }
 
   @Override
-  public void stop() {
+  public void submit(long from, int jobs) throws Exception {
+    sender.submit(from, jobs);
+  }
+
+  @Override
+  public Results results() {
+    return Results.of(
+        site.db, "select count(*) - (select count(*) from scheduled_tasks), max(at) from result");
+  }
+
+  @Override
+  public void rest() {
+    scheduler.pause();
+  }
+
+  @Override
+  public void resume() {
+    scheduler.resume();
+  }
+
+  @Override
+  public void close() throws Exception {
+    sender.close();
     scheduler.stop();
-  }
-
-  @Override
-  public long finished() {
-    long gone = filled - site.db.number("select count(*) from scheduled_tasks");
-    return keepsResults ? Math.min(gone, site.db.number("select count(*) from result")) : gone;
-  }
-
-  @Override
-  public void close() {
     pool.close();
   }
 
-  private void keep(String id) {
-    try (Connection connection = pool.getConnection();
-        PreparedStatement insert =
-            connection.prepareStatement(
-                "insert into result values (?, 'ok') on conflict do nothing")) {
-      insert.setString(1, id);
-      insert.executeUpdate();
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
+  private void schedule(long from, int jobs) {
+    List<TaskInstance<?>> batch = new ArrayList<>();
+    for (long n = from; n < from + jobs; n++) {
+      batch.add(task.instance(Site.id(n), Site.PAYLOAD));
     }
+    scheduler.scheduleBatch(batch, Instant.now());
   }
 }

@@ -1,76 +1,51 @@
 package io.waybill.bench;
 
-import io.waybill.support.Patience;
+import io.waybill.bench.Rounds.Round;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 
-/** Jobs submitted and run at the same time, for long enough that autovacuum has to keep up. */
+/** One round after another with no vacuum between, so that autovacuum has to keep up. */
 final class LongRun {
-  private static final int MINUTES = Integer.getInteger("bench.minutes", 5);
-  private static final int BATCH = 1000;
-  private static final int UNFINISHED = 20_000;
+  /** A minute, at the usual length of a round. */
+  private static final Duration MINUTE = Rounds.lengthOf(15);
 
-  private final WaybillWorker worker;
-  private final AtomicLong steps;
-  private long stored;
+  private LongRun() {}
 
-  private LongRun(WaybillWorker worker, AtomicLong steps) {
-    this.worker = worker;
-    this.steps = steps;
-  }
-
-  static List<Figure> measure(Site site) throws Exception {
-    AtomicLong steps = new AtomicLong();
-    try (WaybillWorker worker =
-        new WaybillWorker(site, WaybillWorker.RAISED, steps::incrementAndGet)) {
-      LongRun run = new LongRun(worker, steps);
-      worker.start();
-      run.rateOver(Drain.WARM_UP);
-      List<Figure> figures = new ArrayList<>();
-      for (int minute = 1; minute <= MINUTES; minute++) {
-        figures.add(Figure.of("minute-" + minute, "jobs/s", run.rateOver(Duration.ofMinutes(1))));
+  static List<Figure> measure(Site site, int minutes) throws Exception {
+    Rounds rounds = new Rounds();
+    List<Figure> figures = new ArrayList<>();
+    try (var worker = WaybillWorker.of(site, WaybillWorker.raised(), Way.FILE, rounds::step)) {
+      rounds.warmUp(worker);
+      for (int minute = 1; minute <= minutes; minute++) {
+        figures.add(Figure.of("minute-" + minute, "jobs/s", rateOver(MINUTE, rounds, worker)));
       }
-      double rows = site.db.number("select pg_total_relation_size('waybill.job')");
-      figures.add(Figure.of("job-table", "bytes per job", rows / run.stored));
-      figures.add(Figure.of("autovacuums", "runs", statistic(site, "autovacuum_count")));
-      figures.add(
-          Figure.of("hot-updates", "%", statistic(site, "100 * n_tup_hot_upd / n_tup_upd")));
-      figures.add(Figure.of("old-snapshot", "jobs/s", run.besideAnOldSnapshot(site)));
-      Patience.until("every result", () -> worker.finished() == run.stored);
-      Drain.require(steps.get(), run.stored);
-      return figures;
-    }
-  }
-
-  /** As during a {@code pg_dump}: no row version that dies in this minute can be removed. */
-  private double besideAnOldSnapshot(Site site) throws Exception {
-    try (Connection connection = site.db.connect();
-        Statement statement = connection.createStatement()) {
-      statement.execute("begin isolation level repeatable read; select from waybill.queue");
-      return rateOver(Duration.ofMinutes(1));
-    }
-  }
-
-  private double rateOver(Duration length) {
-    long first = steps.get();
-    long start = System.nanoTime();
-    while (System.nanoTime() - start < length.toNanos()) {
-      if (stored - steps.get() < UNFINISHED) {
-        worker.store(stored, BATCH);
-        stored += BATCH;
-      } else {
-        Drains.sleep(Duration.ofMillis(20));
+      double live = site.db.number("select pg_total_relation_size('waybill.live')");
+      figures.add(Figure.of("live-table", "MB", live / 1e6));
+      String vacuums = "select pg_stat_get_autovacuum_count('waybill.live'::regclass)";
+      figures.add(Figure.of("autovacuums", "runs", (double) site.db.number(vacuums)));
+      figures.add(Costs.hotUpdates("long-run-hot-updates", site));
+      // As during a pg_dump: no row version that dies in this minute can be removed.
+      try (Connection connection = site.db.connect();
+          Statement statement = connection.createStatement()) {
+        statement.execute("begin isolation level repeatable read; select from waybill.queue");
+        figures.add(Figure.of("old-snapshot", "jobs/s", rateOver(MINUTE, rounds, worker)));
       }
     }
-    return (steps.get() - first) * 1e9 / (System.nanoTime() - start);
+    return figures;
   }
 
-  private static double statistic(Site site, String expression) {
-    return site.db.number(
-        "select " + expression + " from pg_stat_user_tables where relid = 'waybill.job'::regclass");
+  private static double rateOver(Duration length, Rounds rounds, Contestant worker)
+      throws Exception {
+    long jobs = 0;
+    double seconds = 0;
+    for (long end = System.nanoTime() + length.toNanos(); System.nanoTime() - end < 0; ) {
+      Round round = rounds.endToEnd(worker, rounds.usualSize());
+      jobs += round.jobs();
+      seconds += round.seconds();
+    }
+    return jobs / seconds;
   }
 }

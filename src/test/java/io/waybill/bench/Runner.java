@@ -3,6 +3,7 @@ package io.waybill.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -11,6 +12,9 @@ import java.util.List;
 
 /** One measurement in a JVM of its own, which runs only during its {@link Turn}. */
 final class Runner {
+  /** These include a newer Jackson, which Waybill must not be measured on. */
+  private static final String PEERS = "target/bench-peers/*";
+
   final String name;
   private final Process jvm;
   private final BufferedReader output;
@@ -22,9 +26,10 @@ final class Runner {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(
-        List.of(
-            "-cp", System.getProperty("java.class.path"), Bench.class.getName(), "--here", name));
+    command.add("-D" + Turn.TAKEN + "=true");
+    String peers = name.matches("(dbos|jobrunr)(:.*)?") ? PEERS + File.pathSeparator : "";
+    command.addAll(List.of("-cp", peers + System.getProperty("java.class.path")));
+    command.addAll(List.of(Bench.class.getName(), "--here", name));
     System.err.println("measuring " + name);
     jvm = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     output = jvm.inputReader(UTF_8);

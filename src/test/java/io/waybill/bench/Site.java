@@ -2,22 +2,28 @@ package io.waybill.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.zaxxer.hikari.HikariDataSource;
 import io.waybill.support.Child;
 import io.waybill.support.Database;
+import io.waybill.support.Patience;
 import io.waybill.support.Servers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.LongStream;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** A fresh database and queue name for one contestant, on the servers that all of them share. */
 final class Site implements AutoCloseable {
+  static final byte[] PAYLOAD = payload(1024);
+  static final String PAYLOAD_TEXT = new String(PAYLOAD, UTF_8);
+
   final String amqpUrl = Servers.shared().amqpUrl();
   final Database db = Servers.shared().freshDatabase();
   final String queue = Servers.uniqueName("bench");
@@ -35,20 +41,35 @@ final class Site implements AutoCloseable {
     return ("{\"text\":\"" + text + "\"}").getBytes(UTF_8);
   }
 
+  /** For the peers. */
   HikariDataSource pool(int size) {
+    PGSimpleDataSource source = (PGSimpleDataSource) db.dataSource();
+    source.setReWriteBatchedInserts(true);
+    // A plan that was made for an empty queue would read the whole of a full one.
+    source.setOptions("-c enable_seqscan=off -c jit=off");
     HikariDataSource pool = new HikariDataSource();
-    pool.setDataSource(db.dataSource());
+    pool.setDataSource(source);
     pool.setMaximumPoolSize(size);
     return pool;
   }
 
   /** Starts a command of the packaged jar, with no JVM option but the heap. */
-  Child jar(String dbUrl, String... arguments) {
+  Child jar(Map<String, String> settings, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx256m", "-jar", "target/waybill.jar"));
     command.addAll(List.of(arguments));
-    return new Child(command, Map.of("WAYBILL_AMQP_URL", amqpUrl, "WAYBILL_DB_URL", dbUrl));
+    Map<String, String> environment =
+        new HashMap<>(Map.of("WAYBILL_AMQP_URL", amqpUrl, "WAYBILL_DB_URL", db.url()));
+    environment.putAll(settings);
+    return new Child(command, environment);
+  }
+
+  /** A session may keep its counts to itself until it ends, so this waits for all to end. */
+  void awaitStatistics() {
+    String sessions =
+        "select count(*) from pg_stat_activity where datname = ? and usename = datname";
+    Patience.until("the sessions' end", () -> db.admin().number(sessions, db.name()) == 0);
   }
 
   /** For the peers; Waybill declares its own. */
@@ -58,19 +79,8 @@ final class Site implements AutoCloseable {
     }
   }
 
-  /** Persistent 1 KiB messages, with the ids {@code from} and up. */
-  void publish(long from, int count) throws Exception {
-    byte[] body = payload(1024);
-    try (Channel channel = amqp.createChannel()) {
-      channel.confirmSelect();
-      for (int i = 0; i < count; i++) {
-        var properties = new AMQP.BasicProperties.Builder().deliveryMode(2).messageId(id(from + i));
-        channel.basicPublish("", queue, properties.build(), body);
-        if (i % 5000 == 4999 || i == count - 1) {
-          channel.waitForConfirmsOrDie();
-        }
-      }
-    }
+  static String[] ids(long from, int jobs) {
+    return LongStream.range(from, from + jobs).mapToObj(Site::id).toArray(String[]::new);
   }
 
   static String id(long number) {

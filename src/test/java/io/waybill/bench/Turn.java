@@ -8,6 +8,9 @@ import java.time.Duration;
  * more than the contestants differ, and this way the drift falls on all of them alike.
  */
 final class Turn {
+  /** The system property with which a {@link Runner} says that it hands out the turns. */
+  static final String TAKEN = "bench.turns";
+
   /** The line with which a contestant gives way. Any input hands it the next turn. */
   static final String OVER = "turn over";
 
@@ -17,8 +20,10 @@ final class Turn {
   static void await(Site site) throws IOException {
     site.db.execute("vacuum analyze");
     site.db.admin().execute("checkpoint");
-    Drains.sleep(Duration.ofMillis(500));
-    System.out.println(OVER);
-    var unused = System.in.read();
+    Rounds.sleep(Duration.ofMillis(500));
+    if (Boolean.getBoolean(TAKEN)) {
+      System.out.println(OVER);
+      var unused = System.in.read();
+    }
   }
 }

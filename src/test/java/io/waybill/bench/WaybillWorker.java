@@ -2,30 +2,46 @@ package io.waybill.bench;
 
 import io.waybill.app.Application;
 import io.waybill.app.Settings;
-import io.waybill.job.NewJob;
-import io.waybill.ledger.jobs.Interventions;
-import io.waybill.ledger.jobs.Submissions;
+import io.waybill.http.HttpFront;
+import io.waybill.http.Listener;
+import io.waybill.ops.Operations;
+import io.waybill.ops.access.Right;
 import io.waybill.support.Patience;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
+import java.util.Set;
 import org.apache.camel.builder.RouteBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** Waybill through its ordinary path, with every guarantee and receipt. */
 final class WaybillWorker implements Contestant {
-  /** The only options that the benchmark raises. */
-  static final String RAISED = "concurrency=1000&prefetch=2000";
+  static final String DEFAULTS = "";
+
+  /** Has each job commit a row of the user's with its result. */
+  static final String ON_COMMIT = "onCommit=direct:note";
 
   private static final String ROUTE = "bench";
 
+  /** The HTTP server's address, and a token with every right. */
+  record Front(String url, String token) {}
+
+  final Settings settings;
   final Application application;
   private final Site site;
-  private int payloadBytes = 1024;
+  private final boolean writesNotes;
+  private Sender sender = (from, jobs) -> {};
+  private @Nullable HttpFront server;
+  private @Nullable Front front;
+  private long seqBefore;
   private long doneBefore;
 
-  WaybillWorker(Site site, String dbUrl, String options, Runnable step) throws Exception {
+  WaybillWorker(Site site, String dbUrl, String options, Runnable step) {
     this.site = site;
-    RouteBuilder route =
+    writesNotes = options.contains(ON_COMMIT);
+    settings =
+        Settings.load(null).with(Map.of("waybill.amqp.url", site.amqpUrl, "waybill.db.url", dbUrl));
+    RouteBuilder routes =
         new RouteBuilder() {
           @Override
           public void configure() {
@@ -36,92 +52,108 @@ final class WaybillWorker implements Contestant {
                       step.run();
                       exchange.getMessage().setBody("ok");
                     });
+            if (writesNotes) {
+              site.db.execute("create table note (id text primary key)");
+              from("direct:note")
+                  .setBody(constant("insert into note values (:?CamelWaybillJobId)"))
+                  .to("jdbc:waybill?useHeadersAsParameters=true");
+            }
           }
         };
     application =
-        Application.start(
-            settings(site, dbUrl), getClass().getClassLoader(), List.of(), List.of(route));
-    stop();
+        Application.start(settings, getClass().getClassLoader(), List.of(), List.of(routes));
+    Patience.until("the worker's consumer", this::consuming);
   }
 
-  WaybillWorker(Site site, String options, Runnable step) throws Exception {
-    this(site, site.db.url(), options, step);
+  static WaybillWorker of(Site site, String options, Way way, Runnable step) throws Exception {
+    WaybillWorker worker = new WaybillWorker(site, site.db.url(), options, step);
+    worker.use(way.open(site, worker));
+    return worker;
   }
 
-  static Settings settings(Site site, String dbUrl) {
-    return Settings.load(null)
-        .with(Map.of("waybill.amqp.url", site.amqpUrl, "waybill.db.url", dbUrl));
+  /** The only options that the benchmark raises. */
+  static String raised(int concurrency) {
+    return System.getProperty(
+        "bench.options", "concurrency=" + concurrency + "&prefetch=" + 2 * concurrency);
   }
 
-  void usePayloadsOf(int bytes) {
-    payloadBytes = bytes;
+  static String raised() {
+    return raised(1000);
   }
 
-  /** Puts finished jobs, with their payloads and receipts, in the worker's own queue. */
-  void addHistory(int jobs) {
-    site.db.execute(
-        """
-        with old as (
-          insert into waybill.job (queue, id, state, digest, size, attempts, result, finished_at)
-          select ?, 'old-' || n, 'done', sha256(int4send(n)), 1024, 1, '"ok"', now()
-          from generate_series(1, ?) n
-          returning seq
-        ), bodies as (insert into waybill.payload select seq, ? from old)
-        insert into waybill.receipt (job, direction, required, observed)
-        select seq, r.* from old,
-          (values ('publish', 'confirm', 'confirmed'), ('delivery', 'ack', 'ack sent')) r
-        """,
-        site.queue,
-        jobs,
-        Site.payload(1024));
-    site.db.execute("vacuum analyze waybill.job, waybill.payload, waybill.receipt");
-    site.db.admin().execute("checkpoint");
-    doneBefore += jobs;
+  /** The worker closes it. */
+  void use(Sender sender) {
+    this.sender = sender;
   }
 
-  /** Leaves the jobs to the worker's relay. */
-  void store(long from, int jobs) {
-    byte[] payload = Site.payload(payloadBytes);
-    int batch = Math.max(1, Math.min(1000, 4_000_000 / payloadBytes));
-    Submissions submissions = new Submissions(application.node().ledger());
-    for (long next = from; next < from + jobs; next += batch) {
-      List<NewJob> some =
-          LongStream.range(next, Math.min(next + batch, from + jobs))
-              .mapToObj(number -> new NewJob(Site.id(number), payload))
-              .toList();
-      submissions.store(
-          site.queue, some, "bench", Submissions.Start.PENDING, Submissions.Waiting.FREELY);
+  Operations operations() {
+    return Operations.of(application.node());
+  }
+
+  Front front() {
+    if (front == null) {
+      server = new HttpFront(application.context(), new Listener("127.0.0.1", 0, Set.of()));
+      server.started();
+      var made =
+          operations()
+              .access()
+              .create("bench", List.of(site.queue), List.of(Right.values()), "bench");
+      front = new Front(server.url(), made.token());
     }
-    new Interventions(application.node().ledger()).wakeRelays();
+    return front;
+  }
+
+  /** The jobs so far were counted at the end of their round, and are not read again. */
+  @Override
+  public void prepare(long from, int jobs) throws IOException {
+    seqBefore = site.db.number("select max(seq) from waybill.job");
+    doneBefore = from;
+    sender.prepare(from, jobs);
   }
 
   @Override
-  public void fill(long from, int jobs) {
-    store(from, jobs);
-    Patience.until(
-        "the relay",
-        () ->
-            site.db.column("select 1 from waybill.jobs where state = 'pending' limit 1").isEmpty());
+  public void submit(long from, int jobs) throws Exception {
+    sender.submit(from, jobs);
   }
 
   @Override
-  public void start() throws Exception {
+  public Results results() {
+    return Results.of(
+        site.db,
+        "select %s, max(finished_at) from waybill.jobs where state = 'done' and seq > ?"
+            .formatted(
+                writesNotes
+                    ? "least(? + count(result_text), (select count(*) from note))"
+                    : "? + count(result_text)"),
+        doneBefore,
+        seqBefore);
+  }
+
+  void start() throws Exception {
     application.context().getRouteController().startRoute(ROUTE);
   }
 
-  @Override
-  public void stop() throws Exception {
+  void stop() throws Exception {
     application.context().getRouteController().stopRoute(ROUTE);
   }
 
   @Override
-  public long finished() {
-    return site.db.number("select count(result_text) from waybill.jobs where state = 'done'")
-        - doneBefore;
+  public void close() throws Exception {
+    sender.close();
+    application.close();
+    if (server != null) {
+      server.close();
+    }
   }
 
-  @Override
-  public void close() {
-    application.close();
+  private boolean consuming() {
+    try {
+      var channel = site.amqp.createChannel();
+      long consumers = channel.consumerCount(site.queue);
+      channel.abort();
+      return consumers > 0;
+    } catch (IOException notYetDeclared) {
+      return false;
+    }
   }
 }

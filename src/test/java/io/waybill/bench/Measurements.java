@@ -1,0 +1,114 @@
+package io.waybill.bench;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** What {@code bin/bench} can measure, and which figures it sets beside which. */
+final class Measurements {
+  /** {@code number} is what follows the colon in {@code NAME:NUMBER}. */
+  interface Measurement {
+    List<Figure> run(Site site, OptionalInt number) throws Exception;
+  }
+
+  record Comparison(String ours, String beside) {}
+
+  private interface Maker {
+    Contestant make(Site site, OptionalInt threads, Runnable step) throws Exception;
+  }
+
+  static final Map<String, Measurement> ALL = new LinkedHashMap<>();
+
+  /** The members of a group take turns. Together the groups are {@code --all}. */
+  static final Map<String, List<String>> GROUPS = new LinkedHashMap<>();
+
+  static final List<Comparison> COMPARISONS =
+      List.of(
+          new Comparison("waybill", "bare-client"),
+          new Comparison("waybill", "db-scheduler"),
+          new Comparison("waybill", "jobrunr"),
+          new Comparison("waybill", "dbos"),
+          new Comparison("waybill", "camel"),
+          new Comparison("defaults", "camel:16"),
+          new Comparison("defaults-route", "camel:16"),
+          new Comparison("route-p50", "camel-p50"),
+          new Comparison("route-p50", "camel-confirm-only-p50"),
+          new Comparison("slow-jobs", "ideal"),
+          new Comparison("large-backlog", "small-backlog"),
+          new Comparison("console-open", "console-closed"),
+          new Comparison("1ms-delay", "no-delay"));
+
+  static {
+    endToEnd("bare-client", (site, n, step) -> new BareClient(site, step));
+    raised("waybill", Way.FILE);
+    endToEnd("db-scheduler", (site, n, step) -> new DbSchedulerPeer(site, n.orElse(32), step));
+    endToEnd("jobrunr", (site, n, step) -> new JobRunrPeer(site, n.orElse(64), step));
+    endToEnd("dbos", (site, n, step) -> new DbosPeer(site, n.orElse(32), step));
+    endToEnd("camel", (site, n, step) -> new CamelPeer(site, n.orElse(32), step));
+    group("headline", "bare-client waybill db-scheduler jobrunr dbos camel");
+
+    raised("route", Way.ROUTE);
+    raised("http", Way.HTTP);
+    raised("http-bulk", Way.HTTP_BULK);
+    raised("sql", Way.SQL);
+    raised("sql-bulk", Way.SQL_BULK);
+    raised("amqp", Way.AMQP);
+    raised("amqp-bulk", Way.AMQP_BULK);
+    endToEnd(
+        "on-commit",
+        (site, n, step) -> {
+          String options = WaybillWorker.raised(n.orElse(1000)) + "&" + WaybillWorker.ON_COMMIT;
+          return WaybillWorker.of(site, options, Way.FILE, step);
+        });
+    group("ways", "route http http-bulk sql sql-bulk amqp amqp-bulk on-commit");
+
+    atDefaults("defaults", Way.FILE);
+    atDefaults("defaults-route", Way.ROUTE);
+    group("untuned", "defaults defaults-route camel:16");
+
+    ALL.put("waybill-latency", (site, n) -> Latencies.waybill(site));
+    ALL.put("camel-latency", (site, n) -> Latencies.camel(site));
+    group("latency", "waybill-latency camel-latency");
+
+    ALL.put("history", (site, n) -> History.measure(site, n.orElse(100_000)));
+    group("histories", "history:100000 history:10000000");
+
+    ALL.put("costs", (site, n) -> Costs.perJob(site));
+    ALL.put("processes", (site, n) -> Costs.processes(site));
+    ALL.put("slow-jobs", (site, n) -> Conditions.slowJobs(site));
+    ALL.put("backlog", (site, n) -> Conditions.backlog(site, n.orElse(1_000_000)));
+    ALL.put("delay", (site, n) -> Conditions.distantDatabase(site));
+    ALL.put("large-payloads", (site, n) -> Conditions.largePayloads(site));
+    ALL.put("console", (site, n) -> Console.measure(site, n.orElse(1_000_000)));
+    ALL.put("long-run", (site, n) -> LongRun.measure(site, n.orElse(2)));
+    group("rest", "costs processes slow-jobs backlog delay large-payloads console long-run");
+  }
+
+  private Measurements() {}
+
+  private static void group(String name, String members) {
+    GROUPS.put(name, List.of(members.split(" ")));
+  }
+
+  private static void raised(String name, Way way) {
+    endToEnd(
+        name,
+        (site, n, step) -> WaybillWorker.of(site, WaybillWorker.raised(n.orElse(1000)), way, step));
+  }
+
+  private static void atDefaults(String name, Way way) {
+    endToEnd(name, (site, n, step) -> WaybillWorker.of(site, WaybillWorker.DEFAULTS, way, step));
+  }
+
+  private static void endToEnd(String name, Maker maker) {
+    ALL.put(
+        name,
+        (site, threads) -> {
+          Rounds rounds = new Rounds();
+          try (Contestant contestant = maker.make(site, threads, rounds::step)) {
+            return List.of(rounds.inTurns(name, site, contestant));
+          }
+        });
+  }
+}
