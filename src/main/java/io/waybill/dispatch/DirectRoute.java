@@ -50,6 +50,10 @@ final class DirectRoute {
     if (producer == null) {
       done.accept(new IllegalStateException("the route " + id + " is not running"));
     } else {
+      if (context.isStarting()) {
+        // A host's start-up listener may publish before Camel has started any route's input.
+        ServiceHelper.startService(context.getRoute(id).getConsumer());
+      }
       producer.process(exchange, sync -> done.accept(exchange.getException()));
     }
   }

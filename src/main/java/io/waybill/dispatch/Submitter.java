@@ -136,7 +136,7 @@ public final class Submitter {
         List<NewJob> jobs = batch.stream().map(Input::job).toList();
         answers =
             only
-                ? submissions.storeOnly(queue, jobs, sender.actor(), start)
+                ? submissions.storeOnly(transaction, queue, jobs, sender.actor(), start)
                 : submissions.store(queue, jobs, sender.actor(), start, Waiting.IN_TURN);
         for (int i = 0; i < batch.size(); i++) {
           Stored stored = check(queue, batch.get(i), answers.get(i));

@@ -1,5 +1,6 @@
 package io.waybill.bench;
 
+import com.rabbitmq.client.AMQP;
 import io.waybill.api.WaybillHeaders;
 import org.apache.camel.Endpoint;
 import org.apache.camel.ProducerTemplate;

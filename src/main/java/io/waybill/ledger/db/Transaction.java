@@ -3,6 +3,7 @@ package io.waybill.ledger.db;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,6 +73,24 @@ public final class Transaction implements AutoCloseable {
       };
     } catch (SQLException connectionLost) {
       return true;
+    }
+  }
+
+  /** Gives the way back to this point, which also forgives a statement that has failed since. */
+  public Runnable savepoint() {
+    try (Statement statement = connection.createStatement()) {
+      // After a savepoint the level can no longer be changed.
+      statement.execute(IndexedConnections.READ_COMMITTED);
+      Savepoint here = connection.setSavepoint();
+      return () -> {
+        try {
+          connection.rollback(here);
+        } catch (SQLException e) {
+          throw ledger.explain(e);
+        }
+      };
+    } catch (SQLException e) {
+      throw ledger.explain(e);
     }
   }
 

@@ -7,6 +7,7 @@ import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.SqlErrors;
+import io.waybill.ledger.db.Transaction;
 import io.waybill.ledger.jobs.Dispatches.Dispatch;
 import io.waybill.ledger.jobs.QueueLedger.Adoption;
 import io.waybill.runtime.ServerFailure;
@@ -23,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class Submissions {
   private static final Sql STORE = Sql.of(Submissions.class, "store");
   private static final Sql ADOPT = Sql.of(Submissions.class, "adopt");
-  private static final Sql SAVEPOINT = Sql.of(Submissions.class, "store-savepoint");
-  private static final Sql UNDO = Sql.of(Submissions.class, "store-undo");
 
   /** How a job that is due begins. */
   public enum Start {
@@ -79,11 +78,12 @@ public final class Submissions {
   /**
    * Stores a transaction's only batch. Such transactions run side by side unless they share ids.
    */
-  public List<Stored> storeOnly(String queue, List<NewJob> jobs, String actor, Start start) {
+  public List<Stored> storeOnly(
+      Transaction transaction, String queue, List<NewJob> jobs, String actor, Start start) {
     if (jobs.size() == 1) {
       return store(queue, jobs, actor, start, Waiting.FREELY);
     }
-    ledger.query(SAVEPOINT, new Parameters());
+    Runnable undo = transaction.savepoint();
     try {
       return store(queue, jobs, actor, start, Waiting.BRIEFLY);
     } catch (ServerFailure e) {
@@ -92,7 +92,7 @@ public final class Submissions {
       }
     }
     // Another submit holds one of the ids, and may be about to ask for one that this had taken.
-    ledger.query(UNDO, new Parameters());
+    undo.run();
     return store(queue, jobs, actor, start, Waiting.IN_TURN);
   }
 

@@ -1,1 +1,0 @@
-savepoint before_store
