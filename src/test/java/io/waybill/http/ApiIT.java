@@ -150,6 +150,28 @@ class ApiIT extends HttpRig {
   }
 
   @Test
+  void waitersOutlastADatabaseOutageAndEachHearsOfItsOwnJob() throws Exception {
+    Gates gates = new Gates();
+    start("concurrency=2", gates);
+    http.put(jobs + "/a", "1").expect(201);
+    http.put(jobs + "/b", "1").expect(201);
+    var a = http.send("GET", jobs + "/a?wait=2m", BodyPublishers.noBody());
+    var b = http.send("GET", jobs + "/b?wait=2m", BodyPublishers.noBody());
+    awaitWaiters(2);
+
+    try (Fault away = rig.sql.refuse()) {
+      Rig.eventually(() -> http.get("/observe/health/ready").expect(503));
+    }
+    Rig.eventually(() -> http.get("/observe/health/ready").expect(200));
+
+    gates.open("b");
+    assertThat(b.join().expect(200).text("/state")).isEqualTo("done");
+    awaitWaiters(1);
+    gates.open("a");
+    assertThat(a.join().expect(200).text("/state")).isEqualTo("done");
+  }
+
+  @Test
   void waitersHoldNoThreadOrConnectionAndAllHearOfTheResult() throws Exception {
     Gates gates = new Gates();
     start("", gates);
