@@ -28,21 +28,28 @@ public final class Heartbeat {
   private final Relay relay;
   private final Supplier<List<QueueReport>> reports;
   private final Consumer<Set<String>> onBeat;
+  private final Runnable onUpgrade;
+  private boolean leaving;
   private long nextBeatNanos = System.nanoTime();
   private Map<String, String> reportedTroubles = Map.of();
 
-  /** {@code onBeat} is told of each heartbeat that succeeds, with the queues that are paused. */
+  /**
+   * {@code onBeat} is told of each heartbeat that succeeds, with the queues that are paused. {@code
+   * onUpgrade} is told once, when a newer release waits for this worker to leave.
+   */
   public Heartbeat(
       Presence presence,
       LiveClaims claims,
       Relay relay,
       Supplier<List<QueueReport>> reports,
-      Consumer<Set<String>> onBeat) {
+      Consumer<Set<String>> onBeat,
+      Runnable onUpgrade) {
     this.presence = presence;
     this.claims = claims;
     this.relay = relay;
     this.reports = reports;
     this.onBeat = onBeat;
+    this.onUpgrade = onUpgrade;
   }
 
   public Duration runOnce() {
@@ -53,9 +60,14 @@ public final class Heartbeat {
     if (System.nanoTime() - nextBeatNanos >= 0 || !troubles.equals(reportedTroubles)) {
       long sent = System.nanoTime();
       long lapseNanos = presence.lapse().toNanos();
-      Set<String> paused = presence.beat(claims.snapshot(), queues);
-      claims.keptAliveUntil(sent + lapseNanos / 2);
-      onBeat.accept(paused);
+      Presence.Answer answer = presence.beat(claims.snapshot(), queues);
+      if (answer.upgradeWaits() && !leaving) {
+        leaving = true;
+        onUpgrade.run();
+      }
+      // A worker that is restarted while the upgrade waits must not begin another long job.
+      claims.keptAliveUntil(leaving ? sent : sent + lapseNanos / 2);
+      onBeat.accept(answer.paused());
       reportedTroubles = troubles;
       nextBeatNanos = System.nanoTime() + lapseNanos / BEATS_PER_LAPSE;
     }

@@ -1,6 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Broker;
+import io.waybill.consume.Drain;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.consume.WorkerParts;
 import io.waybill.dispatch.PublishRoute;
@@ -21,6 +22,7 @@ import io.waybill.maintenance.QueueAudit;
 import io.waybill.maintenance.Retention;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
+import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.Durations;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -32,9 +34,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Wires a process's consumers, relay and background services to its ledger and broker. */
 final class Worker {
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final Duration TIMEOUT_SWEEP = Duration.ofMillis(100);
 
   /** How long a route's submit waits out an outage before its caller is told. */
@@ -117,7 +122,8 @@ final class Worker {
             parts.claims(),
             relay,
             () -> consumers().stream().flatMap(each -> each.report().stream()).toList(),
-            paused -> consumers().forEach(each -> each.heard(paused)));
+            paused -> consumers().forEach(each -> each.heard(paused)),
+            () -> Threads.named("upgrade").newThread(this::makeWayForUpgrade).start());
     Loop beating = loop("heartbeat", heartbeat::runOnce);
     Loop counting = loop("counts", activity::runOnce);
     Loop timeouts = new Loop("timeouts", new Outage("timeouts"), this::enforceTimeouts);
@@ -160,6 +166,15 @@ final class Worker {
     beginStop();
     consumers().forEach(QueueConsumer::stop);
     lastStops.forEach(Runnable::run);
+  }
+
+  /** With no grace: a job that was cut short would be paid for twice, and the upgrade can wait. */
+  private void makeWayForUpgrade() {
+    LOG.warn("A newer release waits to upgrade the ledger, so no new jobs start here");
+    beginStop();
+    new Drain(null).await(consumers(), ledger);
+    lastStops.forEach(Runnable::run);
+    ledger.halt().because("a newer release is making the ledger incompatible with it; upgrade it");
   }
 
   private Duration relayOnce() {

@@ -25,7 +25,7 @@ final class LedgerFaults {
 
   private LedgerFaults() {}
 
-  /** The pools keep the connections that they have, so a claim would still go through. */
+  /** The pools keep the connections that they have, so the heartbeats go through them. */
   static void heartbeatRefused(Episode episode) throws Exception {
     Rig rig = episode.rig;
     // The pools must have grown to the load by then.
@@ -37,10 +37,13 @@ final class LedgerFaults {
       episode.sleep(episode.pace.seconds(15, 6));
       Instant lapsed = Instant.now();
       episode.sleep(episode.pace.seconds(30, 3));
-      episode.expectNone("started_at > ?", Timestamp.from(lapsed));
+      episode.expect(
+          !episode.observer.where("started_at > ?", Timestamp.from(lapsed)).isEmpty(),
+          "no job started while the heartbeats were refused");
     }
     episode.healed();
     WorkerFaults.awaitEveryWorker(episode);
+    episode.expectNone("interruptions > 0");
   }
 
   /** Only the result of the job's first call is slow to store, so its second attempt succeeds. */

@@ -84,11 +84,9 @@ public final class Checkup {
               .formatted(facts.role(), Objects.requireNonNullElse(facts.barred(), "the schema")));
       return;
     }
-    Schema schema = new Schema(ledger);
-    int version = schema.version();
+    int version = new Schema(ledger).version();
     String behind = version == 0 ? "there is none yet" : "it is from an older release";
     if (version >= Schema.VERSION) {
-      schema.verify();
       add("ledger", Verdict.OK, "version " + version + ", with every right");
       queues = new Queues(ledger).all();
       queues.forEach(queue -> workers(queue, new QueueStats(ledger).workers(queue.name())));

@@ -1,8 +1,9 @@
--- Names the worker's claims for one more lapse, and answers with the queues that are paused.
+-- Names the worker's claims for one more lapse, and answers with the queues that are paused,
+-- and with the last incompatible migration that is applied, and that a newer release waits to apply.
 with beat as (
   insert into waybill.worker as w
-    (id, name, seen_at, alive_until, steady_since, claims, queues, waiting, troubles)
-  values (:?worker, :?name, now(), now() + :?lapse * interval '1 millisecond', now(),
+    (id, name, version, seen_at, alive_until, steady_since, claims, queues, waiting, troubles)
+  values (:?worker, :?name, :?version, now(), now() + :?lapse * interval '1 millisecond', now(),
           :?claims::bigint[], :?queues::text[], :?waiting::bigint[], :?troubles::text[])
   on conflict (id) do update
   set seen_at = now(), alive_until = excluded.alive_until, claims = excluded.claims,
@@ -10,4 +11,9 @@ with beat as (
       steady_since = case when w.seen_at < now() - :?lapse / 2 * interval '1 millisecond'
                           then now() else w.steady_since end
 )
-select name from waybill.queue where paused_at is not null
+select (select coalesce(max(version::int), 0) from waybill.migration
+        where success and description like '%incompatible%') as applied,
+       (select coalesce(max(version), 0) from waybill.upgrade where wanted_until > now()) as wanted,
+       q.name as paused
+from (select) as one
+left join waybill.queue q on q.paused_at is not null

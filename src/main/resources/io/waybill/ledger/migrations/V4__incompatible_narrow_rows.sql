@@ -1,6 +1,10 @@
 -- Splits a job into what never changes, a narrow row while it is unfinished, and its end.
 -- The views and functions are in the repeatable migrations, which follow in the same transaction.
 
+-- All at the start. A lock that came after the copy could end it in a deadlock with a reader.
+lock table waybill.queue, waybill.jobs, waybill.calls, waybill.job, waybill.payload, waybill.receipt,
+  waybill.event, waybill.worker;
+
 -- Users' grants and views hang on these, so they are emptied rather than dropped.
 do $$
 declare
@@ -167,6 +171,18 @@ alter table waybill.queue
   -- The end of that back-off, or of the lease of the one relay that is trying the queue again.
   add column dispatch_at timestamptz not null default '-infinity';
 
+-- The schema version that a worker knows. One of version 3 names none, so if it wakes up after this
+-- it has no heartbeat, and holds no deliveries.
+alter table waybill.worker add column version integer not null default 3;
+alter table waybill.worker alter version drop default;
+
+-- An incompatible migration that waits for older workers, which stop when they see it. The request
+-- is renewed while it waits, so it ends soon after a migrator is killed.
+create table waybill.upgrade (
+  version      integer primary key,
+  wanted_until timestamptz not null
+);
+
 insert into waybill.job
 select j.seq, j.created_at, j.size, j.fresh_id, j.queue, j.id, j.digest, j.value_digest,
        j.submitted_by, j.headers, p.body
@@ -218,11 +234,12 @@ declare
   name text;
   given record;
 begin
-  foreach name in array '{job,live,finished,progress,lease,receipt_batch,finished_count}'::text[] loop
+  foreach name in array '{job,live,finished,progress,lease,receipt_batch,finished_count,upgrade}'::text[] loop
     execute format('alter table waybill.%I owner to %s', name, old.relowner::regrole);
     for given in select * from aclexplode(old.relacl) where grantee <> old.relowner loop
-      execute format('grant %s on waybill.%I to %s', given.privilege_type, name,
-        case given.grantee when 0 then 'public' else given.grantee::regrole::text end);
+      execute format('grant %s on waybill.%I to %s %s', given.privilege_type, name,
+        case given.grantee when 0 then 'public' else given.grantee::regrole::text end,
+        case when given.is_grantable then 'with grant option' end);
     end loop;
   end loop;
   -- Up to this job, waybill.submit stored JSON text whatever the queue's format.

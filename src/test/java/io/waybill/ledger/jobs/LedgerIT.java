@@ -68,7 +68,7 @@ class LedgerIT {
   @Test
   void ledgerOfANewerReleaseIsRefused() {
     prepare();
-    db.execute("update waybill.migration set version = '99' where version = '1'");
+    db.execute("update waybill.migration set version = '99' where version = '4'");
 
     assertThatThrownBy(new Schema(ledger)::migrate).hasMessageContaining("has version 99");
   }
