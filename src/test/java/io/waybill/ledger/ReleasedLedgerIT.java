@@ -29,7 +29,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -53,6 +52,7 @@ class ReleasedLedgerIT {
     for (String role : List.of(workerRole, appRole)) {
       rig.db.admin().execute("create role %1$s login password '%1$s'".formatted(role));
     }
+    rig.closeLater(this::dropRoles);
     try (Connection connection = rig.db.connect();
         Statement statement = connection.createStatement()) {
       statement.execute(recorded("version-3.sql"));
@@ -60,8 +60,7 @@ class ReleasedLedgerIT {
     rig.db.execute("update waybill.worker set alive_until = seen_at");
   }
 
-  @AfterEach
-  void dropRoles() {
+  private void dropRoles() {
     rig.db.execute("drop schema waybill, public cascade");
     rig.db.admin().execute("drop role " + workerRole + ", " + appRole);
   }
@@ -141,6 +140,21 @@ class ReleasedLedgerIT {
   }
 
   @Test
+  void releasedWorkerThatWakesAfterTheMigrationKeepsNoClaimAlive() {
+    new Cli(rig).run("migrate").orFail();
+
+    String itsHeartbeat =
+        """
+        insert into waybill.worker
+          (id, name, seen_at, alive_until, steady_since, claims, queues, waiting, troubles)
+        select id, name, now(), 'infinity', now(), claims, queues, waiting, troubles
+        from waybill.worker
+        on conflict (id) do update set alive_until = excluded.alive_until
+        """;
+    assertThatThrownBy(() -> rig.db.execute(itsHeartbeat)).hasMessageContaining("version");
+  }
+
+  @Test
   void killedMigrationLeavesTheOldLedgerAsItWas() throws SQLException {
     List<String> before = everything();
 
@@ -180,7 +194,7 @@ class ReleasedLedgerIT {
     rig.db.execute("delete from waybill.worker");
 
     migrate.join().orFail();
-    eventually(() -> assertThat(cli.run("status", rig.queue).code()).isZero());
+    eventually(() -> assertThat(cli.run("status").out()).contains(rig.queue));
     rig.submit("a", "1");
     rig.awaitState("a", "done");
   }

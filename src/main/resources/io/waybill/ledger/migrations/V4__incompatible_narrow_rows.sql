@@ -172,7 +172,7 @@ alter table waybill.queue
   add column dispatch_at timestamptz not null default '-infinity';
 
 -- The schema version that a worker knows. One of version 3 names none, so if it wakes up after this
--- it has no heartbeat, and holds no deliveries.
+-- its heartbeat fails, and cannot keep alive the claims that it can no longer commit.
 alter table waybill.worker add column version integer not null default 3;
 alter table waybill.worker alter version drop default;
 
