@@ -107,7 +107,11 @@ public final class Bench {
         print(name, figure);
       }
     }
-    COMPARISONS.forEach(pair -> printRatio(pair.ours(), pair.beside(), medians));
+    for (Measurements.Comparison pair : COMPARISONS) {
+      for (String ours : takesOf(pair.ours(), medians)) {
+        takesOf(pair.beside(), medians).forEach(beside -> printRatio(ours, beside, medians));
+      }
+    }
     // A figure that was taken at several numbers is set beside the first of them.
     Map<String, String> firsts = new HashMap<>();
     for (String name : medians.keySet()) {
@@ -120,10 +124,13 @@ public final class Bench {
   }
 
   private static void printRatio(String ours, String beside, Map<String, Double> medians) {
-    if (medians.containsKey(ours) && medians.containsKey(beside)) {
-      double ratio = medians.get(ours) / medians.get(beside);
-      print(ours + " / " + beside, String.format(Locale.ROOT, "%.2f", ratio));
-    }
+    double ratio = medians.get(ours) / medians.get(beside);
+    print(ours + " / " + beside, String.format(Locale.ROOT, "%.2f", ratio));
+  }
+
+  /** The figures of that name, at whatever number. */
+  private static List<String> takesOf(String name, Map<String, Double> medians) {
+    return medians.keySet().stream().filter(each -> plain(each).equals(name)).toList();
   }
 
   private static void print(String name, Object value) {

@@ -10,8 +10,9 @@ record Figure(String name, String unit, double median, double low, double high) 
 
   static Figure of(String name, String unit, List<Double> rounds) {
     List<Double> sorted = rounds.stream().sorted().toList();
-    return new Figure(
-        name, unit, sorted.get(sorted.size() / 2), sorted.get(0), sorted.get(sorted.size() - 1));
+    int size = sorted.size();
+    double median = (sorted.get((size - 1) / 2) + sorted.get(size / 2)) / 2;
+    return new Figure(name, unit, median, sorted.get(0), sorted.get(size - 1));
   }
 
   static Figure of(String name, String unit, double value) {

@@ -50,6 +50,8 @@ final class History {
     Turn.await(site);
     List<Figure> figures = new ArrayList<>(idleWorker(site));
     figures.add(Commands.time(site, "status-command", "status"));
+    // Or the worker below would add to PostgreSQL's time while another history's is measured.
+    Turn.await(site);
     Rounds rounds = new Rounds();
     try (var worker = WaybillWorker.of(site, WaybillWorker.raised(), Way.FILE, rounds::step)) {
       Operations operations = worker.operations();
