@@ -222,6 +222,10 @@ alter table waybill.finished add primary key (seq);
 -- can use only this index, where the planner might walk the whole key in search of one dead job.
 create index finished_state on waybill.finished (queue, state, (pruned_at is not null), (seq + 0));
 
+-- A range index is read whole until a vacuum has summed it up.
+drop index waybill.call_started;
+create index call_started on waybill.call (started_at);
+
 -- So that the end of a long timeline is read without its start.
 drop index waybill.receipt_job, waybill.event_job;
 create index receipt_job on waybill.receipt (job, at);
