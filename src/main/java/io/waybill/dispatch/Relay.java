@@ -5,7 +5,6 @@ import io.waybill.broker.publish.Publication;
 import io.waybill.job.PublishOutcome;
 import io.waybill.ledger.db.JdbcSteps;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.SqlErrors;
 import io.waybill.ledger.jobs.Dispatches;
 import io.waybill.ledger.jobs.Dispatches.Dispatch;
@@ -31,6 +30,7 @@ import java.util.function.BiConsumer;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.support.DefaultExchange;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -109,8 +109,6 @@ public final class Relay {
             definition
                 // Jobs that were leased as they were stored are in hand already.
                 .filter(exchange -> pass(exchange).leased.isEmpty())
-                .setBody()
-                .constant(Dispatches.LEASE.text())
                 .to(JdbcSteps.ENDPOINT)
                 .process(
                     exchange -> pass(exchange).leased = Dispatches.leased(JdbcSteps.rows(exchange)))
@@ -139,37 +137,44 @@ public final class Relay {
    * Call it outside any transaction.
    */
   public Sent dispatch(String queue, long[] seqs, Progress progress) {
-    Sent sent = new Sent();
+    return dispatch(queue, List.of(), seqs, progress);
+  }
+
+  /** The same, after the batches that the caller stored at these times. */
+  Sent dispatch(String queue, List<Long> batches, long[] seqs, Progress progress) {
+    Sent sent = new Sent(progress);
     Deque<Pass> out = new ArrayDeque<>();
     try {
+      for (int i = 0; i < batches.size() && sent.trouble() == null; i++) {
+        startOwn(queue, Dispatches.batch(queue, batches.get(i)), out, sent);
+      }
       for (int next = 0; next < seqs.length && sent.trouble() == null; ) {
-        checkReady();
         List<Long> offered =
             Arrays.stream(seqs, next, Math.min(seqs.length, next + Dispatches.BATCH))
                 .boxed()
                 .toList();
-        Pass pass = start(new Pass(queue, List.of()), Dispatches.own(queue, offered));
-        out.add(pass);
+        Pass pass = startOwn(queue, Dispatches.own(queue, offered), out, sent);
         // A lease of large payloads takes only the first of those that it is offered.
-        boolean cutShort = pass.bytes() >= Dispatches.BATCH_BYTES;
         next +=
-            cutShort
-                ? 1
-                    + pass.leased.stream()
-                        .mapToInt(job -> offered.indexOf(job.seq()))
-                        .max()
-                        .orElse(0)
-                : offered.size();
-        while (out.size() >= (cutShort ? 1 : PASSES_OUT)) {
-          sent.await(out.remove().ended);
-        }
-        progress.reached("dispatched", next);
+            pass.bytes() < Dispatches.BATCH_BYTES
+                ? offered.size()
+                : 1 + offered.indexOf(pass.leased.get(pass.leased.size() - 1).seq());
       }
     } catch (ServerFailure e) {
       sent.failed(e);
     }
     out.forEach(pass -> sent.await(pass.ended));
     return sent;
+  }
+
+  private Pass startOwn(String queue, Dispatches.Lease lease, Deque<Pass> out, Sent sent) {
+    checkReady();
+    Pass pass = start(new Pass(queue, List.of()), lease);
+    out.add(pass);
+    while (out.size() >= (pass.bytes() < Dispatches.BATCH_BYTES ? PASSES_OUT : 1)) {
+      sent.await(out.remove().ended);
+    }
+    return pass;
   }
 
   /** Fails if the broker is away or blocks publishers. Nothing is leased then. */
@@ -182,7 +187,7 @@ public final class Relay {
 
   /** Publishes the jobs of a lease that the caller has taken, and records their outcomes. */
   CompletableFuture<List<Published>> send(String queue, List<Dispatch> leased) {
-    return start(new Pass(queue, leased), new Parameters()).ended;
+    return start(new Pass(queue, leased), null).ended;
   }
 
   /**
@@ -206,15 +211,22 @@ public final class Relay {
       } else if (background.stream().filter(pass -> pass.queue.equals(due.queue())).count()
               < PASSES_OUT
           && canPublish()) {
-        rests.add(startInBackground(due.queue()));
+        rests.add(startInBackground(due));
       }
     }
     return Collections.min(rests);
   }
 
-  private Duration startInBackground(String queue) {
+  private Duration startInBackground(Due due) {
+    String queue = due.queue();
     boolean small = background.stream().mapToLong(Pass::bytes).sum() >= BYTES_OUT;
-    Pass pass = start(new Pass(queue, List.of()), Dispatches.due(queue, small));
+    if (small && due.batch()) {
+      return OTHERS_AT_WORK;
+    }
+    Pass pass =
+        start(
+            new Pass(queue, List.of()),
+            due.batch() ? Dispatches.batch(queue, 0) : Dispatches.due(queue, small));
     background.add(pass);
     if (!pass.leased.isEmpty()) {
       var unused = pass.ended.whenComplete((published, failure) -> wake());
@@ -242,10 +254,13 @@ public final class Relay {
   }
 
   /** Leases on the calling thread, and leaves the confirms and the outcomes to others. */
-  private Pass start(Pass pass, Parameters lease) {
+  private Pass start(Pass pass, Dispatches.@Nullable Lease lease) {
     Exchange exchange = new DefaultExchange(context);
     exchange.setProperty(PASS, pass);
-    JdbcSteps.bind(exchange, lease);
+    if (lease != null) {
+      exchange.getMessage().setBody(lease.sql().text());
+      JdbcSteps.bind(exchange, lease.parameters());
+    }
     route.send(
         exchange,
         failure -> {

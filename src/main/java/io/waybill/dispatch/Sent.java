@@ -5,6 +5,7 @@ import io.waybill.job.PublishOutcome;
 import io.waybill.ledger.jobs.Dispatches.Published;
 import io.waybill.ledger.jobs.Submissions;
 import io.waybill.runtime.Blocking;
+import io.waybill.runtime.Progress;
 import io.waybill.runtime.ServerFailure;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** What came of one caller's own publishes. A worker's relay may have made others. */
 public final class Sent {
   private final Map<String, Long> outcomes = new LinkedHashMap<>();
+  private final Progress progress;
   private @Nullable String trouble;
   private @Nullable PublishOutcome last;
 
-  Sent() {
+  Sent(Progress progress) {
+    this.progress = progress;
     List.of("confirmed", "returned", "nacked", "unknown").forEach(word -> outcomes.put(word, 0L));
   }
 
@@ -42,6 +45,7 @@ public final class Sent {
   void await(CompletableFuture<List<Published>> pass) {
     try {
       add(Blocking.join(pass));
+      progress.reached("dispatched", outcomes.values().stream().mapToLong(count -> count).sum());
     } catch (ServerFailure e) {
       failed(e);
     }

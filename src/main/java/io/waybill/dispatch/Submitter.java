@@ -120,7 +120,8 @@ public final class Submitter {
   public Many submit(String queue, Sender sender, Iterator<Input> inputs, Progress progress) {
     List<Input> batch = nextBatch(inputs);
     boolean only = !inputs.hasNext();
-    Start start = only && brokerTrouble() == null ? Start.LEASED : Start.PENDING;
+    Start start = brokerTrouble() != null ? Start.PENDING : only ? Start.LEASED : Start.BATCHED;
+    List<Long> batches = new ArrayList<>();
     LongStream.Builder all = LongStream.builder();
     LongStream.Builder due = LongStream.builder();
     List<Stored> answers = List.of();
@@ -146,6 +147,9 @@ public final class Submitter {
             due.add(stored.seq());
           }
         }
+        if (!only) {
+          leases(answers).limit(1).forEach(first -> batches.add(first.leasedAtMicros()));
+        }
         read += jobs.size();
         lastId = jobs.get(jobs.size() - 1).id();
         progress.reached("read", read);
@@ -153,15 +157,15 @@ public final class Submitter {
       }
       transaction.commit();
     }
-    CompletableFuture<List<Published>> leased = send(queue, answers);
-    Sent sent = dispatch(queue, due.build().toArray(), progress);
+    CompletableFuture<List<Published>> leased = send(queue, only ? answers : List.of());
+    Sent sent = relay.get().dispatch(queue, batches, due.build().toArray(), progress);
     sent.await(leased);
     return new Many(read - known, known, lastId, all.build(), sent);
   }
 
   /** Publishes jobs that are stored already, as after a replay. */
   public Sent dispatch(String queue, long[] seqs, Progress progress) {
-    return seqs.length == 0 ? new Sent() : relay.get().dispatch(queue, seqs, progress);
+    return seqs.length == 0 ? new Sent(Progress.NONE) : relay.get().dispatch(queue, seqs, progress);
   }
 
   private GroupCommit<NewJob, Optional<Storing>> group(Lane lane) {
@@ -203,7 +207,7 @@ public final class Submitter {
 
   private Sent publish(String queue, Storing storing) {
     Stored stored = storing.stored();
-    Sent sent = new Sent();
+    Sent sent = new Sent(Progress.NONE);
     if (stored.lease() != null) {
       sent.await(
           storing
@@ -222,9 +226,12 @@ public final class Submitter {
   }
 
   private CompletableFuture<List<Published>> send(String queue, List<Stored> answers) {
-    List<Dispatches.Dispatch> leased =
-        answers.stream().flatMap(stored -> Stream.ofNullable(stored.lease())).toList();
+    List<Dispatches.Dispatch> leased = leases(answers).toList();
     return leased.isEmpty() ? completedFuture(List.of()) : relay.get().send(queue, leased);
+  }
+
+  private static Stream<Dispatches.Dispatch> leases(List<Stored> answers) {
+    return answers.stream().flatMap(stored -> Stream.ofNullable(stored.lease()));
   }
 
   private @Nullable ServerFailure brokerTrouble() {

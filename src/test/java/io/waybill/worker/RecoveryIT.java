@@ -162,9 +162,7 @@ class RecoveryIT {
               Submissions.Start.LEASED,
               Submissions.Waiting.FREELY);
     }
-    for (String table : List.of("live", "lease")) {
-      rig.db.execute("update waybill." + table + " set leased_at = leased_at - interval '18s'");
-    }
+    rig.db.execute("update waybill.lease set until = now() + interval '2s'");
 
     rig.worker("", step.open("a"));
 

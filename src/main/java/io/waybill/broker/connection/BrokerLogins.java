@@ -2,7 +2,6 @@ package io.waybill.broker.connection;
 
 import com.rabbitmq.client.AddressResolver;
 import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.ConnectionFactory;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;
@@ -11,7 +10,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 
 /** Makes connections, and refuses a broker that no waiting would make usable. */
-final class BrokerLogins extends ConnectionFactory {
+final class BrokerLogins extends BurstingFactory {
   /** Before 3.10, a quorum queue has no expiry, and can lose what it dead-letters. */
   private static final Pattern TOO_OLD = Pattern.compile("([12]|3\\.\\d)\\..*");
 

@@ -7,6 +7,7 @@ import io.waybill.broker.connection.Headers;
 import io.waybill.job.Envelope;
 import io.waybill.job.Receipt;
 import io.waybill.job.Receipt.Settlement;
+import io.waybill.runtime.Burst;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -98,8 +99,10 @@ public final class Delivery {
   private boolean send(Settlement how) {
     try {
       switch (how) {
-        case ACK -> channel.basicAck(tag, /* multiple= */ false);
-        case NACK -> channel.basicNack(tag, /* multiple= */ false, /* requeue= */ false);
+        case ACK -> Burst.unhurried(() -> channel.basicAck(tag, /* multiple= */ false));
+        case NACK ->
+            Burst.unhurried(
+                () -> channel.basicNack(tag, /* multiple= */ false, /* requeue= */ false));
       }
       return true;
     } catch (IOException | ShutdownSignalException channelGone) {

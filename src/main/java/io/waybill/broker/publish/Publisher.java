@@ -6,17 +6,21 @@ import io.waybill.broker.connection.BrokerUrl;
 import io.waybill.broker.connection.Channels;
 import io.waybill.broker.connection.Link;
 import io.waybill.broker.connection.Topology;
+import io.waybill.runtime.Burst;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -41,6 +45,8 @@ public final class Publisher {
   // that is too large, closes its channel on all who share it.
   private final Map<List<String>, ConfirmChannel> channels = new ConcurrentHashMap<>();
   private final Set<Publication> queued = ConcurrentHashMap.newKeySet();
+  private final Queue<Runnable> sends = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean summoned = new AtomicBoolean();
   private volatile @Nullable String blocked;
   private volatile boolean sending;
 
@@ -65,15 +71,19 @@ public final class Publisher {
       publication.unknown(reason);
       return;
     }
+    sends.add(
+        () -> {
+          if (!publication.answer().isDone()) {
+            send.run();
+          }
+          queued.remove(publication);
+        });
     try {
-      sender.execute(
-          () -> {
-            if (!publication.answer().isDone()) {
-              send.run();
-            }
-            queued.remove(publication);
-          });
+      if (summoned.compareAndSet(false, true)) {
+        sender.execute(this::sendAll);
+      }
     } catch (RejectedExecutionException stopped) {
+      summoned.set(false);
       publication.unknown("Waybill has stopped");
     }
   }
@@ -113,6 +123,21 @@ public final class Publisher {
       link.cut();
     }
     link.close();
+  }
+
+  private void sendAll() {
+    summoned.set(false);
+    sending = true;
+    try {
+      Burst.run(
+          () -> {
+            for (Runnable next = sends.poll(); next != null; next = sends.poll()) {
+              next.run();
+            }
+          });
+    } finally {
+      sending = false;
+    }
   }
 
   private void checkUnblocked() {
@@ -158,11 +183,11 @@ public final class Publisher {
     public void send(String exchange, String key, Message message, @Nullable CorrelationData none) {
       checkUnblocked();
       ConfirmChannel confirms = null;
-      sending = true;
       try {
         confirms = channelFor(exchange, key);
         confirms.expect(((Publication.Outgoing) message).publication());
-        sendToRabbit(confirms.channel(), exchange, key, /* mandatory= */ true, message);
+        Channel channel = confirms.channel();
+        Burst.unhurried(() -> sendToRabbit(channel, exchange, key, /* mandatory= */ true, message));
       } catch (IOException | RuntimeException e) {
         // The client has counted a publish that the broker never saw: later confirms would
         // mismatch.
@@ -171,8 +196,6 @@ public final class Publisher {
           Channels.close(confirms.channel());
         }
         throw link.explain(e);
-      } finally {
-        sending = false;
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.waybill.ledger.db;
 
+import io.waybill.runtime.Burst;
 import io.waybill.runtime.ServerFailure;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -129,9 +130,12 @@ public final class GroupCommit<I, O> {
       }
       return;
     }
-    for (int i = 0; i < group.size(); i++) {
-      group.get(i).answer().complete(answers.get(i));
-    }
+    Burst.run(
+        () -> {
+          for (int i = 0; i < group.size(); i++) {
+            group.get(i).answer().complete(answers.get(i));
+          }
+        });
   }
 
   private static boolean mayBeOneItem(Throwable failure) {

@@ -11,11 +11,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The relay's statements. Its route runs {@link #LEASE} and {@link #OUTCOMES} as {@code jdbc}
+ * The relay's statements. Its route runs a {@link Lease} and {@link #OUTCOMES} as {@code jdbc}
  * steps, with the parameters made here.
  */
 public final class Dispatches {
-  public static final Sql LEASE = Sql.of(Dispatches.class, "lease");
+  private static final Sql TAKE = Sql.of(Dispatches.class, "take-lease");
+  private static final Sql LEASE = Sql.of(Dispatches.class, "lease");
   public static final Sql OUTCOMES = Sql.of(Dispatches.class, "outcomes");
   private static final Sql NEXT_DUE = Sql.of(Dispatches.class, "next-due");
 
@@ -34,14 +35,20 @@ public final class Dispatches {
       long seq,
       int number,
       long leasedAtMicros,
+      long sentAtMicros,
       @Nullable Duration ttl,
       byte[] payload) {}
 
   /** A dispatch and its outcome. The channel is empty, and the tag 0, if it reached none. */
   public record Published(Dispatch dispatch, String channel, long tag, PublishOutcome outcome) {}
 
-  /** How long until a queue next has a job to lease; zero or less if it has one now. */
-  public record Due(String queue, Duration in) {}
+  /**
+   * How long until a queue next has a job to lease or a {@code batch} to take; at most 0 for now.
+   */
+  public record Due(String queue, boolean batch, Duration in) {}
+
+  /** A statement that gives jobs to publish, and its parameters. */
+  public record Lease(Sql sql, Parameters parameters) {}
 
   private final Ledger ledger;
 
@@ -50,16 +57,23 @@ public final class Dispatches {
   }
 
   /** Leases what is due in a queue that is not backing off; if {@code small}, 256 KiB at most. */
-  public static Parameters due(String queue, boolean small) {
-    return own(queue, List.of()).with("small", small);
+  public static Lease due(String queue, boolean small) {
+    return new Lease(LEASE, own(queue, List.of()).parameters().with("small", small));
   }
 
   /** Leases those of {@code seqs} that are pending and due. */
-  public static Parameters own(String queue, List<Long> seqs) {
-    return new Parameters()
-        .with("queue", queue)
-        .numbers("seqs", seqs, seq -> seq)
-        .with("small", false);
+  public static Lease own(String queue, List<Long> seqs) {
+    return new Lease(
+        LEASE,
+        new Parameters()
+            .with("queue", queue)
+            .numbers("seqs", seqs, seq -> seq)
+            .with("small", false));
+  }
+
+  /** Takes the batch that was stored at {@code leasedAtMicros}, or with 0 the oldest. */
+  public static Lease batch(String queue, long leasedAtMicros) {
+    return new Lease(TAKE, new Parameters().with("queue", queue).with("leasedAt", leasedAtMicros));
   }
 
   public static List<Dispatch> leased(List<Row> rows) {
@@ -71,6 +85,7 @@ public final class Dispatches {
                     row.number("seq"),
                     row.integer("dispatch"),
                     row.number("leased_at"),
+                    row.number("sent_at"),
                     row.has("ttl") ? Duration.ofMillis(Math.max(0, row.number("ttl"))) : null,
                     row.bytes("payload")))
         .toList();
@@ -81,6 +96,7 @@ public final class Dispatches {
     return new Parameters()
         .with("queue", queue)
         .with("leasedAt", all.get(0).dispatch().leasedAtMicros())
+        .with("sentAt", all.get(0).dispatch().sentAtMicros())
         .numbers("seqs", all, published -> published.dispatch().seq())
         .numbers("dispatches", all, published -> published.dispatch().number())
         .texts("channels", all, Published::channel)
@@ -110,7 +126,10 @@ public final class Dispatches {
   /** The queues that have pending jobs, the soonest first. */
   public List<Due> nextDue() {
     return ledger.run(NEXT_DUE, new Parameters()).stream()
-        .map(row -> new Due(row.text("queue"), Duration.ofMillis(row.number("millis"))))
+        .map(
+            row ->
+                new Due(
+                    row.text("queue"), row.flag("batch"), Duration.ofMillis(row.number("millis"))))
         .toList();
   }
 }

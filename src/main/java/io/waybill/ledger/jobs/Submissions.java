@@ -31,6 +31,8 @@ public final class Submissions {
     PENDING,
     /** For the caller to publish. */
     LEASED,
+    /** For whoever takes the batch, the caller or a relay. */
+    BATCHED,
     /** The caller holds its message. */
     QUEUED
   }
@@ -58,7 +60,7 @@ public final class Submissions {
    * The job that now has the submitted id, by its number in the ledger.
    *
    * @param due it is pending, and its time has come by the database's clock
-   * @param lease its first dispatch, if it was stored as {@link Start#LEASED}
+   * @param lease its first dispatch, if it was stored as leased or batched
    */
   public record Stored(
       long seq, Novelty novelty, JobState state, boolean due, @Nullable Dispatch lease) {}
@@ -164,7 +166,14 @@ public final class Submissions {
     long seq = row.number("seq");
     Dispatch lease =
         row.has("leased_at")
-            ? new Dispatch(job.id(), seq, 1, row.number("leased_at"), job.ttl(), job.payload())
+            ? new Dispatch(
+                job.id(),
+                seq,
+                1,
+                row.number("leased_at"),
+                row.number("leased_at"),
+                job.ttl(),
+                job.payload())
             : null;
     return new Stored(seq, Novelty.NEW, JobState.PENDING, !row.flag("scheduled"), lease);
   }

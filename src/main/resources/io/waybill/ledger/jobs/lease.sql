@@ -26,7 +26,7 @@ with turn as materialized (
   select d.seq, j.size, coalesce(d.expires_at <= now(), false) as expired,
          sum(j.size) filter (where j.size <= 16 * 1024 * 1024) over (rows unbounded preceding) as bytes
   from (select * from any_due union all select * from own) d
-  join waybill.job j on j.seq = any (array[d.seq])
+  cross join lateral (select size from waybill.job where seq = d.seq offset 0) j
 ), unfit as materialized (
   select waybill.expire(array(select seq from due where expired), false) as seq
   union all
@@ -42,13 +42,14 @@ with turn as materialized (
     and case when :?small then d.bytes <= 256 * 1024 else d.bytes - d.size < 8 * 1024 * 1024 end
   returning l.seq, l.dispatch, l.expires_at
 ), recorded as (
-  insert into waybill.lease select now(), :?queue where exists (select from leased)
-  on conflict do nothing
+  insert into waybill.lease
+  select now(), now() + interval '20 seconds', :?queue where exists (select from leased)
 ), taken as (
   update waybill.queue set dispatch_at = now() + interval '20 seconds'
   where name = :?queue and exists (select from turn) and exists (select from leased)
 )
 select l.seq, j.id, l.dispatch, (extract(epoch from now()) * 1000000)::bigint as leased_at,
+       (extract(epoch from now()) * 1000000)::bigint as sent_at,
        ceil(extract(epoch from l.expires_at - now()) * 1000)::bigint as ttl, j.payload
 from leased l
-join waybill.job j on j.seq = any (array[l.seq])
+cross join lateral (select id, payload from waybill.job where seq = l.seq offset 0) j

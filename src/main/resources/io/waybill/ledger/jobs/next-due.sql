@@ -1,5 +1,6 @@
--- For each queue with pending jobs, how long until a relay may lease one; the longest due first.
-select q.name as queue,
+-- For each queue with pending jobs, how long until a relay may lease one, and whether a stored batch
+-- is there to take; the longest due first.
+select q.name as queue, false as batch,
        ceil(extract(epoch from greatest(l.dispatch_at, q.dispatch_at) - now()) * 1000)::bigint as millis
 from waybill.queue q
 cross join lateral (
@@ -8,4 +9,11 @@ cross join lateral (
   order by dispatch_at, seq
   limit 1
 ) l
+union all
+select q.name, true, least(0, extract(epoch from b.leased_at - now()) * 1000)::bigint
+from waybill.queue q
+cross join lateral (
+  select leased_at from waybill.lease where queue = q.name and until is null order by leased_at limit 1
+) b
+where q.batch = 1000
 order by millis

@@ -3,7 +3,8 @@
 -- which backs off. It waits for no job's lock: whoever holds the row is claiming or cancelling the
 -- job, and should that come to nothing, the lease ends.
 with lease as (
-  select timestamptz 'epoch' + :?leasedAt * interval '1 microsecond' as at
+  select timestamptz 'epoch' + :?leasedAt * interval '1 microsecond' as key,
+         timestamptz 'epoch' + :?sentAt * interval '1 microsecond' as at
 ), publish as materialized (
   select *, outcome <> 'confirmed' and error is null as missed,
          outcome = 'confirmed' and dispatch = 1 as plain
@@ -24,7 +25,7 @@ with lease as (
   cross join lateral (
     select from waybill.live l
     where l.seq = p.seq and l.dispatch = p.dispatch
-      and l.leased_at is not distinct from (select at from lease)
+      and l.leased_at is not distinct from (select key from lease)
     for update skip locked
   ) locked
 ), changed as (
@@ -40,8 +41,8 @@ with lease as (
   returning l.seq, l.misses, p.missed
 ), batched as (
   insert into waybill.receipt_batch (key, at, direction, channel, jobs, tags)
-  select at, at, 'publish', channel, array_agg(seq), array_agg(tag)
-  from publish, lease where plain group by at, channel
+  select key, at, 'publish', channel, array_agg(seq), array_agg(tag)
+  from publish, lease where plain group by key, at, channel
 ), recorded as (
   insert into waybill.receipt (job, at, direction, dispatch, channel, tag, required, observed, detail)
   select seq, at, 'publish', dispatch, nullif(channel, ''), nullif(tag, 0), 'confirm', outcome,

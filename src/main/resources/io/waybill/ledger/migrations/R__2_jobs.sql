@@ -6,8 +6,9 @@ language sql volatile
 return least(0.5 * 2 ^ least(misses, 10), 48) * (1 + random() / 4) * interval '1 second';
 
 -- The one way in. Answers for the jobs that it stored; an id that is already there is left alone.
--- Those that are due start as 'pending', for a relay; as 'leased', for the caller to publish; or as
--- 'queued', because the caller holds their messages. A ttl of -1 is none.
+-- Those that are due start as 'pending', for a relay; as 'leased', for the caller to publish; as
+-- 'batched', for whoever takes the lease; or as 'queued', because the caller holds their messages.
+-- A ttl of -1 is none.
 create or replace function waybill.store(
   queue_name text, start_as text, ids text[], fresh boolean[], payloads bytea[], digests bytea[],
   all_headers text[], actor text, due_times timestamptz[], ttls bigint[])
@@ -17,9 +18,11 @@ language plpgsql as $$
 declare
   t constant timestamptz := clock_timestamp();
   numbers constant bigint[] := array(select nextval('waybill.job_seq') from unnest(fresh));
+  lease constant boolean := start_as in ('leased', 'batched');
 begin
-  if start_as = 'leased' then
-    insert into waybill.lease values (t, queue_name) on conflict do nothing;
+  if lease then
+    insert into waybill.lease
+    values (t, case start_as when 'leased' then t + interval '20 seconds' end, queue_name);
   end if;
   return query
   with stored as (
@@ -27,12 +30,10 @@ begin
     select s.seq, queue_name, s.id, s.fresh_id, s.payload, length(s.payload), s.digest, s.headers, actor
     from unnest(numbers, ids, fresh, payloads, digests, all_headers)
          as s (seq, id, fresh_id, payload, digest, headers)
-    -- In one order, so that two of these statements do not have to give up on each other.
-    order by s.id collate "C", s.seq
     on conflict (id, queue) do nothing
     returning seq
   ), started as materialized (
-    select s.*, case when s.due_at <= t then start_as else 'pending' end as how
+    select s.*, case when s.due_at > t then 'pending' when lease then 'leased' else start_as end as how
     from unnest(numbers, due_times, ttls) with ordinality as s (seq, due_at, ttl, n)
     where s.seq in (select seq from stored)
   ), unfinished as (

@@ -128,12 +128,15 @@ select seq, queue, state, due_at, expires_at, first_leased_at, started_at, finis
        worker, claim, channel, tag, dispatches, null, attempts, failures, interruptions, result, error
 from waybill.finished;
 
--- Jobs that went out together. After 20 s, any that is still pending is due again.
+-- Jobs that go out together. Any that is still pending at the end of the lease is due again.
 create table waybill.lease (
   leased_at timestamptz not null,
-  queue     text collate "C" not null,
-  primary key (leased_at, queue)
+  -- Null for a batch that is stored ready to go, until a relay takes it.
+  until     timestamptz,
+  queue     text collate "C" not null
 );
+create index lease_end on waybill.lease (until) where until is not null;
+create index lease_ready on waybill.lease (queue, leased_at) where until is null;
 
 -- The receipts of the success path, a statement's worth to a row: first dispatches that were
 -- confirmed, or their first deliveries, acked. Every other receipt is a row of waybill.receipt.
@@ -158,6 +161,7 @@ create table waybill.finished_count (
 );
 
 -- Under a publication, PostgreSQL refuses to update or delete rows that it cannot identify.
+alter table waybill.lease replica identity full;
 alter table waybill.receipt replica identity full;
 alter table waybill.receipt_batch replica identity full;
 alter table waybill.event replica identity full;

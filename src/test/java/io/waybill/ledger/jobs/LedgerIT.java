@@ -221,7 +221,7 @@ class LedgerIT {
     db.execute("update waybill.live set expires_at = now() where seq = 1");
     db.execute("update waybill.job set size = 17000000 where id = 'oversized'");
 
-    assertThat(Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.due("q", false))))
+    assertThat(lease(Dispatches.due("q", false)))
         .extracting(Dispatches.Dispatch::id)
         .containsExactly("fit");
 
@@ -253,7 +253,7 @@ class LedgerIT {
 
   private void runThrough(String id) {
     long seq = store(List.of(job(id, "1"))).get(0).seq();
-    var leased = Dispatches.leased(ledger.run(Dispatches.LEASE, Dispatches.own("q", List.of(seq))));
+    var leased = lease(Dispatches.own("q", List.of(seq)));
     ledger.run(
         Dispatches.OUTCOMES,
         Dispatches.outcomes(
@@ -278,6 +278,10 @@ class LedgerIT {
     } catch (Exception e) {
       throw new AssertionError(e);
     }
+  }
+
+  private List<Dispatches.Dispatch> lease(Dispatches.Lease lease) {
+    return Dispatches.leased(ledger.run(lease.sql(), lease.parameters()));
   }
 
   private List<Stored> store(List<NewJob> jobs) {

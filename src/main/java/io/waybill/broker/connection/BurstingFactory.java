@@ -1,0 +1,46 @@
+package io.waybill.broker.connection;
+
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.impl.FrameHandler;
+import com.rabbitmq.client.impl.FrameHandlerFactory;
+import io.waybill.runtime.Burst;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+
+/**
+ * Connections whose publishes and acks share a flush within a {@link Burst}. The client would make
+ * a system call for each, and the broker would wake for each.
+ */
+class BurstingFactory extends ConnectionFactory {
+  @Override
+  protected synchronized FrameHandlerFactory createFrameHandlerFactory() throws IOException {
+    FrameHandlerFactory sockets = super.createFrameHandlerFactory();
+    return (address, name) -> bursting(sockets.create(address, name));
+  }
+
+  private static FrameHandler bursting(FrameHandler socket) {
+    Runnable flush =
+        () -> {
+          try {
+            socket.flush();
+          } catch (IOException broken) {
+            // The reading thread finds it closed, and ends the connection.
+            socket.close();
+          }
+        };
+    return (FrameHandler)
+        Proxy.newProxyInstance(
+            FrameHandler.class.getClassLoader(),
+            new Class<?>[] {FrameHandler.class},
+            (proxy, method, arguments) -> {
+              try {
+                return method.getName().equals("flush") && Burst.defer(flush)
+                    ? null
+                    : method.invoke(socket, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getTargetException();
+              }
+            });
+  }
+}
