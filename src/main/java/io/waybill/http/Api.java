@@ -41,8 +41,11 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
   private final ExecutorService readers =
       Executors.newFixedThreadPool(4, Threads.named("http-read"));
 
-  private final ExecutorService submitters =
-      Executors.newFixedThreadPool(8, Threads.named("http-submit"));
+  /** Many, because single jobs share statements and confirms, and their threads only wait. */
+  private final ExecutorService submitters = Threads.upTo(64, "http-submit");
+
+  private final Recent<Bearer> recentBearers = new Recent<>();
+  private final Recent<Queue> recentQueues = new Recent<>();
 
   private final ExecutorService operators =
       Executors.newFixedThreadPool(2, Threads.named("http-operate"));
@@ -131,13 +134,19 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
       onSignIn.accept(session.token());
       return CompletableFuture.completedFuture(Reply.json(201, session));
     }
-    Bearer bearer = operations.access().identify(secret);
+    Bearer recent = recentBearers.get(secret);
+    Bearer bearer =
+        recent != null ? recent : recentBearers.put(secret, operations.access().identify(secret));
     Endpoint endpoint = endpoints.find(request);
+    boolean submits = endpoint.right() == SUBMIT;
+    // A revoke holds at once. A submit checks its token in the transaction that stores its jobs.
+    if (recent != null && !submits) {
+      bearer.checkAgain();
+    }
     Call call = admit(request, endpoint, bearer, body, room, gone);
     if (endpoint.method().equals("GET")) {
       return endpoint.handler().apply(call);
     }
-    boolean submits = endpoint.right() == SUBMIT;
     int limit = submits ? Limits.MAX_BYTES : Room.SMALL_BYTES;
     return CompletableFuture.completedFuture(body)
         .thenComposeAsync(unread -> body.read(limit), onEventLoop)
@@ -188,7 +197,8 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
       throw new Problem(403, "this token is not for the queue " + quoted);
     }
     try {
-      return operations.queue(name);
+      Queue recent = recentQueues.get(name);
+      return recent != null ? recent : recentQueues.put(name, operations.queue(name));
     } catch (BadInput unknown) {
       throw new Problem(
           404,

@@ -1,6 +1,6 @@
 package io.waybill.runtime;
 
-import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -30,7 +30,7 @@ public final class Threads {
   }
 
   /** At most {@code count} threads, which end when idle, so it needs no shutdown. */
-  public static Executor upTo(int count, String name) {
+  public static ExecutorService upTo(int count, String name) {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
             count, count, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
