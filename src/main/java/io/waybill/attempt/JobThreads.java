@@ -1,5 +1,6 @@
 package io.waybill.attempt;
 
+import io.waybill.api.RetryLater;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.Threads;
@@ -57,7 +58,8 @@ public final class JobThreads {
     try {
       pool.execute(run);
     } catch (RejectedExecutionException stopped) {
-      run.cutShort(new Stopped());
+      // The stop has handed back what it found, and this came after.
+      run.cutShort(new RetryLater(Duration.ZERO, "the worker stopped first"));
     }
     return run.outcome;
   }

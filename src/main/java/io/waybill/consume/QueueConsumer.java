@@ -214,7 +214,7 @@ public final class QueueConsumer {
   private Duration runOnce(Running now) {
     StartLimiter limiter = now.runner.limiter();
     if (worker.ledger().halt().cause().isPresent()) {
-      limiter.close();
+      limiter.abandon();
       work.close();
       letters.close();
       return TICK;
@@ -225,7 +225,11 @@ public final class QueueConsumer {
     } else {
       stuck.ended();
     }
-    int prefetch = limiter.review();
+    boolean slowStop = limiter.isStoppingSlowly();
+    if (slowStop) {
+      work.cancel();
+    }
+    int prefetch = limiter.review(/* giveUpWaiting= */ slowStop);
     if (stranded.getAndSet(false) || (prefetch != now.prefetch && limiter.active() == 0)) {
       work.close();
     }

@@ -41,7 +41,7 @@ record Runner(
 
   /** Interrupts whatever still runs, and returns those claims. */
   List<Claim> stop() {
-    limiter.close();
+    limiter.abandon();
     List<Claim> unfinished = threads.stop();
     if (onCommit != null) {
       onCommit.stop();

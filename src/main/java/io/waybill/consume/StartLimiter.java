@@ -37,6 +37,9 @@ final class StartLimiter implements Attempt.Starts {
   /** At a high rate, one statement takes several turns. */
   private static final Duration BETWEEN_TURNS = Duration.ofMillis(5);
 
+  /** A stop that takes longer gives the waiting jobs to other workers through the ledger. */
+  private static final Duration SHORT_STOP = Duration.ofSeconds(3);
+
   /** How a wait ends. */
   sealed interface Grant {}
 
@@ -60,10 +63,12 @@ final class StartLimiter implements Attempt.Starts {
   private int active;
   private int turns;
   private int unusedTurns;
-  private long nextTurnNanos = System.nanoTime();
+  private volatile long nextTurnNanos = System.nanoTime();
   private boolean probing;
   private boolean paused;
   private boolean closed;
+  private long closedNanos;
+  private boolean abandoned;
 
   /**
    * {@code stuckThreads} have outlived their attempts, and each keeps a slot. {@code shared} is for
@@ -92,9 +97,19 @@ final class StartLimiter implements Attempt.Starts {
     }
   }
 
-  /** Ends every wait, now and from now on. */
+  /** Ends every wait, now and from now on, whatever still runs. */
+  void abandon() {
+    change(() -> abandoned = true);
+    close();
+  }
+
+  /** No job starts from now on. The waits end with the last job that runs. */
   void close() {
-    change(() -> closed = true);
+    change(
+        () -> {
+          closedNanos = closed ? closedNanos : System.nanoTime();
+          closed = true;
+        });
     if (turnTaker != null) {
       turnTaker.stop();
     }
@@ -121,8 +136,12 @@ final class StartLimiter implements Attempt.Starts {
 
   /** Takes what the ledger has just said of the queue, and answers whether that is news. */
   boolean setPaused(boolean now) {
-    boolean news = isPaused() != now;
-    change(() -> paused = now);
+    boolean news;
+    synchronized (this) {
+      news = paused != now;
+      paused = now;
+    }
+    change(() -> {});
     if (news) {
       LOG.info("queue={} is {}", options.queue(), now ? "paused" : "resumed");
     }
@@ -151,9 +170,9 @@ final class StartLimiter implements Attempt.Starts {
    * Looks again at what changes by itself, and says how many deliveries are of use: the usual
    * number, one for a probe, or none.
    */
-  int review() {
+  int review(boolean giveUpWaiting) {
     List<Waiter> ended = new ArrayList<>();
-    long overdue = System.nanoTime() - worker.maxWait().toNanos();
+    long overdue = System.nanoTime() - (giveUpWaiting ? 0 : worker.maxWait().toNanos());
     change(
         () -> {
           gates.removeIf(gate -> gate.passage() == Passage.OPEN);
@@ -184,6 +203,10 @@ final class StartLimiter implements Attempt.Starts {
     return waiting.size();
   }
 
+  synchronized boolean isStoppingSlowly() {
+    return closed && System.nanoTime() - closedNanos > SHORT_STOP.toNanos();
+  }
+
   synchronized boolean isClosed() {
     return closed;
   }
@@ -201,10 +224,6 @@ final class StartLimiter implements Attempt.Starts {
 
   boolean isAllStuck() {
     return stuckThreads.getAsInt() >= options.concurrency();
-  }
-
-  private synchronized boolean isPaused() {
-    return paused;
   }
 
   private boolean isWorking() {
@@ -234,7 +253,9 @@ final class StartLimiter implements Attempt.Starts {
         next = waiting.peek();
         if (next == null) {
           return;
-        } else if (!closed && next.delivery.isLive() && (slot = trySlot(next)) == null) {
+        }
+        boolean over = abandoned || (closed && active == 0) || !next.delivery.isLive();
+        if (!over && (slot = trySlot(next)) == null) {
           return;
         }
         waiting.remove();
@@ -249,6 +270,8 @@ final class StartLimiter implements Attempt.Starts {
 
   private @Nullable Slot trySlot(Waiter next) {
     if (room() <= 0) {
+      // It may wait long, and other queues need the memory meanwhile.
+      next.releaseMemory();
       return null;
     }
     Memory.Reservation memory = next.reserve();
@@ -256,8 +279,10 @@ final class StartLimiter implements Attempt.Starts {
       return null;
     } else if (turnTaker != null) {
       if (turns == 0) {
-        // A turn may be a day away, and other queues need the memory meanwhile.
-        next.releaseMemory();
+        // Kept for a turn that is due, or it would never have both at once.
+        if (System.nanoTime() - nextTurnNanos < 0) {
+          next.releaseMemory();
+        }
         turnTaker.wake();
         return null;
       }
@@ -276,7 +301,11 @@ final class StartLimiter implements Attempt.Starts {
       unused = unusedTurns;
       unusedTurns = 0;
       Waiter next = waiting.peek();
-      wanted = next == null || next.isShortOfMemory() ? 0 : Math.min(waiting.size(), room());
+      boolean due = System.nanoTime() - nextTurnNanos >= 0 || unused > 0;
+      wanted =
+          next == null || room() <= 0 || (due && !next.reserve().granted().isDone())
+              ? 0
+              : Math.min(waiting.size(), room());
     }
     if (unused > 0) {
       shared.giveBack(unused);
@@ -322,10 +351,6 @@ final class StartLimiter implements Attempt.Starts {
         }
       }
       return memory;
-    }
-
-    boolean isShortOfMemory() {
-      return memory != null && !memory.granted().isDone();
     }
 
     void releaseMemory() {

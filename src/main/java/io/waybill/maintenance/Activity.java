@@ -19,7 +19,7 @@ public final class Activity implements Observer {
 
   private final Map<String, Unrecorded> queues = new ConcurrentHashMap<>();
   private final Ledger ledger;
-  private boolean unfolded;
+  private long foldAtNanos = System.nanoTime();
   private volatile Observer metrics = new Observer() {};
 
   public Activity(Ledger ledger) {
@@ -40,12 +40,13 @@ public final class Activity implements Observer {
             new QueueStats(ledger).addThroughput(queue, done, failed);
             counts.done().add(-done);
             counts.failed().add(-failed);
-            unfolded = true;
+            foldAtNanos = System.nanoTime();
           }
         });
-    if (unfolded) {
+    if (System.nanoTime() - foldAtNanos >= 0) {
       new QueueStats(ledger).foldCounts();
-      unfolded = false;
+      // Cancels, expiries and pruning add rows too, with no attempt.
+      foldAtNanos = System.nanoTime() + Duration.ofMinutes(1).toNanos();
     }
     return EVERY;
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.AMQP;
 import io.waybill.api.Step;
 import io.waybill.app.Application;
+import io.waybill.consume.Drain;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
@@ -17,7 +18,6 @@ import io.waybill.support.Gates;
 import io.waybill.support.Rig;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.spi.RouteController;
@@ -77,14 +77,15 @@ class LifecycleIT {
     step.awaitRun("a", "b");
     rig.wire.awaitFrame(frame -> frame.is(Kind.DELIVER, "c"));
 
-    CompletableFuture<Void> stopped = CompletableFuture.runAsync(worker::close);
-    // The waiting delivery's exchange ends, and those of the two running jobs remain.
+    Thread stop = new Thread(worker::close);
+    stop.start();
     eventually(
         () ->
-            assertThat(worker.context().getInflightRepository().size("waybill-worker-" + rig.queue))
-                .isEqualTo(2));
+            assertThat(stop.getStackTrace())
+                .extracting(StackTraceElement::getClassName)
+                .contains(Drain.class.getName()));
     step.open("a", "b", "c");
-    stopped.get();
+    stop.join();
 
     assertThat(rig.wire.frames(Kind.ACK))
         .flatMap(Frame::messageIds)

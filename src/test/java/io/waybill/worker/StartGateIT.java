@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.waybill.app.Application;
 import io.waybill.app.Client;
 import io.waybill.job.Format;
+import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Halt;
 import io.waybill.support.Fault;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -83,6 +85,25 @@ class StartGateIT {
 
     rig.awaitState("new", "done");
     assertThat(rig.job("next", "state")).isEqualTo("queued");
+  }
+
+  @Test
+  void slowStopGivesItsUnstartedJobsToOtherWorkers() {
+    Application leaving = rig.set("waybill.grace", "5m").worker("concurrency=1&prefetch=3", step);
+    List.of("slow", "b", "c", "d").forEach(id -> rig.submit(id, "1"));
+    step.awaitRun("slow");
+
+    CompletableFuture<Void> stopped = CompletableFuture.runAsync(leaving::close, Blocking.THREAD);
+    rig.worker("", exchange -> {});
+
+    eventually(() -> assertThat(rig.count("done")).isEqualTo(3));
+    step.open("slow");
+    stopped.join();
+    assertThat(rig.receipts("slow", "delivery")).containsExactly("ack sent");
+    assertThat(rig.db.column("select distinct concat(state, attempts) from waybill.jobs"))
+        .containsExactly("done1");
+    assertThat(rig.events("b")).containsExactly("deferred");
+    assertThat(step.runs()).containsExactly("slow");
   }
 
   @Test

@@ -1,10 +1,12 @@
 package io.waybill.broker.consume;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.DefaultConsumer;
 import io.waybill.broker.connection.Channels;
 import io.waybill.broker.connection.Link;
 import io.waybill.runtime.ServerFailure;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,6 +32,7 @@ public final class Subscription {
   private final Map<Channel, String> labels = new ConcurrentHashMap<>();
   private volatile @Nullable DirectMessageListenerContainer container;
   private volatile @Nullable Channel channel;
+  private volatile @Nullable DefaultConsumer consumerOnChannel;
 
   private final class Container extends DirectMessageListenerContainer {
     Container() {
@@ -105,6 +108,26 @@ public final class Subscription {
     }
   }
 
+  /** Stops deliveries, and keeps the channel for those that are still to be settled. */
+  public synchronized void cancel() {
+    DefaultConsumer consumer = consumerOnChannel;
+    consumerOnChannel = null;
+    if (consumer != null && isOpen()) {
+      try {
+        // With no reply, at which Spring would close the channel.
+        consumer
+            .getChannel()
+            .asyncRpc(
+                new AMQP.Basic.Cancel.Builder()
+                    .consumerTag(consumer.getConsumerTag())
+                    .nowait()
+                    .build());
+      } catch (IOException | RuntimeException e) {
+        throw link.explain(e);
+      }
+    }
+  }
+
   /** Closes the channel, so that the broker takes back whatever is not settled. */
   public synchronized void close() {
     Channel open = channel;
@@ -129,7 +152,9 @@ public final class Subscription {
     made.setApplicationEventPublisher(
         event -> {
           if (event instanceof AsyncConsumerStartedEvent started) {
-            channel = ((DefaultConsumer) started.getConsumer()).getChannel();
+            DefaultConsumer consumer = (DefaultConsumer) started.getConsumer();
+            consumerOnChannel = consumer;
+            channel = consumer.getChannel();
           }
         });
     container = made;

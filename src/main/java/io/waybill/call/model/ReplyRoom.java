@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The heap that one reply takes. It stays reserved until the attempt ends, because the reply lives
- * on as the route's body and its result. One attempt at a time may overdraw the budget, and that
- * one never waits for memory again, so it always comes to an end and makes room.
+ * on as the route's body and its result. One attempt at a time may overdraw the budget. It waits
+ * for no memory until it ends or makes way.
  */
 final class ReplyRoom implements AutoCloseable {
   private static final Memory MEMORY = Memory.partOfHeap(8);
@@ -67,9 +67,11 @@ final class ReplyRoom implements AutoCloseable {
     }
     // In steps, for a reply that does not state its length.
     long step = Math.max(footprint - reserved, reserved / 4);
+    // The clock runs during the wait for a sibling, whose server may have stalled.
+    Share own = enter();
     attempt.stopClock();
     try {
-      enter().reserve(step);
+      own.reserve(step);
       reserved += step;
     } finally {
       attempt.startClock();
@@ -135,6 +137,7 @@ final class ReplyRoom implements AutoCloseable {
     synchronized void makeWay() {
       if (overdraft != null && overdraft.granted().isDone() && reading.availablePermits() > 0) {
         overdraft.release();
+        overdraft = null;
       }
     }
 

@@ -5,6 +5,7 @@ import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.SqlErrors;
 import io.waybill.runtime.ServerFailure;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -31,7 +32,14 @@ public final class Interventions {
 
   /** Cancels jobs that are not done, and gives the numbers of those it changed, by id. */
   public Map<String, Long> cancel(String queue, List<String> ids, String actor) {
-    return change(CANCEL, jobs(queue, ids, actor).with("onlyDead", false));
+    Map<String, Long> cancelled =
+        new HashMap<>(change(CANCEL, jobs(queue, ids, actor).with("onlyDead", false)));
+    // A job that died or was replayed during the statement was in neither table for it.
+    List<String> missed = ids.stream().filter(id -> !cancelled.containsKey(id)).toList();
+    if (!missed.isEmpty()) {
+      cancelled.putAll(change(CANCEL, jobs(queue, missed, actor).with("onlyDead", false)));
+    }
+    return cancelled;
   }
 
   /** The same, sparing any that are no longer dead. */

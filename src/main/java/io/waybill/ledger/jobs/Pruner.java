@@ -6,6 +6,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.db.Transaction;
 import io.waybill.runtime.Progress;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.List;
 /** Empties old finished jobs, a bounded batch at a time. */
 public final class Pruner {
   private static final Sql PRUNABLE = Sql.of(Pruner.class, "prunable");
+  private static final Sql LOCK = Sql.of(Pruner.class, "lock-pruning");
   private static final Sql PRUNE = Sql.of(Pruner.class, "prune");
 
   private final Ledger ledger;
@@ -51,6 +53,14 @@ public final class Pruner {
     stretch
         .numbers("seqs", old, row -> row.number("seq"))
         .bytes("digests", old, row -> Content.valueDigest(row.bytes("payload")));
-    return old.isEmpty() ? 0 : ledger.run(PRUNE, stretch).get(0).number("jobs");
+    if (old.isEmpty()) {
+      return 0;
+    }
+    try (Transaction transaction = ledger.beginOwn()) {
+      ledger.query(LOCK, stretch);
+      long jobs = ledger.run(PRUNE, stretch).get(0).number("jobs");
+      transaction.commit();
+      return jobs;
+    }
   }
 }

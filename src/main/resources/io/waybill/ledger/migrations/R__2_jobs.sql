@@ -18,12 +18,7 @@ language plpgsql as $$
 declare
   t constant timestamptz := clock_timestamp();
   numbers constant bigint[] := array(select nextval('waybill.job_seq') from unnest(fresh));
-  lease constant boolean := start_as in ('leased', 'batched');
 begin
-  if lease then
-    insert into waybill.lease
-    values (t, case start_as when 'leased' then t + interval '20 seconds' end, queue_name);
-  end if;
   return query
   with stored as (
     insert into waybill.job (seq, queue, id, fresh_id, payload, size, digest, headers, submitted_by)
@@ -33,9 +28,13 @@ begin
     on conflict (id, queue) do nothing
     returning seq
   ), started as materialized (
-    select s.*, case when s.due_at > t then 'pending' when lease then 'leased' else start_as end as how
+    select s.*, case when s.due_at > t then 'pending' else replace(start_as, 'batched', 'leased') end as how
     from unnest(numbers, due_times, ttls) with ordinality as s (seq, due_at, ttl, n)
     where s.seq in (select seq from stored)
+  ), leased as (
+    insert into waybill.lease
+    select t, case start_as when 'leased' then t + interval '20 seconds' end, queue_name
+    where exists (select from started where how = 'leased')
   ), unfinished as (
     insert into waybill.live (seq, queue, state, due_at, expires_at, dispatch_at, leased_at,
                               first_leased_at, queued_at, dispatches, dispatch)

@@ -1,5 +1,6 @@
 package io.waybill.ledger.jobs;
 
+import static io.waybill.support.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,6 +30,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
@@ -227,6 +229,58 @@ class LedgerIT {
 
     assertThat(db.column("select id from waybill.jobs where state = 'dead' and error is not null"))
         .containsExactlyInAnyOrder("expired", "oversized");
+  }
+
+  @Test
+  void cancelTakesAJobThatDiesWhileItWaitsForIt() {
+    prepare("a");
+    Claim claim = claim("a");
+    CompletableFuture<Map<String, Long>> cancelled;
+    try (Transaction dying = ledger.begin()) {
+      new Dispositions(ledger, 1)
+          .end(
+              List.of(
+                  new Dispositions.Ending(
+                      claim.seq(), 1, claim.token(), "dead", Duration.ZERO, "no")));
+      cancelled =
+          CompletableFuture.supplyAsync(
+              () -> new Interventions(ledger).cancel("q", List.of("a"), "test"));
+      eventually(
+          () ->
+              assertThat(
+                      db.number(
+                          "select count(*) from pg_stat_activity where usename = user and wait_event_type = 'Lock'"))
+                  .isOne());
+      dying.commit();
+    }
+
+    assertThat(cancelled.join()).containsOnlyKeys("a");
+    assertThat(db.column("select state from waybill.jobs")).containsExactly("cancelled");
+  }
+
+  @Test
+  void storedBatchGoesToOneTakerOrIsMadeDueWhenItsQueueBacksOff() {
+    prepare();
+    for (String id : List.of("a", "a", "b")) {
+      new Submissions(ledger)
+          .store("q", List.of(job(id, "1")), "test", Start.BATCHED, Waiting.FREELY);
+    }
+    assertThat(db.number("select count(*) from waybill.lease"))
+        .as("none for a duplicate")
+        .isEqualTo(2);
+    Dispatches dispatches = new Dispatches(ledger);
+    assertThat(dispatches.endLeases()).isZero();
+
+    List<Dispatches.Dispatch> first = lease(Dispatches.batch("q", 0));
+    assertThat(first).extracting(Dispatches.Dispatch::id).containsExactly("a");
+    assertThat(lease(Dispatches.batch("q", first.get(0).leasedAtMicros()))).isEmpty();
+
+    db.execute("update waybill.queue set batch = 1");
+    assertThat(lease(Dispatches.batch("q", 0))).isEmpty();
+    assertThat(dispatches.endLeases()).isOne();
+    assertThat(lease(Dispatches.due("q", false)))
+        .singleElement()
+        .satisfies(job -> assertThat(job.id() + job.number()).isEqualTo("b1"));
   }
 
   @Test
