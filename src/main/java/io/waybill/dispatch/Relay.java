@@ -23,7 +23,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -77,6 +79,9 @@ public final class Relay {
   private final DirectRoute route;
   private final Outage publishing = new Outage("the broker to take publishes");
   private final List<Pass> background = new ArrayList<>();
+
+  /** The queues whose last batch was full and confirmed. Any other gets one pass at a time. */
+  private final Set<String> flowing = new HashSet<>();
 
   // A confirm arrives on the connection's own thread, which must not wait for the database.
   private final Executor recorders = Threads.upTo(PASSES_OUT, "outcomes");
@@ -197,7 +202,18 @@ public final class Relay {
   public Duration runOnce() {
     List<Pass> ended = background.stream().filter(pass -> pass.ended.isDone()).toList();
     background.removeAll(ended);
-    ended.forEach(pass -> Blocking.join(pass.ended));
+    for (Pass pass : ended) {
+      List<Published> published = Blocking.join(pass.ended);
+      boolean full =
+          published.size() == Dispatches.BATCH
+              && published.stream()
+                  .allMatch(each -> each.outcome() instanceof PublishOutcome.Confirmed);
+      if (full) {
+        flowing.add(pass.queue);
+      } else {
+        flowing.remove(pass.queue);
+      }
+    }
     if (!route.isRunning()) {
       return OTHERS_AT_WORK;
     } else if (failedLastTime && !canPublish()) {
@@ -209,7 +225,7 @@ public final class Relay {
       if (due.in().compareTo(Duration.ZERO) > 0) {
         rests.add(due.in());
       } else if (background.stream().filter(pass -> pass.queue.equals(due.queue())).count()
-              < PASSES_OUT
+              < (flowing.contains(due.queue()) ? PASSES_OUT : 1)
           && canPublish()) {
         rests.add(startInBackground(due));
       }

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 final class DatabaseFaults {
   /** The {@code onCommit} transaction, the group commit of results, and that of claims. */
   private static final List<String> COMMITS =
-      List.of("INSERT INTO effect", "set state = 'done'", "set state = 'running'");
+      List.of("INSERT INTO effect", "convert_from(result", "set state = 'running'");
 
   private static final String SLOW_COMMITS =
       """
