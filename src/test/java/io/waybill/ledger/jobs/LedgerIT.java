@@ -394,6 +394,7 @@ class LedgerIT {
               new Parameters()
                   .with("worker", worker)
                   .with("name", "w")
+                  .with("version", Schema.VERSION)
                   .with("lapse", LAPSE.toMillis())
                   .with("claims", claims)
                   .with("queues", new String[0])
