@@ -89,6 +89,13 @@
       <version>${camel.version}</version>
     </dependency>
     <dependency>
+      <!-- For models and services. The JDK's client sets no TCP keep-alive, and refuses a host with an
+           underscore. -->
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.5.1</version>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.datatype</groupId>
       <artifactId>jackson-datatype-jdk8</artifactId>
       <version>${jackson.version}</version>

@@ -41,7 +41,7 @@ class ArchitectureTest {
     "app, api job runtime ledger broker attempt dispatch worker ops http",
     "cli, api job runtime ledger worker ops http app",
     "karaf, api job runtime ledger worker app cli",
-    "testkit, api job runtime ledger broker consume worker",
+    "testkit, api job runtime ledger broker attempt consume call worker",
     "spring, api runtime",
     "example, api"
   })

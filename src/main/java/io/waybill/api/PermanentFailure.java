@@ -4,6 +4,11 @@ package io.waybill.api;
 public class PermanentFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** With no reason. */
+  public PermanentFailure() {
+    this("the route gave up on the job");
+  }
+
   /** The message becomes the job's error. */
   public PermanentFailure(String message) {
     super(message);

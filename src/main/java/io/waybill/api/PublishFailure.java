@@ -6,6 +6,16 @@ public final class PublishFailure extends RuntimeException {
 
   private final String outcome;
 
+  /** With the outcome {@code unknown}. */
+  public PublishFailure() {
+    this("the publish was not confirmed");
+  }
+
+  /** With the outcome {@code unknown}. */
+  public PublishFailure(String message) {
+    this("unknown", message);
+  }
+
   /** For the given outcome. */
   public PublishFailure(String outcome, String message) {
     super(message);

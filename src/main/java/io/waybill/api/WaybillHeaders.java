@@ -14,6 +14,11 @@ public final class WaybillHeaders {
   /** The sender's headers, as one map. A submit or a publish sends this map and no other header. */
   public static final String HEADERS = "CamelWaybillHeaders";
 
+  /**
+   * For the endpoint behind {@code waybill-checkpoint:}: an id that is the same at every attempt.
+   */
+  public static final String CALL_ID = "CamelWaybillCallId";
+
   /** The id for a submit or a publish. Default: a fresh id. */
   public static final String SUBMIT_ID = "CamelWaybillSubmitId";
 

@@ -1,30 +1,31 @@
 package io.waybill.attempt;
 
-import io.waybill.ledger.db.Ledger;
+import io.waybill.api.PermanentFailure;
+import io.waybill.ledger.jobs.CheckpointLedger;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import org.apache.camel.Exchange;
 
 /** One run of the user's route under a claim, as the steps of that route see it. */
 public final class Attempt {
   /** The exchange property that holds it. */
   public static final String PROPERTY = "CamelWaybillRunningAttempt";
 
-  /** How many jobs can get past a limit, from the most to the fewest. */
-  public enum Passage {
-    OPEN,
-    /** One job may try whether it is open again. */
-    PROBE,
-    SHUT
+  /** How many jobs a pause lets start, from the most to the fewest. */
+  public enum Admits {
+    ALL,
+    /** One job may try whether the pause is over. */
+    ONE,
+    NONE
   }
 
-  /** A limit that a queue's jobs have to pass. It is asked often, and must not block. */
-  public interface Gate {
-    Passage passage();
+  /** A pause of something that a queue's jobs need. It is asked often, and must not block. */
+  public interface Pause {
+    Admits admits();
 
-    /** Why it is shut, if that is a fault of this worker and no pause that all of them share. */
+    /** Why it lasts, if that is a fault of this worker and no pause that all of them share. */
     default Optional<String> trouble() {
       return Optional.empty();
     }
@@ -38,33 +39,36 @@ public final class Attempt {
     /** How long a step can wait without putting the delivery at risk. */
     Duration patience();
 
-    /** From now until the gate is open, this worker takes only the jobs that can get past it. */
-    void limitBy(Gate gate);
+    /** From now until the pause ends, this worker takes only the jobs that it admits. */
+    void limitBy(Pause pause);
   }
 
-  private final Ledger ledger;
-  private final long worker;
   private final Claim claim;
   private final Starts starts;
-  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-  private volatile boolean paid;
-  private int waiting;
-  private long stoppedAtNanos;
-  private long skippedNanos;
+  private final Clock clock = new Clock();
+  private final ReplyRoom.Share replies = new ReplyRoom.Share(clock);
+  private final Checkpoints checkpoints;
+  private volatile boolean cutShort;
 
-  public Attempt(Ledger ledger, long worker, Claim claim, Starts starts) {
-    this.ledger = ledger;
-    this.worker = worker;
+  public Attempt(Claim claim, Starts starts, CheckpointLedger ledger) {
     this.claim = claim;
     this.starts = starts;
+    this.checkpoints = new Checkpoints(claim, ledger, clock, replies);
   }
 
-  public Ledger ledger() {
-    return ledger;
-  }
-
-  public long worker() {
-    return worker;
+  /** The attempt that {@code exchange} belongs to, for a step of {@code scheme} that needs one. */
+  public static Attempt of(Exchange exchange, String scheme) {
+    if (!(exchange.getProperty(PROPERTY) instanceof Attempt attempt)) {
+      throw new PermanentFailure(
+          scheme
+              + ": works for a job, so it needs the exchange of a route that starts with from(\"waybill:QUEUE\")");
+    } else if (JoiningEndpoint.isEnlisted(exchange)) {
+      // Permanent, because each retry would run the main route and then fail here again.
+      throw new PermanentFailure(
+          scheme
+              + ": cannot stand inside onCommit, which is repeated through an outage; move it to the main route");
+    }
+    return attempt;
   }
 
   public Claim claim() {
@@ -75,42 +79,47 @@ public final class Attempt {
     return starts;
   }
 
-  /** The attempt's {@code timeout} stands still until a matching {@link #startClock()}. */
-  public synchronized void stopClock() {
-    if (waiting++ == 0) {
-      stoppedAtNanos = System.nanoTime();
-    }
+  public Clock clock() {
+    return clock;
   }
 
-  public synchronized void startClock() {
-    if (--waiting == 0) {
-      skippedNanos += System.nanoTime() - stoppedAtNanos;
-    }
+  public Checkpoints checkpoints() {
+    return checkpoints;
   }
 
-  /** The time that counts against a {@code timeout}. */
-  synchronized long nanoTime() {
-    return (waiting > 0 ? stoppedAtNanos : System.nanoTime()) - skippedNanos;
+  public ReplyRoom.Share replies() {
+    return replies;
   }
 
-  /**
-   * Runs {@code action} once the attempt's outcome is committed or given up; now, if it has been.
-   */
-  public void onEnd(Runnable action) {
-    var unused = ended.thenRun(action);
+  /** Whether the route has ended, so that a branch of it which is left must start no call. */
+  public boolean isOver() {
+    return checkpoints.isClosed();
   }
 
+  /** Whether its calls have been ended for it. */
+  public boolean isAborted() {
+    return clock.isAborted();
+  }
+
+  /** Whether a timeout or a forced stop has ended it. */
+  public boolean isCutShort() {
+    return cutShort;
+  }
+
+  void cutShort() {
+    cutShort = true;
+    abort();
+  }
+
+  /** The attempt's outcome is committed or given up. */
   public void end() {
-    ended.complete(true);
+    abort();
+    replies.end();
   }
 
-  /** Notes that running the job again would pay for something twice. */
-  public void markPaid() {
-    paid = true;
-  }
-
-  public boolean isPaid() {
-    return paid;
+  private void abort() {
+    checkpoints.close();
+    clock.abort();
   }
 
   /** The start of a log line. */

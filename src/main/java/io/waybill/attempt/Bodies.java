@@ -2,11 +2,13 @@ package io.waybill.attempt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.api.PermanentFailure;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.Format;
 import io.waybill.job.JsonCopy;
 import io.waybill.job.Limits;
 import io.waybill.job.Unreadable;
+import io.waybill.ledger.jobs.CheckpointLedger.Value;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;
@@ -62,6 +64,38 @@ public final class Bodies {
     } catch (Exception e) {
       throw new Unreadable("the payload is not JSON: " + Json.problem(e));
     }
+  }
+
+  /** A step's output as a body, in the same form whether or not it was just made. */
+  static @Nullable Object read(Value value) throws IOException {
+    return value.isJson() ? Json.MAPPER.readValue(value.bytes(), Object.class) : value.bytes();
+  }
+
+  /** The body for a checkpoint: JSON, in which a stream or bytes are text, or else those bytes. */
+  public Value value(Exchange exchange, String what) throws Exception {
+    try {
+      return writeValue(exchange, what);
+    } catch (BadInput e) {
+      // Another attempt would be paid for, and give the same.
+      throw new PermanentFailure(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private Value writeValue(Exchange exchange, String what) throws Exception {
+    Object body = exchange.getMessage().getBody();
+    if (isBytes(body)) {
+      byte[] bytes = bytes(exchange, what);
+      // A stream has been used up.
+      exchange
+          .getMessage()
+          .setBody(body instanceof InputStream || body instanceof Reader ? bytes : body);
+      try {
+        body = decode(bytes, body instanceof Reader ? UTF_8 : ExchangeHelper.getCharset(exchange));
+      } catch (CharacterCodingException binary) {
+        return new Value(bytes, false);
+      }
+    }
+    return new Value(write(exchange, what, body), true);
   }
 
   /** A route's final body as a value: a stream or bytes become text, or Base64 if they are none. */

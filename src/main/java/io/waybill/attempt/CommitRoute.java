@@ -4,7 +4,6 @@ import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.db.Transaction;
 import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.ledger.jobs.QueueLedger.Commit;
-import io.waybill.ledger.jobs.QueueLedger.Done;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
@@ -50,7 +49,7 @@ public final class CommitRoute {
     if (context.getRoutes().stream().noneMatch(each -> endpoint.equals(each.getEndpoint()))) {
       throw new BadInput("onCommit=" + uri + " names no route; define one from that endpoint");
     }
-    CommitSteps.refuseModels(context, uri);
+    CommitSteps.refuseCalls(context, uri);
     route = endpoint.createProducer();
     ServiceHelper.startService(route);
   }
@@ -103,8 +102,7 @@ public final class CommitRoute {
     }
 
     private Commit tryOnce() throws Exception {
-      Commit commit =
-          ledger.commitWith(this::write, new Done(attempt.claim(), result.json()), done);
+      Commit commit = ledger.commitWith(this::write, result.done(attempt), done);
       Exception setback = commit instanceof Commit.Again again ? again.setback() : null;
       if (setback != null) {
         if (++setbacks == MAX_SETBACKS) {

@@ -21,16 +21,16 @@ import org.apache.camel.model.ToDynamicDefinition;
 public final class CommitSteps {
   private CommitSteps() {}
 
-  /** The route is repeated through an outage, and a model would be paid each time. */
-  public static void refuseModels(CamelContext context, String onCommit) {
+  /** The route is repeated through an outage, and a call would be paid each time. */
+  public static void refuseCalls(CamelContext context, String onCommit) {
     Set<String> seen = new HashSet<>();
     Deque<String> next = new ArrayDeque<>(List.of(name(onCommit)));
     while (!next.isEmpty()) {
       String endpoint = next.pop();
-      if (endpoint.startsWith("waybill-model:")) {
+      if (endpoint.matches("(?s)waybill-(model|http|checkpoint):.*")) {
         throw new BadInput(
             "onCommit=%s leads to %s, which would be paid again whenever the commit is repeated; move that step to the main route"
-                .formatted(onCommit, endpoint));
+                .formatted(onCommit, endpoint.replaceFirst("(?s)(://[^/]*).*", "$1")));
       } else if (endpoint.startsWith("direct:") && seen.add(endpoint)) {
         context.getRoutes().stream()
             .filter(route -> name(route.getEndpoint().getEndpointUri()).equals(endpoint))
@@ -60,6 +60,6 @@ public final class CommitSteps {
   }
 
   private static String name(String uri) {
-    return uri.replaceFirst("://", ":").replaceFirst("(?s)\\?.*", "");
+    return uri.replaceFirst("^([\\w-]+)://", "$1:").replaceFirst("(?s)\\?.*", "");
   }
 }

@@ -73,7 +73,7 @@ public final class JobThreads {
   public void sweep() {
     pool.summon();
     for (Run<?> run : runs) {
-      if (run.attempt.nanoTime() - run.startNanos > run.limit.toNanos()) {
+      if (run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
         run.cutShort(
             new TimeoutException(
                 "the attempt overran its timeout of " + Durations.format(run.limit)));
@@ -104,7 +104,7 @@ public final class JobThreads {
     Run(Attempt attempt, Duration limit, Callable<T> code) {
       this.attempt = attempt;
       this.limit = limit;
-      this.startNanos = attempt.nanoTime();
+      this.startNanos = attempt.clock().nanoTime();
       this.code = code;
     }
 
@@ -148,6 +148,7 @@ public final class JobThreads {
           thread.interrupt();
         }
       }
+      attempt.cutShort();
       outcome.completeExceptionally(why);
       return true;
     }

@@ -31,6 +31,10 @@ public final class JoiningEndpoint extends DefaultEndpoint implements DelegateEn
     exchange.setProperty(TRANSACTION, transaction);
   }
 
+  static boolean isEnlisted(Exchange exchange) {
+    return exchange.getProperty(TRANSACTION) != null;
+  }
+
   /** Runs {@code work} in the exchange's transaction if it has one. */
   public static <T> T join(Exchange exchange, Callable<T> work) throws Exception {
     return exchange.getProperty(TRANSACTION) instanceof Transaction transaction

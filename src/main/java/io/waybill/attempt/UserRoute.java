@@ -5,13 +5,14 @@ import io.waybill.api.WaybillHeaders;
 import io.waybill.job.Format;
 import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.QueueLedger.Done;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.SchemaFile;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
-import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Message;
 import org.apache.camel.Processor;
 import org.apache.camel.support.DefaultExchange;
@@ -20,9 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** One attempt: the user's route, on an exchange of its own that cannot reach the delivery. */
 public final class UserRoute {
   /** The route's exchange, with the result as its body, and that result as JSON. */
-  @SuppressWarnings("ArrayRecordComponent")
-  public // Results are large, never changed and never compared.
-  record Result(Exchange exchange, byte[] json) {}
+  @SuppressWarnings("ArrayRecordComponent") // Results are large, never changed and never compared.
+  public record Result(Exchange exchange, byte[] json) {
+    public Done done(Attempt attempt) {
+      return new Done(attempt.claim(), json, attempt.checkpoints().anySaved());
+    }
+  }
 
   private final Consumer consumer;
   private final Format format;
@@ -48,7 +52,13 @@ public final class UserRoute {
     exchange.getMessage().setBody(body);
     nameJob(exchange.getMessage(), attempt.claim());
     exchange.setProperty(Attempt.PROPERTY, attempt);
-    process(consumer.getProcessor(), exchange);
+    attempt.checkpoints().used().startAt(exchange);
+    try {
+      process(consumer.getProcessor(), exchange);
+    } catch (Exception e) {
+      attempt.checkpoints().failed(e);
+      throw e;
+    }
     try {
       Object result = Bodies.resultValue(exchange);
       exchange.getMessage().setBody(result);
@@ -69,19 +79,9 @@ public final class UserRoute {
   /** Runs a user's route, and throws whatever Camel would report as anything but plain success. */
   static void process(Processor route, Exchange exchange) throws Exception {
     route.process(exchange);
-    if (exchange.getException() != null) {
-      throw exchange.getException();
-    }
-    // After handled(true) the body is still the input, which must not pass for a result.
-    boolean handled =
-        exchange.getExchangeExtension().isErrorHandlerHandledSet()
-            && exchange.getExchangeExtension().isErrorHandlerHandled();
-    if (handled || exchange.isRollbackOnly() || exchange.isRollbackOnlyLast()) {
-      Exception caught =
-          exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Exception.class);
-      throw caught != null
-          ? caught
-          : new IllegalStateException("the route marked its exchange for rollback");
+    Optional<Exception> failure = Failures.of(exchange);
+    if (failure.isPresent()) {
+      throw failure.get();
     }
   }
 }

@@ -1,14 +1,14 @@
 package io.waybill.cli;
 
-import io.waybill.ledger.models.CallReports.HeldModel;
 import io.waybill.ledger.models.CallReports.JobCall;
-import io.waybill.ledger.models.CallReports.Wasted;
+import io.waybill.ledger.models.CallReports.Part;
+import io.waybill.ledger.models.CallReports.PausedModel;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Model calls, costs and holds as people read them. */
+/** Model calls, costs and pauses as people read them. */
 final class ModelWords {
   private ModelWords() {}
 
@@ -27,23 +27,23 @@ final class ModelWords {
         : cost.setScale(Math.max(2, cost.stripTrailingZeros().scale())).toPlainString();
   }
 
-  static String wasted(Wasted wasted) {
-    if (wasted.calls() == 0) {
+  static String part(Part part) {
+    if (part.calls() == 0) {
       return "-";
     }
-    String spent = calls(wasted.calls()) + ", " + wasted.tokens() + " tokens";
-    return wasted.cost() == null ? spent : spent + ", cost " + cost(wasted.cost());
+    String spent = calls(part.calls()) + ", " + part.tokens() + " tokens";
+    return part.cost() == null ? spent : spent + ", cost " + cost(part.cost());
   }
 
-  static String held(HeldModel model) {
+  static String paused(PausedModel model) {
     String next =
         switch (model.hold()) {
           case "unset" -> "";
           case "rate limit", "budget" -> ", until " + Words.time(model.until());
           default -> ", next probe " + Words.time(model.until());
         };
-    return "model %s: paused (%s) since %s%s: %s"
-        .formatted(model.name(), model.hold(), Words.time(model.since()), next, model.reason());
+    return "%s: paused (%s) since %s%s: %s"
+        .formatted(model.label(), model.hold(), Words.time(model.since()), next, model.reason());
   }
 
   static void print(List<JobCall> calls, Terminal terminal) {
@@ -62,6 +62,7 @@ final class ModelWords {
                 "IN",
                 "OUT",
                 "COST",
+                "REUSED",
                 "REQUEST ID");
     for (JobCall call : calls) {
       table.row(
@@ -74,6 +75,7 @@ final class ModelWords {
           orDash(call.inputTokens()),
           orDash(call.outputTokens()),
           cost(call.cost()),
+          call.reuses(),
           orDash(call.requestId()));
     }
     terminal.line("");

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
     name = "replay",
     description = {
       "Run dead or cancelled jobs again.",
-      "Each gets a fresh allowance of attempts, and loses its expiry."
+      "Each gets a fresh allowance of attempts, keeps its checkpoints, and loses its expiry."
     })
 final class ReplayCommand extends QueueCommand {
   @Parameters(index = "1..*", paramLabel = "ID", description = "The jobs to replay.")
@@ -24,6 +24,9 @@ final class ReplayCommand extends QueueCommand {
 
   @Option(names = "--dead", description = "Replay every dead job of the queue.")
   boolean dead;
+
+  @Option(names = "--fresh", description = "Drop their checkpoints, so that every step runs again.")
+  boolean fresh;
 
   @Override
   public Integer call() {
@@ -34,8 +37,8 @@ final class ReplayCommand extends QueueCommand {
       Operations operations = client.operations();
       Changed replayed =
           dead
-              ? operations.control().replayDead(queue, null, actor())
-              : operations.control().replay(queue, ids, actor());
+              ? operations.control().replayDead(queue, null, fresh, actor())
+              : operations.control().replay(queue, ids, fresh, actor());
       Dispatched dispatched = Objects.requireNonNull(replayed.dispatched());
       print(replayed, () -> describe(replayed, dispatched));
       return exitFor(dispatched);

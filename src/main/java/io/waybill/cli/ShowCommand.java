@@ -10,6 +10,8 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -68,6 +70,9 @@ final class ShowCommand extends QueueCommand {
     if (job.expiresAt() != null) {
       table.row("expires", Words.time(job.expiresAt()));
     }
+    if (!job.checkpoints().isEmpty()) {
+      table.row("checkpoints", checkpoints(job));
+    }
     addJson(table, "headers", job.headers());
     addJson(
         table,
@@ -78,6 +83,17 @@ final class ShowCommand extends QueueCommand {
       table.row(summary.state() == JobState.DEAD ? "error" : "last error", summary.error());
     }
     return table;
+  }
+
+  /** Such as {@code model default (3), direct:charge (1)}. */
+  private static String checkpoints(JobDetail job) {
+    return job.checkpoints().stream()
+        .collect(
+            Collectors.groupingBy(Histories.Checkpoint::step, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(step -> step.getKey() + " (" + step.getValue() + ")")
+        .collect(Collectors.joining(", "));
   }
 
   private static void addJson(Table table, String name, @Nullable Object json) {

@@ -1,7 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
-import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.reports.QueueStats.LiveWorker;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.runtime.text.Durations;
@@ -12,18 +12,18 @@ import picocli.CommandLine.Command;
 
 @Command(name = "status", description = "Count each queue's jobs by state, and its live workers.")
 final class StatusCommand extends Subcommand {
-  record Status(List<QueueStatus> queues, List<HeldModel> pausedModels) {}
+  record Status(List<QueueStatus> queues, List<PausedModel> pausedModels) {}
 
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       List<QueueStatus> queues = client.operations().status();
-      List<HeldModel> held = client.operations().heldModels();
+      List<PausedModel> held = client.operations().pausedModels();
       print(
           new Status(queues, held),
           () -> {
             describe(queues);
-            held.forEach(model -> terminal().line(ModelWords.held(model)));
+            held.forEach(model -> terminal().line(ModelWords.paused(model)));
           });
       return Exit.FINE;
     }

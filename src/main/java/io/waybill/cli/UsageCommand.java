@@ -45,7 +45,8 @@ final class UsageCommand extends Subcommand {
                 "TOKENS IN",
                 "TOKENS OUT",
                 "COST",
-                "NO RESULT");
+                "NO RESULT",
+                "SAVED");
     for (Line line : usage.lines()) {
       row(table, line.queue(), ModelWords.model(line.name(), line.model()), line.usage());
     }
@@ -74,6 +75,7 @@ final class UsageCommand extends Subcommand {
         usage.inputTokens(),
         usage.outputTokens(),
         ModelWords.cost(usage.cost()),
-        ModelWords.wasted(usage.noResult()));
+        ModelWords.part(usage.noResult()),
+        ModelWords.part(usage.saved()));
   }
 }

@@ -126,8 +126,7 @@ final class Admission {
 
   private CompletableFuture<Next> answered(Arrival arrival, Answer answer) {
     if (answer instanceof Answer.Granted granted) {
-      arrival.attempt =
-          new Attempt(worker.ledger(), worker.id(), granted.claim(), arrival.runner.limiter());
+      arrival.attempt = new Attempt(granted.claim(), arrival.runner.limiter(), jobs.checkpoints());
       arrival.seq = granted.claim().seq();
       return completedFuture(Next.RUN);
     } else if (answer instanceof Answer.Found found) {

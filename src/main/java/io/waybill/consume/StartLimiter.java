@@ -1,8 +1,8 @@
 package io.waybill.consume;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Attempt.Gate;
-import io.waybill.attempt.Attempt.Passage;
+import io.waybill.attempt.Attempt.Admits;
+import io.waybill.attempt.Attempt.Pause;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.jobs.QueueStarts;
@@ -56,9 +56,9 @@ final class StartLimiter implements Attempt.Starts {
   private final WorkerParts worker;
   private final IntSupplier stuckThreads;
   private final Deque<Waiter> waiting = new ArrayDeque<>();
-  private final Set<Gate> gates = new HashSet<>();
+  private final Set<Pause> pauses = new HashSet<>();
   private final @Nullable Loop turnTaker;
-  private Passage passage = Passage.OPEN;
+  private Admits admits = Admits.ALL;
   private int consumersPrefetch;
   private int active;
   private int turns;
@@ -149,10 +149,10 @@ final class StartLimiter implements Attempt.Starts {
   }
 
   @Override
-  public synchronized void limitBy(Gate gate) {
-    gates.add(gate);
+  public synchronized void limitBy(Pause pause) {
+    pauses.add(pause);
     // The next review is too late: each job that ends would let another in.
-    passage = Passage.SHUT;
+    admits = Admits.NONE;
   }
 
   @Override
@@ -175,18 +175,18 @@ final class StartLimiter implements Attempt.Starts {
     long overdue = System.nanoTime() - (giveUpWaiting ? 0 : worker.maxWait().toNanos());
     change(
         () -> {
-          gates.removeIf(gate -> gate.passage() == Passage.OPEN);
-          passage =
-              gates.stream().map(Gate::passage).max(Comparator.naturalOrder()).orElse(Passage.OPEN);
+          pauses.removeIf(pause -> pause.admits() == Admits.ALL);
+          admits =
+              pauses.stream().map(Pause::admits).max(Comparator.naturalOrder()).orElse(Admits.ALL);
           waiting.removeIf(
               each ->
                   (!each.delivery.isLive() || each.sinceNanos - overdue < 0) && ended.add(each));
         });
     ended.forEach(each -> each.refuse(each.delivery.isLive() ? Refusal.OVERDUE : Refusal.NONE));
     synchronized (this) {
-      return !isWorking() || passage == Passage.SHUT
+      return !isWorking() || admits == Admits.NONE
           ? 0
-          : passage == Passage.PROBE ? 1 : options.prefetch();
+          : admits == Admits.ONE ? 1 : options.prefetch();
     }
   }
 
@@ -213,13 +213,13 @@ final class StartLimiter implements Attempt.Starts {
 
   /** Whether a pause, or a limit that a step has met, is why there may be no consumer. */
   synchronized boolean isLimited() {
-    return paused || !gates.isEmpty();
+    return paused || !pauses.isEmpty();
   }
 
   synchronized Optional<String> trouble() {
     return paused
         ? Optional.empty()
-        : gates.stream().map(Gate::trouble).flatMap(Optional::stream).sorted().findFirst();
+        : pauses.stream().map(Pause::trouble).flatMap(Optional::stream).sorted().findFirst();
   }
 
   boolean isAllStuck() {
@@ -233,11 +233,11 @@ final class StartLimiter implements Attempt.Starts {
   /** How many jobs may start now, memory and the rate aside. */
   private int room() {
     int free = isWorking() ? options.concurrency() - active - stuckThreads.getAsInt() : 0;
-    return switch (passage) {
+    return switch (admits) {
       // Another prefetch takes another consumer, so the queue drains first, as for a pause.
-      case OPEN -> consumersPrefetch == options.prefetch() ? free : 0;
-      case PROBE -> Math.min(free, probing ? 0 : 1);
-      case SHUT -> 0;
+      case ALL -> consumersPrefetch == options.prefetch() ? free : 0;
+      case ONE -> Math.min(free, probing ? 0 : 1);
+      case NONE -> 0;
     };
   }
 
@@ -289,8 +289,8 @@ final class StartLimiter implements Attempt.Starts {
       turns--;
     }
     active++;
-    probing |= passage == Passage.PROBE;
-    return new Slot(memory, passage == Passage.PROBE);
+    probing |= admits == Admits.ONE;
+    return new Slot(memory, admits == Admits.ONE);
   }
 
   /** Takes turns of the queue's {@code rate} for whoever waits for nothing else. */

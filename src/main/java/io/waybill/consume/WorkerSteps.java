@@ -147,7 +147,7 @@ final class WorkerSteps {
       long start = System.nanoTime();
       CompletableFuture<Commit> committed =
           onCommit == null
-              ? group.apply(new Done(arrival.attempt().claim(), arrival.result().json()))
+              ? group.apply(arrival.result().done(arrival.attempt()))
               : onCommit.commit(arrival.attempt(), arrival.result(), done);
       return committed.thenAccept(
           commit -> {

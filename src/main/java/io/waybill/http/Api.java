@@ -182,6 +182,7 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
         bearer,
         hasQueue ? queue(Urls.pathSegment(path.group("queue")), bearer) : null,
         endpoint.path().contains("{id}") ? Urls.pathSegment(path.group("id")) : null,
+        endpoint.path().contains("{name}") ? Urls.pathSegment(path.group("name")) : null,
         Urls.query(request.query(), endpoint.parameters()),
         request.headers(),
         body,

@@ -25,6 +25,7 @@ record Call(
     Bearer bearer,
     @Nullable Queue pathQueue,
     @Nullable String pathId,
+    @Nullable String pathName,
     Map<String, String> query,
     MultiMap headers,
     Upload body,
@@ -34,6 +35,10 @@ record Call(
 
   Queue queue() {
     return Objects.requireNonNull(pathQueue);
+  }
+
+  String name() {
+    return Objects.requireNonNull(pathName);
   }
 
   String id() {
@@ -47,6 +52,15 @@ record Call(
 
   Optional<String> parameter(String name) {
     return Optional.ofNullable(query.get(name)).filter(value -> !value.isEmpty());
+  }
+
+  /** A parameter that is {@code true} or {@code false}, and false if it is absent. */
+  boolean flag(String name) {
+    String value = query.getOrDefault(name, "false");
+    if (!value.matches("true|false|")) {
+      throw new BadInput(name + " must be true or false");
+    }
+    return !value.equals("false");
   }
 
   Optional<String> header(String name) {

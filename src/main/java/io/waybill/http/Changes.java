@@ -18,7 +18,9 @@ final class Changes {
 
   Reply replay(Call call) {
     return act(
-        call, (queue, actor) -> operations.control().replay(queue, List.of(call.id()), actor));
+        call,
+        (queue, actor) ->
+            operations.control().replay(queue, List.of(call.id()), call.flag("fresh"), actor));
   }
 
   Reply cancel(Call call) {
@@ -28,7 +30,9 @@ final class Changes {
 
   Reply replayDead(Call call) {
     String cause = call.field("cause").orElse(null);
-    return act(call, (queue, actor) -> operations.control().replayDead(queue, cause, actor));
+    return act(
+        call,
+        (queue, actor) -> operations.control().replayDead(queue, cause, call.flag("fresh"), actor));
   }
 
   Reply cancelDead(Call call) {
@@ -49,6 +53,15 @@ final class Changes {
   Reply resume(Call call) {
     return act(
         call, (queue, actor) -> new Paused(queue, false, operations.control().resume(queue)));
+  }
+
+  Reply resumeModel(Call call) {
+    call.bearer().checkAgain();
+    try {
+      return Reply.ok(operations.control().resumeModel(call.name(), call.bearer()::reaches));
+    } finally {
+      operations.overview().refresh();
+    }
   }
 
   Reply signOut(Call call) {

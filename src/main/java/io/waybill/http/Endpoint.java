@@ -36,7 +36,10 @@ record Endpoint(
         parts[1],
         // An id is the rest of the path, so that its slashes need not even be escaped.
         Pattern.compile(
-            parts[1].replace("{queue}", "(?<queue>[^/]+)").replace("{id}", "(?<id>.+)"),
+            parts[1]
+                .replace("{queue}", "(?<queue>[^/]+)")
+                .replace("{name}", "(?<name>[^/]+)")
+                .replace("{id}", "(?<id>.+)"),
             Pattern.DOTALL),
         right,
         parts.length > 2 ? Set.of(parts[2].split("&")) : Set.of(),

@@ -25,12 +25,13 @@ final class Endpoints {
             Endpoint.of("GET /api/queues", READ, reads::queues),
             Endpoint.of("GET /api/overview", READ, reads::overview),
             Endpoint.of("GET /api/jobs?id", READ, reads::search),
-            Endpoint.of("POST " + queue + "/jobs/{id}/replay?id", OPERATE, changes::replay),
+            Endpoint.of("POST " + queue + "/jobs/{id}/replay?id&fresh", OPERATE, changes::replay),
             Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, changes::cancel),
-            Endpoint.of("POST " + queue + "/replay", OPERATE, changes::replayDead),
+            Endpoint.of("POST " + queue + "/replay?fresh", OPERATE, changes::replayDead),
             Endpoint.of("POST " + queue + "/cancel", OPERATE, changes::cancelDead),
             Endpoint.of("POST " + queue + "/pause", OPERATE, changes::pause),
             Endpoint.of("POST " + queue + "/resume", OPERATE, changes::resume),
+            Endpoint.of("POST /api/models/{name}/resume", OPERATE, changes::resumeModel),
             Endpoint.of("GET /api/session", null, call -> Reply.ok(call.bearer().token())),
             Endpoint.of("DELETE /api/session", null, changes::signOut));
   }

@@ -5,6 +5,7 @@ import io.waybill.api.RetryLater;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what a failed attempt means for its job. */
 public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff) {
@@ -20,8 +21,16 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
     REFUSED
   }
 
-  /** The disposition of an attempt that gave no result. */
-  public record Failure(Outcome outcome, Duration delay, String error) {}
+  /**
+   * The disposition of an attempt that gave no result.
+   *
+   * @param waitsFor the paused target whose resumption cuts the delay short
+   */
+  public record Failure(Outcome outcome, Duration delay, String error, @Nullable String waitsFor) {
+    public Failure(Outcome outcome, Duration delay, String error) {
+      this(outcome, delay, error, null);
+    }
+  }
 
   /**
    * Judges {@code thrown}.
@@ -40,7 +49,8 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
         }
         if (cause instanceof RetryLater later) {
           Duration delay = shorter(later.delay(), Durations.LONGEST);
-          return new Failure(Outcome.POSTPONED, delay, message(cause));
+          String target = later instanceof UntilResumed until ? until.target : null;
+          return new Failure(Outcome.POSTPONED, delay, message(cause), target);
         }
       }
       return failed(describe(thrown), earlierFailures, jitter);

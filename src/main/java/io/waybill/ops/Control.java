@@ -11,6 +11,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Interventions;
 import io.waybill.ledger.jobs.Pruner;
 import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.models.Pauses;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
@@ -19,6 +20,7 @@ import io.waybill.ops.inspect.Causes;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.Progress;
+import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.Arrays;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +47,14 @@ public final class Control {
       Map<String, JobState> unchanged,
       @JsonUnwrapped @Nullable Dispatched dispatched) {}
 
+  /** {@code changed} is false if it was not paused. */
+  public record ModelResumed(String model, boolean changed) {}
+
   private final Queues queues;
   private final Listings listings;
   private final Interventions interventions;
   private final Pruner pruner;
+  private final Pauses pauses;
   private final Submitter submitter;
   private final JobPoller poller;
 
@@ -56,12 +63,16 @@ public final class Control {
     this.listings = new Listings(ledger);
     this.interventions = new Interventions(ledger);
     this.pruner = new Pruner(ledger);
+    this.pauses = new Pauses(ledger);
     this.submitter = submitter;
     this.poller = poller;
   }
 
-  /** Runs dead or cancelled jobs again. Jobs in any other state are left as they are. */
-  public Changed replay(String queue, List<String> ids, String actor) {
+  /**
+   * Runs dead or cancelled jobs again, and if {@code fresh} without their checkpoints. Jobs in any
+   * other state are left as they are.
+   */
+  public Changed replay(String queue, List<String> ids, boolean fresh, String actor) {
     for (JobSummary job : existing(known(queue), ids)) {
       if (job.prunedAt() != null && job.state() != JobState.DONE) {
         throw new Conflict(
@@ -70,16 +81,16 @@ public final class Control {
                 + "' was pruned, so its payload is gone; submit it again under a new id");
       }
     }
-    Map<String, Long> replayed = interventions.replay(queue, ids, actor);
+    Map<String, Long> replayed = interventions.replay(queue, ids, fresh, actor);
     Map<String, JobState> unchanged = unchanged(queue, ids, replayed);
     return dispatch(queue, replayed.values().stream().mapToLong(seq -> seq), unchanged);
   }
 
   /** Runs the dead jobs of one of the {@link Causes} again, or all that were not pruned. */
-  public Changed replayDead(String queue, @Nullable String cause, String actor) {
+  public Changed replayDead(String queue, @Nullable String cause, boolean fresh, String actor) {
     return dispatch(
         queue,
-        changeDead(known(queue), cause, ids -> interventions.replay(queue, ids, actor)),
+        changeDead(known(queue), cause, ids -> interventions.replay(queue, ids, fresh, actor)),
         Map.of());
   }
 
@@ -106,6 +117,25 @@ public final class Control {
   /** False if the queue was not paused. */
   public boolean resume(String queue) {
     return interventions.resume(known(queue));
+  }
+
+  /**
+   * Ends the pauses under a model's NAME or a service's origin that one of the chosen queues uses.
+   */
+  public ModelResumed resumeModel(String name, Predicate<String> chosen) {
+    String plain = Texts.storable(name).replaceFirst("/$", "");
+    if (pauses.queuesOf(plain).stream().noneMatch(chosen)) {
+      throw new BadInput(
+          "no model or service '"
+              + Texts.oneLine(name)
+              + "' has been called; `waybill status` names those that are paused");
+    }
+    Pauses.Resumed resumed = pauses.resume(plain);
+    if (!resumed.changed() && resumed.remaining() != null) {
+      throw new Conflict(
+          "'" + Texts.oneLine(name) + "' is paused by its settings: " + resumed.remaining());
+    }
+    return new ModelResumed(name, resumed.changed());
   }
 
   /**

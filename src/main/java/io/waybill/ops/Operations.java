@@ -10,7 +10,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Interventions;
 import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports;
-import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.models.CallReports.Usage;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.JobSet;
@@ -117,8 +117,8 @@ public final class Operations {
     return stats.queues();
   }
 
-  public List<HeldModel> heldModels() {
-    return calls.held();
+  public List<PausedModel> pausedModels() {
+    return calls.paused();
   }
 
   /** A null queue stands for all, and a null {@code since} for all time. */
@@ -149,7 +149,12 @@ public final class Operations {
             .filter(usable -> Limits.idProblem(usable) == null)
             .flatMap(usable -> histories.job(queue, usable))
             .orElseThrow(() -> new UnknownJob(queue, id));
-    return JobDetail.of(known, job, histories.facts(queue, id), calls.of(queue, id));
+    return JobDetail.of(
+        known,
+        job,
+        histories.facts(queue, id),
+        calls.of(queue, id),
+        histories.checkpoints(queue, id));
   }
 
   /** About how many bytes {@link #show} would read. */

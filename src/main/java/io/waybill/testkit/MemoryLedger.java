@@ -2,6 +2,7 @@ package io.waybill.testkit;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.waybill.call.Request;
 import io.waybill.job.Accept;
 import io.waybill.job.Content;
 import io.waybill.job.DeliveryTable;
@@ -13,6 +14,7 @@ import io.waybill.job.Receipt;
 import io.waybill.job.RetryPolicy;
 import io.waybill.job.RetryPolicy.Failure;
 import io.waybill.ledger.db.JdbcSteps;
+import io.waybill.ledger.jobs.CheckpointLedger;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.runtime.text.Json;
@@ -38,6 +40,8 @@ final class MemoryLedger implements QueueLedger {
     Duration delay = Duration.ZERO;
     int attempts;
     int failures;
+    int stage;
+    boolean started;
     byte @Nullable [] result;
     @Nullable String error;
 
@@ -49,6 +53,7 @@ final class MemoryLedger implements QueueLedger {
 
   private final String queue;
   private final Map<String, Job> jobs = new HashMap<>();
+  private final MemoryCheckpoints checkpoints = new MemoryCheckpoints();
 
   /** The job that the current delivery has come to stand for. */
   private @Nullable Job latest;
@@ -77,6 +82,17 @@ final class MemoryLedger implements QueueLedger {
     job.delay = Duration.ZERO;
   }
 
+  synchronized void replay(String id, boolean fresh) {
+    Job job = job(id);
+    if (job.state != JobState.DEAD) {
+      throw new IllegalStateException(
+          "job '" + id + "' is " + job.state + ", and only a dead one is replayed");
+    }
+    job.state = JobState.PENDING;
+    job.failures = 0;
+    job.stage += fresh ? 1 : 0;
+  }
+
   synchronized void refuseDispositions(int count) {
     refusals = count;
   }
@@ -99,6 +115,8 @@ final class MemoryLedger implements QueueLedger {
     job.state = JobState.RUNNING;
     claimed = true;
     job.attempts++;
+    boolean rerun = job.started;
+    job.started = true;
     return completedFuture(
         new Answer.Granted(
             new Claim(
@@ -108,6 +126,8 @@ final class MemoryLedger implements QueueLedger {
                 request.token(),
                 job.attempts,
                 job.failures,
+                job.stage,
+                rerun,
                 job.first.headers())));
   }
 
@@ -125,6 +145,11 @@ final class MemoryLedger implements QueueLedger {
   @Override
   public CompletableFuture<Boolean> turnAway(String id, String why) {
     throw new IllegalStateException("no job expires or waits for a slot in a route test");
+  }
+
+  @Override
+  public CheckpointLedger checkpoints() {
+    return checkpoints;
   }
 
   @Override
@@ -177,7 +202,15 @@ final class MemoryLedger implements QueueLedger {
     Job job = Objects.requireNonNull(latest);
     try {
       Object result = job.result == null ? null : Json.MAPPER.readValue(job.result, Object.class);
-      return new Outcome(sent, claimed, job.state, job.attempts, result, job.error, job.delay);
+      return new Outcome(
+          sent,
+          claimed,
+          job.state,
+          job.attempts,
+          result,
+          job.error,
+          job.delay,
+          checkpoints.takeReused());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

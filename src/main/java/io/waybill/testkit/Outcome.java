@@ -2,6 +2,7 @@ package io.waybill.testkit;
 
 import io.waybill.job.JobState;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param result the result read back from its JSON: a Map, List, String, Number or Boolean
  * @param error the last attempt's error, until the job is done
  * @param delay how long a pending job would wait for its next attempt
+ * @param reused the steps that were answered from checkpoints, in order, as {@code show} names them
  */
 public record Outcome(
     Sent sent,
@@ -23,7 +25,8 @@ public record Outcome(
     int attempts,
     @Nullable Object result,
     @Nullable String error,
-    Duration delay) {
+    Duration delay,
+    List<String> reused) {
 
   /** What a worker can tell the broker of a delivery. */
   public enum Sent {

@@ -1,5 +1,9 @@
 package io.waybill.testkit;
 
+import io.waybill.attempt.CheckpointProducer;
+import io.waybill.attempt.Checkpoints;
+import io.waybill.call.model.ModelEndpoint;
+import io.waybill.call.service.ServiceEndpoint;
 import io.waybill.consume.OfflineConsumer;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.worker.WaybillComponent;
@@ -17,7 +21,7 @@ import org.apache.camel.support.DefaultEndpoint;
 /** Replaces each endpoint that would reach a server, once the real one has checked its options. */
 final class StandIns {
   private static final Pattern MOCKED =
-      Pattern.compile("waybill(-publish|-model)?:.*|jdbc:waybill");
+      Pattern.compile("waybill(-publish|-model|-http)?:.*|jdbc:waybill");
 
   private final CamelContext context;
   private final Map<String, MemoryLedger> ledgers = new ConcurrentHashMap<>();
@@ -47,7 +51,7 @@ final class StandIns {
   }
 
   private Endpoint replace(String uri, Endpoint real) {
-    String name = real.getEndpointBaseUri().replaceFirst("://", ":");
+    String name = real.getEndpointBaseUri().replaceFirst("^([\\w-]+)://", "$1:");
 
     return MOCKED.matcher(name).matches() ? new StandIn(real, "mock:" + name) : real;
   }
@@ -64,7 +68,24 @@ final class StandIns {
 
     @Override
     public Producer createProducer() throws Exception {
-      return context.getEndpoint(mock).createProducer();
+      Endpoint target = context.getEndpoint(mock);
+      if (real instanceof ModelEndpoint model) {
+        return checkpointed(target, "model " + model.getName(), model.isCheckpoint(), true);
+      } else if (real instanceof ServiceEndpoint service) {
+        return checkpointed(
+            target,
+            "service " + service.getUrl().replaceFirst("(://[^/?]*).*", "$1"),
+            service.isCheckpoint(),
+            false);
+      }
+      return target.createProducer();
+    }
+
+    private Producer checkpointed(Endpoint target, String label, boolean kept, boolean isModel)
+        throws Exception {
+      String scheme = getEndpointUri().replaceFirst("(?s):.*", "");
+      return new CheckpointProducer(
+          this, scheme, new Checkpoints.Step(label, getEndpointUri(), kept, isModel), target);
     }
 
     @Override

@@ -57,6 +57,18 @@ public final class TestQueue {
     return send(id, Map.of(), ledger.payload(id).join().orElseThrow(), Origin.SUBMIT);
   }
 
+  /** Runs a dead job again, with its checkpoints. */
+  public Outcome replay(String id) {
+    ledger.replay(id, /* fresh= */ false);
+    return retry(id);
+  }
+
+  /** Runs a dead job again, without its checkpoints. */
+  public Outcome replayFresh(String id) {
+    ledger.replay(id, /* fresh= */ true);
+    return retry(id);
+  }
+
   /**
    * Has the database refuse the next {@code count} dispositions. With 1 a result cannot be stored;
    * with 2, nor can that failure.

@@ -3,7 +3,7 @@ package io.waybill.worker;
 import io.waybill.api.RetryLater;
 import io.waybill.api.Step;
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Attempt.Passage;
+import io.waybill.attempt.Attempt.Admits;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.text.BadInput;
 import java.time.Duration;
@@ -40,7 +40,7 @@ public final class StepEndpoint extends DefaultEndpoint {
 
   private final StepComponent steps;
   private final AtomicBoolean away = new AtomicBoolean();
-  private final Attempt.Gate gate = new Absence();
+  private final Attempt.Pause pause = new Absence();
 
   StepEndpoint(String uri, StepComponent component, String name) {
     super(uri, component);
@@ -83,7 +83,7 @@ public final class StepEndpoint extends DefaultEndpoint {
         LOG.warn("Waiting for the step {}: no io.waybill.api.Step has that name", name);
       }
       // Otherwise the whole backlog would go round and round through the ledger.
-      attempt.starts().limitBy(gate);
+      attempt.starts().limitBy(pause);
       throw new RetryLater(Duration.ZERO, "waiting for the step " + name);
     }
     Claim claim = attempt.claim();
@@ -93,16 +93,16 @@ public final class StepEndpoint extends DefaultEndpoint {
         .setBody(step.run(new Step.Job(claim.queue(), claim.id(), claim.attempt(), body)));
   }
 
-  private final class Absence implements Attempt.Gate {
+  private final class Absence implements Attempt.Pause {
     @Override
-    public Passage passage() {
+    public Admits admits() {
       if (steps.find(name).isEmpty()) {
-        return Passage.SHUT;
+        return Admits.NONE;
       }
       if (away.getAndSet(false)) {
         LOG.info("No longer waiting for the step {}", name);
       }
-      return Passage.OPEN;
+      return Admits.ALL;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Broker;
+import io.waybill.call.Caller;
 import io.waybill.consume.Drain;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.consume.WorkerParts;
@@ -18,6 +19,7 @@ import io.waybill.maintenance.Activity;
 import io.waybill.maintenance.Heartbeat;
 import io.waybill.maintenance.LapseSweep;
 import io.waybill.maintenance.LeaseSweep;
+import io.waybill.maintenance.PauseSweep;
 import io.waybill.maintenance.QueueAudit;
 import io.waybill.maintenance.Retention;
 import io.waybill.runtime.Loop;
@@ -127,9 +129,12 @@ final class Worker {
     Loop beating = loop("heartbeat", heartbeat::runOnce);
     Loop counting = loop("counts", activity::runOnce);
     Loop timeouts = new Loop("timeouts", new Outage("timeouts"), this::enforceTimeouts);
+    Caller caller = Caller.of(context);
+    caller.start(ledger, parts.id(), parts.claims());
     lastStops.addAll(
         List.of(
             timeouts::stop,
+            caller::stop,
             parts.receipts()::flush,
             counting::finish,
             beating::stop,
@@ -138,6 +143,7 @@ final class Worker {
     recovering.add(relaying);
     recovering.add(
         loop("lapse", new LapseSweep(ledger, relay, parts.id(), settings.lapse())::runOnce));
+    recovering.add(loop("pauses", new PauseSweep(ledger, relay)::runOnce));
     recovering.add(loop("lease", new LeaseSweep(ledger, relay)::runOnce));
     recovering.add(
         loop(

@@ -110,7 +110,7 @@ class LongHistoryIT {
                     "select waybill.finish(array(select seq from waybill.job where id in ('b', 'c', 'd')), 'dead', '{}', null, null)"),
             () -> assertThat(operator.cancel("q", List.of("b", "e"), "test")).hasSize(2),
             new QueueStats(ledger)::foldCounts,
-            () -> assertThat(operator.replay("q", List.of("c", "e"), "test")).hasSize(2),
+            () -> assertThat(operator.replay("q", List.of("c", "e"), false, "test")).hasSize(2),
             () -> assertThat(pruneAll()).isEqualTo(3),
             new QueueStats(ledger)::foldCounts);
 

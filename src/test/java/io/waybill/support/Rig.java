@@ -179,7 +179,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     await()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(40))
-        .atMost(Duration.ofSeconds(60))
+        .atMost(Duration.ofSeconds(Long.getLong("test.patience", 60)))
         .untilAsserted(assertion);
   }
 

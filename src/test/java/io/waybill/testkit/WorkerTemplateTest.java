@@ -48,7 +48,8 @@ class WorkerTemplateTest extends WaybillTestSupport {
     step().whenAnyExchangeReceived(e -> e.getMessage().setBody(Map.of("words", 2)));
 
     assertThat(queue("work").deliver("a", Map.of("text", "two words"), Map.of("tenant", "x")))
-        .isEqualTo(new Outcome(ACK, true, DONE, 1, Map.of("words", 2), null, Duration.ZERO));
+        .isEqualTo(
+            new Outcome(ACK, true, DONE, 1, Map.of("words", 2), null, Duration.ZERO, List.of()));
     assertThat(step().getExchanges().get(0).getMessage().getHeaders())
         .containsEntry(WaybillHeaders.JOB_ID, "a")
         .containsEntry(WaybillHeaders.HEADERS, Map.of("tenant", "x"));

@@ -4,11 +4,13 @@ import static io.waybill.ledger.models.Calls.UNKNOWN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.ledger.jobs.Claim;
+import io.waybill.call.wire.Reply;
 import io.waybill.ledger.models.Calls.Bill;
-import io.waybill.ledger.models.Calls.Call;
+import io.waybill.ledger.models.Calls.Estimate;
 import io.waybill.ledger.models.Calls.Outcome;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,55 +21,95 @@ final class Meter {
   /** No model takes more, and a wild number must not stop the other jobs for days. */
   private static final long MOST_TOKENS = 100_000_000;
 
-  private final @Nullable Prices prices;
+  /**
+   * Where requests carry audio and files as Base64, which cost far fewer tokens than text would.
+   */
+  private static final Set<String> BINARY_FIELDS =
+      Set.of("input_audio", "file_data", "inline_data");
+
+  private final PriceList prices;
   private final long mostReserved;
   private double usualOutput = 256;
   private long replies;
 
   /** {@code tokenGap} is the seconds that a token takes of the limit, or zero. */
-  Meter(@Nullable Prices prices, double tokenGap) {
+  Meter(PriceList prices, double tokenGap) {
     this.prices = prices;
     this.mostReserved = tokenGap == 0 ? MOST_TOKENS : (long) Math.ceil(60 / tokenGap);
   }
 
-  Call estimate(Claim claim, Request request) {
-    long input = 1 + textBytes(request.json()) / BYTES_PER_TOKEN;
-    long stated = statedOutput(request);
-    long output = stated > 0 || !request.api().generates() ? stated : usualOutput();
-    long tokens = Math.min(input + output, mostReserved);
-    return new Call(claim, request.model(), tokens, cost(input, output));
+  Estimate estimate(Prompt prompt) {
+    long input = 1 + textBytes(prompt.json()) / BYTES_PER_TOKEN;
+    long stated = statedOutput(prompt);
+    long output = stated > 0 || !prompt.api().generates() ? stated : usualOutput();
+    return new Estimate(Math.min(input + output, mostReserved), cost(prompt, input, 0, 0, output));
   }
 
-  Bill bill(Request request, Outcome outcome, @Nullable Reply reply) {
-    if (outcome == Outcome.UNKNOWN || (reply != null && reply.status() / 100 == 2)) {
-      return reply == null ? unknown() : usage(request, reply.json().path("usage"));
+  /** {@code typical} is false for a probe, whose short reply says nothing of the jobs'. */
+  Bill bill(Prompt prompt, Outcome outcome, @Nullable Reply reply, boolean typical) {
+    boolean served = reply != null && reply.status() / 100 == 2;
+    if (reply != null && served && reply.json().hasNonNull("usage")) {
+      return usage(prompt, reply.json().path("usage"), typical);
     }
-    return new Bill(0, 0, 0, cost(0, 0));
+    boolean mayBePaid =
+        outcome == Outcome.UNKNOWN
+            || (served
+                && (outcome == Outcome.OK
+                    || outcome == Outcome.UNUSABLE
+                    || outcome == Outcome.FAILED));
+    return mayBePaid
+        ? new Bill(UNKNOWN, UNKNOWN, UNKNOWN, null)
+        : new Bill(0, 0, 0, cost(prompt, 0, 0, 0, 0));
   }
 
-  private Bill usage(Request request, JsonNode usage) {
+  private Bill usage(Prompt prompt, JsonNode usage, boolean typical) {
     long input = count(usage, "prompt_tokens", "input_tokens");
-    long output =
-        request.api().generates() ? count(usage, "completion_tokens", "output_tokens") : 0;
+    long output = prompt.api().generates() ? count(usage, "completion_tokens", "output_tokens") : 0;
+    BigDecimal stated = statedCost(usage);
     if (input == UNKNOWN || output == UNKNOWN) {
-      return unknown();
+      return new Bill(UNKNOWN, UNKNOWN, UNKNOWN, stated);
     }
-    if (request.api().generates()) {
+    if (prompt.api().generates()) {
       // Some providers bill reasoning as output, but count it only in the total.
       output = Math.max(output, count(usage, "total_tokens") - input);
-      learn(output);
+      if (typical) {
+        learn(output);
+      }
     }
+    JsonNode details =
+        usage.path(
+            usage.has("input_tokens_details") ? "input_tokens_details" : "prompt_tokens_details");
+    long cached =
+        Math.max(
+            0,
+            Math.max(
+                count(details, "cached_tokens"),
+                count(usage, "cached_tokens", "prompt_cache_hit_tokens")));
+    long written =
+        Math.max(
+            0, Math.max(count(details, "cache_write_tokens"), count(usage, "cache_write_tokens")));
     // OpenAI and Azure count the most that a request asked for, whatever it used.
-    long charged = Math.min(input + Math.max(output, statedOutput(request)), mostReserved);
-    return new Bill(input, output, charged, cost(input, output));
+    long charged = Math.min(input + Math.max(output, statedOutput(prompt)), mostReserved);
+    return new Bill(
+        input,
+        output,
+        charged,
+        stated != null ? stated : cost(prompt, input, cached, written, output));
   }
 
-  private static Bill unknown() {
-    return new Bill(UNKNOWN, UNKNOWN, UNKNOWN, null);
+  /** Bounded, since the ledger would refuse 1e999999. */
+  private static @Nullable BigDecimal statedCost(JsonNode usage) {
+    JsonNode cost =
+        usage.path("cost").isObject() ? usage.path("cost").path("total_cost") : usage.path("cost");
+    return cost.isNumber() && cost.doubleValue() >= 0 && cost.doubleValue() < 1e9
+        ? BigDecimal.valueOf(cost.doubleValue()).setScale(12, RoundingMode.HALF_UP)
+        : null;
   }
 
-  private @Nullable BigDecimal cost(long input, long output) {
-    return prices == null ? null : prices.cost(input, output);
+  private @Nullable BigDecimal cost(
+      Prompt prompt, long input, long cached, long written, long output) {
+    Prices known = prices.of(prompt.model());
+    return known == null ? null : known.cost(input, cached, written, output);
   }
 
   private synchronized long usualOutput() {
@@ -79,9 +121,9 @@ final class Meter {
     usualOutput += (output - usualOutput) / Math.min(++replies, 20);
   }
 
-  private static long statedOutput(Request request) {
-    long each = count(request.json(), "max_completion_tokens", "max_tokens", "max_output_tokens");
-    return Math.min(Math.max(each, 0) * Math.max(count(request.json(), "n"), 1), MOST_TOKENS);
+  private static long statedOutput(Prompt prompt) {
+    long each = count(prompt.json(), "max_completion_tokens", "max_tokens", "max_output_tokens");
+    return Math.min(Math.max(each, 0) * Math.max(count(prompt.json(), "n"), 1), MOST_TOKENS);
   }
 
   private static long count(JsonNode object, String... names) {
@@ -93,10 +135,14 @@ final class Meter {
         .orElse(UNKNOWN);
   }
 
-  /** An inline image costs far fewer tokens than its Base64 would. */
   private static long textBytes(JsonNode json) {
     if (json.isTextual()) {
       return json.textValue().startsWith("data:") ? 0 : json.textValue().getBytes(UTF_8).length;
+    } else if (json.isObject()) {
+      return json.propertyStream()
+          .filter(field -> !BINARY_FIELDS.contains(field.getKey()))
+          .mapToLong(field -> textBytes(field.getValue()))
+          .sum();
     }
     return json.valueStream().mapToLong(Meter::textBytes).sum();
   }

@@ -45,7 +45,7 @@ public final class ModelComponent extends DefaultComponent {
 
   @Override
   protected void doStop() throws Exception {
-    models.values().forEach(Model::close);
+
     models.clear();
     super.doStop();
   }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
     category = Category.AI)
 public final class ModelEndpoint extends DefaultEndpoint {
   static final String OPTIONS =
-      "system, model, schema, strict, temperature, topP, maxTokens, maxCompletionTokens, field.NAME";
+      "system, model, schema, strict, temperature, topP, maxTokens, maxCompletionTokens, field.NAME, checkpoint";
 
   private static final String RESOURCE = "resource:";
 
@@ -66,6 +66,9 @@ public final class ModelEndpoint extends DefaultEndpoint {
   @UriParam(description = "Has the server enforce the schema, which must then meet its rules.")
   private boolean strict;
 
+  @UriParam(description = "Whether a job's later attempts reuse the reply.", defaultValue = "true")
+  private boolean checkpoint = true;
+
   @UriParam(
       prefix = "field.",
       multiValue = true,
@@ -84,19 +87,18 @@ public final class ModelEndpoint extends DefaultEndpoint {
   @Override
   public Producer createProducer() {
     // A mistake in a setting fails the start, and kills no job.
-    Model unused = model();
+    Model named = ((ModelComponent) getComponent()).model(name);
     SchemaFile replySchema = schema == null ? null : new SchemaFile(getCamelContext(), schema);
     return new ModelProducer(
-        this, new Requests(model, systemPrompt(), textFields(replySchema), replySchema));
+        this,
+        named,
+        new Prompts(named.choose(model), systemPrompt(), textFields(replySchema), replySchema),
+        checkpoint);
   }
 
   @Override
   public Consumer createConsumer(Processor processor) {
     throw new BadInput("waybill-model: is a step; use it with to, not from");
-  }
-
-  Model model() {
-    return ((ModelComponent) getComponent()).model(name);
   }
 
   private ObjectNode textFields(@Nullable SchemaFile replySchema) {
@@ -105,10 +107,16 @@ public final class ModelEndpoint extends DefaultEndpoint {
     request.put("max_tokens", maxTokens).put("max_completion_tokens", maxCompletionTokens);
     request.removeNulls();
     fields.forEach((field, value) -> request.set(field, jsonOrText(value.toString())));
-    if (request.path("stream").asBoolean()) {
-      throw new BadInput("waybill-model:" + name + " cannot stream; remove field.stream");
-    }
-    if (replySchema != null) {
+    Prompts.unsupported(request)
+        .ifPresent(
+            field -> {
+              throw new BadInput(
+                  "waybill-model:"
+                      + name
+                      + " needs each reply whole and at once; remove field."
+                      + field);
+            });
+    if (replySchema != null && !request.has("response_format")) {
       request
           .putObject("response_format")
           .put("type", "json_schema")
@@ -207,6 +215,14 @@ public final class ModelEndpoint extends DefaultEndpoint {
 
   public void setStrict(boolean strict) {
     this.strict = strict;
+  }
+
+  public boolean isCheckpoint() {
+    return checkpoint;
+  }
+
+  public void setCheckpoint(boolean checkpoint) {
+    this.checkpoint = checkpoint;
   }
 
   public Map<String, Object> getFields() {

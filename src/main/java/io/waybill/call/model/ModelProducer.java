@@ -1,38 +1,58 @@
 package io.waybill.call.model;
 
-import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
-import io.waybill.ledger.db.Transaction;
+import io.waybill.attempt.Checkpoints;
+import io.waybill.call.Caller;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.support.DefaultProducer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The step. It reads the body and nothing else, so no header can steer a call. */
 final class ModelProducer extends DefaultProducer {
-  private final ModelEndpoint endpoint;
-  private final Requests requests;
+  private static final Logger LOG = LoggerFactory.getLogger(ModelProducer.class);
 
-  ModelProducer(ModelEndpoint endpoint, Requests requests) {
+  private final Model model;
+  private final Prompts prompts;
+  private final boolean kept;
+  private final Caller caller;
+  private final AtomicBoolean warned = new AtomicBoolean();
+  private volatile boolean namedByRoute;
+
+  ModelProducer(Endpoint endpoint, Model model, Prompts prompts, boolean kept) {
     super(endpoint);
-    this.endpoint = endpoint;
-    this.requests = requests;
+    this.model = model;
+    this.prompts = prompts;
+    this.kept = kept;
+    this.caller = Caller.of(endpoint.getCamelContext());
+  }
+
+  @Override
+  protected void doStart() {
+    namedByRoute = Caller.isNamedByRoute(getEndpoint());
+    caller.watch(model);
   }
 
   @Override
   public void process(Exchange exchange) throws Exception {
-    Attempt attempt = exchange.getProperty(Attempt.PROPERTY, Attempt.class);
-    if (attempt == null) {
-      throw new PermanentFailure(
-          "waybill-model: records each call under its job, so it needs the exchange of a route"
-              + " that starts with from(\"waybill:QUEUE\")");
+    Attempt attempt = Attempt.of(exchange, "waybill-model");
+    Prompt prompt = prompts.read(exchange.getMessage());
+    if (!prompt.isText() && prompts.hasTextOptions() && !warned.getAndSet(true)) {
+      LOG.warn(
+          "waybill-model:{} sends a body that is an object as it is; system, maxTokens and its other options apply only to text",
+          model.name());
     }
-    // Permanent, because each retry would pay for the main route and then fail here again.
-    if (exchange.getProperties().values().stream().anyMatch(Transaction.class::isInstance)) {
-      throw new PermanentFailure(
-          "a model step inside onCommit would be paid again whenever the commit is repeated;"
-              + " move it to the main route");
-    }
-    Model model = endpoint.model();
-    Request request = requests.read(exchange.getMessage(), model.settings().model());
-    exchange.getMessage().setBody(model.call(attempt, request));
+    ModelRequest request = model.request(prompt);
+    boolean pausesQueue = namedByRoute && prompt.isText();
+    attempt
+        .checkpoints()
+        .run(
+            exchange,
+            new Checkpoints.Step(
+                model.label(), model.label() + " " + prompt.identity(), kept, true),
+            request.body,
+            purchase -> caller.call(attempt, model, request, purchase, pausesQueue));
   }
 }

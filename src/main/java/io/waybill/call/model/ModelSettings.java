@@ -1,15 +1,15 @@
 package io.waybill.call.model;
 
+import io.waybill.call.CalleeSettings;
+import io.waybill.call.wire.HttpUrl;
 import io.waybill.ledger.models.Calls.Allowance;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.math.BigDecimal;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,53 +17,52 @@ import org.slf4j.LoggerFactory;
 /** The checked settings {@code waybill.model.NAME.*}. No message here shows a key or a URL. */
 final class ModelSettings {
   private static final Logger LOG = LoggerFactory.getLogger(ModelSettings.class);
-  private static final String OPENAI = "https://api.openai.com/v1";
+  private static final String OPENAI = "https://api.openai.com";
+  private static final Pattern AZURE =
+      Pattern.compile(".*\\.(openai|cognitiveservices|services\\.ai)\\.azure\\.(com|us|cn)");
   private static final Map<String, String> OPENAI_VARIABLES =
       Map.of("url", "OPENAI_BASE_URL", "key", "OPENAI_API_KEY", "model", "OPENAI_MODEL");
 
-  /** Calls reach the server less evenly than they leave, and some servers count by the second. */
-  private static final double SHARE_OF_LIMIT = 0.95;
-
   private final String name;
-  private final SettingReader settings;
+  private final SettingReader all;
+  private final CalleeSettings own;
   private final @Nullable String key;
-  private final @Nullable URI url;
+  private final @Nullable HttpUrl base;
   private final @Nullable String model;
-  private final @Nullable Prices prices;
+  private final PriceList prices;
   private final Allowance allowance;
 
   ModelSettings(String name, SettingReader settings) {
     this.name = name;
-    this.settings = settings;
-    url = value("url").or(() -> value("key").map(any -> OPENAI)).map(this::parseUrl).orElse(null);
-    key = keyFor(url).map(this::checkKey).orElse(null);
+    this.all = settings;
+    own = new CalleeSettings("waybill.model." + name, settings);
+    base =
+        value("url")
+            .or(() -> value("key").map(any -> OPENAI))
+            .map(
+                typed ->
+                    base(CalleeSettings.checkUrl(names("url"), typed, "http://localhost:8000/v1")))
+            .orElse(null);
+    key = keyFor(base).map(typed -> CalleeSettings.checkKey(names("key"), typed)).orElse(null);
     model = value("model").orElse(null);
-    Optional<BigDecimal> input = amount("inputPrice");
-    Optional<BigDecimal> output = amount("outputPrice");
-    Optional<BigDecimal> budget = amount("dailyBudget");
-    if (input.isPresent() != output.isPresent() || (budget.isPresent() && input.isEmpty())) {
-      throw new BadInput(
-          "set both " + full("inputPrice") + " and .outputPrice, or neither and no .dailyBudget");
+    prices = new PriceList(own);
+    Optional<BigDecimal> budget =
+        own.matching("dailyBudget", PriceList.AMOUNT, "a number such as 2.50").map(BigDecimal::new);
+    if (budget.isPresent() && prices.isEmpty()) {
+      throw new BadInput(own.full("dailyBudget") + " needs .inputPrice and .outputPrice");
+    } else if (budget.filter(limit -> limit.signum() == 0).isPresent()) {
+      throw new BadInput(own.full("dailyBudget") + " must be more than zero");
     }
-    if (budget.filter(limit -> limit.signum() == 0).isPresent()) {
-      throw new BadInput(full("dailyBudget") + " must be more than zero");
-    }
-    prices = input.map(price -> new Prices(price, output.orElseThrow())).orElse(null);
-    allowance =
-        new Allowance(
-            gap("requestsPerMinute"),
-            gap("tokensPerMinute"),
-            count("maxConcurrent").orElse(0L),
-            budget.orElse(BigDecimal.ZERO),
-            Durations.parsePositive(full("probeInterval"), value("probeInterval").orElse("30s")));
+    allowance = own.allowance(budget.orElse(BigDecimal.ZERO));
   }
 
   String name() {
     return name;
   }
 
-  @Nullable URI url() {
-    return url;
+  HttpUrl url(Api api) {
+    HttpUrl known = Objects.requireNonNull(base);
+    return known.at(known.path() + api.path);
   }
 
   @Nullable String key() {
@@ -74,7 +73,7 @@ final class ModelSettings {
     return model;
   }
 
-  @Nullable Prices prices() {
+  PriceList prices() {
     return prices;
   }
 
@@ -82,89 +81,55 @@ final class ModelSettings {
     return allowance;
   }
 
-  /** What has to be set before {@code request} can be sent, if anything. */
-  Optional<String> missing(Request request) {
-    if (url == null) {
+  /**
+   * What has to be set before {@code asked} can be called, if anything.
+   *
+   * @param chosenByRoute whether the settings or a step name that model, and not only a job
+   */
+  Optional<String> missing(String asked, boolean chosenByRoute) {
+    if (base == null) {
       return Optional.of(
           "set " + names("url") + " to the server, or " + names("key") + " for OpenAI's own");
+    } else if (asked.isEmpty() && chosenByRoute && base.origin().equals(OPENAI)) {
+      // Local servers have a model of their own to fall back on; OpenAI would refuse every job.
+      return Optional.of("set " + names("model") + " to the model's name");
     }
-    // Local servers have a model of their own to fall back on; OpenAI would refuse every job.
-    return request.isText() && request.model().isEmpty() && url.toString().equals(OPENAI)
-        ? Optional.of("set " + names("model") + " to the model's name")
-        : Optional.empty();
+    boolean priced = prices.names(asked) || (chosenByRoute && prices.of(asked) != null);
+    return priced || allowance.budget().signum() == 0
+        ? Optional.empty()
+        : Optional.of(
+            "its dailyBudget needs a price for '%s'; write %s=PRICE in %s and .outputPrice"
+                .formatted(asked, asked.isEmpty() ? "*" : asked, own.full("inputPrice")));
+  }
+
+  /** People give the bare host, or the whole URL of a chat request, as often as the base. */
+  private static HttpUrl base(HttpUrl typed) {
+    String path = typed.path().replaceFirst("(/chat/completions|/embeddings)?/*$", "");
+    if (AZURE.matcher(typed.origin()).matches() && path.matches("(/openai)?")) {
+      return typed.at("/openai/v1");
+    }
+    return typed.at(typed.path().matches("/*") ? "/v1" : path);
   }
 
   /** OPENAI_API_KEY is often set for other programs, and is no other server's business. */
-  private Optional<String> keyFor(@Nullable URI server) {
+  private Optional<String> keyFor(@Nullable HttpUrl server) {
     Optional<String> any = value("key");
-    if (server == null || any.isEmpty() || settings.get(full("key")).isPresent()) {
+    if (server == null || any.isEmpty() || own.get("key").isPresent()) {
       return any;
     }
-    String itsServer = variable("url").flatMap(settings::get).orElse(OPENAI);
-    if (origin(server.toString()).equalsIgnoreCase(origin(itsServer))) {
+    Optional<HttpUrl> itsServer = HttpUrl.parse(variable("url").flatMap(all::get).orElse(OPENAI));
+    if (itsServer.filter(url -> url.origin().equals(server.origin())).isPresent()) {
       return any;
     }
     LOG.info(
         "OPENAI_API_KEY is for another server than {}, and is not sent; if that needs a key, set {}",
-        full("url"),
-        full("key"));
+        own.full("url"),
+        own.full("key"));
     return Optional.empty();
   }
 
-  private static String origin(String url) {
-    return url.replaceFirst("(://[^/?#]*).*", "$1");
-  }
-
-  /** The HTTP client would refuse such a key, and quote it. */
-  private String checkKey(String typed) {
-    if (!typed.matches("[!-~]+")) {
-      throw new BadInput(names("key") + " holds a space or a character that no key has");
-    }
-    return typed;
-  }
-
-  private URI parseUrl(String typed) {
-    try {
-      URI parsed = new URI(typed);
-      if (String.valueOf(parsed.getScheme()).matches("https?")
-          && parsed.getHost() != null
-          && parsed.getPort() <= 65_535
-          && parsed.getUserInfo() == null) {
-        return parsed;
-      }
-    } catch (URISyntaxException quotesTheUrl) {
-      // Refused below, with the others.
-    }
-    throw new BadInput(
-        names("url") + " must look like http://localhost:8000/v1, with no user or password in it");
-  }
-
-  private double gap(String setting) {
-    return count(setting).map(perMinute -> 60 / (perMinute * SHARE_OF_LIMIT)).orElse(0.0);
-  }
-
-  private Optional<Long> count(String setting) {
-    return matching(setting, "[1-9]\\d{0,11}", "a whole number above zero, such as 500")
-        .map(Long::valueOf);
-  }
-
-  private Optional<BigDecimal> amount(String setting) {
-    // Spring Boot hands over YAML's 0.0001 as 1.0E-4.
-    return matching(setting, "\\d{1,12}|\\d{0,12}\\.\\d{1,12}(E-?\\d)?", "a number such as 2.50")
-        .map(BigDecimal::new);
-  }
-
-  private Optional<String> matching(String setting, String form, String advice) {
-    Optional<String> typed = value(setting);
-    if (typed.isPresent() && !typed.get().matches(form)) {
-      throw new BadInput(
-          full(setting) + " is '" + Texts.oneLine(typed.get()) + "'; write " + advice);
-    }
-    return typed;
-  }
-
   private Optional<String> value(String setting) {
-    return settings.get(full(setting)).or(() -> variable(setting).flatMap(settings::get));
+    return own.get(setting).or(() -> variable(setting).flatMap(all::get));
   }
 
   private Optional<String> variable(String setting) {
@@ -172,10 +137,6 @@ final class ModelSettings {
   }
 
   private String names(String setting) {
-    return full(setting) + variable(setting).map(other -> " (or " + other + ")").orElse("");
-  }
-
-  private String full(String setting) {
-    return "waybill.model." + name + "." + setting;
+    return own.full(setting) + variable(setting).map(other -> " (or " + other + ")").orElse("");
   }
 }

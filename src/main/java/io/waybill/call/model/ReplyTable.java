@@ -1,87 +1,101 @@
 package io.waybill.call.model;
 
+import static io.waybill.call.CallDecision.unusable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.call.model.CallDecision.Next;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.waybill.call.CallDecision;
+import io.waybill.call.CallDecision.Next;
+import io.waybill.call.wire.Reply;
 import io.waybill.job.Footprint;
 import io.waybill.ledger.models.Calls.Outcome;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
+import java.util.Comparator;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what a reply means. docs/models.md has the same table in words. */
+/** Decides what a model's reply is worth. docs/models.md has the same table in words. */
 final class ReplyTable {
-  private static final Pattern NO_QUOTA =
+  private static final Pattern NATURAL_END =
       Pattern.compile(
-          "insufficient_quota|credit_balance_exhausted|organization_usage_limit_exceeded"
-              + "|\\w+_spend_limit_exceeded");
+          "(?i)|null|stop|stop_sequence|tool_calls?|tool_use|function_call|end|end_turn|end_of_(turn|text)|eos|eos_token|eot|completed?|finish(ed)?|normal");
+  private static final Pattern CUT_OFF =
+      Pattern.compile("(?i)length|max_\\w*tokens|context|token_limit");
+  private static final Pattern FILTERED =
+      Pattern.compile(
+          "(?i)filter|safety|recitation|refusal|sensitive|block|prohibited|guardrail|spii|toxic");
+  private static final Pattern FENCED = Pattern.compile("(?s)```[\\w-]*+(.*)```");
 
   private ReplyTable() {}
 
-  static CallDecision judge(Request request, Reply reply) {
-    int status = reply.status();
-    if (status / 100 == 2) {
-      return success(request, reply);
+  static CallDecision judge(Prompt prompt, Reply reply) {
+    if (reply.status() / 100 != 2) {
+      return RefusalTable.judge(reply.status(), reply);
     }
-    String said = "HTTP " + status + ": " + reply.message();
-    if (status == 402 || reply.errorCodes().anyMatch(NO_QUOTA.asMatchPredicate())) {
-      return new CallDecision(Outcome.QUOTA, Next.WAIT, said);
-    } else if (status == 403 && reply.errorCodes().anyMatch("model_not_found"::equals)) {
-      // OpenAI's answer for a model that the project may not use. The key is good for the others.
-      return new CallDecision(Outcome.REJECTED, Next.DIE, said);
-    } else if (status == 401 || status == 403) {
-      return new CallDecision(Outcome.KEY, Next.WAIT, said);
-    } else if (status / 100 == 3) {
-      return new CallDecision(
-          Outcome.UNREACHABLE,
-          Next.WAIT,
-          "HTTP " + status + ": a redirect, which is not followed; mend the model's url");
-    } else if (status == 429 && !reply.message().startsWith("Request too large")) {
-      // One that is larger than a whole minute's tokens would hold up every worker for ever.
-      return new CallDecision(Outcome.RATE_LIMIT, Next.WAIT, said);
-    } else if (status == 504 || status == 524) {
-      // A gateway gave up, and the model behind it may have finished.
-      return new CallDecision(Outcome.UNKNOWN, Next.FAIL, said);
-    } else if (status == 408 || status == 409 || status >= 500) {
-      return new CallDecision(Outcome.FAILED, Next.FAIL, said);
-    }
-    return new CallDecision(Outcome.REJECTED, Next.DIE, said);
-  }
-
-  private static CallDecision success(Request request, Reply reply) {
     JsonNode json = reply.json();
-    JsonNode answers = json.path(request.api().answers);
-    if (!answers.isArray() || (answers.isEmpty() && request.api() != Api.RESPONSES)) {
-      return new CallDecision(
+    Optional<CallDecision> flaw = flaw(prompt.api(), reply);
+    JsonNode answers = json.path(prompt.api().answers);
+    boolean answered = answers.isArray() && (!answers.isEmpty() || prompt.api() == Api.RESPONSES);
+    boolean failed = (json.isArray() ? json.path(0) : json).hasNonNull("error");
+    int inside = failed ? RefusalTable.statusOf(reply.error()) : 0;
+    if (failed && (flaw.isEmpty() ? !answered : inside == 429)) {
+      return RefusalTable.judge(inside, reply);
+    } else if (!answered && flaw.isEmpty()) {
+      return RefusalTable.unclear(
           Outcome.FAILED,
           Next.FAIL,
-          "the reply has no \"" + request.api().answers + "\": " + reply.message());
-    }
-    Optional<CallDecision> flaw =
-        json.path("choices").valueStream().flatMap(each -> flaw(each, reply).stream()).findFirst();
-    if (request.shape() instanceof Request.BatchLine line) {
+          "the reply has no \"" + prompt.api().answers + "\": " + reply.message());
+    } else if (prompt.shape() instanceof Prompt.BatchLine line
+        && flaw.filter(each -> each.next() == Next.FAIL).isEmpty()) {
       ObjectNode out = Json.MAPPER.createObjectNode().put("custom_id", line.customId());
       out.putObject("response")
           .put("status_code", reply.status())
-          .put("request_id", Optional.ofNullable(reply.requestId()).orElse(""))
+          .put("request_id", Objects.toString(reply.head().requestId(), ""))
           .set("body", json);
-      return new CallDecision(
-          flaw.isPresent() ? Outcome.UNUSABLE : Outcome.OK,
-          Next.RESULT,
-          flaw.map(CallDecision::detail).orElse(null),
-          plain(out));
+      return CallDecision.result(out, flaw.map(CallDecision::detail).orElse(null));
     }
     return flaw.orElseGet(
         () ->
-            request.shape() instanceof Request.Text text
+            prompt.shape() instanceof Prompt.Text text
                 ? text(content(reply), text.schema(), reply)
-                : good(plain(json)));
+                : CallDecision.result(json, null));
+  }
+
+  /** The heap that {@link #judge} takes for the values inside a reply's text, if it parses that. */
+  static long innerFootprint(Prompt prompt, Reply reply) {
+    if (prompt.shape() instanceof Prompt.Text text && text.schema() != null) {
+      byte[] json = content(reply).getBytes(UTF_8);
+      return Footprint.ofJson(json) - Footprint.ofBytes(json.length);
+    }
+    return 0;
+  }
+
+  /** One that is worth another try comes first. */
+  private static Optional<CallDecision> flaw(Api api, Reply reply) {
+    JsonNode json = reply.json();
+    if (api != Api.RESPONSES) {
+      return json.path("choices")
+          .valueStream()
+          .flatMap(choice -> flaw(choice, reply).stream())
+          .min(Comparator.comparing(CallDecision::next));
+    }
+    String status = json.path("status").asText("completed");
+    if (status.equals("incomplete")) {
+      String reason = json.path("incomplete_details").path("reason").asText("");
+      return Optional.of(unusable(Next.DIE, "the reply is incomplete: " + reply.quote(reason)));
+    }
+    String said = json.hasNonNull("error") ? ": " + reply.message() : "";
+    return status.equals("completed") || !json.path("status").isTextual()
+        ? Optional.empty()
+        : Optional.of(unusable(Next.FAIL, "the reply's status is " + reply.quote(status) + said));
   }
 
   /**
@@ -89,28 +103,18 @@ final class ReplyTable {
    */
   private static Optional<CallDecision> flaw(JsonNode choice, Reply reply) {
     String refusal = choice.path("message").path("refusal").asText("");
+    String reason = reply.quote(choice.path("finish_reason").asText(""));
+    String how = " (finish_reason " + reason + ")";
     if (!refusal.isEmpty()) {
       return Optional.of(unusable(Next.DIE, "the model refused: " + reply.quote(refusal)));
+    } else if (NATURAL_END.matcher(reason).matches()) {
+      return Optional.empty();
+    } else if (CUT_OFF.matcher(reason).find()) {
+      return Optional.of(unusable(Next.DIE, "the reply was cut off at its token limit" + how));
+    } else if (FILTERED.matcher(reason).find()) {
+      return Optional.of(unusable(Next.DIE, "the reply was filtered" + how));
     }
-    String reason = choice.path("finish_reason").asText("");
-    String how = " (finish_reason " + reason + ")";
-    return Optional.ofNullable(
-        switch (reason) {
-          case "length" -> unusable(Next.DIE, "the reply was cut off at its token limit" + how);
-          case "content_filter" -> unusable(Next.DIE, "the reply was filtered" + how);
-          case "abort", "error", "repetition" ->
-              unusable(Next.FAIL, "the server broke off the reply" + how);
-          default -> null;
-        });
-  }
-
-  /** The heap that {@link #judge} takes for the values inside a reply's text, if it parses that. */
-  static long innerFootprint(Request request, Reply reply) {
-    if (request.shape() instanceof Request.Text text && text.schema() != null) {
-      byte[] json = content(reply).getBytes(UTF_8);
-      return Footprint.ofJson(json) - Footprint.ofBytes(json.length);
-    }
-    return 0;
+    return Optional.of(unusable(Next.FAIL, "the server broke off the reply" + how));
   }
 
   private static String content(Reply reply) {
@@ -127,29 +131,30 @@ final class ReplyTable {
     if (text.isBlank()) {
       return unusable(Next.FAIL, "the reply has no text");
     } else if (schema == null) {
-      return good(text);
+      return CallDecision.result(TextNode.valueOf(text), null);
     }
     try {
-      Object value = Json.MAPPER.readValue(text, Object.class);
+      JsonNode value = parse(text);
       return schema
           .mismatch(value)
           .map(how -> unusable(Next.FAIL, "the reply is off its schema: " + reply.quote(how)))
-          .orElseGet(() -> good(value));
+          .orElseGet(() -> CallDecision.result(value, null));
     } catch (JsonProcessingException | NumberFormatException e) {
       return unusable(Next.FAIL, "the reply is not JSON: " + reply.quote(Json.problem(e)));
     }
   }
 
-  private static CallDecision unusable(Next next, String why) {
-    return new CallDecision(Outcome.UNUSABLE, next, why);
-  }
-
-  private static CallDecision good(@Nullable Object result) {
-    return new CallDecision(Outcome.OK, Next.RESULT, null, result);
-  }
-
-  /** Maps and lists, like a job's own body. */
-  private static Object plain(JsonNode json) {
-    return Json.MAPPER.convertValue(json, Object.class);
+  /** The text itself comes first, since a value in it may hold a fence. */
+  private static JsonNode parse(String text) throws JsonProcessingException {
+    try {
+      return Json.MAPPER.readValue(text, JsonNode.class);
+    } catch (JsonProcessingException e) {
+      int start = text.indexOf("```");
+      Matcher fence = FENCED.matcher(text).region(Math.max(start, 0), text.length());
+      if (!fence.lookingAt()) {
+        throw e;
+      }
+      return Json.MAPPER.readValue(fence.group(1), JsonNode.class);
+    }
   }
 }

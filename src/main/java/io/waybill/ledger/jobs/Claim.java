@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token never reused within a worker
  * @param failures failed attempts since the job was submitted or replayed
+ * @param stage how often the job has left its checkpoints behind
+ * @param rerun whether the job was claimed before
  * @param headers the sender's headers as a JSON object
  */
 public record Claim(
@@ -16,4 +18,6 @@ public record Claim(
     long token,
     int attempt,
     int failures,
+    int stage,
+    boolean rerun,
     @Nullable String headers) {}

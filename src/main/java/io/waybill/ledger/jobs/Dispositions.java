@@ -16,6 +16,7 @@ import io.waybill.runtime.ServerFailure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends attempts. The worker route runs done.sql and fail.sql as {@code jdbc} steps, which it hands
@@ -30,7 +31,18 @@ public final class Dispositions {
   private static final Duration SILENCE = Duration.ofSeconds(35);
 
   /** One line of fail.sql, which lists the outcomes. */
-  record Ending(long seq, long worker, long claim, String outcome, Duration delay, String detail) {}
+  record Ending(
+      long seq,
+      long worker,
+      long claim,
+      String outcome,
+      Duration delay,
+      String detail,
+      @Nullable String waitsFor) {
+    Ending(long seq, long worker, long claim, String outcome, String detail) {
+      this(seq, worker, claim, outcome, Duration.ZERO, detail, null);
+    }
+  }
 
   private final Ledger ledger;
   private final long worker;
@@ -47,12 +59,7 @@ public final class Dispositions {
             .map(
                 claim ->
                     new Ending(
-                        claim.seq(),
-                        worker,
-                        claim.token(),
-                        "released",
-                        Duration.ZERO,
-                        "the worker stopped first"))
+                        claim.seq(), worker, claim.token(), "released", "the worker stopped first"))
             .toList());
   }
 
@@ -136,7 +143,8 @@ public final class Dispositions {
         .with("worker", worker)
         .numbers("seqs", all, done -> done.claim().seq())
         .numbers("claims", all, done -> done.claim().token())
-        .bytes("results", all, Done::result);
+        .bytes("results", all, Done::result)
+        .flags("saved", all, Done::saved);
   }
 
   private static List<Commit> commits(int count, List<Row> rows) {
@@ -157,7 +165,8 @@ public final class Dispositions {
         failed.claim().token(),
         outcome,
         failure.delay(),
-        failure.error());
+        failure.error(),
+        failure.waitsFor());
   }
 
   private static Parameters endings(List<Ending> all) {
@@ -167,6 +176,7 @@ public final class Dispositions {
         .numbers("claims", all, Ending::claim)
         .texts("outcomes", all, Ending::outcome)
         .numbers("delays", all, ending -> ending.delay().toMillis())
-        .texts("errors", all, Ending::detail);
+        .texts("errors", all, Ending::detail)
+        .texts("awaited", all, Ending::waitsFor);
   }
 }

@@ -26,8 +26,8 @@ public final class Interventions {
   }
 
   /** Makes dead and cancelled jobs pending, and gives the numbers of those it changed, by id. */
-  public Map<String, Long> replay(String queue, List<String> ids, String actor) {
-    return change(REPLAY, jobs(queue, ids, actor));
+  public Map<String, Long> replay(String queue, List<String> ids, boolean fresh, String actor) {
+    return change(REPLAY, jobs(queue, ids, actor).with("fresh", fresh));
   }
 
   /** Cancels jobs that are not done, and gives the numbers of those it changed, by id. */

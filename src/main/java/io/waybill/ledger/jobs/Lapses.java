@@ -73,7 +73,6 @@ public final class Lapses {
         job.number("worker"),
         job.number("claim"),
         "interrupted",
-        Duration.ZERO,
         "the claim lapsed");
   }
 }

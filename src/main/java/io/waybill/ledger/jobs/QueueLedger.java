@@ -37,9 +37,9 @@ public interface QueueLedger {
   /** A message to store as a job, which is dead if there is an {@code error}. */
   record Adoption(String id, boolean freshId, Envelope envelope, @Nullable String error) {}
 
-  /** An attempt that gave a result, as JSON. */
+  /** An attempt that gave a result, as JSON, and whether it saved any checkpoint. */
   @SuppressWarnings("ArrayRecordComponent") // Results are large, never changed and never compared.
-  record Done(Claim claim, byte[] result) {}
+  record Done(Claim claim, byte[] result, boolean saved) {}
 
   /** An attempt that gave none. */
   record Failed(Claim claim, Failure failure) {}
@@ -80,6 +80,8 @@ public interface QueueLedger {
 
   /** One try at committing a result together with {@code writes}. If they fail, so does this. */
   Commit commitWith(Writes writes, Done result, Statement done) throws Exception;
+
+  CheckpointLedger checkpoints();
 
   /** {@code finishedAt} is from the {@link Commit.Held} that this receipt acks, or else 0. */
   void record(Receipt receipt, long finishedAt);

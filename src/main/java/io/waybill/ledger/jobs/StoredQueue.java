@@ -1,5 +1,6 @@
 package io.waybill.ledger.jobs;
 
+import io.waybill.call.Request;
 import io.waybill.job.DeliveryTable.Known;
 import io.waybill.job.Envelope;
 import io.waybill.job.JobState;
@@ -33,6 +34,7 @@ public final class StoredQueue implements QueueLedger {
   private final Receipts receipts;
   private final Lookups lookups;
   private final Dispositions dispositions;
+  private final CheckpointLedger checkpoints;
   private final GroupCommit<Request, Answer> claims;
   private final GroupCommit<Adoption, OptionalLong> adoptions;
   private final GroupCommit<Turning, Boolean> turnings;
@@ -45,6 +47,7 @@ public final class StoredQueue implements QueueLedger {
     this.receipts = receipts;
     lookups = new Lookups(ledger);
     dispositions = new Dispositions(ledger, worker);
+    checkpoints = new StoredCheckpoints(ledger, worker);
     claims = new GroupCommit<>(ledger, this::claimAll);
     adoptions =
         new GroupCommit<>(
@@ -90,6 +93,11 @@ public final class StoredQueue implements QueueLedger {
   @Override
   public Commit commitWith(Writes writes, Done result, Statement done) throws Exception {
     return dispositions.doneWith(writes, result, done);
+  }
+
+  @Override
+  public CheckpointLedger checkpoints() {
+    return checkpoints;
   }
 
   @Override
@@ -142,6 +150,8 @@ public final class StoredQueue implements QueueLedger {
             request.token(),
             row.integer("attempts"),
             row.integer("failures"),
+            row.integer("stage"),
+            row.flag("rerun"),
             row.textOrNull("headers")));
   }
 

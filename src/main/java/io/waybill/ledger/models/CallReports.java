@@ -11,26 +11,35 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what model calls have cost, and which models are held. */
+/** Reads what model calls have cost, and which models are paused. */
 public final class CallReports {
-  private static final Sql HOLDS = Sql.of(CallReports.class, "model-holds");
+  private static final Sql PAUSED = Sql.of(CallReports.class, "paused-targets");
   private static final Sql SPEND = Sql.of(CallReports.class, "model-spend");
   private static final Sql USAGE = Sql.of(CallReports.class, "usage");
   private static final Sql JOB_CALLS = Sql.of(CallReports.class, "job-calls");
 
   /**
-   * A model that no worker is calling.
+   * A model or a service that no worker is calling.
    *
-   * @param hold rate limit, quota, key, down, budget or unset
+   * @param model as requests name it; empty if they name none
+   * @param hold rate limit, quota, key, refused, down, budget or unset
    * @param until the end of a rate limit or a budget's day, else the next probe; null if unset
    */
-  public record HeldModel(
+  public record PausedModel(
       String name,
+      String model,
       List<String> queues,
       String hold,
       String reason,
       Instant since,
-      @Nullable Instant until) {}
+      @Nullable Instant until) {
+    /** Such as {@code model default (small)}, or {@code service http://localhost:8000}. */
+    public String label() {
+      return (name.contains("://") ? "service " : "model ")
+          + name
+          + (model.isEmpty() ? "" : " (" + model + ")");
+    }
+  }
 
   /**
    * One model step, across all workers.
@@ -47,14 +56,15 @@ public final class CallReports {
       long outputTokens,
       BigDecimal cost) {}
 
-  /** The part of a total that went on attempts that gave no result. */
-  public record Wasted(long calls, long tokens, @Nullable BigDecimal cost) {}
+  /** Some calls, such as those that gave no result. */
+  public record Part(long calls, long tokens, @Nullable BigDecimal cost) {}
 
   /**
    * The tokens and cost leave out two kinds of call, which are counted instead.
    *
    * @param unknown calls whose reply never came, or did not give its tokens
    * @param unpriced calls to a model that had no prices
+   * @param saved what reading replies from checkpoints spared
    */
   public record Totals(
       long calls,
@@ -63,7 +73,8 @@ public final class CallReports {
       long inputTokens,
       long outputTokens,
       @Nullable BigDecimal cost,
-      Wasted noResult) {}
+      Part noResult,
+      Part saved) {}
 
   /** {@code name} is the step's, and {@code model} is what the requests asked for. */
   public record Line(String queue, String name, String model, Totals usage) {}
@@ -83,7 +94,8 @@ public final class CallReports {
       @Nullable Long outputTokens,
       @Nullable BigDecimal cost,
       @Nullable String requestId,
-      @Nullable String detail) {}
+      @Nullable String detail,
+      int reuses) {}
 
   private final Ledger ledger;
 
@@ -91,8 +103,8 @@ public final class CallReports {
     this.ledger = ledger;
   }
 
-  public List<HeldModel> held() {
-    return Row.allAs(HeldModel.class, ledger.query(HOLDS, new Parameters()));
+  public List<PausedModel> paused() {
+    return Row.allAs(PausedModel.class, ledger.query(PAUSED, new Parameters()));
   }
 
   /** The running totals of each model, which cost nothing to read. */

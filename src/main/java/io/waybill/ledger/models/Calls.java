@@ -1,50 +1,45 @@
 package io.waybill.ledger.models;
 
+import io.waybill.job.Pace;
 import io.waybill.job.Rate;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.jobs.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.StoredCheckpoints;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One worker's calls to one model: the right to start each, and the record of how it ended. */
+/** One worker's calls to one target: the right to start each, and the record of how it ended. */
 public final class Calls {
   /** For a status or a count of tokens that no reply gave. */
   public static final int UNKNOWN = -1;
 
-  /** A shorter rate limit is sat out in the step, and is not worth telling anyone of. */
-  public static final Duration LONG_RATE_LIMIT = Duration.ofMinutes(2);
-
   private static final Sql BEGIN = Sql.of(Calls.class, "begin-calls");
   private static final Sql END = Sql.of(Calls.class, "end-calls");
-  private static final Sql UNSET = Sql.of(Calls.class, "model-unset");
-  private static final Sql SHORTEN = Sql.of(Calls.class, "shorten-hold");
-  private static final Sql SINGLED_OUT = Sql.of(Calls.class, "singled-out");
-  private static final Sql LATELY_DOWN = Sql.of(Calls.class, "lately-down");
+  private static final Sql REFUSALS = Sql.of(Calls.class, "refusals");
+  private static final Sql BLAME = Sql.of(Calls.class, "blame");
   private static final AtomicLong NUMBERS = new AtomicLong();
 
-  /** What all workers keep to. The gaps are in seconds, and a limit of zero is none. */
+  /** What all workers keep to under one NAME. The gaps are in seconds, and a limit of 0 is none. */
   public record Allowance(
-      double requestGap, double tokenGap, long maxConcurrent, BigDecimal budget, Duration probe) {}
-
-  /** Why no worker calls a model. */
-  public enum Hold {
-    RATE_LIMIT,
-    QUOTA,
-    KEY,
-    DOWN,
-    BUDGET,
-    UNSET
+      double requestGap, double tokenGap, long maxConcurrent, BigDecimal budget, Duration probe) {
+    public boolean hasRate() {
+      return requestGap > 0 || tokenGap > 0;
+    }
   }
 
   /** How a call ended. */
@@ -52,7 +47,7 @@ public final class Calls {
     OK,
     /** Paid for, and cut off, filtered, refused or off its schema. */
     UNUSABLE,
-    /** The request can never succeed. */
+    /** A 4xx with no meaning of its own. */
     REJECTED,
     FAILED,
     RATE_LIMIT,
@@ -69,156 +64,228 @@ public final class Calls {
   /** The answer to a call that wants to start. */
   public enum Turn {
     GO,
-    /** Go, to find out whether a pause is over. */
-    PROBE,
     /** Its job was cancelled, or its claim has lapsed. */
-    FENCED
+    FENCED,
+    /** It is a probe, and another has just gone out. */
+    NEEDLESS
   }
 
-  /** A call with its estimates. The cost is null for a model with no prices. */
-  public record Call(
-      long number, Claim claim, String model, long tokens, @Nullable BigDecimal cost) {
-    public Call(Claim claim, String model, long tokens, @Nullable BigDecimal cost) {
-      this(NUMBERS.incrementAndGet(), claim, model, tokens, cost);
+  /** What a call is expected to take. The cost is null for a model with no prices. */
+  public record Estimate(long tokens, @Nullable BigDecimal cost) {}
+
+  /** One request. A probe has no claim, and stands under the queue whose job was refused. */
+  public record Call(long number, String queue, @Nullable Claim claim, UUID id, Estimate estimate) {
+    public Call(String queue, @Nullable Claim claim, UUID id, Estimate estimate) {
+      this(NUMBERS.incrementAndGet(), queue, claim, id, estimate);
+    }
+
+    private long ofClaim(ToLongFunction<Claim> number) {
+      return claim == null ? 0 : number.applyAsLong(claim);
     }
   }
 
   /** The tokens of a call; {@code charged} is what the server counts against its limit. */
-  public record Bill(long input, long output, long charged, @Nullable BigDecimal cost) {}
+  public record Bill(long input, long output, long charged, @Nullable BigDecimal cost) {
+    public static final Bill NONE = new Bill(0, 0, 0, null);
+  }
 
-  /** How a call ended, and the hold that it asks for, if any. */
+  /** What a reply's head said. The limits are per minute, and 0 if it stated none. */
+  public record Head(
+      int status, @Nullable String requestId, double requestLimit, double tokenLimit) {
+    public static final Head NONE = new Head(UNKNOWN, null, 0, 0);
+  }
+
+  /** How a call ended. {@code through} if it shows that calls get through. */
   public record Ending(
       Call call,
       Outcome outcome,
-      int status,
+      boolean through,
+      Head head,
       Duration latency,
-      @Nullable String requestId,
       @Nullable String detail,
       Bill bill,
-      @Nullable Hold hold,
-      Duration holdFor) {}
+      @Nullable Checkpoint checkpoint) {}
 
-  /** A turn for each call that got one, and the time until the hold or the pace lets another go. */
+  /**
+   * How things stand for the target.
+   *
+   * @param pause the ledger's word for it
+   * @param path where probes go, and with {@code queue} under what they are recorded
+   * @param untilMillis until a rate limit ends, or a probe may start
+   * @param trialDue whether a waiting job may try in spite of the pause
+   * @param turnMillis until the pace lets another call go
+   * @param throughAt when the latest call that got through had started, in microseconds
+   */
   public record Standing(
-      List<Optional<Turn>> turns, @Nullable Hold hold, String reason, Duration untilNext) {}
+      @Nullable String pause,
+      @Nullable String reason,
+      String path,
+      String queue,
+      long pausedMillis,
+      long untilMillis,
+      boolean trialDue,
+      long turnMillis,
+      long throughAt,
+      long slowMillis,
+      Pace pace) {
+    public static final Standing UNKNOWN =
+        new Standing(null, null, "", "", 0, 0, false, 0, 0, 0, Pace.UNKNOWN);
+
+    /** A short rate limit is sat out in the step, and is no such pause. */
+    public boolean isPaused() {
+      return pause != null && !pause.equals("rate limit");
+    }
+
+    /** Whether the pause is one that a probe could end. */
+    public boolean isRefusing() {
+      return isPaused() && !"budget".equals(pause) && !"unset".equals(pause);
+    }
+  }
+
+  /** A turn for each of the first few calls; the others must ask again. */
+  public record Begun(List<Turn> turns, Standing standing) {}
+
+  /**
+   * What came of a call earlier.
+   *
+   * @param singledOut it was refused, and others have got through since
+   * @param blamedMillis since a refusal was first found to be its own, if one was
+   */
+  public record Refusals(boolean singledOut, @Nullable Long blamedMillis) {}
 
   private final Ledger ledger;
   private final long worker;
-  private final String name;
+  private final Target target;
   private final Allowance allowance;
-  private final GroupCommit<Ending, Boolean> endings;
+  private final GroupCommit<Ending, Long> endings;
+  private volatile double learnedTokenGap;
 
-  public Calls(Ledger ledger, long worker, String name, Allowance allowance) {
+  public Calls(Ledger ledger, long worker, Target target, Allowance allowance) {
     this.ledger = ledger;
     this.worker = worker;
-    this.name = name;
+    this.target = target;
     this.allowance = allowance;
-    this.endings = new GroupCommit<>(ledger, this::endAll);
+    this.endings =
+        new GroupCommit<>(
+            ledger,
+            this::endAll,
+            each -> each.checkpoint() == null ? 0 : each.checkpoint().value().bytes().length);
   }
 
-  /** Puts on record those of {@code calls} that may start now. */
-  public Standing begin(List<Call> calls) throws Exception {
+  /** Puts on record those of {@code calls} that may start now, at the set and the learned gaps. */
+  public Begun begin(List<Call> calls, double requestGap, double tokenGap) {
+    learnedTokenGap = tokenGap;
     Parameters parameters =
         common()
             .with("requestGap", allowance.requestGap())
+            .with("learnedRequestGap", requestGap)
             .with("slack", Rate.SLACK_SECONDS)
             .with("maxConcurrent", allowance.maxConcurrent())
             .with("budget", allowance.budget())
+            .with("probeGap", allowance.probe().toMillis() / 1000.0)
             .numbers("numbers", calls, Call::number)
-            .texts("queues", calls, call -> call.claim().queue())
-            .texts("ids", calls, call -> call.claim().id())
-            .numbers("claims", calls, call -> call.claim().token())
-            .numbers("attempts", calls, call -> call.claim().attempt())
-            .texts("models", calls, Call::model)
-            .numbers("tokens", calls, Call::tokens)
-            .texts("costs", calls, call -> amount(call.cost()));
-    List<Row> rows = ask(BEGIN, parameters);
-    Row last = rows.get(rows.size() - 1);
-    return new Standing(
-        Row.byInput(calls.size(), rows.subList(0, rows.size() - 1)).stream()
-            .map(turn -> turn.map(row -> Turn.valueOf(constant(row.text("answer")))))
+            .texts("queues", calls, Call::queue)
+            .texts("ids", calls, call -> call.claim() == null ? null : call.claim().id())
+            .numbers("seqs", calls, call -> call.ofClaim(Claim::seq))
+            .numbers("claims", calls, call -> call.ofClaim(Claim::token))
+            .numbers("attempts", calls, call -> call.ofClaim(Claim::attempt))
+            .texts("callIds", calls, call -> call.id().toString())
+            .numbers("tokens", calls, call -> call.estimate().tokens())
+            .texts("costs", calls, call -> amount(call.estimate().cost()));
+    Row row = ask(BEGIN, parameters).get(0);
+    return new Begun(
+        Arrays.stream(row.text("answers").toUpperCase(Locale.ROOT).split(" "))
+            .filter(answer -> !answer.isEmpty())
+            .map(Turn::valueOf)
             .toList(),
-        last.has("answer") ? Hold.valueOf(constant(last.text("answer"))) : null,
-        last.has("answer") ? last.text("reason") : "",
-        Duration.ofMillis(last.number("wait_millis")));
+        row.as(Standing.class));
   }
 
-  /** Completes when the ledger holds the ending, however long the database is away. */
-  public CompletableFuture<Boolean> end(Ending ending) {
-    return endings.add(ending);
+  /** Gives the time at which the ledger took the ending, however long the database was away. */
+  public CompletableFuture<Long> end(Ending ending) {
+    Ending bare =
+        new Ending(
+            ending.call(),
+            ending.outcome(),
+            ending.through(),
+            ending.head(),
+            ending.latency(),
+            ending.detail(),
+            ending.bill(),
+            null);
+    // A call that stayed open, because its reply cannot be stored, would keep its place for ever.
+    return endings.add(ending).exceptionallyCompose(refused -> endings.add(bare));
   }
 
   /** Takes back a call that got its turn after its job had given up. */
   public void takeBack(Call call) {
     Bill none = new Bill(0, 0, 0, BigDecimal.ZERO);
-    Duration zero = Duration.ZERO;
-    var unused = end(new Ending(call, Outcome.UNSENT, UNKNOWN, zero, null, null, none, null, zero));
+    var unused =
+        end(new Ending(call, Outcome.UNSENT, false, Head.NONE, Duration.ZERO, null, none, null));
   }
 
-  /** Whether the job was forbidden before, and the key has worked for another call since. */
-  public boolean isSingledOut(Claim claim) throws Exception {
-    Parameters job = common().with("queue", claim.queue()).with("id", claim.id());
-    return !ask(SINGLED_OUT, job).isEmpty();
+  public Refusals refusals(Call call) {
+    Claim claim = Objects.requireNonNull(call.claim());
+    Parameters same =
+        common()
+            .with("number", call.number())
+            .with("queue", claim.queue())
+            .with("id", claim.id())
+            .with("attempt", claim.attempt())
+            .with("callId", call.id().toString());
+    return ask(REFUSALS, same).get(0).as(Refusals.class);
   }
 
-  /** Whether the model counts as down, and has been paused for less than {@code age}. */
-  public boolean isLatelyDown(Duration age) throws Exception {
-    return !ask(LATELY_DOWN, common().with("ageMillis", age.toMillis())).isEmpty();
-  }
-
-  /** Lets a call go now, if a hold is older than {@code age} and has long to run. */
-  public boolean shortenHold(Duration age) throws Exception {
-    Parameters hold =
-        common().with("ageMillis", age.toMillis()).with("longMillis", LONG_RATE_LIMIT.toMillis());
-    return !ask(SHORTEN, hold).isEmpty();
-  }
-
-  /** Lets {@code status} say which setting is missing. */
-  public void reportUnset(String queue, String reason) {
-    ledger.query(UNSET, common().with("queue", queue).with("reason", reason));
+  /** Notes that the call's refusal is its job's own. */
+  public void blame(Call call) {
+    ask(BLAME, common().with("number", call.number()));
   }
 
   /** Waits out an outage, so the statement must be safe to repeat. */
-  private List<Row> ask(Sql sql, Parameters parameters) throws Exception {
-    return ledger.untilHeld(() -> ledger.query(sql, parameters), Ledger.FOR_EVER);
+  private List<Row> ask(Sql sql, Parameters parameters) {
+    return ledger.untilHeld(() -> ledger.run(sql, parameters), Ledger.FOR_EVER);
   }
 
-  private List<Boolean> endAll(List<Ending> all) {
-    ledger.query(
-        END,
-        common()
+  private List<Long> endAll(List<Ending> all) {
+    List<Ending> kept = all.stream().filter(each -> each.checkpoint() != null).toList();
+    Head stated =
+        all.stream()
+            .map(Ending::head)
+            .filter(head -> head.requestLimit() + head.tokenLimit() > 0)
+            .findAny()
+            .orElse(Head.NONE);
+    Parameters parameters =
+        StoredCheckpoints.columns(
+                common(),
+                kept.stream().map(each -> Objects.requireNonNull(each.checkpoint())).toList())
+            .numbers("bought", kept, each -> each.call().number())
             .numbers("numbers", all, each -> each.call().number())
-            .texts("outcomes", all, each -> word(each.outcome()))
-            .numbers("statuses", all, Ending::status)
+            .texts(
+                "outcomes",
+                all,
+                each -> each.outcome().name().toLowerCase(Locale.ROOT).replace('_', ' '))
+            .flags("through", all, Ending::through)
+            .numbers("statuses", all, each -> each.head().status())
             .numbers("latencies", all, each -> each.latency().toMillis())
-            .texts("requestIds", all, Ending::requestId)
+            .texts("requestIds", all, each -> each.head().requestId())
             .texts("details", all, Ending::detail)
             .numbers("inputs", all, each -> each.bill().input())
             .numbers("outputs", all, each -> each.bill().output())
             .numbers("charged", all, each -> each.bill().charged())
             .texts("costs", all, each -> amount(each.bill().cost()))
-            .texts("holds", all, each -> each.hold() == null ? null : word(each.hold()))
-            .numbers("holdMillis", all, each -> each.holdFor().toMillis()));
-    return Collections.nCopies(all.size(), true);
+            .with("statedRequests", stated.requestLimit() / 60)
+            .with("statedTokens", stated.tokenLimit() / 60);
+    return Collections.nCopies(all.size(), ledger.run(END, parameters).get(0).number("at"));
   }
 
   private Parameters common() {
-    return new Parameters()
-        .with("name", name)
-        .with("worker", worker)
+    return target
+        .parameters(worker)
         .with("tokenGap", allowance.tokenGap())
-        .with("probeGap", allowance.probe().toMillis() / 1000.0);
+        .with("learnedTokenGap", learnedTokenGap);
   }
 
   private static @Nullable String amount(@Nullable BigDecimal cost) {
     return cost == null ? null : cost.toPlainString();
-  }
-
-  private static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-  }
-
-  private static String constant(String word) {
-    return word.toUpperCase(Locale.ROOT).replace(' ', '_');
   }
 }

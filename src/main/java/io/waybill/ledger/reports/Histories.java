@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Histories {
   private static final Sql JOB = Sql.of(Histories.class, "job");
   private static final Sql SIZE = Sql.of(Histories.class, "job-size");
+  private static final Sql CHECKPOINTS = Sql.of(Histories.class, "checkpoints");
   private static final Sql HISTORY = Sql.of(Histories.class, "history");
 
   /** One job. Its headers and result are JSON text; pruning leaves them and the payload null. */
@@ -50,6 +51,9 @@ public final class Histories {
       @Nullable String actor,
       @Nullable String detail) {}
 
+  /** A step's recorded output, which {@code attempt} got and later attempts have used so often. */
+  public record Checkpoint(String step, String callId, int attempt, long bytes, int reuses) {}
+
   private final Ledger ledger;
 
   public Histories(Ledger ledger) {
@@ -68,6 +72,10 @@ public final class Histories {
   /** How the job came, and the latest 1,000 facts after that, oldest first. */
   public List<Fact> facts(String queue, String id) {
     return Row.allAs(Fact.class, ledger.run(HISTORY, key(queue, id)));
+  }
+
+  public List<Checkpoint> checkpoints(String queue, String id) {
+    return Row.allAs(Checkpoint.class, ledger.run(CHECKPOINTS, key(queue, id)));
   }
 
   private static Parameters key(String queue, String id) {

@@ -29,10 +29,15 @@ public record JobDetail(
     @Nullable String payloadEncoding,
     @JsonRawValue @Nullable String result,
     List<Timeline.Entry> timeline,
-    List<JobCall> calls) {
+    List<JobCall> calls,
+    List<Histories.Checkpoint> checkpoints) {
 
   public static JobDetail of(
-      Queues.Queue queue, Histories.Job job, List<Histories.Fact> facts, List<JobCall> calls) {
+      Queues.Queue queue,
+      Histories.Job job,
+      List<Histories.Fact> facts,
+      List<JobCall> calls,
+      List<Histories.Checkpoint> checkpoints) {
     byte[] bytes = job.payload();
     ShownPayload payload = bytes == null ? null : ShownPayload.of(queue.format(), bytes);
     return new JobDetail(
@@ -46,6 +51,7 @@ public record JobDetail(
         payload == null ? null : payload.encoding(),
         job.result(),
         Timeline.of(job, facts),
-        calls);
+        calls,
+        checkpoints);
   }
 }

@@ -3,14 +3,16 @@ package io.waybill.ops.inspect;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports;
-import io.waybill.ledger.models.CallReports.HeldModel;
-import io.waybill.ledger.models.Calls;
+import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.reports.QueueStats;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out why jobs are not running. */
 public final class Obstacles {
+  private static final Duration LONG_RATE_LIMIT = Duration.ofMinutes(2);
+
   private final Queues queues;
   private final QueueStats stats;
   private final CallReports calls;
@@ -28,16 +30,16 @@ public final class Obstacles {
     } else if (stats.workers(queue).isEmpty()) {
       return "no worker is alive for queue " + queue + "; start one with `waybill run`";
     }
-    return calls.held().stream()
+    return calls.paused().stream()
         .filter(model -> model.queues().contains(queue) && !isShortRateLimit(model))
         .findFirst()
-        .map(model -> "model " + model.name() + " is paused: " + model.reason())
+        .map(model -> model.label() + " is paused: " + model.reason())
         .orElse(null);
   }
 
   /** It comes and goes too often to be worth telling. */
-  private static boolean isShortRateLimit(HeldModel model) {
+  private static boolean isShortRateLimit(PausedModel model) {
     return model.hold().equals("rate limit")
-        && model.since().plus(Calls.LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
+        && model.since().plus(LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
   }
 }

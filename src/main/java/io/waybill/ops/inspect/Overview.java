@@ -3,7 +3,7 @@ package io.waybill.ops.inspect;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports;
-import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.models.CallReports.Spend;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.QueueStats;
@@ -46,8 +46,9 @@ public final class Overview {
   /** {@code hold} is null while the model is being called. */
   public record Model(List<String> queues, @JsonUnwrapped Spend spend, @Nullable Hold hold) {}
 
-  /** See {@link HeldModel}. */
-  public record Hold(String kind, String reason, Instant since, @Nullable Instant until) {}
+  /** See {@link PausedModel}. */
+  public record Hold(
+      String model, String kind, String reason, Instant since, @Nullable Instant until) {}
 
   /** Only unfinished jobs are counted one by one. With so few, a client sees what it just did. */
   private static final long FEW_UNFINISHED = 10_000;
@@ -93,7 +94,7 @@ public final class Overview {
     Instant now = Instant.now();
     List<QueueStatus> queues = stats.queues();
     Map<String, List<Minute>> minutes = stats.lastHour();
-    List<HeldModel> held = calls.held();
+    List<PausedModel> held = calls.paused();
     return new Picture(
         now,
         queues.stream()
@@ -104,10 +105,12 @@ public final class Overview {
             .toList());
   }
 
-  private static @Nullable Hold hold(String name, List<HeldModel> held) {
+  private static @Nullable Hold hold(String name, List<PausedModel> held) {
     return held.stream()
         .filter(model -> model.name().equals(name))
-        .map(model -> new Hold(model.hold(), model.reason(), model.since(), model.until()))
+        .map(
+            model ->
+                new Hold(model.model(), model.hold(), model.reason(), model.since(), model.until()))
         .findFirst()
         .orElse(null);
   }

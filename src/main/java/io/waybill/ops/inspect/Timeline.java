@@ -144,6 +144,8 @@ public final class Timeline {
           case "delivery", "letter" -> settlement(fact);
           case "started", "failed", "postponed", "interrupted", "released" ->
               attempt + " " + fact.kind();
+          case "reused" -> attempt + " reused a checkpoint";
+          case "rejected" -> attempt + " dropped the replies that its route rejected";
           case "done" -> attempt + " done, and its result committed";
           case "dead" -> attempt + " failed, and the job is dead";
           default -> fact.kind();

@@ -17,7 +17,9 @@ import java.util.stream.Stream;
 public final class SettingNames {
   private static final String PREFIX = "waybill.";
   private static final String MODEL_PREFIX = "waybill.model.";
-  private static final Pattern MODEL = Pattern.compile("(?i)waybill\\.model\\.([^.]+)\\..+");
+  private static final String SERVICE_PREFIX = "waybill.service.";
+  private static final Pattern MODEL =
+      Pattern.compile("(?i)waybill\\.(?:model|service)\\.([^.]+)\\..+");
 
   private static final List<String> PLAIN =
       List.of(
@@ -46,8 +48,13 @@ public final class SettingNames {
           "maxConcurrent",
           "inputPrice",
           "outputPrice",
+          "cachedInputPrice",
+          "cacheWritePrice",
           "dailyBudget",
           "probeInterval");
+
+  private static final List<String> OF_A_SERVICE =
+      List.of("url", "key", "headers", "requestsPerMinute", "maxConcurrent", "probeInterval");
 
   /** System properties that the launcher and Maven builds pass. */
   private static final List<String> NOT_SETTINGS = List.of("waybill.terminal", "waybill.version");
@@ -59,7 +66,7 @@ public final class SettingNames {
     return typed.startsWith("WAYBILL_");
   }
 
-  /** Case and separators do not count, except in a model's name outside a variable. */
+  /** Case and separators do not count, except in a NAME outside a variable. */
   public static boolean spells(String typed, String name) {
     return letters(typed).equals(letters(name))
         && (isVariable(typed) || model(typed).equals(model(name)));
@@ -81,7 +88,10 @@ public final class SettingNames {
     // A name close to "default", with no server of its own, was meant for that model.
     boolean hasServer = isSet(MODEL_PREFIX + model + ".url", all);
     boolean hasKey = isSet(MODEL_PREFIX + model + ".key", all);
-    String meant = distance(model, "default") <= 1 && !hasServer && !hasKey ? "default" : model;
+    String meant =
+        distance(model, "default") <= 1 && !hasServer && !hasKey && service(typed).isEmpty()
+            ? "default"
+            : model;
     String right = nearest(typed, Stream.of(meant));
     if (!spells(typed, right)) {
       throw typo(typed, right);
@@ -90,11 +100,7 @@ public final class SettingNames {
 
   /** Other programs set variables too, so only a slip of a key or two counts as a typo. */
   private static void checkVariable(String typed, Collection<String> all) {
-    List<String> words = List.of(typed.split("_", -1));
-    String right =
-        nearest(
-            typed,
-            IntStream.range(3, words.size()).mapToObj(n -> String.join("_", words.subList(2, n))));
+    String right = nearest(typed, namesIn(typed));
     String variable =
         right.replaceAll("([a-z])([A-Z])", "$1_$2").replace('.', '_').toUpperCase(Locale.ROOT);
     int slips = right.substring(right.lastIndexOf('.') + 1).length() < 8 ? 1 : 2;
@@ -116,11 +122,35 @@ public final class SettingNames {
   }
 
   private static String nearest(String typed, Stream<String> models) {
-    return Stream.concat(
-            PLAIN.stream().map(PREFIX::concat),
-            models.flatMap(model -> OF_A_MODEL.stream().map((MODEL_PREFIX + model + ".")::concat)))
+    return Stream.concat(PLAIN.stream().map(PREFIX::concat), models.flatMap(SettingNames::under))
         .min(Comparator.comparingInt(name -> distance(letters(typed), letters(name))))
         .orElseThrow();
+  }
+
+  private static Stream<String> under(String name) {
+    return Stream.concat(
+        OF_A_MODEL.stream().map((MODEL_PREFIX + name + ".")::concat),
+        OF_A_SERVICE.stream().map((SERVICE_PREFIX + name + ".")::concat));
+  }
+
+  /** The NAME, if {@code typed} spells one of the settings {@code waybill.service.NAME.*}. */
+  static Optional<String> service(String typed) {
+    Stream<String> names =
+        isVariable(typed)
+            ? namesIn(typed).map(name -> name.toLowerCase(Locale.ROOT))
+            : model(typed).stream();
+    return names
+        .filter(
+            name ->
+                OF_A_SERVICE.stream()
+                    .anyMatch(last -> spells(typed, SERVICE_PREFIX + name + "." + last)))
+        .findFirst();
+  }
+
+  /** The runs of words in a variable that could be a NAME. */
+  private static Stream<String> namesIn(String variable) {
+    List<String> words = List.of(variable.split("_", -1));
+    return IntStream.range(3, words.size()).mapToObj(n -> String.join("_", words.subList(2, n)));
   }
 
   private static Optional<String> model(String name) {

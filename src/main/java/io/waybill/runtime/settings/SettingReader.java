@@ -4,11 +4,13 @@ import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -78,6 +80,20 @@ public final class SettingReader {
         .map(String::strip)
         .filter(value -> !value.isEmpty())
         .findFirst();
+  }
+
+  /**
+   * The NAMEs that have any of the settings {@code waybill.service.NAME.*}, each in one spelling.
+   */
+  public Collection<String> services() {
+    // A variable fits any spelling of a NAME, and a property only its own.
+    Map<String, String> names = new TreeMap<>();
+    typed.stream()
+        .sorted(Comparator.comparing(SettingNames::isVariable))
+        .flatMap(name -> SettingNames.service(name).stream())
+        .forEach(
+            name -> names.putIfAbsent(name.replaceAll("[_-]", "").toLowerCase(Locale.ROOT), name));
+    return names.values();
   }
 
   /** A duration that cannot be zero. */

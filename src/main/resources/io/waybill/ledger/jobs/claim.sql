@@ -3,7 +3,8 @@
 update waybill.live l
 set state = 'running', worker = :?worker, claim = d.claim, channel = d.channel, tag = d.tag,
     started_at = now(), dispatch = null, dispatch_at = null, misses = 0, expires_at = null,
-    attempts = l.attempts + (l.state <> 'running')::int
+    attempts = l.attempts + (l.state <> 'running')::int, rerun = l.started_at is not null,
+    waits_for = null
 from unnest(:?ids::text[], :?digests::bytea[], :?claims::bigint[], :?channels::text[],
             :?tags::bigint[])
      with ordinality as d (id, digest, claim, channel, tag, n)
@@ -17,4 +18,4 @@ where l.seq = any (array[j.seq]) and j.digest = d.digest and d.claim <> 0
     else l.due_at <= now() and coalesce(l.expires_at > now(), true)
       and not exists (select from waybill.queue where name = :?queue and paused_at is not null)
   end
-returning d.n, l.seq, l.attempts, l.failures, j.headers
+returning d.n, l.seq, l.attempts, l.failures, l.stage, l.rerun, j.headers

@@ -1,10 +1,10 @@
 -- running -> done, fenced by the claim.
 with ended as (
   delete from waybill.live l
-  using unnest(:?seqs::bigint[], :?claims::bigint[], :?results::bytea[])
-        with ordinality as d (seq, claim, result, n)
+  using unnest(:?seqs::bigint[], :?claims::bigint[], :?results::bytea[], :?saved::boolean[])
+        with ordinality as d (seq, claim, result, saved, n)
   where l.seq = any (array[d.seq]) and l.worker = :?worker and l.claim = d.claim
-  returning l.*, d.result, d.n
+  returning l.*, d.result, d.saved, d.n
 ), kept as (
   insert into waybill.finished
     (seq, queue, state, due_at, first_leased_at, started_at, finished_at, worker, claim, channel, tag,
@@ -15,3 +15,4 @@ with ended as (
   from ended
 )
 select n, (extract(epoch from statement_timestamp()) * 1000000)::bigint as finished_at from ended
+where (select waybill.drop_checkpoints(array(select seq from ended where rerun or saved))) = 0

@@ -4,7 +4,7 @@
 --   released              an orderly stop cut it short, which counts for nothing
 --   interrupted           its claim lapsed. The second in a row makes a suspect; the fourth, dead
 with attempt as materialized (
-  select l.*, d.n, d.outcome, d.detail,
+  select l.*, d.n, d.outcome, d.detail, d.awaited,
          l.attempts - (outcome in ('postponed', 'refused', 'released'))::int as attempts_after,
          l.failures + (outcome in ('failed', 'dead'))::int as failures_after,
          l.interruptions + (outcome = 'interrupted')::int as interruptions_after,
@@ -16,8 +16,8 @@ with attempt as materialized (
                 then 'interrupted 4 times: its worker died or froze during each attempt'
               else l.error end as error_after
   from unnest(:?seqs::bigint[], :?workers::bigint[], :?claims::bigint[], :?outcomes::text[],
-              :?delays::bigint[], :?errors::text[])
-       with ordinality as d (seq, worker, claim, outcome, delay, detail, n)
+              :?delays::bigint[], :?errors::text[], :?awaited::text[])
+       with ordinality as d (seq, worker, claim, outcome, delay, detail, awaited, n)
   cross join lateral (
     select * from waybill.live where seq = d.seq and worker = d.worker and claim = d.claim for update
   ) l
@@ -29,16 +29,16 @@ with attempt as materialized (
   update waybill.live l
   set state = 'pending', worker = null, claim = null, due_at = due_after, dispatch_at = due_after,
       attempts = attempts_after, failures = failures_after, interruptions = interruptions_after,
-      suspicion = suspicion_after, error = error_after
+      suspicion = suspicion_after, error = error_after, waits_for = awaited
   from attempt a
   where l.seq = any (array[a.seq]) and not final
 ), ended as (
   delete from waybill.live l using attempt a where l.seq = any (array[a.seq]) and final
 ), kept as (
   insert into waybill.finished (seq, queue, state, due_at, first_leased_at, started_at, finished_at,
-                                dispatches, attempts, failures, interruptions, error)
+                                dispatches, attempts, failures, interruptions, stage, error)
   select seq, queue, 'dead', due_after, first_leased_at, started_at, now(), dispatches,
-         attempts_after, failures_after, interruptions_after, error_after
+         attempts_after, failures_after, interruptions_after, stage, error_after
   from attempt where final
 ), recorded as (
   insert into waybill.event (job, kind, attempt, started_at, channel, tag, detail)

@@ -36,4 +36,5 @@ with target as materialized (
   from emptied e
   where c.queue = any (array[e.queue]) and c.id = any (array[e.id]) and c.detail is not null
 )
-select count(*) as jobs from target
+select count(*) + waybill.drop_checkpoints(array_agg(seq) filter (where :?state <> 'done')) as jobs
+from target

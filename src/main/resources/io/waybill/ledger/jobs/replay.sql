@@ -1,4 +1,5 @@
--- dead or cancelled -> pending, with a fresh allowance of attempts and no expiry.
+-- dead or cancelled -> pending, with a fresh allowance of attempts and no expiry. A fresh replay
+-- begins a new stage, so that no checkpoint or call id of the old one counts.
 with replayed as (
   delete from waybill.finished f
   using unnest(:?ids::text[]) as d (id)
@@ -7,10 +8,13 @@ with replayed as (
   returning f.*, d.id
 ), revived as (
   insert into waybill.live (seq, queue, state, due_at, dispatch_at, first_leased_at, started_at,
-                            dispatches, attempts, error)
-  select seq, queue, 'pending', now(), now(), first_leased_at, started_at, dispatches, attempts, error
+                            dispatches, attempts, stage, error)
+  select seq, queue, 'pending', now(), now(), first_leased_at, started_at, dispatches, attempts,
+         stage + (:?fresh)::int, error
   from replayed
 ), recorded as (
-  insert into waybill.event (job, kind, actor) select seq, 'replayed', :?actor from replayed
+  insert into waybill.event (job, kind, actor, detail)
+  select seq, 'replayed', :?actor, case when :?fresh then 'fresh' end from replayed
 )
 select id, seq from replayed
+where (select waybill.drop_checkpoints(array(select seq from replayed where :?fresh))) = 0

@@ -66,10 +66,11 @@ begin
     returning l.*, d.error as new_error
   ), kept as (
     insert into waybill.finished (seq, queue, state, due_at, expires_at, first_leased_at, started_at,
-                                  finished_at, dispatches, attempts, failures, interruptions, error)
+                                  finished_at, dispatches, attempts, failures, interruptions, stage,
+                                  error)
     select seq, queue, case event_kind when 'cancelled' then 'cancelled' else 'dead' end, due_at,
            expires_at, first_leased_at, started_at, now(), dispatches, attempts, failures,
-           interruptions, coalesce(new_error, error)
+           interruptions, stage, coalesce(new_error, error)
     from ended
   )
   insert into waybill.event (job, at, kind, actor, detail, attempt, started_at, channel, tag)

@@ -187,6 +187,14 @@ create table waybill.upgrade (
   wanted_until timestamptz not null
 );
 
+-- The default method takes 20 ms for each MiB. A server may have been built without the other.
+do $$
+begin
+  alter table waybill.job alter payload set compression lz4;
+  alter table waybill.finished alter result set compression lz4;
+exception when feature_not_supported then null;
+end $$;
+
 insert into waybill.job
 select j.seq, j.created_at, j.size, j.fresh_id, j.queue, j.id, j.digest, j.value_digest,
        j.submitted_by, j.headers, p.body
@@ -236,13 +244,14 @@ create index receipt_job on waybill.receipt (job, at);
 create index event_job on waybill.event (job, at);
 
 -- Workers may connect as another role than the one that migrates.
-do $$
+create procedure waybill.grant_as_on(model regclass, variadic tables text[])
+language plpgsql as $$
 declare
-  old pg_class := (select c from pg_class c where oid = 'waybill.old_job'::regclass);
+  old pg_class := (select c from pg_class c where oid = model);
   name text;
   given record;
 begin
-  foreach name in array '{job,live,finished,progress,lease,receipt_batch,finished_count,upgrade}'::text[] loop
+  foreach name in array tables loop
     execute format('alter table waybill.%I owner to %s', name, old.relowner::regrole);
     for given in select * from aclexplode(old.relacl) where grantee <> old.relowner loop
       execute format('grant %s on waybill.%I to %s %s', given.privilege_type, name,
@@ -250,7 +259,14 @@ begin
         case when given.is_grantable then 'with grant option' end);
     end loop;
   end loop;
-  -- Up to this job, waybill.submit stored JSON text whatever the queue's format.
+end $$;
+
+call waybill.grant_as_on('waybill.old_job', 'job', 'live', 'finished', 'progress', 'lease',
+                         'receipt_batch', 'finished_count', 'upgrade');
+
+-- Up to this job, waybill.submit stored JSON text whatever the queue's format.
+do $$
+begin
   execute format(
     'create function waybill.last_seq_stored_as_json() returns bigint language sql immutable return %s',
     (select last_value - (not is_called)::integer from waybill.job_seq));

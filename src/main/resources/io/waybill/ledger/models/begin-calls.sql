@@ -1,5 +1,10 @@
-select n, answer, reason, wait_millis
-from waybill.begin_calls(
-  :?name, :?worker, :?requestGap, :?tokenGap, :?slack, :?maxConcurrent, :?budget, :?probeGap,
-  :?numbers::bigint[], :?queues::text[], :?ids::text[], :?claims::bigint[], :?attempts::bigint[],
-  :?models::text[], :?tokens::bigint[], :?costs::text[]::numeric[])
+with begun as materialized (
+  select string_agg(answer, ' ' order by n) as answers
+  from waybill.begin_calls(
+    :?name, :?model, :?worker, :?requestGap, :?tokenGap, :?learnedRequestGap, :?learnedTokenGap,
+    :?slack, :?maxConcurrent, :?budget, :?probeGap, :?numbers::bigint[], :?queues::text[],
+    :?ids::text[], :?seqs::bigint[], :?claims::bigint[], :?attempts::bigint[],
+    :?callIds::text[]::uuid[], :?tokens::bigint[], :?costs::text[]::numeric[])
+)
+select coalesce(answers, '') as answers, s.*
+from begun, waybill.standing(:?key || left(coalesce(answers, ''), 0)) s

@@ -1,5 +1,9 @@
-select waybill.end_calls(
-  :?name, :?worker, :?tokenGap, :?probeGap,
-  :?numbers::bigint[], :?outcomes::text[], :?statuses::bigint[], :?latencies::bigint[],
-  :?requestIds::text[], :?details::text[], :?inputs::bigint[], :?outputs::bigint[],
-  :?charged::bigint[], :?costs::text[]::numeric[], :?holds::text[], :?holdMillis::bigint[])
+-- A good reply becomes a checkpoint in the statement that ends its call.
+select waybill.save_checkpoints(
+         :?seqs::bigint[], :?stages::bigint[], :?callIds::text[]::uuid[], :?attempts::bigint[],
+         :?steps::text[], :?json::boolean[], :?values::bytea[], :?worker, :?bought::bigint[])::text,
+       waybill.end_calls(
+         :?name, :?model, :?worker, :?tokenGap, :?learnedTokenGap, :?numbers::bigint[],
+         :?outcomes::text[], :?through::boolean[], :?statuses::bigint[], :?latencies::bigint[],
+         :?requestIds::text[], :?details::text[], :?inputs::bigint[], :?outputs::bigint[],
+         :?charged::bigint[], :?costs::text[]::numeric[], :?statedRequests, :?statedTokens) as at

@@ -1,5 +1,8 @@
 select name, array_to_string(queues, ' ') as queues, daily_budget, input_tokens, output_tokens,
        trim_scale(cost) as cost,
        case when day = (now() at time zone 'UTC')::date then trim_scale(spent) else 0 end as spent_today
-from waybill.model
+from waybill.model m
+-- A service has no tokens or cost, and is listed only while it is paused.
+where name not like '%://%'
+   or exists (select from waybill.target g where g.name = m.name and g.pause is not null)
 order by name

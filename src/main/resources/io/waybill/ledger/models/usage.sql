@@ -7,8 +7,12 @@ select queue, name, model, count(*) as calls,
        count(*) filter (where cost is null and input_tokens + output_tokens > 0) as unpriced,
        count(*) filter (where not gave_result) as no_result_calls,
        coalesce(sum(input_tokens + output_tokens) filter (where not gave_result), 0) as no_result_tokens,
-       trim_scale(sum(cost * (gave_result is false)::int)) as no_result_cost
+       trim_scale(sum(cost * (gave_result is false)::int)) as no_result_cost,
+       coalesce(sum(reuses), 0) as saved_calls,
+       coalesce(sum(reuses * (input_tokens + output_tokens)), 0) as saved_tokens,
+       trim_scale(sum(reuses * cost)) as saved_cost
 from waybill.calls
 where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
+  and name not like '%://%'
 group by grouping sets ((queue, name, model), ())
 order by queue, name, model

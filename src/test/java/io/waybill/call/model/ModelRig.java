@@ -7,7 +7,7 @@ import io.waybill.app.Application;
 import io.waybill.job.Input;
 import io.waybill.job.NewJob;
 import io.waybill.ledger.models.CallReports;
-import io.waybill.ledger.models.CallReports.HeldModel;
+import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ops.Operations;
 import io.waybill.runtime.Progress;
 import io.waybill.support.Child;
@@ -100,12 +100,12 @@ abstract class ModelRig {
     return new CallReports(latest.node().ledger());
   }
 
-  HeldModel awaitHold(String hold) {
-    HeldModel[] found = new HeldModel[1];
+  PausedModel awaitPause(String hold) {
+    PausedModel[] found = new PausedModel[1];
     Rig.eventually(
         () -> {
-          List<HeldModel> held = reports().held();
-          assertThat(held).extracting(HeldModel::hold).containsExactly(hold);
+          List<PausedModel> held = reports().paused();
+          assertThat(held).extracting(PausedModel::hold).containsExactly(hold);
           found[0] = held.get(0);
         });
     return found[0];

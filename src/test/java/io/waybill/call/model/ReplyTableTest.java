@@ -1,17 +1,21 @@
 package io.waybill.call.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.call.model.CallDecision.Next;
+import io.waybill.call.CallDecision;
+import io.waybill.call.CallDecision.Next;
+import io.waybill.call.CalleeSettings;
+import io.waybill.call.wire.Reply;
 import io.waybill.ledger.models.Calls;
 import io.waybill.ledger.models.Calls.Bill;
 import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.Json;
-import java.math.BigDecimal;
-import java.net.http.HttpHeaders;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,8 +23,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ReplyTableTest {
   private static final String KEY = "sk-secret/0123456789";
-  private static final Request TEXT =
-      new Request(Api.CHAT, Json.MAPPER.createObjectNode(), new Request.Text(null));
+  private static final Prompt TEXT =
+      new Prompt(Api.CHAT, Json.MAPPER.createObjectNode(), new Prompt.Text(null));
 
   @ParameterizedTest
   @CsvSource(
@@ -28,22 +32,22 @@ class ReplyTableTest {
       quoteCharacter = '`',
       textBlock =
           """
-          429 | {"error": {"message": "m", "code": "rate_limit_exceeded"}}               | RATE_LIMIT | WAIT | : m
-          429 | {"error": {"message": "m", "code": "429"}}                               | RATE_LIMIT | WAIT | : m
-          429 | {"error": {"message": "m", "type": "insufficient_quota", "code": null}}  | QUOTA      | WAIT | : m
-          429 | {"error": {"code": "credit_balance_exhausted"}}                          | QUOTA      | WAIT | credit
-          429 | {"error": {"code": "project_spend_limit_exceeded"}}                      | QUOTA      | WAIT | spend
-          429 | {"error": {"code": "organization_usage_limit_exceeded"}}                 | QUOTA      | WAIT | usage
-          402 | {"error": {"message": "m"}}                                              | QUOTA      | WAIT | : m
+          429 | {"error": {"message": "m", "code": "rate_limit_exceeded"}}               | RATE_LIMIT | DELAY| : m
+          429 | {"error": {"message": "m", "code": "429"}}                               | RATE_LIMIT | DELAY| : m
+          429 | {"error": {"message": "m", "type": "insufficient_quota", "code": null}}  | QUOTA      | DELAY| : m
+          429 | {"error": {"code": "credit_balance_exhausted"}}                          | QUOTA      | DELAY| credit
+          429 | {"error": {"code": "project_spend_limit_exceeded"}}                      | QUOTA      | DELAY| spend
+          429 | {"error": {"code": "organization_usage_limit_exceeded"}}                 | QUOTA      | DELAY| usage
+          402 | {"error": {"message": "m"}}                                              | QUOTA      | DELAY| : m
           429 | {"error": {"message": "Request too large for x", "type": "tokens"}}      | REJECTED   | DIE  | large
-          401 | {"error": {"message": "not sk-secret/0123456789"}}                       | KEY        | WAIT | not ***
-          403 | {"other": "sk-secret\\/0123456789"}                                      | KEY        | WAIT | "***"
+          401 | {"error": {"message": "not sk-secret/0123456789"}}                       | KEY        | DIE  | not ***
+          403 | {"other": "sk-secret\\/0123456789"}                                      | KEY        | DIE  | "***"
           403 | {"error": {"message": "m", "code": "model_not_found"}}                   | REJECTED   | DIE  | : m
           400 | {"error": {"message": "m", "code": "content_filter"}}                    | REJECTED   | DIE  | : m
           400 | {"object": "error", "message": "m", "code": 400}                         | REJECTED   | DIE  | : m
           404 | {"error": "model not found"}                                             | REJECTED   | DIE  | : model not
           404 | {"detail": "Not Found"}                                                  | REJECTED   | DIE  | : Not Found
-          301 | ``                                                                       | UNREACHABLE| WAIT | redirect
+          301 | ``                                                                       | UNREACHABLE| DIE  | redirect
           408 | ``                                                                       | FAILED     | FAIL | 408
           409 | {}                                                                       | FAILED     | FAIL | 409
           500 | {"error": {"message": "m", "code": 500}}                                 | FAILED     | FAIL | : m
@@ -69,7 +73,7 @@ class ReplyTableTest {
 
   @Test
   void wholeReplyIsNotPassedOnIfAnyChoiceIsCutOff() {
-    Request whole = new Request(Api.CHAT, TEXT.json(), new Request.Whole());
+    Prompt whole = new Prompt(Api.CHAT, TEXT.json(), new Prompt.Whole());
     String body = "{\"choices\": [{\"finish_reason\": \"stop\"}, {\"finish_reason\": \"length\"}]}";
 
     assertThat(ReplyTable.judge(whole, reply(200, body)).next()).isEqualTo(Next.DIE);
@@ -80,7 +84,9 @@ class ReplyTableTest {
     String body =
         "{\"id\": 1, \"id\": 2, \"choices\": [{\"message\": {\"content\": [{\"text\": \"a\"}, {\"text\": \"b\"}]}}]}";
 
-    assertThat(ReplyTable.judge(TEXT, reply(200, body)).result()).isEqualTo("ab");
+    assertThat(ReplyTable.judge(TEXT, reply(200, body)).result().bytes())
+        .asString(UTF_8)
+        .isEqualTo("\"ab\"");
   }
 
   @Test
@@ -103,17 +109,18 @@ class ReplyTableTest {
 
   @Test
   void missingUsageIsUnknownAndNotFree() {
-    Meter meter = new Meter(new Prices(new BigDecimal("2.5"), BigDecimal.TEN), 0);
+    Meter meter = meter(Map.of("m.inputPrice", "2.5", "m.outputPrice", "10"));
     Bill known =
         meter.bill(
             TEXT,
             Outcome.OK,
-            reply(200, "{\"usage\": {\"input_tokens\": 1000, \"output_tokens\": 10}}"));
+            reply(200, "{\"usage\": {\"input_tokens\": 1000, \"output_tokens\": 10}}"),
+            true);
 
     assertThat(known.cost()).isEqualByComparingTo("0.0026");
-    assertThat(meter.bill(TEXT, Outcome.OK, reply(200, "{}")))
+    assertThat(meter.bill(TEXT, Outcome.OK, reply(200, "{}"), true))
         .isEqualTo(new Bill(Calls.UNKNOWN, Calls.UNKNOWN, Calls.UNKNOWN, null));
-    assertThat(meter.bill(TEXT, Outcome.REJECTED, reply(400, "{}")).cost()).isZero();
+    assertThat(meter.bill(TEXT, Outcome.REJECTED, reply(400, "{}"), true).cost()).isZero();
   }
 
   @Test
@@ -121,15 +128,20 @@ class ReplyTableTest {
     String body =
         "{\"usage\": {\"prompt_tokens\": 30, \"completion_tokens\": 10, \"total_tokens\": 940}}";
 
-    assertThat(new Meter(null, 0).bill(TEXT, Outcome.OK, reply(200, body)))
+    assertThat(meter(Map.of()).bill(TEXT, Outcome.OK, reply(200, body), true))
         .isEqualTo(new Bill(30, 910, 940, null));
   }
 
   private static Reply reply(int status, String body, String... headers) {
-    Map<String, List<String>> named = new HashMap<>();
+    Map<String, String> named = new HashMap<>();
     for (int i = 0; i < headers.length; i += 2) {
-      named.put(headers[i], List.of(headers[i + 1]));
+      named.put(headers[i].toLowerCase(Locale.ROOT), headers[i + 1]);
     }
-    return new Reply(status, HttpHeaders.of(named, (name, value) -> true), body, KEY);
+    return new Reply(status, named, body, List.of(KEY));
+  }
+
+  private static Meter meter(Map<String, String> settings) {
+    return new Meter(
+        new PriceList(new CalleeSettings("m", SettingReader.of(List.of(settings)))), 0);
   }
 }

@@ -8,7 +8,6 @@ import io.waybill.job.Rate;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
-import java.net.URI;
 import java.time.Duration;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Message;
@@ -24,9 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Settings, options and bodies. Nothing here sends a request. */
 class SetUpTest {
-  private static final Request CHAT =
-      new Request(Api.CHAT, Json.MAPPER.createObjectNode(), new Request.Text(null));
-
   private final CamelContext context = new DefaultCamelContext();
 
   @ParameterizedTest
@@ -52,8 +48,9 @@ class SetUpTest {
   void keyAloneMeansOpenAiWhichNeedsAModel() {
     ModelSettings settings = settings("key", "sk-1");
 
-    assertThat(settings.url()).hasToString("https://api.openai.com/v1");
-    assertThat(settings.missing(CHAT)).contains("set waybill.model.m.model to the model's name");
+    assertThat(settings.url(Api.CHAT)).hasToString("https://api.openai.com/v1/chat/completions");
+    assertThat(settings.missing("", true))
+        .contains("set waybill.model.m.model to the model's name");
   }
 
   @ParameterizedTest
@@ -89,7 +86,7 @@ class SetUpTest {
     "http://localhost:1/v1?api-version=preview, http://localhost:1/v1/chat/completions?api-version=preview",
   })
   void urlWorksAsPeopleTypeIt(String typed, String used) throws Exception {
-    assertThat(new Server(URI.create(typed), null).prepare(CHAT).uri()).hasToString(used);
+    assertThat(settings("url", typed).url(Api.CHAT)).hasToString(used);
   }
 
   @ParameterizedTest
@@ -107,9 +104,9 @@ class SetUpTest {
   void bodyThatCanBeNoRequestIsAPermanentFailure(String json) throws Exception {
     Message message = new DefaultExchange(context).getMessage();
     message.setBody(Json.MAPPER.readValue(json, Object.class));
-    Requests requests = new Requests(null, null, Json.MAPPER.createObjectNode(), null);
+    Prompts prompts = new Prompts(null, null, Json.MAPPER.createObjectNode(), null);
 
-    assertThatThrownBy(() -> requests.read(message, null)).isInstanceOf(PermanentFailure.class);
+    assertThatThrownBy(() -> prompts.read(message)).isInstanceOf(PermanentFailure.class);
   }
 
   @Test

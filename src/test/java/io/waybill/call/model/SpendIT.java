@@ -18,7 +18,7 @@ class SpendIT extends ModelRig {
     rig.set("waybill.http.port", "0");
     Http http = Http.of(set("dailyBudget", "0.0008").worker("concurrency=1"));
     submitMany(3);
-    awaitHold("budget");
+    awaitPause("budget");
     CallReports.Totals used = reports().usage(null, Duration.ofDays(1)).total();
 
     Rig.eventually(

@@ -238,10 +238,7 @@ class LedgerIT {
     CompletableFuture<Map<String, Long>> cancelled;
     try (Transaction dying = ledger.begin()) {
       new Dispositions(ledger, 1)
-          .end(
-              List.of(
-                  new Dispositions.Ending(
-                      claim.seq(), 1, claim.token(), "dead", Duration.ZERO, "no")));
+          .end(List.of(new Dispositions.Ending(claim.seq(), 1, claim.token(), "dead", "no")));
       cancelled =
           CompletableFuture.supplyAsync(
               () -> new Interventions(ledger).cancel("q", List.of("a"), "test"));
@@ -326,7 +323,7 @@ class LedgerIT {
       return new Dispositions(ledger, 1)
           .done(
               Stream.of(claims)
-                  .map(claim -> new QueueLedger.Done(claim, new byte[] {'1'}))
+                  .map(claim -> new QueueLedger.Done(claim, new byte[] {'1'}, false))
                   .toList(),
               results -> ledger.run(Sql.of(Claim.class, "done"), results));
     } catch (Exception e) {
@@ -345,7 +342,7 @@ class LedgerIT {
   private void cancelAndReplay(String id) {
     Interventions operator = new Interventions(ledger);
     assertThat(operator.cancel("q", List.of(id), "test")).containsOnlyKeys(id);
-    assertThat(operator.replay("q", List.of(id), "test")).containsOnlyKeys(id);
+    assertThat(operator.replay("q", List.of(id), false, "test")).containsOnlyKeys(id);
     assertThat(new Listings(ledger).byId("q", List.of(id))).containsOnlyKeys(id);
   }
 

@@ -1,0 +1,76 @@
+package io.waybill.attempt;
+
+import io.waybill.api.WaybillHeaders;
+import io.waybill.ledger.jobs.CheckpointLedger.Value;
+import java.util.UUID;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.Producer;
+import org.apache.camel.StreamCache;
+import org.apache.camel.spi.UnitOfWork;
+import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.DefaultProducer;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.UnitOfWorkHelper;
+import org.apache.camel.support.service.ServiceHelper;
+
+/** Runs any endpoint as a costly step. It sees only what a checkpoint's key covers, and the job. */
+public final class CheckpointProducer extends DefaultProducer {
+  private final String scheme;
+  private final Checkpoints.Step step;
+  private final Producer target;
+  private final Bodies bodies;
+
+  public CheckpointProducer(Endpoint own, String scheme, Checkpoints.Step step, Endpoint target)
+      throws Exception {
+    super(own);
+    this.scheme = scheme;
+    this.step = step;
+    this.target = target.createProducer();
+    this.bodies = new Bodies(own.getCamelContext());
+  }
+
+  @Override
+  protected void doStart() {
+    ServiceHelper.startService(target.getEndpoint(), target);
+  }
+
+  @Override
+  protected void doStop() {
+    ServiceHelper.stopService(target);
+  }
+
+  @Override
+  public void process(Exchange exchange) throws Exception {
+    Attempt attempt = Attempt.of(exchange, scheme);
+    attempt
+        .checkpoints()
+        .run(
+            exchange,
+            step,
+            bodies.value(exchange, "input of " + step.label()).bytes(),
+            purchase -> call(exchange, attempt, purchase.callId()));
+  }
+
+  private Value call(Exchange outer, Attempt attempt, UUID callId) throws Exception {
+    Exchange inner = new DefaultExchange(outer.getContext());
+    Object body = outer.getMessage().getBody();
+    if (body instanceof StreamCache cache) {
+      cache.reset();
+    }
+    inner.getMessage().setBody(body);
+    UserRoute.nameJob(inner.getMessage(), attempt.claim());
+    inner.getMessage().setHeader(WaybillHeaders.CALL_ID, callId.toString());
+    inner.setProperty(Attempt.PROPERTY, attempt);
+    UsedReplies.inherit(outer, inner);
+    // Its own, and ended here: a stream that the endpoint gives back is closed when it ends.
+    UnitOfWork work = PluginHelper.getUnitOfWorkFactory(outer.getContext()).createUnitOfWork(inner);
+    inner.getExchangeExtension().setUnitOfWork(work);
+    try {
+      UserRoute.process(target, inner);
+      return bodies.value(inner, "output of " + step.label());
+    } finally {
+      UnitOfWorkHelper.doneUow(work, inner);
+    }
+  }
+}

@@ -1,0 +1,214 @@
+package io.waybill.attempt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.job.Content;
+import io.waybill.job.Footprint;
+import io.waybill.ledger.jobs.CheckpointLedger;
+import io.waybill.ledger.jobs.CheckpointLedger.Checkpoint;
+import io.waybill.ledger.jobs.CheckpointLedger.Found;
+import io.waybill.ledger.jobs.CheckpointLedger.Value;
+import io.waybill.ledger.jobs.Claim;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt's costly steps. Each is answered from the ledger if it can be, and recorded if not.
+ * Equal requests are interchangeable, so they are told apart only by their count, and no branch or
+ * loop needs a position.
+ */
+public final class Checkpoints {
+  /** A smaller value is read at once, with no room made for it. */
+  private static final int SMALL_BYTES = 16 * 1024;
+
+  /**
+   * A costly step.
+   *
+   * @param label what people are shown
+   * @param identity with its input, all that decides its output
+   * @param kept false under {@code checkpoint=false}
+   * @param isModel whether {@code AskAgain} drops its replies
+   */
+  public record Step(String label, String identity, boolean kept, boolean isModel) {}
+
+  /** Does the step's work. */
+  public interface Work {
+    Value run(Purchase purchase) throws Exception;
+  }
+
+  /** One output that the ledger does not have. */
+  public static final class Purchase {
+    private final Claim claim;
+    private final Step step;
+    private final UUID callId;
+    private boolean handedOver;
+
+    private Purchase(Claim claim, Step step, UUID callId) {
+      this.claim = claim;
+      this.step = step;
+      this.callId = callId;
+    }
+
+    /** The same at every attempt. */
+    public UUID callId() {
+      return callId;
+    }
+
+    /** The checkpoint, if one is wanted, for work that saves it in a statement of its own. */
+    public @Nullable Checkpoint handOver(Value value) {
+      boolean wanted = step.kept() && !handedOver;
+      handedOver = true;
+      return wanted ? new Checkpoint(claim, callId, step.label(), value) : null;
+    }
+  }
+
+  private final Claim claim;
+  private final CheckpointLedger ledger;
+  private final Clock clock;
+  private final ReplyRoom.Share room;
+  private final UsedReplies used = new UsedReplies();
+  private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
+  private int open;
+  private volatile boolean closed;
+  private volatile boolean saved;
+
+  Checkpoints(Claim claim, CheckpointLedger ledger, Clock clock, ReplyRoom.Share room) {
+    this.clock = clock;
+    this.claim = claim;
+    this.ledger = ledger;
+    this.room = room;
+  }
+
+  /** Sets the exchange's body to the step's output for {@code input}, which is JSON or bytes. */
+  public void run(Exchange exchange, Step step, byte[] input, Work work) throws Exception {
+    ByteBuffer request = ByteBuffer.wrap(digest(step, input));
+    int count = take(request);
+    boolean good = false;
+    try {
+      UUID callId = callId(request.array(), count);
+      Value value = step.kept() && claim.rerun() ? reuse(callId) : null;
+      if (value == null) {
+        value = buy(new Purchase(claim, step, callId), work);
+      }
+      good = true;
+      if (step.kept() && step.isModel()) {
+        used.add(exchange, callId);
+      }
+      exchange.getMessage().setBody(Bodies.read(value));
+    } finally {
+      finish(request, count, good);
+    }
+  }
+
+  /** Whether this attempt may have saved any. */
+  public boolean anySaved() {
+    return saved;
+  }
+
+  UsedReplies used() {
+    return used;
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** No step starts from now on. */
+  void close() {
+    closed = true;
+  }
+
+  /**
+   * Lets the steps of other branches finish, since they are being paid for, and drops bad replies.
+   */
+  void failed(Throwable thrown) throws InterruptedException {
+    synchronized (this) {
+      close();
+      while (open > 0) {
+        wait();
+      }
+    }
+    List<UUID> rejected = used.rejected(thrown);
+    if (!rejected.isEmpty()) {
+      ledger.reject(claim, rejected);
+    }
+  }
+
+  private @Nullable Value reuse(UUID callId) throws Exception {
+    Optional<Found> found = await(ledger.reuse(claim, callId, SMALL_BYTES));
+    if (found.isEmpty() || found.get().value() != null) {
+      return found.map(Found::value).orElse(null);
+    }
+    try (ReplyRoom large = new ReplyRoom(room)) {
+      int size = (int) found.get().size();
+      large.grow(Footprint.ofBytes(size));
+      Value value = await(ledger.reuse(claim, callId, size)).map(Found::value).orElse(null);
+      if (value != null && value.isJson()) {
+        large.grow(Footprint.ofJson(value.bytes()) - Footprint.ofBytes(size));
+      }
+      return value;
+    }
+  }
+
+  private Value buy(Purchase purchase, Work work) throws Exception {
+    saved = true;
+    Value value = work.run(purchase);
+    Checkpoint unsaved = purchase.handOver(value);
+    if (unsaved != null) {
+      await(ledger.save(unsaved));
+    }
+    return value;
+  }
+
+  /** An outage of the database is no overrun of the route. */
+  private <T> T await(CompletableFuture<T> answer) throws Exception {
+    return clock.waiting(answer::get);
+  }
+
+  private synchronized int take(ByteBuffer request) {
+    if (closed) {
+      throw new CancellationException("the attempt had ended before this step began");
+    }
+    open++;
+    BitSet taken = counts.computeIfAbsent(request, first -> new BitSet());
+    int count = taken.nextClearBit(0);
+    taken.set(count);
+    return count;
+  }
+
+  /** A step that failed gives its count back, so that its next try is the same call. */
+  private synchronized void finish(ByteBuffer request, int count, boolean good) {
+    Objects.requireNonNull(counts.get(request)).set(count, good);
+    open--;
+    notifyAll();
+  }
+
+  /** Of the input's value, since the order of a map's keys can differ from one JVM to the next. */
+  private static byte[] digest(Step step, byte[] input) {
+    return Content.digest(join(step.identity(), Content.valueDigest(input)));
+  }
+
+  /** Services keep these as idempotency keys, so the recipe must not change. */
+  private UUID callId(byte[] request, int count) {
+    String call = claim.queue() + " " + claim.stage() + " " + count + " " + claim.id();
+    ByteBuffer digest = ByteBuffer.wrap(Content.digest(join(call, request)));
+    // Version 8, variant 2: a UUID of one's own making.
+    return new UUID(
+        (digest.getLong() & ~0xF000L) | 0x8000L, (digest.getLong() >>> 2) | Long.MIN_VALUE);
+  }
+
+  private static byte[] join(String text, byte[] digest) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return ByteBuffer.allocate(digest.length + bytes.length).put(digest).put(bytes).array();
+  }
+}

@@ -1,0 +1,127 @@
+package io.waybill.attempt;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.LongSupplier;
+
+/**
+ * The time that counts against an attempt's {@code timeout}. It stands still while a step waits for
+ * a limit, unless another branch has a call out: so every call has a deadline.
+ */
+public final class Clock {
+  /** A call that is out. */
+  private static final class Flight {
+    final Runnable abort;
+    final LongSupplier slowestNanos;
+    final long sentAt;
+    boolean inLine;
+
+    Flight(Runnable abort, LongSupplier slowestNanos, long sentAt) {
+      this.abort = abort;
+      this.slowestNanos = slowestNanos;
+      this.sentAt = sentAt;
+    }
+  }
+
+  private final Map<Thread, Flight> flights = new HashMap<>(0);
+  private int waits;
+  private int running;
+  private long stoppedAt;
+  private long skipped;
+  private boolean aborted;
+
+  /** Runs {@code wait} with the clock stopped. */
+  public <T> T waiting(Callable<T> wait) throws Exception {
+    Flight own;
+    synchronized (this) {
+      own = flights.get(Thread.currentThread());
+      count(1, own == null ? 0 : -1);
+    }
+    try {
+      return wait.call();
+    } finally {
+      count(-1, own == null ? 0 : 1);
+    }
+  }
+
+  /**
+   * Runs {@code call} with the clock running.
+   *
+   * @param abort ends the call from another thread, at a timeout or a forced stop
+   * @param slowestNanos how long the slowest of the server's latest replies took
+   */
+  public <T> T calling(Runnable abort, LongSupplier slowestNanos, Callable<T> call)
+      throws Exception {
+    Flight flight;
+    synchronized (this) {
+      flight = new Flight(abort, slowestNanos, nanoTime());
+      flights.put(Thread.currentThread(), flight);
+      count(0, 1);
+      if (aborted) {
+        abort.run();
+      }
+    }
+    try {
+      return call.call();
+    } finally {
+      synchronized (this) {
+        flights.remove(Thread.currentThread());
+        skipped += flight.inLine ? Math.max(0, nanoTime() - flight.sentAt) : 0;
+        count(0, -1);
+      }
+    }
+  }
+
+  synchronized long nanoTime() {
+    return (isStopped() ? stoppedAt : System.nanoTime()) - skipped;
+  }
+
+  /**
+   * A server that runs one call at a time answers each later than the last. So where its replies
+   * take half of the limit, a long call may take as much longer as they did, and then counts as a
+   * wait.
+   */
+  synchronized boolean isOverrun(long start, long limit) {
+    long now = nanoTime();
+    boolean overrun = now - start > limit;
+    if (overrun) {
+      for (Flight flight : flights.values()) {
+        long slowest = flight.slowestNanos.getAsLong();
+        long age = now - flight.sentAt;
+        if (Math.min(age, slowest) >= limit / 2 && age < slowest + limit) {
+          flight.inLine = true;
+          overrun = false;
+        }
+      }
+    }
+    return overrun;
+  }
+
+  /** Ends the calls that are out, and any that follow. */
+  void abort() {
+    List<Flight> out;
+    synchronized (this) {
+      aborted = true;
+      out = List.copyOf(flights.values());
+    }
+    out.forEach(flight -> flight.abort.run());
+  }
+
+  synchronized boolean isAborted() {
+    return aborted;
+  }
+
+  private boolean isStopped() {
+    return waits > 0 && running == 0;
+  }
+
+  private synchronized void count(int moreWaits, int moreRunning) {
+    long now = System.nanoTime();
+    skipped += isStopped() ? now - stoppedAt : 0;
+    stoppedAt = now;
+    waits += moreWaits;
+    running += moreRunning;
+  }
+}

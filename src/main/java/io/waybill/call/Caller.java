@@ -1,0 +1,127 @@
+package io.waybill.call;
+
+import io.waybill.api.RetryLater;
+import io.waybill.attempt.Attempt;
+import io.waybill.attempt.Checkpoints.Purchase;
+import io.waybill.call.wire.Connections;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.CheckpointLedger.Value;
+import io.waybill.ledger.jobs.LiveClaims;
+import io.waybill.ledger.models.Pauses;
+import io.waybill.ledger.models.Target;
+import io.waybill.runtime.text.Texts;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes the outside calls of one Camel context's jobs, while its worker runs. */
+public final class Caller {
+  private static final Logger LOG = LoggerFactory.getLogger(Caller.class);
+
+  /** Settings are read once, so nothing ends this but a restart. */
+  private static final Attempt.Pause UNSET = () -> Attempt.Admits.NONE;
+
+  private record Running(Outside outside, CallLimiter limiter) {}
+
+  private final Map<String, Callee> watched = new ConcurrentHashMap<>();
+  private final Set<String> warned = ConcurrentHashMap.newKeySet();
+  private @Nullable Supplier<Running> starter;
+  private @Nullable Running running;
+
+  private Caller() {}
+
+  public static synchronized Caller of(CamelContext context) {
+    Caller caller = context.getCamelContextExtension().getContextPlugin(Caller.class);
+    if (caller == null) {
+      caller = new Caller();
+      context.getCamelContextExtension().addContextPlugin(Caller.class, caller);
+    }
+    return caller;
+  }
+
+  /** Whether a step stands in a route as it is, where {@code toD} would make it of a job's data. */
+  public static boolean isNamedByRoute(Endpoint step) {
+    return step.getCamelContext().getEndpointRegistry().isStatic(step.getEndpointKey());
+  }
+
+  /** A worker whose routes call nothing gets no thread and no client. */
+  public synchronized void start(Ledger ledger, long worker, LiveClaims claims) {
+    starter =
+        () -> {
+          Outside outside =
+              new Outside(ledger, worker, new Pauses(ledger), new Connections(System.getenv()));
+          return new Running(outside, new CallLimiter(outside, claims, watched));
+        };
+    if (!watched.isEmpty()) {
+      running();
+    }
+  }
+
+  public synchronized void stop() {
+    if (running != null) {
+      running.limiter().stop();
+      running.outside().connections().close();
+    }
+    running = null;
+    starter = null;
+    watched.clear();
+  }
+
+  /**
+   * A route names {@code callee}, so the end of its pauses is looked for even with no job waiting.
+   */
+  public synchronized void watch(Callee callee) {
+    watched.put(callee.name(), callee);
+    if (starter != null) {
+      running();
+    }
+  }
+
+  /**
+   * Gets a good reply to {@code request}, or throws what should become of the job.
+   *
+   * @param pausesQueue whether the route chose the callee and model, and not the job
+   */
+  public Value call(
+      Attempt attempt, Callee callee, Request request, Purchase purchase, boolean pausesQueue)
+      throws Exception {
+    Running now = running();
+    Waiter waiter = new Waiter(attempt, pausesQueue, System.nanoTime());
+    Optional<String> missing = callee.missing(request.model());
+    if (missing.isPresent()) {
+      Target target = new Target(callee.name(), request.model());
+      String why = callee.label() + " is not set up: " + missing.get();
+      if (warned.add(attempt.claim().queue() + " " + callee.name())) {
+        LOG.warn(
+            "queue={} has jobs that wait, because {}", attempt.claim().queue(), Texts.oneLine(why));
+      }
+      now.outside().pauses().unset(target, attempt.claim().queue(), missing.get());
+      throw waiter.turnedBack(target, UNSET, why);
+    }
+    Lane lane = now.limiter().enter(callee, request.model());
+    try {
+      return attempt
+          .clock()
+          .waiting(new JobCall(now.outside(), lane, waiter, request, purchase)::run);
+    } finally {
+      lane.users.decrementAndGet();
+    }
+  }
+
+  private synchronized Running running() {
+    if (starter == null) {
+      throw new RetryLater(Duration.ZERO, "the worker stopped first");
+    } else if (running == null) {
+      running = starter.get();
+    }
+    return running;
+  }
+}

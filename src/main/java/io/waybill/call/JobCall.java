@@ -1,0 +1,169 @@
+package io.waybill.call;
+
+import io.waybill.api.PermanentFailure;
+import io.waybill.api.RetryLater;
+import io.waybill.attempt.Attempt;
+import io.waybill.attempt.Checkpoints.Purchase;
+import io.waybill.call.CallDecision.Fault;
+import io.waybill.call.CallDecision.Next;
+import io.waybill.call.wire.Post;
+import io.waybill.call.wire.Sending;
+import io.waybill.ledger.jobs.CheckpointLedger.Value;
+import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.models.Calls.Call;
+import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.ledger.models.Calls.Refusals;
+import io.waybill.runtime.Blocking;
+import io.waybill.runtime.Halt;
+import io.waybill.runtime.text.Durations;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One step's request, sent until it has a good reply or the fault is known. A refusal raises one
+ * question: do other calls get through? docs/models.md has the policy as a table.
+ */
+final class JobCall {
+  /** So many short 429s in a row are put down to the rate. After that, they may be the job's. */
+  private static final int LIMITS_FOR_ALL = 2;
+
+  private static final Duration SHORTEST_DELAY = Duration.ofSeconds(5);
+  private static final Duration LONGEST_DELAY = Duration.ofHours(1);
+  private static final Duration DEAD_AFTER = Duration.ofDays(1);
+
+  /** A call that may go better another time. */
+  static final class CallFailed extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    CallFailed(String message) {
+      super(message);
+    }
+  }
+
+  private final Outside outside;
+  private final Lane lane;
+  private final Waiter waiter;
+  private final Attempt attempt;
+  private final Request request;
+  private final Purchase purchase;
+  private int limits;
+  private int refusals;
+
+  JobCall(Outside outside, Lane lane, Waiter waiter, Request request, Purchase purchase) {
+    this.outside = outside;
+    this.lane = lane;
+    this.waiter = waiter;
+    this.attempt = waiter.attempt();
+    this.request = request;
+    this.purchase = purchase;
+  }
+
+  Value run() throws Exception {
+    Claim claim = attempt.claim();
+    Post post = request.post(purchase.callId());
+    for (boolean again = false; ; again = true) {
+      Sending sending = outside.connections().prepare(post);
+      Call call = new Call(claim.queue(), claim, purchase.callId(), request.estimate());
+      lane.awaitTurn(waiter, call, /* first= */ again);
+      OutsideCall sent = new OutsideCall(outside, lane, request, call);
+      CallDecision decision = send(sent, sending);
+      Value result = decision.result();
+      // The reply is kept here for as long as the database is away.
+      long endedAt =
+          sent.record(
+                  decision.fault() == Fault.THROUGH,
+                  result == null ? null : purchase.handOver(result))
+              .get();
+      if (result != null) {
+        return result;
+      } else if (isOwn(sent, decision, endedAt)) {
+        throw ending(sent, decision.next());
+      }
+    }
+  }
+
+  private CallDecision send(OutsideCall sent, Sending sending) throws Exception {
+    try {
+      CallDecision decision =
+          attempt
+              .clock()
+              .calling(
+                  sending::abort,
+                  () -> TimeUnit.MILLISECONDS.toNanos(lane.standing().slowMillis()),
+                  () -> sent.send(sending, attempt.replies()));
+      if (decision.result() == null && attempt.isAborted()) {
+        throw new CancellationException("the attempt ended before the reply");
+      }
+      return decision;
+    } catch (Exception | Error e) {
+      Halt.ifOutOfMemory(e);
+      CompletableFuture<Long> recorded = sent.record(false, null);
+      if (attempt.isCutShort() && !attempt.starts().isLeaving()) {
+        // A server that hangs would otherwise take the attempts of the whole backlog.
+        var unused = recorded.thenAcceptAsync(at -> doubt(sent, at), Blocking.THREAD);
+      }
+      throw e;
+    }
+  }
+
+  private void doubt(OutsideCall sent, long endedAt) {
+    if (lane.callee.takesProbes()) {
+      var unused = lane.ask(null, endedAt, probe());
+    } else {
+      sent.pause();
+    }
+  }
+
+  /** False if the call should be sent again, when the lane lets it. */
+  private boolean isOwn(OutsideCall sent, CallDecision decision, long endedAt)
+      throws InterruptedException {
+    Fault fault = decision.fault();
+    if (fault == Fault.THROUGH || fault == Fault.JOB) {
+      return true;
+    } else if (fault == Fault.RATE && ++limits <= LIMITS_FOR_ALL && !wasBlamed(sent)) {
+      sent.slowDown();
+      return false;
+    } else if (lane.callee.takesProbes()) {
+      // Asked after the second refusal too: an account can run empty between the two.
+      Lane.await(lane.ask(waiter, endedAt, probe()));
+      return ++refusals == 2;
+    } else if (decision.outcome() != Outcome.UNREACHABLE
+        && lane.calls.refusals(sent.call).singledOut()) {
+      return true;
+    } else if (fault == Fault.RATE) {
+      sent.slowDown();
+    } else {
+      sent.pause();
+    }
+    return false;
+  }
+
+  private boolean wasBlamed(OutsideCall sent) {
+    return attempt.claim().rerun() && lane.calls.refusals(sent.call).blamedMillis() != null;
+  }
+
+  private RuntimeException ending(OutsideCall sent, Next next) {
+    if (next != Next.DELAY) {
+      return next == Next.DIE ? new PermanentFailure(sent.why()) : new CallFailed(sent.why());
+    }
+    lane.calls.blame(sent.call);
+    Refusals earlier = lane.calls.refusals(sent.call);
+    Duration lasted = Duration.ofMillis(Objects.requireNonNullElse(earlier.blamedMillis(), 0L));
+    if (lasted.compareTo(DEAD_AFTER) >= 0) {
+      return new PermanentFailure(
+          sent.why() + "; it has been refused for " + Durations.format(lasted));
+    }
+    Duration backOff = Collections.min(List.of(lasted, LONGEST_DELAY));
+    return new RetryLater(
+        Collections.max(List.of(sent.asked(), backOff, SHORTEST_DELAY)), sent.why());
+  }
+
+  private Lane.Probe probe() {
+    return new Lane.Probe(request.path(), attempt.claim().queue());
+  }
+}

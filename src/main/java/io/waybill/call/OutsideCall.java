@@ -1,0 +1,138 @@
+package io.waybill.call;
+
+import io.waybill.attempt.ReplyRoom;
+import io.waybill.call.CallDecision.Fault;
+import io.waybill.call.CallDecision.Next;
+import io.waybill.call.wire.Reply;
+import io.waybill.call.wire.Sending;
+import io.waybill.ledger.jobs.CheckpointLedger.Checkpoint;
+import io.waybill.ledger.models.Calls.Call;
+import io.waybill.ledger.models.Calls.Ending;
+import io.waybill.ledger.models.Calls.Head;
+import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.ledger.models.Pauses;
+import io.waybill.ledger.models.Pauses.Kind;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request that has its turn: how it ended, the record of that, and the pause that it can bring.
+ */
+final class OutsideCall {
+  private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
+
+  final Call call;
+  private final Outside outside;
+  private final Lane lane;
+  private final Request request;
+  private final long startNanos = System.nanoTime();
+  private @Nullable Reply reply;
+  private Head head = Head.NONE;
+  private Optional<Duration> asked = Optional.empty();
+
+  /** Until a reply is judged. */
+  private CallDecision decision =
+      new CallDecision(
+          Outcome.UNKNOWN, Fault.UNCLEAR, Next.FAIL, "the attempt ended before the reply");
+
+  OutsideCall(Outside outside, Lane lane, Request request, Call call) {
+    this.outside = outside;
+    this.lane = lane;
+    this.request = request;
+    this.call = call;
+  }
+
+  CallDecision send(Sending sending, ReplyRoom.Share memory) throws Exception {
+    try (ReplyRoom room = new ReplyRoom(memory)) {
+      reply = sending.send(room);
+      head = reply.head();
+      asked = reply.retryAfter();
+      decision = request.judge(reply, room);
+    } catch (Sending.NoReply e) {
+      String why = String.valueOf(e.getMessage());
+      decision =
+          e.wasSent()
+              ? request.lost(why, latency())
+              : new CallDecision(Outcome.UNREACHABLE, Fault.UNCLEAR, Next.DELAY, why);
+    } catch (ReplyRoom.TooLarge e) {
+      decision =
+          new CallDecision(Outcome.UNKNOWN, Fault.JOB, Next.DIE, String.valueOf(e.getMessage()));
+    }
+    return decision;
+  }
+
+  /** Also after {@link #send} has thrown: an open call would keep its place under maxConcurrent. */
+  CompletableFuture<Long> record(boolean through, @Nullable Checkpoint checkpoint) {
+    Ending ending =
+        new Ending(
+            call,
+            decision.outcome(),
+            through,
+            head,
+            latency(),
+            decision.detail(),
+            request.bill(decision.outcome(), reply),
+            checkpoint);
+    // The result is all that is needed of it from here on, and it may be large.
+    reply = null;
+    return lane.calls.end(ending).whenComplete((at, failure) -> lane.ended());
+  }
+
+  Duration asked() {
+    return asked.orElse(Duration.ZERO);
+  }
+
+  /** For a job's error. */
+  String why() {
+    String id = head.requestId();
+    return lane.callee.label()
+        + ": "
+        + decision.detail()
+        + (id == null ? "" : " (request id " + id + ")");
+  }
+
+  /** Has all workers wait for as long as the server asks, and go on more slowly. */
+  void slowDown() {
+    outside
+        .pauses()
+        .limit(
+            lane.target,
+            outside.worker(),
+            call,
+            String.valueOf(decision.detail()),
+            asked,
+            lane.standing().pace());
+    lane.wake();
+  }
+
+  /** Has all workers stop calling, until a call gets through. */
+  void pause() {
+    Kind kind =
+        switch (decision.outcome()) {
+          case QUOTA, RATE_LIMIT -> Kind.QUOTA;
+          case KEY -> Kind.KEY;
+          case REJECTED -> Kind.REFUSED;
+          default -> Kind.DOWN;
+        };
+    Duration wait = asked().compareTo(LONGEST_PAUSE) < 0 ? asked() : LONGEST_PAUSE;
+    outside
+        .pauses()
+        .pause(
+            lane.target,
+            outside.worker(),
+            call,
+            new Pauses.Pause(
+                kind,
+                String.valueOf(decision.detail()),
+                request.path(),
+                wait,
+                lane.callee.allowance().probe()));
+    lane.wake();
+  }
+
+  private Duration latency() {
+    return Duration.ofNanos(System.nanoTime() - startNanos);
+  }
+}

@@ -1,0 +1,32 @@
+package io.waybill.call;
+
+import io.waybill.attempt.ReplyRoom;
+import io.waybill.call.wire.Post;
+import io.waybill.call.wire.Reply;
+import io.waybill.ledger.models.Calls.Bill;
+import io.waybill.ledger.models.Calls.Estimate;
+import io.waybill.ledger.models.Calls.Outcome;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a step wants sent, and how to read what comes back. */
+public interface Request {
+  /** Empty for a service, or if the choice is left to the server. */
+  String model();
+
+  /** Where a probe for it goes; empty for a service. */
+  String path();
+
+  Post post(UUID callId);
+
+  Estimate estimate();
+
+  /** Asks {@code room} before it parses anything more of the reply. */
+  CallDecision judge(Reply reply, ReplyRoom room) throws Exception;
+
+  /** For a request that was sent, and whose connection was lost after {@code waited}. */
+  CallDecision lost(String why, Duration waited);
+
+  Bill bill(Outcome outcome, @Nullable Reply reply);
+}

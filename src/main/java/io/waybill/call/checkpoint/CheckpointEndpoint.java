@@ -1,0 +1,80 @@
+package io.waybill.call.checkpoint;
+
+import io.waybill.attempt.CheckpointProducer;
+import io.waybill.attempt.Checkpoints;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
+import org.apache.camel.Category;
+import org.apache.camel.Consumer;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.UriEndpoint;
+import org.apache.camel.spi.UriParam;
+import org.apache.camel.spi.UriPath;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.util.URISupport;
+
+/**
+ * Runs another endpoint once for each job and input, and answers later attempts from the ledger.
+ */
+@UriEndpoint(
+    firstVersion = "0.1.0",
+    scheme = "waybill-checkpoint",
+    title = "Waybill Checkpoint",
+    syntax = "waybill-checkpoint:endpoint",
+    producerOnly = true,
+    lenientProperties = true,
+    remote = false,
+    category = Category.CORE)
+public final class CheckpointEndpoint extends DefaultEndpoint {
+  @UriPath(description = "The endpoint to run. Any other option is that endpoint's.")
+  @Metadata(required = true)
+  private final String endpoint;
+
+  @UriParam(description = "Whether a job's later attempts reuse the output.", defaultValue = "true")
+  private boolean checkpoint = true;
+
+  CheckpointEndpoint(String uri, CheckpointComponent component, String endpoint) {
+    super(uri, component);
+    this.endpoint = endpoint;
+  }
+
+  @Override
+  public boolean isRemote() {
+    return false;
+  }
+
+  @Override
+  public Producer createProducer() throws Exception {
+    // A password is no part of the step: changing it must not run anything again.
+    String identity = URISupport.sanitizeUri(URISupport.normalizeUri(endpoint));
+    String label =
+        Texts.error(
+            endpoint
+                .replaceFirst("(?s)\\?.*", "")
+                .replaceFirst("(?s)(://)(?:[^/]*@)?([^/]*).*", "$1$2"));
+    return new CheckpointProducer(
+        this,
+        "waybill-checkpoint",
+        new Checkpoints.Step(label, identity, checkpoint, false),
+        getCamelContext().getEndpoint(endpoint));
+  }
+
+  @Override
+  public Consumer createConsumer(Processor processor) {
+    throw new BadInput("waybill-checkpoint: is a step; use it with to, not from");
+  }
+
+  public String getEndpoint() {
+    return endpoint;
+  }
+
+  public boolean isCheckpoint() {
+    return checkpoint;
+  }
+
+  public void setCheckpoint(boolean checkpoint) {
+    this.checkpoint = checkpoint;
+  }
+}

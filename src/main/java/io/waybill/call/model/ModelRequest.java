@@ -1,0 +1,83 @@
+package io.waybill.call.model;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.waybill.api.PermanentFailure;
+import io.waybill.attempt.ReplyRoom;
+import io.waybill.call.CallDecision;
+import io.waybill.call.CallDecision.Next;
+import io.waybill.call.Request;
+import io.waybill.call.wire.Post;
+import io.waybill.call.wire.Reply;
+import io.waybill.ledger.models.Calls.Bill;
+import io.waybill.ledger.models.Calls.Estimate;
+import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.runtime.text.Json;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A prompt on its way to one NAME's server. */
+final class ModelRequest implements Request {
+  private final ModelSettings settings;
+  private final Meter meter;
+  private final Prompt prompt;
+  private final boolean isProbe;
+  final byte[] body;
+
+  ModelRequest(ModelSettings settings, Meter meter, Prompt prompt, boolean isProbe) {
+    this.settings = settings;
+    this.meter = meter;
+    this.prompt = prompt;
+    this.isProbe = isProbe;
+    try {
+      body = Json.MAPPER.writeValueAsBytes(prompt.json());
+    } catch (JsonProcessingException e) {
+      throw new PermanentFailure("the request cannot be written as JSON: " + Json.problem(e));
+    }
+  }
+
+  @Override
+  public String model() {
+    return prompt.model();
+  }
+
+  @Override
+  public String path() {
+    return prompt.api().path;
+  }
+
+  @Override
+  public Post post(UUID callId) {
+    String key = settings.key();
+    return key == null
+        ? new Post(settings.url(prompt.api()), Map.of(), List.of(), body)
+        : new Post(
+            settings.url(prompt.api()),
+            Map.of("Authorization", "Bearer " + key),
+            List.of(key),
+            body);
+  }
+
+  @Override
+  public Estimate estimate() {
+    return meter.estimate(prompt);
+  }
+
+  @Override
+  public CallDecision judge(Reply reply, ReplyRoom room) throws Exception {
+    room.grow(ReplyTable.innerFootprint(prompt, reply));
+    return ReplyTable.judge(prompt, reply);
+  }
+
+  @Override
+  public CallDecision lost(String why, Duration waited) {
+    return RefusalTable.unclear(Outcome.UNKNOWN, Next.FAIL, why);
+  }
+
+  @Override
+  public Bill bill(Outcome outcome, @Nullable Reply reply) {
+    return meter.bill(prompt, outcome, reply, !isProbe);
+  }
+}

@@ -1,0 +1,120 @@
+package io.waybill.call.model;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.waybill.api.PermanentFailure;
+import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.SchemaFile;
+import java.io.File;
+import java.io.InputStream;
+import java.io.Reader;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.camel.InvalidPayloadException;
+import org.apache.camel.Message;
+import org.apache.camel.StreamCache;
+import org.apache.camel.WrappedFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a request of a route's body, with one step's options.
+ *
+ * @param model for a request that names none
+ * @param textFields what goes with a body that is text
+ */
+record Prompts(
+    @Nullable String model,
+    @Nullable String system,
+    ObjectNode textFields,
+    @Nullable SchemaFile schema) {
+
+  /** A body that can be no request is a permanent failure. */
+  Prompt read(Message message) throws InvalidPayloadException {
+    Object body = message.getBody();
+    JsonNode value =
+        Json.MAPPER.valueToTree(isText(body) ? message.getMandatoryBody(String.class) : body);
+    Prompt prompt = value.isTextual() ? text(value.textValue()) : object(value);
+    if (model != null && !prompt.json().hasNonNull("model")) {
+      prompt.json().put("model", model);
+    }
+    unsupported(prompt.json())
+        .ifPresent(
+            field -> {
+              throw new PermanentFailure(
+                  "a job needs its whole reply at once; remove \"" + field + "\"");
+            });
+    return prompt;
+  }
+
+  /** The field, if there is one, with which the reply would not come as one body. */
+  static Optional<String> unsupported(JsonNode request) {
+    return Stream.of("stream", "background")
+        .filter(field -> request.path(field).asBoolean())
+        .findFirst();
+  }
+
+  /** Whether the step has options that only a body of text can take. */
+  boolean hasTextOptions() {
+    return system != null || !textFields.isEmpty();
+  }
+
+  private Prompt text(String content) {
+    ObjectNode json = textFields.deepCopy();
+    ArrayNode messages = json.putArray("messages");
+    if (system != null) {
+      messages.addObject().put("role", "system").put("content", system);
+    }
+    messages.addObject().put("role", "user").put("content", content);
+    return new Prompt(Api.CHAT, json, new Prompt.Text(schema));
+  }
+
+  private Prompt object(JsonNode value) {
+    if (schema != null) {
+      // Passing the reply on unchecked would be worse.
+      throw new PermanentFailure("a model step with a schema takes text, and the body is not text");
+    }
+    if (value instanceof ObjectNode json) {
+      if (json.has("custom_id") && (json.has("body") || json.has("url"))) {
+        return batchLine(json);
+      } else if (json.has("messages")) {
+        return new Prompt(Api.CHAT, json, new Prompt.Whole());
+      } else if (json.has("input")) {
+        return new Prompt(Api.EMBEDDINGS, json, new Prompt.Whole());
+      }
+    }
+    throw new PermanentFailure(
+        "a model step takes text, an object with \"messages\" or \"input\", or a Batch line with"
+            + " \"custom_id\", \"method\", \"url\" and \"body\"");
+  }
+
+  private static Prompt batchLine(ObjectNode line) {
+    if (!line.path("method").asText("POST").equals("POST")) {
+      throw new PermanentFailure("the method of a Batch line must be POST");
+    }
+    Api api = Api.ofUrl(line.path("url").asText()).orElseThrow(Prompts::unknownUrl);
+    if (!(line.get("body") instanceof ObjectNode json)) {
+      throw new PermanentFailure("the body of a Batch line must be an object");
+    }
+    return new Prompt(api, json, new Prompt.BatchLine(line.path("custom_id").asText()));
+  }
+
+  private static PermanentFailure unknownUrl() {
+    return new PermanentFailure(
+        Arrays.stream(Api.values())
+            .map(api -> "/v1" + api.path)
+            .collect(Collectors.joining(", ", "the url of a Batch line must be one of ", "")));
+  }
+
+  private static boolean isText(@Nullable Object body) {
+    return body instanceof CharSequence
+        || body instanceof byte[]
+        || body instanceof InputStream
+        || body instanceof Reader
+        || body instanceof StreamCache
+        || body instanceof WrappedFile
+        || body instanceof File;
+  }
+}

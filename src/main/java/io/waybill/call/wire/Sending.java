@@ -1,0 +1,136 @@
+package io.waybill.call.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.attempt.ReplyRoom;
+import io.waybill.attempt.ReplyRoom.TooLarge;
+import io.waybill.job.Footprint;
+import io.waybill.job.Limits;
+import io.waybill.runtime.text.Texts;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
+import org.apache.hc.core5.util.Timeout;
+
+/** One request on its way, which another thread can abort. */
+public final class Sending {
+  /** No reply came. */
+  public static final class NoReply extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    private final boolean sent;
+
+    NoReply(String message, boolean sent) {
+      super(message);
+      this.sent = sent;
+    }
+
+    /** Whether the server may have had the request. */
+    public boolean wasSent() {
+      return sent;
+    }
+  }
+
+  private final CloseableHttpClient client;
+  private final Post post;
+  private final HttpPost request;
+  private boolean sent;
+
+  Sending(CloseableHttpClient client, Post post) {
+    this.client = client;
+    this.post = post;
+    request = new HttpPost(post.url().toString());
+    request.setHeader("Accept", "application/json");
+    post.headers().forEach(request::setHeader);
+    request.setEntity(
+        new EntityTemplate(
+            post.body().length,
+            ContentType.create("application/json"),
+            null,
+            out -> {
+              sent = true;
+              out.write(post.body());
+            }));
+  }
+
+  /** For a call that no job's timeout would end. */
+  public void giveUpAfter(Duration silence) {
+    request.setConfig(RequestConfig.custom().setResponseTimeout(Timeout.of(silence)).build());
+  }
+
+  public void abort() {
+    request.cancel();
+  }
+
+  /** The body stays in its socket until there is {@code room} for it. */
+  public Reply send(ReplyRoom room) throws Exception {
+    try (ClassicHttpResponse response = client.executeOpen(null, request, null)) {
+      try {
+        if (!sent) {
+          throw new IOException("the proxy answered HTTP " + response.getCode());
+        }
+        return read(response, room);
+      } catch (Exception | Error e) {
+        // Closing would read the rest.
+        abort();
+        throw e;
+      }
+    } catch (IOException | IllegalStateException e) {
+      String origin = post.url().origin();
+      String why = Reply.hide(why(e), post.secrets());
+      throw new NoReply(
+          (sent ? "no reply came from " : "cannot connect to ") + origin + ": " + why, sent);
+    }
+  }
+
+  private Reply read(ClassicHttpResponse response, ReplyRoom room) throws Exception {
+    Map<String, String> headers = new HashMap<>();
+    for (Header header : response.getHeaders()) {
+      headers.putIfAbsent(
+          header.getName().toLowerCase(Locale.ROOT), Objects.toString(header.getValue(), ""));
+    }
+    HttpEntity entity = response.getEntity();
+    byte[] bytes = entity == null ? new byte[0] : bytes(entity, room);
+    room.grow(Footprint.ofJson(bytes) - Footprint.ofBytes(bytes.length));
+    return new Reply(response.getCode(), headers, new String(bytes, UTF_8), post.secrets());
+  }
+
+  private static byte[] bytes(HttpEntity entity, ReplyRoom room) throws Exception {
+    long allowed = allow(room, 0, Math.max(0, entity.getContentLength()));
+    ByteArrayOutputStream all = new ByteArrayOutputStream((int) allowed);
+    InputStream in = entity.getContent();
+    byte[] part = new byte[8192];
+    for (int length; (length = in.read(part)) >= 0; all.write(part, 0, length)) {
+      allowed = allow(room, allowed, Math.max(allowed, (long) all.size() + length));
+    }
+    return all.toByteArray();
+  }
+
+  private static long allow(ReplyRoom room, long before, long length) throws Exception {
+    if (length > Limits.MAX_BYTES) {
+      throw new TooLarge("the reply is larger than the limit of 16 MiB");
+    }
+    room.grow(Footprint.ofBytes(length - before));
+    return length;
+  }
+
+  private static String why(Exception failure) {
+    return failure instanceof UnknownHostException
+        ? "unknown host"
+        : Texts.rootMessage(failure).replaceFirst("^Connect to .* failed: ", "");
+  }
+}

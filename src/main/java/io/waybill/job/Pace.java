@@ -1,0 +1,92 @@
+package io.waybill.job;
+
+/**
+ * How fast to call a server whose limits nobody has set, from what all workers have seen of it.
+ * Rates are per second, and 0 where nothing is known.
+ *
+ * @param recent a count of calls that fades in about ten seconds
+ * @param statedRequests from the server's headers, whose limits are taken to be for a minute
+ * @param countedRate what the server had admitted when it last refused a call
+ * @param restartRate where the calls start again after that refusal
+ * @param secondsSince since that refusal, or else since the first stated limit
+ * @param limited whether it has ever refused a call for its rate
+ */
+public record Pace(
+    double recent,
+    double statedRequests,
+    double statedTokens,
+    double countedRate,
+    double restartRate,
+    double secondsSince,
+    long callsSince,
+    boolean limited) {
+  public static final Pace UNKNOWN = new Pace(0, 0, 0, 0, 0, 0, 0, false);
+
+  /** So many calls go out together after a rest. */
+  public static final int FIRST_CALLS = 4;
+
+  private static final double NONE = Double.POSITIVE_INFINITY;
+
+  /** Calls reach the server less evenly than they leave. */
+  private static final double SHARE = 0.96;
+
+  /** Fewer calls than this say nothing of a limit. */
+  private static final int FEWEST_COUNTED = 3;
+
+  /**
+   * A short 429, and the calls that the server had admitted in the time before it.
+   *
+   * @param waited how long the server turns calls away, as far as is known
+   */
+  public record Refusal(double waited, long inSecond, long inTenSeconds, long inMinute) {}
+
+  /** The rate doubles every half second of use, so that a first burst meets few refusals. */
+  public double rampGap() {
+    return recent < FIRST_CALLS ? 0 : 1 / (4 + 1.4 * recent);
+  }
+
+  /** The seconds between two calls. */
+  public double requestGap() {
+    double counted =
+        countedRate == 0
+            ? NONE
+            : Math.min(restartRate * Math.pow(2, secondsSince / 2), countedRate * growth());
+    // A server that admitted more than it states counts by a shorter time than a minute.
+    boolean understated = limited && countedRate > 1.2 * statedRequests;
+    return 1 / Math.min(counted, understated ? NONE : stated(statedRequests));
+  }
+
+  /** The seconds that one token takes. */
+  public double tokenGap() {
+    return 1 / stated(statedTokens);
+  }
+
+  /** A window is at least as long as the wait for it, and no shorter one shows a lower rate. */
+  public Pace after(Refusal refusal) {
+    double admitted = refusal.inMinute() / 60.0;
+    if (refusal.waited() <= 10) {
+      admitted = Math.max(admitted, refusal.inTenSeconds() / 10.0);
+    }
+    if (refusal.waited() <= 1) {
+      admitted = Math.max(admitted, (double) refusal.inSecond());
+    }
+    double counted = refusal.inMinute() < FEWEST_COUNTED ? countedRate : admitted;
+    // A count that holds a burst is too high, and refusals that follow closely must bring it down.
+    double restart =
+        countedRate == 0 || secondsSince > 5
+            ? counted
+            : Math.max(counted / 100, 0.7 / requestGap());
+    return new Pace(recent, statedRequests, statedTokens, counted, restart, 0, 0, true);
+  }
+
+  /** A stated limit is only a hint until the server has enforced it. */
+  private double stated(double rate) {
+    return rate == 0 ? NONE : rate * (limited ? SHARE : growth());
+  }
+
+  /** Slow near the known rate, and fast once it has long held, in case that was no real limit. */
+  private double growth() {
+    double time = Math.min(secondsSince / 50, callsSince / 150.0);
+    return SHARE * Math.pow(2, Math.min(Math.pow(time, 3), 100));
+  }
+}

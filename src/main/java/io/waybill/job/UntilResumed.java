@@ -1,0 +1,19 @@
+package io.waybill.job;
+
+import io.waybill.api.RetryLater;
+import java.time.Duration;
+
+/** Sends a job back until a paused model or service is resumed, while its queue goes on. */
+public final class UntilResumed extends RetryLater {
+  private static final long serialVersionUID = 1L;
+
+  /** In case no worker is left that would probe. */
+  private static final Duration AT_MOST = Duration.ofHours(1);
+
+  final String target;
+
+  public UntilResumed(String target, String reason) {
+    super(AT_MOST, reason);
+    this.target = target;
+  }
+}

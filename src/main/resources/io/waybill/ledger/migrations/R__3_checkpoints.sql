@@ -1,0 +1,37 @@
+-- The writing and dropping of checkpoints.
+
+-- Not fenced by a claim, since a late reply was still paid for. The lock makes whoever ends the job's
+-- stage wait for this, or this for them. A worker of 0 stands for no call.
+create or replace function waybill.save_checkpoints(
+  seqs bigint[], stages bigint[], call_ids uuid[], attempts bigint[], steps text[], all_json boolean[],
+  all_values bytea[], worker_id bigint, numbers bigint[])
+returns void
+language plpgsql as $$
+declare
+  saved bigint;
+begin
+  -- Twice, because a job that dies or is replayed during the statement is in neither table for it.
+  for pass in 1 .. 2 loop
+    insert into waybill.checkpoint (job, call_id, attempt, step, is_json, value, worker, number)
+    select d.seq, d.call_id, d.attempt, d.step, d.is_json, d.value, nullif(worker_id, 0), d.number
+    from unnest(seqs, stages, call_ids, attempts, steps, all_json, all_values, numbers)
+         as d (seq, stage, call_id, attempt, step, is_json, value, number)
+    where d.stage = coalesce(
+      (select l.stage from waybill.live l where l.seq = d.seq for key share),
+      (select f.stage from waybill.finished f
+       where f.seq = d.seq and f.state || '' <> 'done' and f.pruned_at is null for share))
+    on conflict do nothing;
+    get diagnostics saved = row_count;
+    exit when saved = cardinality(seqs);
+  end loop;
+end $$;
+
+-- For a caller that has locked the jobs. As a function it sees what was saved while that waited.
+create or replace function waybill.drop_checkpoints(seqs bigint[]) returns integer
+language plpgsql as $$
+begin
+  if cardinality(seqs) > 0 then
+    delete from waybill.checkpoint where job = any (seqs);
+  end if;
+  return 0;
+end $$;

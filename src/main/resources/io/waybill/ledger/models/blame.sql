@@ -1,0 +1,1 @@
+update waybill.call set blamed = true where worker = :?worker and number = :?number

@@ -1,0 +1,1 @@
+update waybill.target set counted_rate = :?counted, restart_rate = :?restart where key = :?key

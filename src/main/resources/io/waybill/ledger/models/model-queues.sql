@@ -1,0 +1,1 @@
+select unnest(queues) as queue from waybill.model where name = :?name

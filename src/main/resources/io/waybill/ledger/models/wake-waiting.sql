@@ -1,0 +1,26 @@
+-- Makes jobs due whose target is no longer paused, and one job for a target that wants a trial.
+with recursive awaited (key) as (
+  select min(waits_for) from waybill.live where waits_for is not null
+  union all
+  select (select min(waits_for) from waybill.live where waits_for > a.key)
+  from awaited a where a.key is not null
+), woken as (
+  select l.seq from awaited a
+  left join lateral (
+    select key, trial_at from waybill.target
+    where key = a.key and pause is not null and (pause not in ('rate limit', 'budget') or until > now())
+    offset 0
+  ) paused on true
+  cross join lateral (
+    select seq from waybill.live where waits_for = a.key order by seq
+    limit case when paused.key is null then 1000 when paused.trial_at <= now() then 1 else 0 end
+    for update skip locked
+  ) l
+), changed as (
+  update waybill.live l
+  set waits_for = null, due_at = now(), dispatch_at = case when l.dispatch_at is not null then now() end
+  from woken w
+  where l.seq = any (array[w.seq])
+  returning l.seq
+)
+select count(*) as jobs from changed
