@@ -1,12 +1,15 @@
 package io.waybill.ledger;
 
 import static io.waybill.support.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpServer;
+import io.waybill.api.WaybillHeaders;
 import io.waybill.app.Application;
 import io.waybill.cli.Cli;
 import io.waybill.support.Child;
@@ -15,6 +18,8 @@ import io.waybill.support.Jar;
 import io.waybill.support.Rig;
 import io.waybill.support.Servers;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,6 +43,18 @@ import org.postgresql.ds.PGSimpleDataSource;
 class ReleasedLedgerIT {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Path RECORDS = Path.of("src/test/resources/io/waybill/ledger");
+
+  /** What that release did not have, each with its value for a job that it ran. */
+  private static final Map<String, String> NEWER_FIELDS =
+      Map.of(
+          "checkpoints",
+          "[]",
+          "reuses",
+          "0",
+          "call_id",
+          "null",
+          "saved",
+          "{\"calls\":0,\"tokens\":0,\"cost\":0}");
 
   @RegisterExtension final Rig rig = new Rig();
   private final String workerRole = Servers.uniqueName("worker");
@@ -140,6 +157,44 @@ class ReleasedLedgerIT {
   }
 
   @Test
+  void workerThatIsNotTheOwnerReusesAReplyAndAddsToTheOldSpend() throws IOException {
+    new Cli(rig).run("migrate").orFail();
+    byte[] reply =
+        """
+        {"choices": [{"message": {"content": "yes"}}],
+         "usage": {"prompt_tokens": 1, "completion_tokens": 1, "cost": 0.5}}"""
+            .getBytes(UTF_8);
+    var model = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    model.createContext(
+        "/",
+        call -> {
+          try (call) {
+            call.sendResponseHeaders(200, reply.length);
+            call.getResponseBody().write(reply);
+          }
+        });
+    model.start();
+    rig.closeLater(() -> model.stop(0));
+
+    rig.set("waybill.db.url", urlOf(workerRole))
+        .set("waybill.model.default.url", "http://127.0.0.1:" + model.getAddress().getPort())
+        .start(
+            routes ->
+                routes
+                    .from(rig.uri("backoff=10ms"))
+                    .to("waybill-model:default?model=m")
+                    .validate(routes.header(WaybillHeaders.ATTEMPT).isGreaterThan(1)));
+    rig.submit("a", "\"is it?\"");
+    rig.awaitState("a", "done");
+
+    assertThat(asApp("select reuses from waybill.calls where id = 'a'")).containsExactly("1");
+    assertThat(
+            rig.db.column(
+                "select concat_ws(' ', input_tokens, output_tokens, trim_scale(cost)) from waybill.model"))
+        .containsExactly("25 7 0.500096");
+  }
+
+  @Test
   void releasedWorkerThatWakesAfterTheMigrationKeepsNoClaimAlive() {
     new Cli(rig).run("migrate").orFail();
 
@@ -199,7 +254,7 @@ class ReleasedLedgerIT {
     rig.awaitState("a", "done");
   }
 
-  /** Less what depends on the clock. */
+  /** Less what depends on the clock, and the newer fields as long as they say nothing. */
   private static List<JsonNode> comparable(Iterable<JsonNode> values) {
     List<JsonNode> all = new ArrayList<>();
     for (JsonNode value : values) {
@@ -209,6 +264,13 @@ class ReleasedLedgerIT {
               queue ->
                   ((ObjectNode) queue)
                       .put("oldestWaitingSeconds", queue.hasNonNull("oldestWaitingSeconds")));
+      for (var field : NEWER_FIELDS.entrySet()) {
+        for (JsonNode parent : value.findParents(field.getKey())) {
+          if (parent.get(field.getKey()).toString().equals(field.getValue())) {
+            ((ObjectNode) parent).remove(field.getKey());
+          }
+        }
+      }
       all.add(value);
     }
     return all;
