@@ -2,75 +2,46 @@ package io.waybill.chaos;
 
 import java.time.Instant;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
-/** The verdict on some accepted jobs. Each list holds the ids that broke one promise. */
+/**
+ * The verdict on some accepted jobs.
+ *
+ * @param violations the guilty ids, for each violation that has any
+ */
 record Audit(
     long accepted,
     long done,
     long dead,
-    List<String> lost,
-    List<String> stuck,
-    List<String> committedTwice,
-    List<String> ackedBeforeCommit,
-    long repeatedCalls) {
+    Map<Violation, List<String>> violations,
+    long repeatedCalls,
+    long reusedReplies) {
 
   /** Judges jobs that should all have finished by {@code deadline}. */
   static Audit of(Collection<History> jobs, Instant deadline) {
+    var violations = new EnumMap<Violation, List<String>>(Violation.class);
+    for (Violation violation : Violation.values()) {
+      violations.put(violation, ids(jobs, job -> violation.isIn(job, deadline)));
+    }
+    violations.values().removeIf(List::isEmpty);
     return new Audit(
         jobs.size(),
         ids(jobs, job -> job.is("done")).size(),
         ids(jobs, job -> job.is("dead")).size(),
-        ids(jobs, Audit::isLost),
-        ids(jobs, job -> isStuck(job, deadline)),
-        ids(jobs, Audit::isCommittedTwice),
-        ids(jobs, Audit::isAckedBeforeCommit),
-        jobs.stream().mapToLong(job -> Math.max(0, job.calls().size() - 1)).sum());
+        violations,
+        jobs.stream().mapToLong(History::repeatedCalls).sum(),
+        jobs.stream().mapToLong(job -> job.purchases().reused()).sum());
   }
 
   boolean clean() {
-    return lost.isEmpty()
-        && stuck.isEmpty()
-        && committedTwice.isEmpty()
-        && ackedBeforeCommit.isEmpty();
+    return violations.isEmpty();
   }
 
-  /** Gone, cancelled by nobody, or called done without its own call's result or its row. */
-  private static boolean isLost(History job) {
-    if (job.row() == null || job.is("cancelled")) {
-      return true;
-    }
-    return job.is("done")
-        && (job.calls().stream().noneMatch(call -> call.equals(job.row().result()))
-            || (job.writes() && job.effects().isEmpty()));
-  }
-
-  private static boolean isStuck(History job, Instant deadline) {
-    return job.row() != null
-        && (job.row().finishedAt() == null || job.row().finishedAt().isAfter(deadline));
-  }
-
-  /** Two results, two rows, or a row from an attempt other than the one that the ledger kept. */
-  private static boolean isCommittedTwice(History job) {
-    return job.results().size() > 1
-        || job.effects().size() > 1
-        || job.effects().stream()
-            .anyMatch(effect -> isFinished(job) && !effect.call().equals(job.row().result()));
-  }
-
-  /** A job that is not may commit between the looks at the view and at the rows. */
-  private static boolean isFinished(History job) {
-    return job.row() != null && job.row().finishedAt() != null;
-  }
-
-  private static boolean isAckedBeforeCommit(History job) {
-    if (!job.is("done")) {
-      return !job.acks().isEmpty();
-    }
-    Instant committed =
-        job.effects().isEmpty() ? job.row().finishedAt() : job.effects().get(0).committedAt();
-    return job.acks().stream().anyMatch(ack -> ack.isBefore(committed));
+  int count(Violation violation) {
+    return violations.getOrDefault(violation, List.of()).size();
   }
 
   private static List<String> ids(Collection<History> jobs, Predicate<History> test) {

@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.chaos.History.Effect;
 import io.waybill.chaos.History.Row;
+import io.waybill.chaos.Purchases.Bought;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** The audit's zeros mean something only if it can count above zero. */
@@ -19,6 +20,8 @@ class AuditTest {
   /** A job that went well, for each test to spoil in one way. */
   private static final class Sample {
     boolean writes = true;
+    int plannedFailures;
+    Purchases purchases = Purchases.NONE;
     Row row = new Row("done", 1, "7", null, FINISHED);
     Set<String> results = Set.of("7");
     List<Effect> effects = List.of(new Effect("7", COMMITTED));
@@ -34,7 +37,9 @@ class AuditTest {
     }
 
     Audit audit() {
-      var history = new History("job", writes, row, results, effects, calls, acks);
+      var history =
+          new History(
+              "job", writes, plannedFailures, row, results, effects, calls, purchases, acks);
       return Audit.of(List.of(history), DEADLINE);
     }
   }
@@ -44,65 +49,66 @@ class AuditTest {
   @Test
   void repeatedCallIsCountedButBreaksNoPromise() {
     job.calls = List.of("3", "5", "7");
-    assertThat(job.audit())
-        .isEqualTo(new Audit(1, 1, 0, List.of(), List.of(), List.of(), List.of(), 2));
+    assertThat(job.audit()).isEqualTo(new Audit(1, 1, 0, Map.of(), 2, 0));
     assertThat(job.audit().clean()).isTrue();
+    job.plannedFailures = 1;
+    assertThat(job.audit().repeatedCalls()).isEqualTo(1);
   }
 
   @Test
   void acceptedJobThatTheLedgerLacksIsLost() {
     job.unfinished(null);
-    assertOnly(Audit::lost);
+    assertOnly(Violation.LOST);
   }
 
   @Test
   void doneJobThatNeverMadeItsCallIsLost() {
     job.calls = List.of();
-    assertOnly(Audit::lost);
+    assertOnly(Violation.LOST);
   }
 
   @Test
   void doneJobWithoutItsRowIsLost() {
     job.effects = List.of();
-    assertOnly(Audit::lost);
+    assertOnly(Violation.LOST);
   }
 
   @Test
   void unfinishedJobIsStuck() {
     for (String state : List.of("pending", "queued", "running")) {
       job.unfinished(new Row(state, 0, null, null, null));
-      assertOnly(Audit::stuck);
+      assertOnly(Violation.STUCK);
     }
   }
 
   @Test
   void jobThatOnlyALaterFaultShookLooseWasStuck() {
     job.row = new Row("done", 1, "7", null, DEADLINE.plusSeconds(1));
-    assertOnly(Audit::stuck);
+    assertOnly(Violation.STUCK);
   }
 
   @Test
   void secondRowIsCommittedTwice() {
     job.effects = List.of(new Effect("7", COMMITTED), new Effect("7", COMMITTED));
-    assertOnly(Audit::committedTwice);
+    assertOnly(Violation.COMMITTED_TWICE);
   }
 
   @Test
   void overwrittenResultIsCommittedTwice() {
     job.results = Set.of("3", "7");
-    assertOnly(Audit::committedTwice);
+    assertOnly(Violation.COMMITTED_TWICE);
   }
 
   @Test
   void rowOfAnotherAttemptIsCommittedTwice() {
     job.effects = List.of(new Effect("3", COMMITTED));
-    assertOnly(Audit::committedTwice);
+    assertOnly(Violation.COMMITTED_TWICE);
   }
 
   @Test
   void ackBetweenTheUpdateAndItsCommitIsTooEarly() {
     job.acks = List.of(FINISHED.plusMillis(1));
-    assertOnly(Audit::ackedBeforeCommit);
+    assertOnly(Violation.ACKED_BEFORE_COMMIT);
   }
 
   @Test
@@ -110,22 +116,71 @@ class AuditTest {
     job.writes = false;
     job.effects = List.of();
     job.acks = List.of(FINISHED.minusMillis(1));
-    assertOnly(Audit::ackedBeforeCommit);
+    assertOnly(Violation.ACKED_BEFORE_COMMIT);
   }
 
   @Test
   void ackOfADeadJobIsTooEarly() {
     job.unfinished(new Row("dead", 5, null, "failed", FINISHED)).acks = List.of(DEADLINE);
-    assertOnly(Audit::ackedBeforeCommit);
+    assertOnly(Violation.ACKED_BEFORE_COMMIT);
   }
 
-  private void assertOnly(Function<Audit, List<String>> violation) {
+  @Test
+  void recordedReplyThatALaterAttemptBuysIsBoughtAgain() {
+    job.purchases = twoAttempts(1, Set.of("2"), recorded("1", 1, 2), recorded("2", 6, 7));
+    assertOnly(Violation.BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED);
+  }
+
+  @Test
+  void needlessCallIsBoughtAgainEvenIfItsReplyIsThrownAway() {
+    job.purchases = twoAttempts(1, Set.of("1"), recorded("1", 1, 2), unrecorded("2", 6));
+    assertOnly(Violation.BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED);
+  }
+
+  @Test
+  void oneRecordedReplyToTwoEqualRequestsLeavesOnlyOneToBuy() {
+    Bought[] three = {recorded("1", 1, 2), recorded("2", 6, 7), recorded("3", 6, 7)};
+    job.purchases = twoAttempts(2, Set.of("2", "3"), three);
+    assertOnly(Violation.BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED);
+
+    job.purchases = twoAttempts(2, Set.of("1", "3"), three[0], unrecorded("2", 1), three[2]);
+    assertThat(job.audit()).isEqualTo(new Audit(1, 1, 0, Map.of(), 1, 1));
+  }
+
+  @Test
+  void replyThatTheLedgerLackedWhenTheAttemptBeganMayBeBought() {
+    for (Bought first : List.of(unrecorded("1", 1), recorded("1", 1, 8))) {
+      job.purchases = twoAttempts(1, Set.of("2"), first, recorded("2", 6, 7));
+      assertThat(job.audit()).isEqualTo(new Audit(1, 1, 0, Map.of(), 1, 0));
+    }
+  }
+
+  @Test
+  void doneJobWithASharedForeignOrUnrecordedReplyIsLost() {
+    for (Set<String> used : List.of(Set.of("1"), Set.of("1", "99"), Set.of("1", "3"))) {
+      job.purchases =
+          twoAttempts(2, used, recorded("1", 1, 2), recorded("2", 1, 2), unrecorded("3", 1));
+      assertOnly(Violation.LOST);
+    }
+  }
+
+  /** They begin at seconds 0 and 5. */
+  private static Purchases twoAttempts(int needed, Set<String> used, Bought... bought) {
+    List<Instant> starts = List.of(Instant.EPOCH, Instant.ofEpochSecond(5));
+    return new Purchases(Map.of("ask", needed), starts, List.of(bought), used);
+  }
+
+  private static Bought recorded(String number, int at, int recordedAt) {
+    return new Bought(number, "ask", Instant.ofEpochSecond(at), Instant.ofEpochSecond(recordedAt));
+  }
+
+  private static Bought unrecorded(String number, int at) {
+    return new Bought(number, "ask", Instant.ofEpochSecond(at), null);
+  }
+
+  private void assertOnly(Violation violation) {
     Audit audit = job.audit();
-    assertThat(violation.apply(audit)).containsExactly("job");
-    assertThat(
-            List.of(audit.lost(), audit.stuck(), audit.committedTwice(), audit.ackedBeforeCommit()))
-        .filteredOn(ids -> !ids.isEmpty())
-        .hasSize(1);
+    assertThat(audit.violations()).isEqualTo(Map.of(violation, List.of("job")));
     assertThat(audit.clean()).isFalse();
   }
 }

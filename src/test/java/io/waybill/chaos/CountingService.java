@@ -13,23 +13,37 @@ import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 
 /** Stands for the paid service that jobs call. It numbers and remembers every call. */
 final class CountingService implements AutoCloseable {
-  record Call(long number, String job, long worker, Instant at) {}
+  /** A job's last step, with the numbers of the replies that its attempt had by then. */
+  record Call(long number, String job, long worker, Instant at, Set<String> replies) {}
+
+  /** A checkpointed request. These are never held, so that a fault finds their replies recorded. */
+  record Sale(long number, String job, String request, Instant at) {}
+
+  record Start(String job, Instant at) {}
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int LONGEST_SALE_MILLIS = 40;
 
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicLong numbers = new AtomicLong();
   private final ConcurrentLinkedQueue<Call> calls = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<Sale> sales = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<Start> starts = new ConcurrentLinkedQueue<>();
   private final Set<Call> held = ConcurrentHashMap.newKeySet();
   private volatile CountDownLatch gate = new CountDownLatch(0);
   private volatile long extraMillis;
@@ -39,6 +53,8 @@ final class CountingService implements AutoCloseable {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 200);
     server.createContext("/", this::answer);
     server.createContext("/v1/chat/completions", this::answerAsModel);
+    server.createContext("/service", this::answerAsService);
+    server.createContext("/begin", this::noteStart);
     server.setExecutor(threads);
     server.start();
   }
@@ -49,6 +65,14 @@ final class CountingService implements AutoCloseable {
 
   List<Call> calls(Predicate<Call> filter) {
     return calls.stream().filter(filter).toList();
+  }
+
+  List<Sale> sales() {
+    return List.copyOf(sales);
+  }
+
+  List<Start> starts() {
+    return List.copyOf(starts);
   }
 
   /** Answers no call until closed, so that a fault is sure to meet running jobs. */
@@ -62,6 +86,10 @@ final class CountingService implements AutoCloseable {
     return List.copyOf(held);
   }
 
+  List<String> heldJobs() {
+    return held().stream().map(Call::job).toList();
+  }
+
   Fault slowDown(long millis) {
     extraMillis = millis;
     return new Fault(() -> extraMillis = 0);
@@ -73,30 +101,51 @@ final class CountingService implements AutoCloseable {
     return new Fault(() -> postponed = Set.of());
   }
 
-  /** The prompt is the job's id. The reply is the call's number, and then 10 MiB of filler. */
+  /** The model "large" takes a job's id for its only call, and adds 10 MiB to the number. */
   private void answerAsModel(HttpExchange exchange) throws IOException {
-    try (exchange) {
-      JsonNode request = new ObjectMapper().readTree(exchange.getRequestBody());
-      Call call = count(request.at("/messages/0/content").asText(), 0);
-      byte[] body =
-          """
-          {"choices": [{"finish_reason": "stop", "message": {"content": "%s %s"}}]}"""
-              .formatted(call.number, "x".repeat(10 * Job.MIB))
-              .getBytes(UTF_8);
-      exchange.sendResponseHeaders(200, body.length);
-      exchange.getResponseBody().write(body);
-    }
+    JsonNode request = JSON.readTree(exchange.getRequestBody());
+    String prompt = request.at("/messages/0/content").asText();
+    boolean large = request.path("model").asText().equals("large");
+    long number = large ? count(prompt, 0, Set.of()).number : sell(prompt);
+    reply(
+        exchange,
+        number,
+        """
+        {"choices": [{"finish_reason": "stop", "message": {"content": "%s %s"}}]}"""
+            .formatted(number, large ? "x".repeat(10 * Job.MIB) : ""));
   }
 
-  private Call count(String job, long worker) {
-    var call = new Call(numbers.incrementAndGet(), job, worker, Instant.now());
+  private void answerAsService(HttpExchange exchange) throws IOException {
+    long number = sell(JSON.readTree(exchange.getRequestBody()).asText());
+    reply(exchange, number, Long.toString(number));
+  }
+
+  private void noteStart(HttpExchange exchange) throws IOException {
+    starts.add(new Start(exchange.getRequestURI().getQuery(), Instant.now()));
+    reply(exchange, 0, "0");
+  }
+
+  /** The text is a job's id, a colon and the request; or else a probe, which belongs to no job. */
+  private long sell(String text) {
+    long number = numbers.incrementAndGet();
+    String[] parts = text.split(":", 2);
+    if (parts.length == 2) {
+      sales.add(new Sale(number, parts[0], parts[1], Instant.now()));
+    }
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(number * 17 % LONGEST_SALE_MILLIS));
+    return number;
+  }
+
+  private Call count(String job, long worker, Set<String> replies) {
+    var call = new Call(numbers.incrementAndGet(), job, worker, Instant.now(), replies);
     calls.add(call);
     return call;
   }
 
   private void answer(HttpExchange exchange) throws IOException {
     String[] path = exchange.getRequestURI().getPath().split("/", -1);
-    Call call = count(path[1], Long.parseLong(path[2]));
+    String replies = Objects.requireNonNullElse(exchange.getRequestURI().getQuery(), "");
+    Call call = count(path[1], Long.parseLong(path[2]), Set.copyOf(List.of(replies.split(","))));
     try (exchange) {
       Thread.sleep(Long.parseLong(path[3]) + extraMillis);
       CountDownLatch current = gate;
@@ -105,16 +154,23 @@ final class CountingService implements AutoCloseable {
         current.await();
         held.remove(call);
       }
-      byte[] body = Long.toString(call.number).getBytes(UTF_8);
       if (postponed.contains(call.job)) {
         exchange.getResponseHeaders().set("Retry-After", "86400");
       }
+      reply(exchange, call.number, Long.toString(call.number));
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void reply(HttpExchange exchange, long number, String text) throws IOException {
+    try (exchange) {
+      byte[] body = text.getBytes(UTF_8);
+      exchange.getResponseHeaders().set("X-Request-Id", Long.toString(number));
       // On a reused connection that fails, the JDK's client would repeat the call by itself.
       exchange.getResponseHeaders().set("Connection", "close");
       exchange.sendResponseHeaders(200, body.length);
       exchange.getResponseBody().write(body);
-    } catch (InterruptedException closing) {
-      Thread.currentThread().interrupt();
     }
   }
 

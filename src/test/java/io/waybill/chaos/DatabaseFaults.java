@@ -14,9 +14,14 @@ import java.util.function.Supplier;
 
 /** A database that is away in one way or another. No job may pay for that. */
 final class DatabaseFaults {
-  /** The {@code onCommit} transaction, the group commit of results, and that of claims. */
+  /** The {@code onCommit} transaction, and the group commits of results, claims and calls. */
   private static final List<String> COMMITS =
-      List.of("INSERT INTO effect", "convert_from(result", "set state = 'running'");
+      List.of(
+          "INSERT INTO effect",
+          "convert_from(result",
+          "set state = 'running'",
+          "waybill.begin_calls",
+          "waybill.end_calls");
 
   private static final String SLOW_COMMITS =
       """
@@ -53,7 +58,7 @@ final class DatabaseFaults {
     var targets = new ArrayList<String>();
     for (int i = 0; i < episode.pace.pick(4, 1); i++) {
       targets.addAll(COMMITS);
-      targets.addAll(Collections.nCopies(3, ""));
+      targets.addAll(Collections.nCopies(episode.pace.pick(3, 1), ""));
     }
     Collections.shuffle(targets, episode.random);
     try (Fault slow = postgres.delay(Duration.ofMillis(30))) {

@@ -150,6 +150,12 @@ final class Episode {
         ids.size() + " jobs have " + condition + ", such as " + ids.stream().limit(3).toList());
   }
 
+  /** No job's count in this column may pass {@code most}, apart from its planned failure. */
+  void expectAtMost(String column, int most) {
+    expectNone(
+        column + " > ? + (id = ANY (?))::int", most, load.failingOnce().toArray(String[]::new));
+  }
+
   /** The steady load must not have noticed what went on beside it since {@code start}. */
   void expectUnhindered(Instant start, int seconds) throws SQLException {
     awaitProgress();
@@ -215,6 +221,13 @@ final class Episode {
     return held;
   }
 
+  /** While calls are held, waits until every running job has come as far as its last step. */
+  void awaitAllHeld() {
+    Patience.until(
+        "every running job to be held",
+        () -> rig.service.heldJobs().containsAll(observer.in("running")));
+  }
+
   /** Submits to each loaded queue, and waits until the broker has confirmed it all. */
   List<String> backlog(int each) throws SQLException {
     List<String> ids = load.burst(each);
@@ -243,7 +256,8 @@ final class Episode {
   }
 
   private static boolean ranAgain(History job) {
-    return job.calls().size() > 1 || (job.row() != null && job.row().attempts() > 1);
+    return job.repeatedCalls() > 0
+        || (job.row() != null && job.row().attempts() > 1 + job.plannedFailures());
   }
 
   private Duration recovery(History job) {

@@ -36,7 +36,7 @@ final class HaltFaults {
     episode.awaitFinished(Load.ids(episode.load.accepted()));
     WorkerFaults.awaitEveryWorker(episode);
     episode.mayRepeat(episode.observer.where("interruptions > 0")::contains);
-    episode.expectNone("failures > 0");
+    episode.expectAtMost("failures", 0);
   }
 
   private static void haltBy(Episode episode, Trick trick, String reason) throws Exception {

@@ -9,19 +9,22 @@ import org.jspecify.annotations.Nullable;
  * All that was seen of one job from outside.
  *
  * @param writes whether its queue has the {@code onCommit} route
+ * @param plannedFailures how often its last step fails with no fault
  * @param row what {@code waybill.jobs} says at the end, if anything
  * @param results every result that the view showed for it at some time
  * @param effects the rows that {@code onCommit} left
- * @param calls the numbers of its calls to the counting service
+ * @param calls the numbers of its last step's calls to the counting service
  * @param acks when acks for it passed the proxy
  */
 record History(
     String id,
     boolean writes,
+    int plannedFailures,
     @Nullable Row row,
     Set<String> results,
     List<Effect> effects,
     List<String> calls,
+    Purchases purchases,
     List<Instant> acks) {
 
   record Row(
@@ -35,5 +38,10 @@ record History(
 
   boolean is(String state) {
     return row != null && row.state.equals(state);
+  }
+
+  /** Those beyond what the job makes when no fault meets it. */
+  long repeatedCalls() {
+    return Math.max(0, calls.size() - 1 - plannedFailures) + purchases.repeated();
   }
 }

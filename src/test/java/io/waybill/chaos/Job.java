@@ -3,15 +3,20 @@ package io.waybill.chaos;
 import io.waybill.chaos.Step.Trick;
 
 /**
- * A job whose call takes {@code millis}, and whose first {@code trickAttempts} misbehave.
+ * A job whose last call takes {@code millis}, and whose first {@code trickAttempts} misbehave.
  *
  * @param filler a JSON value that only gives the payload its size
  */
-record Job(Queue queue, String id, long millis, Trick trick, int trickAttempts, String filler) {
+record Job(
+    Queue queue, String id, Kind kind, long millis, Trick trick, int trickAttempts, String filler) {
   static final int MIB = 1024 * 1024;
 
   Job playing(Trick newTrick, int attempts) {
-    return new Job(queue, id, millis, newTrick, attempts, filler);
+    return new Job(queue, id, kind, millis, newTrick, attempts, filler);
+  }
+
+  int plannedFailures() {
+    return trick == Trick.FAIL ? trickAttempts : 0;
   }
 
   /** With one long string. */
@@ -25,7 +30,7 @@ record Job(Queue queue, String id, long millis, Trick trick, int trickAttempts, 
   }
 
   private Job filled(String value) {
-    return new Job(queue, id, millis, trick, trickAttempts, value);
+    return new Job(queue, id, kind, millis, trick, trickAttempts, value);
   }
 
   /** What is worth remembering until the run ends. */
@@ -34,7 +39,8 @@ record Job(Queue queue, String id, long millis, Trick trick, int trickAttempts, 
   }
 
   String json() {
-    return "{\"id\":\"%s\",\"millis\":%s,\"trick\":\"%s\",\"trickAttempts\":%s,\"filler\":%s}"
-        .formatted(id, millis, trick, trickAttempts, filler);
+    return """
+        {"id":"%s","kind":"%s","millis":%s,"trick":"%s","trickAttempts":%s,"filler":%s}"""
+        .formatted(id, kind, millis, trick, trickAttempts, filler);
   }
 }

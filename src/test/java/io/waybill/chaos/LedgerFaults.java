@@ -1,6 +1,5 @@
 package io.waybill.chaos;
 
-import io.waybill.chaos.CountingService.Call;
 import io.waybill.support.Database;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
@@ -71,16 +70,14 @@ final class LedgerFaults {
     Rig rig = episode.rig;
     var forgotten = new ArrayList<String>();
     try (Fault held = rig.service.hold()) {
-      Patience.until(
-          "the answered calls to commit",
-          () -> heldJobs(rig).containsAll(episode.observer.in("running")));
+      episode.awaitAllHeld();
       whileClosed(episode, "CREATE DATABASE replica TEMPLATE %1$s OWNER %1$s");
       forgotten.addAll(episode.backlog(40));
       // The steady load may have taken the other slots while the copy was made.
       Job running = episode.load.job(Queue.NARROW, 0);
       forgotten.addAll(episode.load.submit(List.of(running)));
-      Patience.until("every slot to be taken", () -> heldJobs(rig).size() > SLOTS);
-      episode.mayRepeat(heldJobs(rig)::contains);
+      Patience.until("every slot to be taken", () -> rig.service.heldJobs().size() > SLOTS);
+      episode.mayRepeat(rig.service.heldJobs()::contains);
       whileClosed(episode, "DROP DATABASE %s", "ALTER DATABASE replica RENAME TO %s");
     }
     episode.healed();
@@ -129,9 +126,5 @@ final class LedgerFaults {
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ? AND "
                 + condition,
             rig.database.name());
-  }
-
-  private static List<String> heldJobs(Rig rig) {
-    return rig.service.held().stream().map(Call::job).toList();
   }
 }

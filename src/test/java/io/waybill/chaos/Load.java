@@ -20,6 +20,19 @@ import java.util.stream.Stream;
 
 /** Makes and submits one episode's jobs, and remembers which of them Waybill accepted. */
 final class Load {
+  /** A job of the ordinary load: of which kind, and how often its last step fails. */
+  private record Share(Kind kind, int failures) {}
+
+  /** The ordinary load goes round these. The first is the quickest, since scripts wait for it. */
+  private static final List<Share> MIX =
+      List.of(
+          new Share(Kind.ONE_CALL, 0),
+          new Share(Kind.SEVERAL_CALLS, 0),
+          new Share(Kind.ONE_CALL, 0),
+          new Share(Kind.SEVERAL_CALLS, 1),
+          new Share(Kind.ONE_CALL, 0),
+          new Share(Kind.ONE_CALL, 0));
+
   private final Rig rig;
   private final String prefix;
   private final Random random;
@@ -39,7 +52,11 @@ final class Load {
   }
 
   Job job(Queue queue, long millis) {
-    return new Job(queue, prefix + made.incrementAndGet(), millis, Trick.NONE, 0, "0");
+    return job(queue, Kind.ONE_CALL, millis);
+  }
+
+  private Job job(Queue queue, Kind kind, long millis) {
+    return new Job(queue, prefix + made.incrementAndGet(), kind, millis, Trick.NONE, 0, "0");
   }
 
   List<Job> jobs(Queue queue, int count) {
@@ -48,6 +65,11 @@ final class Load {
 
   Collection<Job> accepted() {
     return List.copyOf(accepted.values());
+  }
+
+  /** The accepted jobs whose last step fails once with no fault. */
+  List<String> failingOnce() {
+    return ids(accepted().stream().filter(job -> job.plannedFailures() > 0).toList());
   }
 
   void accept(Collection<Job> jobs) {
@@ -82,10 +104,13 @@ final class Load {
     }
   }
 
-  /** So many jobs at once on each loaded queue. */
+  /** So many jobs at once on each loaded queue: one round of the mix, and then cheap ones. */
   List<String> burst(int each) throws SQLException {
     var jobs = new ArrayList<Job>();
-    Queue.LOADED.forEach(queue -> jobs.addAll(jobs(queue, each)));
+    for (Queue queue : Queue.LOADED) {
+      MIX.stream().limit(each).forEach(share -> jobs.add(job(queue, share, 0)));
+      jobs.addAll(jobs(queue, Math.max(0, each - MIX.size())));
+    }
     return submit(jobs);
   }
 
@@ -125,7 +150,12 @@ final class Load {
   }
 
   private Job next() {
-    return job(Queue.LOADED.get(random.nextInt(Queue.LOADED.size())), random.nextInt(600));
+    Queue queue = Queue.LOADED.get(random.nextInt(Queue.LOADED.size()));
+    return job(queue, MIX.get(random.nextInt(MIX.size())), random.nextInt(600));
+  }
+
+  private Job job(Queue queue, Share share, long millis) {
+    return job(queue, share.kind, millis).playing(Trick.FAIL, share.failures);
   }
 
   private void pause() {

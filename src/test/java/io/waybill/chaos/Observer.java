@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.waybill.chaos.History.Effect;
 import io.waybill.chaos.History.Row;
+import io.waybill.chaos.Purchases.Bought;
 import io.waybill.support.Frame;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,10 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at the jobs whose ids have one prefix, through nothing but what any user can see. */
+/** Looks at the jobs whose ids have one prefix, from outside the workers. */
 final class Observer {
   private final Rig rig;
   private final String prefix;
@@ -87,18 +89,53 @@ final class Observer {
     Map<String, List<Effect>> effects = effects();
     Map<String, List<String>> calls =
         group(calls().stream().map(call -> Map.entry(call.job(), Long.toString(call.number()))));
+    Function<Job, Purchases> purchases = purchases(rows);
     return jobs.stream()
         .map(
             job ->
                 new History(
                     job.id(),
                     job.queue() == Queue.WRITING,
+                    job.plannedFailures(),
                     rows.get(job.id()),
                     results.getOrDefault(job.id(), Set.of()),
                     effects.getOrDefault(job.id(), List.of()),
                     calls.getOrDefault(job.id(), List.of()),
+                    purchases.apply(job),
                     acks.getOrDefault(job.id(), List.of())))
         .toList();
+  }
+
+  private Function<Job, Purchases> purchases(Map<String, Row> rows) {
+    Map<String, Instant> recorded =
+        rig
+            .query(
+                "SELECT number, min(pg_xact_commit_timestamp(xmin)) FROM recorded GROUP BY number",
+                row -> Map.entry(row.getString(1), instant(row, 2)))
+            .stream()
+            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    Map<String, List<Instant>> starts =
+        group(rig.service.starts().stream().map(start -> Map.entry(start.job(), start.at())));
+    Map<String, List<Bought>> bought =
+        group(
+            rig.service.sales().stream()
+                .map(sale -> Map.entry(sale.job(), bought(sale, recorded))));
+    Map<String, Set<String>> replies =
+        calls().stream()
+            .collect(toMap(call -> Long.toString(call.number()), CountingService.Call::replies));
+    return job -> {
+      Row row = rows.get(job.id());
+      return new Purchases(
+          job.kind().needs,
+          starts.getOrDefault(job.id(), List.of()),
+          bought.getOrDefault(job.id(), List.of()),
+          row == null ? Set.of() : replies.getOrDefault(row.result(), Set.of()));
+    };
+  }
+
+  private static Bought bought(CountingService.Sale sale, Map<String, Instant> recorded) {
+    String number = Long.toString(sale.number());
+    return new Bought(number, sale.request(), sale.at(), recorded.get(number));
   }
 
   private Map<String, List<Effect>> effects() {

@@ -12,17 +12,7 @@ import java.util.stream.IntStream;
 final class Report {
   private record Column(String title, ToLongFunction<Audit> value) {}
 
-  private static final List<Column> COUNTS =
-      List.of(
-          new Column("runs", audit -> 1),
-          new Column("accepted", Audit::accepted),
-          new Column("done", Audit::done),
-          new Column("dead", Audit::dead),
-          new Column("lost", audit -> audit.lost().size()),
-          new Column("stuck", audit -> audit.stuck().size()),
-          new Column("committed twice", audit -> audit.committedTwice().size()),
-          new Column("acked before commit", audit -> audit.ackedBeforeCommit().size()),
-          new Column("repeated calls", Audit::repeatedCalls));
+  private static final List<Column> COUNTS = counts();
 
   private Report() {}
 
@@ -43,6 +33,20 @@ final class Report {
       outcome.failures().forEach(b -> lines.add("\nFAILED " + outcome.scenario() + ": " + b));
     }
     return String.join("\n", lines);
+  }
+
+  private static List<Column> counts() {
+    var columns = new ArrayList<Column>();
+    columns.add(new Column("runs", audit -> 1));
+    columns.add(new Column("accepted", Audit::accepted));
+    columns.add(new Column("done", Audit::done));
+    columns.add(new Column("dead", Audit::dead));
+    for (Violation violation : Violation.values()) {
+      columns.add(new Column(violation.toString(), audit -> audit.count(violation)));
+    }
+    columns.add(new Column("repeated calls", Audit::repeatedCalls));
+    columns.add(new Column("reused replies", Audit::reusedReplies));
+    return columns;
   }
 
   private static List<String> cells(String name, List<Outcome> outcomes) {

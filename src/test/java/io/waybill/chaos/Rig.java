@@ -20,6 +20,27 @@ import java.util.stream.Stream;
 final class Rig implements AutoCloseable {
   private static final String ROUTES = "chaos.camel.yaml";
 
+  /**
+   * Notes the number of each reply that the ledger records, as a checkpoint or as a good call, in
+   * the same transaction. The ledger's own rows would not do: they are rewritten, and deleted at
+   * done.
+   */
+  private static final String NOTE_RECORDS =
+      """
+      CREATE TABLE recorded (number text);
+      CREATE FUNCTION note_checkpoint() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO public.recorded
+          VALUES (substring(encode(substr(NEW.value, 1, 20), 'escape') FROM '[0-9]+'));
+        RETURN NEW;
+      END $$;
+      CREATE FUNCTION note_call() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN INSERT INTO public.recorded VALUES (NEW.request_id); RETURN NULL; END';
+      CREATE TRIGGER note BEFORE INSERT ON waybill.checkpoint
+        FOR EACH ROW EXECUTE FUNCTION note_checkpoint();
+      CREATE TRIGGER note AFTER UPDATE OF outcome ON waybill.call
+        FOR EACH ROW WHEN (NEW.outcome = 'ok') EXECUTE FUNCTION note_call()
+      """;
+
   final Pace pace;
   final Path folder;
   final Servers servers;
@@ -69,6 +90,7 @@ final class Rig implements AutoCloseable {
       onClose(fleet::close);
       fleet.fill();
       wire.awaitConsumers(Instant.MIN, Fleet.SIZE, Queue.COMMON);
+      database.execute(NOTE_RECORDS);
     } catch (IOException | RuntimeException | AssertionError e) {
       close();
       throw e;

@@ -14,14 +14,17 @@ import java.util.ArrayList;
 import java.util.Map;
 import org.apache.camel.Body;
 import org.apache.camel.Header;
+import org.apache.camel.Variable;
+import org.jspecify.annotations.Nullable;
 
-/** The work of every job, run inside the worker: one call to the counting service. */
+/** The jobs' own calls to the counting service, run inside the worker. */
 public final class Step {
   static final String SERVICE_URL = "CHAOS_SERVICE_URL";
 
   /** How a job misbehaves after its call. */
   enum Trick {
     NONE,
+    FAIL,
     HALT,
     HANG,
     IGNORE_INTERRUPTS,
@@ -30,18 +33,20 @@ public final class Step {
     END_BACKGROUND_THREAD
   }
 
-  /** Returns the number of the call, so that a result shows which attempt made it. */
+  /**
+   * Every job's last step. It returns the number of its call, so that a result shows which attempt
+   * made it, and tells the service which replies that attempt had.
+   */
   public long run(
       @Body Map<String, Object> job,
       @Header(WaybillHeaders.JOB_ID) String id,
-      @Header(WaybillHeaders.ATTEMPT) int attempt)
+      @Header(WaybillHeaders.ATTEMPT) int attempt,
+      @Variable("replies") @Nullable String replies)
       throws IOException, InterruptedException {
     String path = "/" + id + "/" + ProcessHandle.current().pid() + "/" + job.get("millis");
-    URLConnection service = URI.create(System.getenv(SERVICE_URL) + path).toURL().openConnection();
-    long call;
-    try (InputStream reply = service.getInputStream()) {
-      call = Long.parseLong(new String(reply.readAllBytes(), UTF_8));
-    }
+    String query = replies == null ? "" : replies.replaceAll("\\D+", ",");
+    URLConnection service = open(path + "?" + query);
+    long call = read(service);
     if (attempt <= ((Number) job.get("trickAttempts")).intValue()) {
       play(Trick.valueOf((String) job.get("trick")));
     }
@@ -52,14 +57,38 @@ public final class Step {
     return call;
   }
 
+  /** Tells the service that an attempt begins. */
+  public void begin(@Header(WaybillHeaders.JOB_ID) String id) throws IOException {
+    read(open("/begin?" + id));
+  }
+
+  /** A costly step that Waybill knows nothing of. */
+  public long charge(String request) throws IOException {
+    URLConnection service = open("/service");
+    service.setDoOutput(true);
+    service.getOutputStream().write(('"' + request + '"').getBytes(UTF_8));
+    return read(service);
+  }
+
   /** The number of the call, from the service's reply as a model. */
   public long number(String reply) {
     return Long.parseLong(reply.substring(0, reply.indexOf(' ')));
   }
 
+  private static URLConnection open(String path) throws IOException {
+    return URI.create(System.getenv(SERVICE_URL) + path).toURL().openConnection();
+  }
+
+  private static long read(URLConnection service) throws IOException {
+    try (InputStream reply = service.getInputStream()) {
+      return Long.parseLong(new String(reply.readAllBytes(), UTF_8));
+    }
+  }
+
   private static void play(Trick trick) throws InterruptedException {
     switch (trick) {
       case NONE -> {}
+      case FAIL -> throw new IllegalStateException("failed on purpose");
       case HALT -> Runtime.getRuntime().halt(1);
       case HANG -> Thread.sleep(Long.MAX_VALUE);
       case IGNORE_INTERRUPTS -> sleepThroughInterrupts(Duration.ofSeconds(6));

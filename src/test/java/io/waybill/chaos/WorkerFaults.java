@@ -107,6 +107,7 @@ final class WorkerFaults {
 
     Child hurried = anyWorker(episode);
     try (Fault held = episode.holdCalls()) {
+      episode.awaitAllHeld();
       ProcessHandle.of(hurried.pid()).orElseThrow().destroy();
       hurried.awaitOutput("The stop waits for");
       fleet.stop(hurried).orFail();
@@ -119,7 +120,7 @@ final class WorkerFaults {
     }
     episode.healed();
     refill(episode);
-    episode.expectNone("attempts > 1");
+    episode.expectAtMost("attempts", 1);
   }
 
   static void startWithout(Episode episode, String server) throws Exception {
@@ -196,9 +197,11 @@ final class WorkerFaults {
     // A claim that the victim had already sent may still be on its way.
     episode.sleep(Duration.ofSeconds(1));
     Set<String> running = episode.observer.in("running");
+    // One that failed as planned on another worker may have gone on to the victim.
+    List<String> failingOnce = episode.load.failingOnce();
     Set<String> others =
         episode.observer.calls().stream()
-            .filter(call -> call.worker() != victim.pid())
+            .filter(call -> call.worker() != victim.pid() && !failingOnce.contains(call.job()))
             .map(Call::job)
             .collect(toSet());
     episode.mayRepeat(id -> running.contains(id) && !others.contains(id));

@@ -1,12 +1,12 @@
-# The fault suite's worker. The queues are described in Queue.java.
+# The fault suite's worker. The queues are described in Queue.java, and the kinds of job in Kind.java.
 - route:
     from:
-      uri: waybill:plain?concurrency=8
+      uri: waybill:plain?concurrency=8&backoff=200ms
       steps:
         - to: direct:step
 - route:
     from:
-      uri: waybill:writing?concurrency=8&onCommit=direct:effect
+      uri: waybill:writing?concurrency=8&backoff=200ms&onCommit=direct:effect
       steps:
         - to: direct:step
 - route:
@@ -24,9 +24,62 @@
     from:
       uri: direct:step
       steps:
+        - toD: direct:${body[kind]}
+- route:
+    from:
+      uri: direct:one-call
+      steps:
         - bean:
             beanType: io.waybill.chaos.Step
             method: run
+- route:
+    from:
+      uri: direct:several-calls
+      steps:
+        - setVariable:
+            name: job
+            simple: ${body}
+        - bean:
+            beanType: io.waybill.chaos.Step
+            method: begin
+        - split:
+            constant: twin,odd,twin
+            parallelProcessing: true
+            aggregationStrategy: "#class:org.apache.camel.processor.aggregate.StringAggregationStrategy"
+            steps:
+              - setBody:
+                  simple: ${header.CamelWaybillJobId}:${body}
+              - to: waybill-model:counting?model=small
+              - setBody:
+                  simple: ${body},
+        - setVariable:
+            name: replies
+            simple: ${body}
+        - loop:
+            constant: 2
+            steps:
+              - setBody:
+                  simple: ${header.CamelWaybillJobId}:looped
+              - to: waybill-http:{{env:CHAOS_SERVICE_URL}}/service
+              - setVariable:
+                  name: replies
+                  simple: ${variable.replies},${body}
+        - setBody:
+            simple: ${header.CamelWaybillJobId}:charge
+        - to: waybill-checkpoint:direct:charge
+        - setVariable:
+            name: replies
+            simple: ${variable.replies},${body}
+        - setBody:
+            variable: job
+        - to: direct:one-call
+- route:
+    from:
+      uri: direct:charge
+      steps:
+        - bean:
+            beanType: io.waybill.chaos.Step
+            method: charge
 - route:
     from:
       uri: direct:effect

@@ -10,7 +10,7 @@
       steps:
         - setBody:
             header: CamelWaybillJobId
-        - to: waybill-model:counting?model=any
+        - to: waybill-model:counting?model=large
         - bean:
             beanType: io.waybill.chaos.Step
             method: number

@@ -1,0 +1,76 @@
+package io.waybill.chaos;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingInt;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job's checkpointed calls: what the service saw, beside what the ledger committed and when.
+ *
+ * @param needs how many replies the job needs to each request
+ * @param starts when its attempts told the service that they began
+ * @param used the numbers of the replies with which the committed attempt reached its last step
+ */
+record Purchases(
+    Map<String, Integer> needs, List<Instant> starts, List<Bought> bought, Set<String> used) {
+  static final Purchases NONE = new Purchases(Map.of(), List.of(), List.of(), Set.of());
+
+  record Bought(String number, String request, Instant at, @Nullable Instant recordedAt) {
+    boolean wasRecordedBefore(Instant time) {
+      return recordedAt != null && recordedAt.isBefore(time);
+    }
+  }
+
+  /**
+   * Whether the job went on with its own recorded replies, a different one for each equal request.
+   */
+  boolean areComplete() {
+    return bought.stream()
+        .filter(each -> isUsed(each) && each.recordedAt != null)
+        .collect(groupingBy(Bought::request, summingInt(each -> 1)))
+        .equals(needs);
+  }
+
+  long repeated() {
+    return needs.keySet().stream()
+        .mapToLong(request -> Math.max(0, of(request).size() - needs.get(request)))
+        .sum();
+  }
+
+  /** The replies that the committed attempt had from an earlier one. */
+  long reused() {
+    Instant last = starts.stream().max(Comparator.naturalOrder()).orElse(Instant.MIN);
+    return bought.stream().filter(each -> isUsed(each) && each.at.isBefore(last)).count();
+  }
+
+  /**
+   * Judged from each attempt's start, and not from each call: a frozen worker may send a call long
+   * after it chose to, and nothing can prevent that.
+   */
+  boolean anyBoughtAgain() {
+    return starts.stream()
+        .anyMatch(start -> needs.keySet().stream().anyMatch(each -> isBoughtAgain(each, start)));
+  }
+
+  private boolean isBoughtAgain(String request, Instant start) {
+    long recorded = of(request).stream().filter(each -> each.wasRecordedBefore(start)).count();
+    long missing = needs.get(request) - recorded;
+    List<Bought> later = of(request).stream().filter(each -> each.at.isAfter(start)).toList();
+    // A missing reply may take several tries, of which only one is used.
+    return missing > 0 ? later.stream().filter(this::isUsed).count() > missing : !later.isEmpty();
+  }
+
+  private List<Bought> of(String request) {
+    return bought.stream().filter(each -> each.request.equals(request)).toList();
+  }
+
+  private boolean isUsed(Bought each) {
+    return used.contains(each.number);
+  }
+}
