@@ -10,7 +10,7 @@ import io.waybill.support.Database;
 import java.time.Duration;
 import java.util.Collections;
 
-/** DBOS, with a workflow of no steps per job. Its admin server and Conductor are off by default. */
+/** DBOS, with a workflow per job. Its admin server and Conductor are off by default. */
 final class DbosPeer implements Contestant {
   /** Each has one poller, which starts its workflows one after another. */
   private static final int QUEUES = 4;
@@ -28,10 +28,19 @@ final class DbosPeer implements Contestant {
     String run(String payload);
   }
 
-  public record NoOp(Runnable step) implements Job {
+  /** With no {@code steps}, the workflow itself does the work. */
+  public record NoOp(DBOS dbos, int steps, Runnable step) implements Job {
     @Override
     @Workflow(name = "run")
     public String run(String payload) {
+      String output = steps == 0 ? work() : payload;
+      for (int i = 0; i < steps; i++) {
+        output = dbos.runStep(this::work, "step-" + i);
+      }
+      return output;
+    }
+
+    private String work() {
       step.run();
       return "ok";
     }
@@ -43,11 +52,11 @@ final class DbosPeer implements Contestant {
   private final Sender sender;
 
   /** DBOS chooses its own number of threads, so {@code connections} is what there is to tune. */
-  DbosPeer(Site site, int connections, Runnable step) throws Exception {
+  DbosPeer(Site site, int connections, int steps, Runnable step) throws Exception {
     this.site = site;
     pool = site.pool(connections);
     dbos = new DBOS(DBOSConfig.defaults("bench").withDataSource(pool).withAppVersion("1"));
-    dbos.registerProxy(Job.class, new NoOp(step));
+    dbos.registerProxy(Job.class, new NoOp(dbos, steps, step));
     for (int i = 0; i < QUEUES; i++) {
       // With no limit on concurrency, a poll takes all that waits and counts nothing.
       dbos.registerQueue(new Queue("queue-" + i).withPollingInterval(Duration.ofMillis(20)));

@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** What {@code bin/bench} can measure, and which figures it sets beside which. */
 final class Measurements {
@@ -18,6 +19,8 @@ final class Measurements {
     Contestant make(Site site, OptionalInt threads, Runnable step) throws Exception;
   }
 
+  private static final int STEPS = 3;
+
   static final Map<String, Measurement> ALL = new LinkedHashMap<>();
 
   /** The members of a group take turns. Together the groups are {@code --all}. */
@@ -30,6 +33,7 @@ final class Measurements {
           new Comparison("waybill", "jobrunr"),
           new Comparison("waybill", "dbos"),
           new Comparison("waybill", "camel"),
+          new Comparison("waybill-steps", "dbos-steps"),
           new Comparison("defaults", "camel"),
           new Comparison("defaults-route", "camel"),
           new Comparison("route-p50", "camel-p50"),
@@ -44,7 +48,7 @@ final class Measurements {
     raised("waybill", Way.FILE);
     endToEnd("db-scheduler", (site, n, step) -> new DbSchedulerPeer(site, n.orElse(32), step));
     endToEnd("jobrunr", (site, n, step) -> new JobRunrPeer(site, n.orElse(64), step));
-    endToEnd("dbos", (site, n, step) -> new DbosPeer(site, n.orElse(32), step));
+    endToEnd("dbos", (site, n, step) -> new DbosPeer(site, n.orElse(32), 0, step));
     endToEnd("camel", (site, n, step) -> new CamelPeer(site, n.orElse(32), step));
     group("headline", "bare-client waybill db-scheduler jobrunr dbos camel");
 
@@ -62,6 +66,18 @@ final class Measurements {
           return WaybillWorker.of(site, options, Way.FILE, step);
         });
     group("ways", "route http http-bulk sql sql-bulk amqp amqp-bulk on-commit");
+
+    endToEnd(
+        "waybill-steps",
+        (site, n, step) -> {
+          String options = WaybillWorker.raised(n.orElse(1000));
+          var worker = new WaybillWorker(site, site.db.url(), options, STEPS, oncePerJob(step));
+          worker.use(Way.FILE.open(site, worker));
+          return worker;
+        });
+    endToEnd(
+        "dbos-steps", (site, n, step) -> new DbosPeer(site, n.orElse(32), STEPS, oncePerJob(step)));
+    group("steps", "waybill-steps dbos-steps");
 
     atDefaults("defaults", Way.FILE);
     atDefaults("defaults-route", Way.ROUTE);
@@ -89,6 +105,16 @@ final class Measurements {
 
   private static void group(String name, String members) {
     GROUPS.put(name, List.of(members.split(" ")));
+  }
+
+  /** Counts a job for each {@link #STEPS} steps, rounding up, so that one repeat spoils a round. */
+  private static Runnable oncePerJob(Runnable job) {
+    var steps = new AtomicLong();
+    return () -> {
+      if (steps.getAndIncrement() % STEPS == 0) {
+        job.run();
+      }
+    };
   }
 
   private static void raised(String name, Way way) {

@@ -27,7 +27,7 @@ final class Runner {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.add("-D" + Turn.TAKEN + "=true");
-    String peers = name.matches("(dbos|jobrunr)(:.*)?") ? PEERS + File.pathSeparator : "";
+    String peers = name.matches("(dbos|jobrunr).*") ? PEERS + File.pathSeparator : "";
     command.addAll(List.of("-cp", peers + System.getProperty("java.class.path")));
     command.addAll(List.of(Bench.class.getName(), "--here", name));
     System.err.println("measuring " + name);

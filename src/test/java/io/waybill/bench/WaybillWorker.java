@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.camel.Processor;
 import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.model.RouteDefinition;
 import org.jspecify.annotations.Nullable;
 
 /** Waybill through its ordinary path, with every guarantee and receipt. */
@@ -37,21 +39,35 @@ final class WaybillWorker implements Contestant {
   private long doneBefore;
 
   WaybillWorker(Site site, String dbUrl, String options, Runnable step) {
+    this(site, dbUrl, options, 0, step);
+  }
+
+  /**
+   * With no {@code checkpoints}, the route itself does the work; else each checkpointed step does.
+   */
+  WaybillWorker(Site site, String dbUrl, String options, int checkpoints, Runnable step) {
     this.site = site;
     writesNotes = options.contains(ON_COMMIT);
     settings =
         Settings.load(null).with(Map.of("waybill.amqp.url", site.amqpUrl, "waybill.db.url", dbUrl));
+    Processor work =
+        exchange -> {
+          step.run();
+          exchange.getMessage().setBody("ok");
+        };
     RouteBuilder routes =
         new RouteBuilder() {
           @Override
           public void configure() {
-            from("waybill:" + site.queue + options.replaceFirst("^.", "?$0"))
-                .routeId(ROUTE)
-                .process(
-                    exchange -> {
-                      step.run();
-                      exchange.getMessage().setBody("ok");
-                    });
+            RouteDefinition route =
+                from("waybill:" + site.queue + options.replaceFirst("^.", "?$0")).routeId(ROUTE);
+            if (checkpoints == 0) {
+              route.process(work);
+            }
+            for (int i = 0; i < checkpoints; i++) {
+              route.to("waybill-checkpoint:direct:step-" + i);
+              from("direct:step-" + i).process(work);
+            }
             if (writesNotes) {
               site.db.execute("create table note (id text primary key)");
               from("direct:note")
