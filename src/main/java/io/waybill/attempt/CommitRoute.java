@@ -102,7 +102,14 @@ public final class CommitRoute {
     }
 
     private Commit tryOnce() throws Exception {
-      Commit commit = ledger.commitWith(this::write, result.done(attempt), done);
+      Commit commit;
+      try {
+        commit = ledger.commitWith(this::write, result.done(attempt), done);
+      } catch (Exception e) {
+        // After the rollback, since the transaction holds the job's lock.
+        attempt.checkpoints().failed(e);
+        throw e;
+      }
       Exception setback = commit instanceof Commit.Again again ? again.setback() : null;
       if (setback != null) {
         if (++setbacks == MAX_SETBACKS) {
