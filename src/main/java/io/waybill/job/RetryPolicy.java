@@ -2,6 +2,7 @@ package io.waybill.job;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
+import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
@@ -94,10 +95,16 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
     return text.isEmpty() ? thrown.getClass().getName() : Texts.error(text.toString());
   }
 
-  /** Camel's wrappers name the exchange, which would make every job's error a different one. */
+  /**
+   * Camel's wrappers name the exchange, which would make every job's error a different one, or a
+   * URI that Waybill has refused, which may hold a secret.
+   */
   private static boolean isWrapper(Throwable failure) {
     String name = failure.getClass().getSimpleName();
     return failure.getCause() != null
-        && (name.equals("CamelExecutionException") || name.equals("RuntimeCamelException"));
+        && (name.equals("CamelExecutionException")
+            || name.equals("RuntimeCamelException")
+            || (name.equals("ResolveEndpointFailedException")
+                && failure.getCause() instanceof BadInput));
   }
 }
