@@ -53,7 +53,7 @@ public final class CheckpointProducer extends DefaultProducer {
   }
 
   private Value call(Exchange outer, Attempt attempt, UUID callId) throws Exception {
-    Exchange inner = new DefaultExchange(outer.getContext());
+    Exchange inner = new DefaultExchange(outer.getContext(), outer.getPattern());
     Object body = outer.getMessage().getBody();
     if (body instanceof StreamCache cache) {
       cache.reset();
@@ -62,6 +62,8 @@ public final class CheckpointProducer extends DefaultProducer {
     UserRoute.nameJob(inner.getMessage(), attempt.claim());
     inner.getMessage().setHeader(WaybillHeaders.CALL_ID, callId.toString());
     inner.setProperty(Attempt.PROPERTY, attempt);
+    inner.setProperty(
+        Checkpoints.INSIDE, step.kept() ? callId : outer.getProperty(Checkpoints.INSIDE));
     UsedReplies.inherit(outer, inner);
     // Its own, and ended here: a stream that the endpoint gives back is closed when it ends.
     UnitOfWork work = PluginHelper.getUnitOfWorkFactory(outer.getContext()).createUnitOfWork(inner);

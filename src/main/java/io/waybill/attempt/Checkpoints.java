@@ -32,6 +32,13 @@ public final class Checkpoints {
   private static final int SMALL_BYTES = 16 * 1024;
 
   /**
+   * The exchange property with the id of the call that a step runs inside. A reused step skips
+   * those inside it, so they are counted apart: else an equal step further on would take their
+   * outputs.
+   */
+  static final String INSIDE = "CamelWaybillInsideCall";
+
+  /**
    * A costly step.
    *
    * @param label what people are shown
@@ -91,7 +98,7 @@ public final class Checkpoints {
 
   /** Sets the exchange's body to the step's output for {@code input}, which is JSON or bytes. */
   public void run(Exchange exchange, Step step, byte[] input, Work work) throws Exception {
-    ByteBuffer request = ByteBuffer.wrap(digest(step, input));
+    ByteBuffer request = ByteBuffer.wrap(digest(exchange, step, input));
     int count = take(request);
     boolean good = false;
     try {
@@ -194,8 +201,9 @@ public final class Checkpoints {
   }
 
   /** Of the input's value, since the order of a map's keys can differ from one JVM to the next. */
-  private static byte[] digest(Step step, byte[] input) {
-    return Content.digest(join(step.identity(), Content.valueDigest(input)));
+  private static byte[] digest(Exchange exchange, Step step, byte[] input) {
+    String inside = exchange.getProperty(INSIDE) instanceof UUID call ? call + " " : "";
+    return Content.digest(join(inside + step.identity(), Content.valueDigest(input)));
   }
 
   /** Services keep these as idempotency keys, so the recipe must not change. */

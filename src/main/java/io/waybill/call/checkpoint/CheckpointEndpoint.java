@@ -4,6 +4,7 @@ import io.waybill.attempt.CheckpointProducer;
 import io.waybill.attempt.Checkpoints;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import java.util.regex.Pattern;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
 import org.apache.camel.Processor;
@@ -28,6 +29,14 @@ import org.apache.camel.util.URISupport;
     remote = false,
     category = Category.CORE)
 public final class CheckpointEndpoint extends DefaultEndpoint {
+  /**
+   * A password is no part of a step: changing it must not run anything again. Camel's own list of
+   * secrets is too wide for this, since {@code user} or {@code pageToken} makes another request.
+   */
+  private static final Pattern PASSWORD =
+      Pattern.compile(
+          "(?i)(://[^/:@?]*):[^/@?]*(?=@)|([?&][\\w.]*(?:password|passphrase|secret(?:Key)?)=)(?:RAW\\(.*?\\)(?=&|$)|[^&]*)");
+
   @UriPath(description = "The endpoint to run. Any other option is that endpoint's.")
   @Metadata(required = true)
   private final String endpoint;
@@ -47,8 +56,7 @@ public final class CheckpointEndpoint extends DefaultEndpoint {
 
   @Override
   public Producer createProducer() throws Exception {
-    // A password is no part of the step: changing it must not run anything again.
-    String identity = URISupport.sanitizeUri(URISupport.normalizeUri(endpoint));
+    String identity = PASSWORD.matcher(URISupport.normalizeUri(endpoint)).replaceAll("$1$2");
     String label =
         Texts.error(
             endpoint

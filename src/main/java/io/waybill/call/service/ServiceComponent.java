@@ -20,6 +20,13 @@ public final class ServiceComponent extends DefaultComponent {
     return true;
   }
 
+  /** A mistake in the settings fails the start, even where only {@code toD} names a service. */
+  @Override
+  protected void doStart() throws Exception {
+    super.doStart();
+    services();
+  }
+
   @Override
   protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) {
     parameters.clear();

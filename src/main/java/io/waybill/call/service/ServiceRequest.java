@@ -19,6 +19,8 @@ import io.waybill.ledger.models.Calls.Outcome;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +73,7 @@ final class ServiceRequest implements Request {
     if (status / 100 == 2) {
       return success(reply);
     }
-    String said = "HTTP " + status + ": " + reply.message();
+    String said = "HTTP " + status + ": " + words(reply);
     if (status == 429 || status == 503) {
       return new CallDecision(
           Outcome.RATE_LIMIT, reply.asksForLongWait() ? Fault.JOB : Fault.RATE, Next.DELAY, said);
@@ -104,14 +106,27 @@ final class ServiceRequest implements Request {
   }
 
   /** A webhook's plain "ok" has done its work, and must not be sent again for want of JSON. */
-  private static CallDecision success(Reply reply) {
+  private CallDecision success(Reply reply) {
+    String type = reply.header("content-type").orElse("text/plain").toLowerCase(Locale.ROOT);
     if (!reply.json().isMissingNode()) {
       return CallDecision.result(reply.json(), null);
     } else if (reply.text().isBlank()) {
       return CallDecision.result(NullNode.getInstance(), null);
+    } else if (type.contains("json")) {
+      return CallDecision.unusable(Next.FAIL, "the reply is not JSON: " + words(reply));
+    } else if (!type.startsWith("text/") && reply.text().indexOf('\uFFFD') >= 0) {
+      return CallDecision.unusable(
+          Next.DIE, "the reply is bytes that are no text; use waybill-checkpoint: for this call");
     }
-    return reply.header("content-type").orElse("").contains("json")
-        ? CallDecision.unusable(Next.FAIL, "the reply is not JSON: " + reply.message())
-        : CallDecision.result(TextNode.valueOf(reply.text()), null);
+    return CallDecision.result(TextNode.valueOf(reply.text()), null);
+  }
+
+  /** An error page often quotes the path, and a webhook's path is its secret. */
+  private String words(Reply reply) {
+    String words = reply.message();
+    for (String part : List.of(url.query(), url.path())) {
+      words = part.length() > 1 ? words.replace(part, part.charAt(0) + "***") : words;
+    }
+    return words;
   }
 }
