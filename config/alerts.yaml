@@ -45,7 +45,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "No calls go to model {{ $labels.model }}: {{ $labels.hold }}"
+          summary: "The model or service {{ $labels.model }} is paused: {{ $labels.hold }}"
 
       - alert: WaybillBudgetNearlySpent
         expr: max by (model) (waybill_model_spent_today / waybill_model_daily_budget) > 0.9

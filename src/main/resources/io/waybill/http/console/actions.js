@@ -15,7 +15,7 @@ function say(tone, text) {
 }
 
 /** A button whose dialog has `question`, `detail` and a `verb` that runs `change(form)`. */
-function button(label, { style = 'plain', question, detail, verb, change }) {
+function button(label, { style = 'plain', asksForText, question, detail, verb, change }) {
   async function confirm(event) {
     event.preventDefault();
     const form = event.target;
@@ -34,7 +34,7 @@ function button(label, { style = 'plain', question, detail, verb, change }) {
         h('h2', { id: 'question' }, question),
         detail(),
         h('div.actions',
-          h('button', { type: 'button', onclick: () => dialog.close() }, 'Go back'),
+          h('button', { type: 'button', autofocus: !asksForText, onclick: () => dialog.close() }, 'Go back'),
           h(`button.${style === 'danger' ? style : 'primary'}`, { name: 'yes' }, verb))));
     dialog.showModal();
   }
@@ -48,15 +48,18 @@ function outcome(verb, reply) {
   return reply.trouble ? ['warn', `${done}, not yet queued: ${reply.trouble}`] : ['good', done];
 }
 
-const AFRESH = 'with a fresh allowance of attempts';
+const ANEW = 'with a new allowance of attempts';
+
+const freshChoice = () =>
+  h('label.choice', h('input', { type: 'checkbox', name: 'fresh' }), 'Drop checkpoints, and pay for every step again');
 
 export const replayJob = ({ queue, id }) =>
   button('Replay', {
     style: 'primary',
     question: 'Replay this job?',
-    detail: () => [h('pre', id), h('p', `It runs again, ${AFRESH}.`)],
+    detail: () => [h('pre', id), h('p', `It runs again, ${ANEW}.`), freshChoice()],
     verb: 'Replay job',
-    change: async () => outcome('replayed', await post(jobPath(queue, id, 'replay'))),
+    change: async ({ fresh }) => outcome('replayed', await post(`${jobPath(queue, id, 'replay')}&fresh=${fresh.checked}`)),
   });
 
 export const cancelJob = ({ queue, id }) =>
@@ -71,9 +74,9 @@ export const cancelJob = ({ queue, id }) =>
 export const replayCause = ({ queue, cause, size }) =>
   button('Replay', {
     question: `Replay ${size}?`,
-    detail: () => [h('pre', cause), h('p', `Every dead job in ${queue} with this cause runs again, ${AFRESH}.`)],
+    detail: () => [h('pre', cause), h('p', `Every dead job in ${queue} with this cause runs again, ${ANEW}.`), freshChoice()],
     verb: 'Replay group',
-    change: async () => outcome('replayed', await post(`queues/${queue}/replay`, { cause })),
+    change: async ({ fresh }) => outcome('replayed', await post(`queues/${queue}/replay?fresh=${fresh.checked}`, { cause })),
   });
 
 export const cancelCause = ({ queue, cause, size }) =>
@@ -87,6 +90,7 @@ export const cancelCause = ({ queue, cause, size }) =>
 
 export const pause = (queue) =>
   button('Pause', {
+    asksForText: true,
     question: `Pause ${queue}?`,
     detail: () => [
       h('p', 'No worker starts another of its jobs. Running jobs finish, and submits still work.'),
@@ -108,5 +112,16 @@ export const resume = (queue, reason) =>
     change: async () => {
       await post(`queues/${queue}/resume`);
       return ['good', `resumed ${queue}`];
+    },
+  });
+
+export const resumeModel = (name, reason) =>
+  button('Resume', {
+    question: `Resume ${name}?`,
+    detail: () => [h('pre', reason), h('p', 'Its jobs call it again now. If it still refuses, it is paused again.')],
+    verb: 'Resume calls',
+    change: async () => {
+      await post(`models/${encodeURIComponent(name)}/resume`);
+      return ['good', `resumed ${name}`];
     },
   });

@@ -5,7 +5,7 @@ import { jobPath, parseExactly, send } from './api.js';
 import { h } from './dom.js';
 import { card, figure, heading, notice, pill, queueLink, table, when } from './parts.js';
 import { handOffs, timeline } from './timeline.js';
-import { amount, count, millis, plural } from './words.js';
+import { amount, count, millis, plural, size } from './words.js';
 
 const MOST_SHOWN = 50_000;
 
@@ -32,6 +32,7 @@ export async function jobPage({ mayOperate }, queue, id) {
         content(job.payloadEncoding === 'base64' ? 'Payload, in Base64' : 'Payload', payload, 'Pruned'),
         content('Result', hasResult ? asJson(exact.result) : null, job.prunedAt ? 'Pruned' : 'No result has been committed')),
       job.headers && content('Headers', asJson(exact.headers)),
+      checkpoints(job.checkpoints),
       calls(job.calls),
     ],
   };
@@ -65,14 +66,25 @@ function content(title, text, absent) {
 
 const known = (value, show) => (value == null ? h('span.zero', '–') : show(value));
 
+const checkpoints = (kept) =>
+  kept.length > 0 && card('Checkpoints', h('p', 'A retry or a replay gets these with no call'),
+    table('checkpoints', [
+      ['Step', 'name', (checkpoint) => h('b', checkpoint.step)],
+      ['Attempt', 'number', (checkpoint) => checkpoint.attempt],
+      ['Size', 'number', (checkpoint) => size(checkpoint.bytes)],
+      ['Reused', 'number', (checkpoint) => figure(checkpoint.reuses)],
+      ['Call id', 'wide', (checkpoint) => h('span.id', checkpoint.callId)],
+    ], kept, (checkpoint) => checkpoint.callId));
+
 const calls = (made) =>
-  made.length > 0 && card('Model calls', null,
+  made.length > 0 && card('Calls', null,
     table('calls', [
-      ['Model', 'name', (call) => [h('b', call.model || call.name), pill({ ok: 'good', 'in flight': 'running' }[call.outcome] ?? 'warn', call.outcome)]],
+      ['Model or service', 'name', (call) => [h('b', call.model || call.name), pill({ ok: 'good', 'in flight': 'running' }[call.outcome] ?? 'warn', call.outcome)]],
       ['Attempt', 'number', (call) => call.attempt],
       ['Time', 'number', (call) => known(call.latencyMillis, millis)],
       ['Tokens in', 'number', (call) => known(call.inputTokens, figure)],
       ['Tokens out', 'number', (call) => known(call.outputTokens, figure)],
       ['Cost', 'number', (call) => known(call.cost, amount)],
+      ['Reused', 'number', (call) => figure(call.reuses)],
       ['Request id', 'wide', (call) => call.requestId && h('span.id', call.requestId)],
     ], made, (call) => made.indexOf(call)));

@@ -1,33 +1,38 @@
 // The panels that the page of all queues and the page of one queue share.
 
-import { cancelCause, replayCause } from './actions.js';
+import { cancelCause, replayCause, resumeModel } from './actions.js';
 import { get } from './api.js';
 import { sum } from './chart.js';
 import { h } from './dom.js';
-import { card, figure, jobLink, notice, pill, queueLink, table, tile, when } from './parts.js';
-import { amount, count, duration, plural } from './words.js';
+import { card, figure, jobLink, notice, noticeWith, pill, queueLink, table, tile, when } from './parts.js';
+import { amount, count, duration, isService, plural, sentence } from './words.js';
 
-const HOLDS = {
+const PAUSES = {
   'rate limit': 'rate limited',
   quota: 'out of quota',
   key: 'key refused',
+  refused: 'every call refused',
   down: 'unreachable',
   budget: 'budget spent',
   unset: 'not set up',
 };
 
-const holdsOn = (queue, models) => models.filter((model) => model.hold && model.queues.includes(queue.queue));
+/** Only a change of the settings, or a new day, ends these. */
+const BY_SETTINGS = ['budget', 'unset'];
+
+const kindOf = (name) => (isService(name) ? 'service' : 'model');
 
 export function condition(queue, models) {
   if (queue.pausedAt) return pill('warn', 'paused');
   if (queue.workers.length === 0) return pill(queue.oldestWaitingSeconds == null ? 'cancelled' : 'bad', 'no worker');
   if (queue.workers.every((worker) => worker.trouble)) return pill('bad', 'not consuming');
-  if (holdsOn(queue, models).length > 0) return pill('warn', 'model on hold');
+  const paused = models.find((model) => model.hold && model.queues.includes(queue.queue));
+  if (paused) return pill('warn', `${kindOf(paused.name)} paused`);
   return queue.jobs.running + queue.jobs.queued > 0 ? pill('running', 'working') : pill('good', 'ready');
 }
 
 /** Each reason why jobs are not moving. */
-export function obstacles(queues, models) {
+export function obstacles(queues, models, mayOperate) {
   const ofQueue = (queue) => {
     const name = h('a', { href: queueLink(queue.queue) }, queue.queue);
     const stranded = !queue.pausedAt && queue.workers.length === 0 && queue.oldestWaitingSeconds != null;
@@ -39,7 +44,9 @@ export function obstacles(queues, models) {
     ];
   };
   const ofModel = ({ name, hold }) =>
-    hold && notice('warn', `Model ${name}: ${HOLDS[hold.kind]}`, hold.reason, ' · began ', when(hold.since));
+    hold && noticeWith(mayOperate && !BY_SETTINGS.includes(hold.kind) && resumeModel(name, hold.reason), 'warn',
+      `${sentence(kindOf(name))} ${name}${hold.model && ` (${hold.model})`} is paused: ${PAUSES[hold.kind]}`,
+      hold.reason, ' · began ', when(hold.since));
   return h('div.notices', { 'data-key': 'obstacles' }, queues.map(ofQueue), models.map(ofModel));
 }
 
@@ -92,12 +99,14 @@ function spend({ name, spentToday, dailyBudget, cost }) {
     h(`progress.${tone}`, { max: dailyBudget, value: spentToday, 'aria-label': `Budget of ${name} spent` }));
 }
 
-export const modelSpend = (models) =>
-  models.length > 0 && card('Models', h('p', 'Days are UTC; amounts are in the unit of your prices'),
+export function modelSpend(called) {
+  const models = called.filter((model) => !isService(model.name));
+  return models.length > 0 && card('Models', h('p', 'Days are UTC; amounts are in the unit of your prices'),
     table('models', [
-      ['Model', 'name', (model) => [h('b', model.name), model.hold && pill('warn', HOLDS[model.hold.kind])]],
+      ['Model', 'name', (model) => [h('b', model.name), model.hold && pill('warn', PAUSES[model.hold.kind])]],
       ['Spent today', 'wide', spend],
       ['Tokens in', 'number', (model) => figure(model.inputTokens)],
       ['Tokens out', 'number', (model) => figure(model.outputTokens)],
       ['Cost in all', 'number', (model) => (model.cost > 0 ? amount(model.cost) : unpriced())],
     ], models, (model) => model.name));
+}

@@ -25,8 +25,10 @@ export const card = (title, aside, ...body) =>
 
 export const empty = (title, ...advice) => h('div.empty', h('h2', title), h('p', advice));
 
-export const notice = (tone, title, ...detail) =>
-  h(`div.notice.${tone}`, h('strong', title), h('span', detail));
+export const noticeWith = (action, tone, title, ...detail) =>
+  h(`div.notice.${tone}`, h('strong', title), h('span', detail), action);
+
+export const notice = (...parts) => noticeWith(null, ...parts);
 
 export const heading = (crumbs, title, badge, ...actions) =>
   h('div.heading', { 'data-key': 'heading' },

@@ -24,7 +24,7 @@ export async function queuePage({ mayOperate, query }, name) {
     body: [
       heading([['Queues', '#/']], name, condition(queue, models),
         mayOperate && (queue.pausedAt ? resume(name, queue.pauseReason) : pause(name))),
-      obstacles([queue], models),
+      obstacles([queue], models, mayOperate),
       totals([queue]),
       throughput([queue]),
       causes(groups, partial && 'The largest groups among the latest 10,000 dead jobs', mayOperate),

@@ -29,7 +29,7 @@ export async function queuesPage({ mayOperate }) {
     asOf,
     body: [
       heading([], 'Queues'),
-      obstacles(queues, models),
+      obstacles(queues, models, mayOperate),
       totals(queues),
       throughput(queues),
       h('section.card', { 'data-key': 'queues', 'aria-label': 'Jobs by queue and state' },

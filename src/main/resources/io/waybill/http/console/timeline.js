@@ -12,7 +12,7 @@ const TONES = {
   confirmed: 'good', 'ack sent': 'good', done: 'good',
   returned: 'bad', nacked: 'bad', dead: 'bad', refused: 'bad', expired: 'bad',
   unknown: 'warn', 'not sent': 'warn', 'nack sent': 'warn', failed: 'warn', interrupted: 'warn', lost: 'warn',
-  started: 'running', replayed: 'running',
+  rejected: 'warn', reused: 'good', started: 'running', replayed: 'running',
 };
 const toneOf = (entry) => TONES[entry.observed ?? entry.kind] ?? 'cancelled';
 
