@@ -114,7 +114,14 @@ class InstalledIT {
           new String(
               jar.getInputStream(jar.getEntry(services + "component.properties")).readAllBytes(),
               UTF_8);
-      for (String scheme : List.of("waybill", "waybill-publish", "waybill-step", "waybill-model")) {
+      for (String scheme :
+          List.of(
+              "waybill",
+              "waybill-publish",
+              "waybill-step",
+              "waybill-model",
+              "waybill-http",
+              "waybill-checkpoint")) {
         assertThat(list).containsPattern("(?m)^components=(.* )?" + scheme + "( |$)");
         assertThat(names)
             .contains(services + "configurer/" + scheme + "-endpoint")

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
 import io.waybill.support.Rig;
+import io.waybill.support.StubService;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -27,9 +28,11 @@ class KarafIT {
 
   @RegisterExtension final Rig rig = new Rig();
   private Karaf karaf;
+  private StubService echo;
 
   @Test
   void karRunsJobsFromDeployToUninstall(@TempDir Path home) throws Exception {
+    echo = rig.closeLater(new StubService());
     karaf = new Karaf(home, Map.of("WAYBILL_DB_URL", rig.sql.url()));
     try (Karaf running = karaf) {
       try {
@@ -60,11 +63,12 @@ class KarafIT {
           - from:
               uri: waybill:%s?maxAttempts=1&concurrency=2
               steps:
-                - to: waybill-step:greeter
+                - to: waybill-checkpoint:waybill-step:greeter
+                - to: waybill-http:%s/echo
                 - setBody:
                     simple: ${body}{{ending}}
           """
-              .formatted(rig.queue));
+              .formatted(rig.queue, echo.origin()));
       karaf.append(
           "etc/io.waybill.cfg",
           "waybill.amqp.url = "
@@ -97,6 +101,9 @@ class KarafIT {
     karaf.deploy(StepBundle.build(karaf.file("greeter.jar")));
     eventually(() -> assertThat(rig.count("done")).isEqualTo(3));
     rig.awaitState("bad", "dead");
+    assertThat(echo.seen())
+        .extracting(StubService.Seen::body)
+        .containsExactlyInAnyOrder("\"hello 007\"", "\"hello b\"", "\"hello c\"");
   }
 
   private void shellOperatesTheQueue() {

@@ -8,6 +8,7 @@ import io.waybill.ops.Operations;
 import io.waybill.ops.access.Right;
 import io.waybill.support.Fault;
 import io.waybill.support.Rig;
+import io.waybill.support.StubService;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -136,6 +137,52 @@ class ConsoleIT extends HttpRig {
     browser.await("main", rig.queue);
     browser.open(http.url() + "/#/queues/" + rig.queue + "/jobs/a");
     browser.await("main", "Without at least 802 earlier steps", "Attempt 1500 postponed");
+  }
+
+  @Test
+  void operatorResumesAServiceAndSeesWhatAReplayReused() throws Exception {
+    StubService stub = startCalling();
+    stub.answer(request -> StubService.Answer.of(301, "").with("Retry-After", "3600"));
+    http.put(jobs + "/a", "1").expect(201);
+    rig.db.execute(
+        """
+        with model as (insert into waybill.model (name, queues) values ('other', array[?]))
+        insert into waybill.target (key, name, model, pause, reason, paused_since)
+        values ('other large', 'other', 'large', 'unset', 'set its key', now())""",
+        rig.queue);
+    Rig.eventually(() -> assertThat(rig.events("a")).contains("postponed"));
+    signIn(http.url());
+    browser.await(
+        ".notice",
+        "Service " + stub.origin() + " is paused: every call refused",
+        "Model other (large) is paused: not set up");
+    browser.await(".queues", "Service paused");
+    assertThat(browser.texts(".models td.name b")).containsExactly("other");
+    assertThat(browser.texts(".notice button")).hasSize(1);
+    browser.screenshot("paused");
+
+    stub.answer(request -> CHAT);
+    browser.click(".notice button");
+    browser.click("dialog .primary");
+    browser.await("#toast", "Resumed");
+    finished("a");
+    http.post(jobs + "/a/replay", "").expect(200);
+    finished("a");
+    browser.open(http.url() + "/#/queues/" + rig.queue + "/jobs/a");
+    browser.await(".timeline", "Attempt 2 reused a checkpoint", "model m");
+    assertThat(browser.texts(".checkpoints td.name"))
+        .containsExactly("model m", "service " + stub.origin());
+    assertThat(browser.texts("td[data-label=Reused]")).containsExactly("1", "1", "0", "1", "1");
+    browser.run("scrollTo(0, document.body.scrollHeight)");
+    browser.screenshot("checkpoints");
+
+    browser.run("scrollTo(0, 0)");
+    browser.click(".heading .primary");
+    browser.click("dialog input[name=fresh]");
+    browser.screenshot("replay");
+    browser.click("dialog .primary");
+    Rig.eventually(() -> assertThat(stub.seen()).hasSize(5));
+    assertThat(browser.complaints()).noneMatch(line -> line.contains(http.url()));
   }
 
   @Test

@@ -49,7 +49,7 @@ final class Contract {
 
   private static JsonNode operation(String method, String path) {
     for (Map.Entry<String, JsonNode> item : DOCUMENT.get("paths").properties()) {
-      String pattern = item.getKey().replace("{queue}", "[^/]+").replace("{id}", ".+");
+      String pattern = item.getKey().replaceAll("\\{(queue|name)}", "[^/]+").replace("{id}", ".+");
       if (path.matches(pattern) && item.getValue().has(method)) {
         return item.getValue().get(method);
       }

@@ -3,6 +3,7 @@ package io.waybill.http;
 import io.waybill.api.PermanentFailure;
 import io.waybill.app.Application;
 import io.waybill.support.Rig;
+import io.waybill.support.StubService;
 import java.util.Map;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
@@ -10,6 +11,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A worker that serves HTTP on a free port, and a client with every right. */
 abstract class HttpRig {
+  static final StubService.Answer CHAT =
+      StubService.Answer.of(
+          200,
+          """
+          {"choices": [{"finish_reason": "stop", "message": {"content": "a summary"}}],
+           "usage": {"prompt_tokens": 100, "completion_tokens": 20}}""");
   @RegisterExtension final Rig rig = new Rig();
 
   final String queue = "/api/queues/" + rig.queue;
@@ -28,6 +35,29 @@ abstract class HttpRig {
   void start(String options, Processor step) {
     rig.set("waybill.http.port", "0");
     use(rig.worker(options, step));
+  }
+
+  /**
+   * A route that calls a service and then a model, both at the stub, and dies until it is mended. A
+   * call to the model costs 0.0004.
+   */
+  StubService startCalling() {
+    StubService stub = rig.closeLater(new StubService());
+    stub.answer(request -> CHAT);
+    rig.set("waybill.model.m.url", stub.origin()).set("waybill.model.m.model", "small");
+    rig.set("waybill.model.m.inputPrice", "2").set("waybill.model.m.outputPrice", "10");
+    rig.set("waybill.http.port", "0");
+    use(
+        rig.start(
+            routes ->
+                routes
+                    .from(rig.uri(""))
+                    .to("waybill-http:" + stub.origin() + "/read")
+                    .setBody(routes.constant("a page"))
+                    .to("waybill-model:m")
+                    .filter(exchange -> !mended)
+                    .throwException(new PermanentFailure("the disk is full"))));
+    return stub;
   }
 
   void use(Application started) {
