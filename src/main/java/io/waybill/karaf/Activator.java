@@ -51,5 +51,6 @@ public final class Activator implements BundleActivator {
     DriverRegistration.remove();
     // The JDK's cache of bean classes would keep this bundle loaded.
     Introspector.flushCaches();
+    JdkRecordCache.flush();
   }
 }
