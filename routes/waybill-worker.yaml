@@ -30,6 +30,16 @@
                     # Your route.
                     - process:
                         ref: "waybill/{{queue}}/run"
+                    # If it stopped at a wait, the job is parked, and the delivery takes the error path.
+                    - filter:
+                        exchangeProperty: waits
+                        steps:
+                          - policy:
+                              ref: "waybill/{{queue}}/commit-parking"
+                              steps:
+                                - setBody:
+                                    constant: resource:classpath:io/waybill/ledger/jobs/park.sql
+                                - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
                     # The disposition: one statement for all the jobs that finished during the last.
                     - policy:
                         ref: "waybill/{{queue}}/commit-result"

@@ -8,6 +8,12 @@ public final class WaybillHeaders {
   /** The queue of the job that the route is running. */
   public static final String QUEUE = "CamelWaybillQueue";
 
+  /** The group of the job that the route is running, if it has one. */
+  public static final String GROUP = "CamelWaybillGroup";
+
+  /** After {@code waybill-await:}: the signal's value, or no header if its time ran out. */
+  public static final String SIGNAL = "CamelWaybillSignal";
+
   /** The number of this attempt, from 1. */
   public static final String ATTEMPT = "CamelWaybillAttempt";
 
@@ -30,6 +36,15 @@ public final class WaybillHeaders {
 
   /** How long after it is due a submitted job may still start, such as {@code 10m}. */
   public static final String SUBMIT_TTL = "CamelWaybillSubmitTtl";
+
+  /** The group for a submit. The job's id is then {@code GROUP/ID}. */
+  public static final String SUBMIT_GROUP = "CamelWaybillSubmitGroup";
+
+  /**
+   * The queue that gets one job when the submit's group has no unfinished one. With a null body,
+   * the submit only arms that.
+   */
+  public static final String SUBMIT_THEN = "CamelWaybillSubmitThen";
 
   /** Set by a submit or a publish: the id that it used. */
   public static final String SUBMITTED_ID = "CamelWaybillSubmittedId";

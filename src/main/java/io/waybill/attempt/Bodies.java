@@ -27,9 +27,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.StreamCache;
 import org.apache.camel.WrappedFile;
 import org.apache.camel.component.jackson.JacksonDataFormat;
+import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +81,14 @@ public final class Bodies {
       // Another attempt would be paid for, and give the same.
       throw new PermanentFailure(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** The same for something that is not the exchange's body. */
+  Value value(Exchange exchange, @Nullable Object content, String what) throws Exception {
+    Exchange holder = new DefaultExchange(exchange.getContext());
+    holder.setProperty(ExchangePropertyKey.CHARSET_NAME, ExchangeHelper.getCharsetName(exchange));
+    holder.getMessage().setBody(content);
+    return value(holder, what);
   }
 
   private Value writeValue(Exchange exchange, String what) throws Exception {

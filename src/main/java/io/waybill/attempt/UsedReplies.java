@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UsedReplies {
   /** The nearest branch that is known. A copy of an exchange inherits it. */
-  private static final String BRANCH = "CamelWaybillBranch";
+  static final String BRANCH = "CamelWaybillBranch";
 
   /** An exchange that used replies, or one that it came from. */
   private static final class Branch {

@@ -2,56 +2,81 @@ package io.waybill.attempt;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.WaybillHeaders;
+import io.waybill.attempt.parking.Continuations;
 import io.waybill.job.Format;
 import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.ParkingLedger;
+import io.waybill.ledger.jobs.ParkingLedger.Parked;
+import io.waybill.ledger.jobs.ParkingLedger.Place;
 import io.waybill.ledger.jobs.QueueLedger.Done;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.SchemaFile;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.Processor;
+import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.support.DefaultExchange;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt: the user's route, on an exchange of its own that cannot reach the delivery. */
 public final class UserRoute {
+  /** How an attempt ends, unless it fails. */
+  public sealed interface Ending {}
+
   /** The route's exchange, with the result as its body, and that result as JSON. */
   @SuppressWarnings("ArrayRecordComponent") // Results are large, never changed and never compared.
-  public record Result(Exchange exchange, byte[] json) {
+  public record Result(Exchange exchange, byte[] json) implements Ending {
     public Done done(Attempt attempt) {
       return new Done(attempt.claim(), json, attempt.checkpoints().anySaved());
+    }
+  }
+
+  /** The route has stopped at a wait. With no place, the wait that it came from was not over. */
+  public record Stop(@Nullable Place place) implements Ending {
+    public Parked parked(Attempt attempt) {
+      return new Parked(attempt.claim(), place, attempt.checkpoints().anySaved());
     }
   }
 
   private final Consumer consumer;
   private final Format format;
   private final Bodies bodies;
+  private final WaitingSteps waiting;
   private final @Nullable SchemaFile schema;
 
-  public UserRoute(Consumer consumer, WorkerOptions options) {
+  public UserRoute(DefaultConsumer consumer, WorkerOptions options, ParkingLedger parking) {
     CamelContext context = consumer.getEndpoint().getCamelContext();
     this.consumer = consumer;
     this.format = options.format();
     this.bodies = new Bodies(context);
+    this.waiting =
+        new WaitingSteps(Continuations.install(context, consumer.getRoute()), parking, bodies);
     this.schema = options.schema() == null ? null : new SchemaFile(context, options.schema());
   }
 
-  public Result run(Attempt attempt, byte[] payload) throws Exception {
+  /** The names of the steps at which its jobs can wait. */
+  public Set<String> waitingSteps() {
+    return waiting.names();
+  }
+
+  public Ending run(Attempt attempt, byte[] payload) throws Exception {
     // Not the consumer's own kind of exchange, which a host may pool while onCommit still needs it.
     Exchange exchange = DefaultExchange.newFromEndpoint(consumer.getEndpoint());
-    Object body = bodies.read(exchange, format, payload);
-    String mismatch = schema == null ? null : schema.mismatch(body).orElse(null);
-    if (mismatch != null) {
-      throw new PermanentFailure("the payload does not match the schema: " + mismatch);
-    }
-    exchange.getMessage().setBody(body);
     nameJob(exchange.getMessage(), attempt.claim());
+    if (!attempt.claim().resumes()) {
+      exchange.getMessage().setBody(read(exchange, payload));
+    } else if (!waiting.restore(attempt, exchange)) {
+      return new Stop(null);
+    }
+    Parking parking = new Parking(attempt, exchange, waiting);
     exchange.setProperty(Attempt.PROPERTY, attempt);
+    exchange.setProperty(Parking.PROPERTY, parking);
     attempt.checkpoints().used().startAt(exchange);
     try {
       process(consumer.getProcessor(), exchange);
@@ -59,6 +84,19 @@ public final class UserRoute {
       attempt.checkpoints().failed(e);
       throw e;
     }
+    return parking.place() == null ? result(exchange) : new Stop(parking.place());
+  }
+
+  private @Nullable Object read(Exchange exchange, byte[] payload) {
+    Object body = bodies.read(exchange, format, payload);
+    String mismatch = schema == null ? null : schema.mismatch(body).orElse(null);
+    if (mismatch != null) {
+      throw new PermanentFailure("the payload does not match the schema: " + mismatch);
+    }
+    return body;
+  }
+
+  private Result result(Exchange exchange) throws Exception {
     try {
       Object result = Bodies.resultValue(exchange);
       exchange.getMessage().setBody(result);
@@ -72,6 +110,9 @@ public final class UserRoute {
   static void nameJob(Message message, Claim claim) throws IOException {
     message.setHeader(WaybillHeaders.JOB_ID, claim.id());
     message.setHeader(WaybillHeaders.QUEUE, claim.queue());
+    if (claim.group() != null) {
+      message.setHeader(WaybillHeaders.GROUP, claim.group());
+    }
     message.setHeader(WaybillHeaders.ATTEMPT, claim.attempt());
     message.setHeader(WaybillHeaders.HEADERS, Bodies.readHeaders(claim.headers()));
   }

@@ -2,29 +2,45 @@ package io.waybill.cli;
 
 import io.waybill.app.Client;
 import io.waybill.ops.Control.Changed;
+import io.waybill.ops.Operations;
+import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "cancel",
     description = {
-      "Cancel jobs that are not done.",
+      "Cancel jobs that are not done, with their unfinished descendants.",
       "An attempt that is running goes on, but commits nothing."
     })
 final class CancelCommand extends QueueCommand {
-  @Parameters(
-      index = "1..*",
-      arity = "1..*",
-      paramLabel = "ID",
-      description = "The jobs to cancel.")
+  @Parameters(index = "1..*", paramLabel = "ID", description = "The jobs to cancel.")
   List<String> ids = new ArrayList<>();
+
+  @Option(
+      names = "--group",
+      paramLabel = "NAME",
+      description = "Cancel that group's unfinished jobs.")
+  @Nullable String group;
+
+  @Option(names = "--all", description = "Cancel every unfinished job of the queue.")
+  boolean all;
 
   @Override
   public Integer call() {
+    if (ids.isEmpty() != (all || group != null)) {
+      throw new BadInput("name the jobs to cancel, or give --group NAME or --all, but not both");
+    }
     try (Client client = Client.ofLedger(settings())) {
-      Changed cancelled = client.operations().control().cancel(queue, ids, actor());
+      Operations operations = client.operations();
+      Changed cancelled =
+          ids.isEmpty()
+              ? operations.control().cancelUnfinished(operations.scope(queue, group), actor())
+              : operations.control().cancel(queue, ids, actor());
       print(cancelled, () -> describe(cancelled));
       return Exit.FINE;
     }

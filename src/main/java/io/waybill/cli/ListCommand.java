@@ -5,6 +5,7 @@ import io.waybill.job.JobState;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.ledger.reports.Scope;
 import io.waybill.runtime.text.BadInput;
 import java.time.Instant;
 import java.util.Arrays;
@@ -21,8 +22,11 @@ final class ListCommand extends QueueCommand {
   @Option(
       names = "--state",
       paramLabel = "S",
-      description = "Only jobs that are pending, queued, running, done, dead or cancelled.")
+      description = "Only jobs that are pending, queued, running, parked, done, dead or cancelled.")
   @Nullable String state;
+
+  @Option(names = "--group", paramLabel = "NAME", description = "Only that group's jobs.")
+  @Nullable String group;
 
   @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: all.")
   long limit = Long.MAX_VALUE;
@@ -37,12 +41,13 @@ final class ListCommand extends QueueCommand {
       throw new BadInput("--limit must be at least 1");
     }
     try (Client client = Client.ofLedger(settings())) {
+      Scope scope = client.operations().scope(queue, group);
       Long next = after;
       long listed = 0;
       while (next != null && listed < limit) {
         int size = (int) Math.min(Listings.MAX_PAGE, limit - listed);
         Page<JobSummary> page =
-            client.operations().list(queue, wanted, Listings.Order.OLDEST, next, size);
+            client.operations().list(scope, wanted, Listings.Order.OLDEST, next, size);
         printPage(page.items(), listed == 0);
         listed += page.items().size();
         next = page.next();
@@ -50,7 +55,12 @@ final class ListCommand extends QueueCommand {
       if (next != null) {
         terminal().note("there are more; go on with --after " + next);
       } else if (listed == 0 && !json()) {
-        terminal().note(queue + " has no " + (wanted == null ? "" : wanted + " ") + "jobs");
+        terminal()
+            .note(
+                (group == null ? queue : group)
+                    + " has no "
+                    + (wanted == null ? "" : wanted + " ")
+                    + "jobs");
       }
       return Exit.FINE;
     }
@@ -78,7 +88,7 @@ final class ListCommand extends QueueCommand {
     }
     String error = Words.shortened(Objects.requireNonNullElse(job.error(), ""), ERROR_WIDTH);
     boolean later =
-        job.state() == JobState.PENDING
+        (job.state() == JobState.PENDING || job.state() == JobState.PARKED)
             && job.dueAt() != null
             && job.dueAt().isAfter(Instant.now());
     return later ? "due " + Words.time(job.dueAt()) + "  " + error : error;

@@ -1,6 +1,8 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.Control;
 import io.waybill.ops.Control.Changed;
 import io.waybill.ops.Operations;
 import io.waybill.ops.submit.Dispatched;
@@ -8,6 +10,7 @@ import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -25,24 +28,38 @@ final class ReplayCommand extends QueueCommand {
   @Option(names = "--dead", description = "Replay every dead job of the queue.")
   boolean dead;
 
-  @Option(names = "--fresh", description = "Drop their checkpoints, so that every step runs again.")
+  @Option(
+      names = "--group",
+      paramLabel = "NAME",
+      description = "Replay that group's dead and cancelled jobs; with --dead, only the dead.")
+  @Nullable String group;
+
+  @Option(
+      names = "--fresh",
+      description = "Start from the top, with no checkpoints, signals or children.")
   boolean fresh;
 
   @Override
   public Integer call() {
-    if (dead != ids.isEmpty()) {
-      throw new BadInput("name the jobs to replay, or give --dead, but not both");
+    if ((dead || group != null) != ids.isEmpty()) {
+      throw new BadInput("name the jobs to replay, or give --dead or --group NAME, but not both");
     }
     try (Client client = Client.withRelay(settings())) {
       Operations operations = client.operations();
-      Changed replayed =
-          dead
-              ? operations.control().replayDead(queue, null, fresh, actor())
-              : operations.control().replay(queue, ids, fresh, actor());
+      Changed replayed = replay(operations.control(), operations.scope(queue, group));
       Dispatched dispatched = Objects.requireNonNull(replayed.dispatched());
       print(replayed, () -> describe(replayed, dispatched));
       return exitFor(dispatched);
     }
+  }
+
+  private Changed replay(Control control, Scope scope) {
+    if (!ids.isEmpty()) {
+      return control.replay(queue, ids, fresh, actor());
+    }
+    return dead
+        ? control.replayDead(scope, null, fresh, actor())
+        : control.replayGroup(scope, fresh, actor());
   }
 
   private void describe(Changed replayed, Dispatched dispatched) {

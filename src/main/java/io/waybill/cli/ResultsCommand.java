@@ -1,13 +1,8 @@
 package io.waybill.cli;
 
-import static io.waybill.job.JobState.CANCELLED;
-import static io.waybill.job.JobState.DEAD;
-import static io.waybill.job.JobState.DONE;
-
-import com.fasterxml.jackson.annotation.JsonRawValue;
 import io.waybill.app.Client;
-import io.waybill.ops.inspect.BatchOutput;
-import java.util.List;
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.inspect.ResultLines;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,8 +11,11 @@ import picocli.CommandLine.Option;
     name = "results",
     description = "Write an {\"id\", \"result\"} line per done job, in the order submitted.")
 final class ResultsCommand extends QueueCommand {
-  /** The result goes out as the text that was committed, so no number or escape is respelled. */
-  record Line(String id, @JsonRawValue @Nullable String result) {}
+  @Option(
+      names = "--group",
+      paramLabel = "NAME",
+      description = "Only that group's jobs, with their ids as they were submitted.")
+  @Nullable String group;
 
   @Option(
       names = "--batch",
@@ -27,20 +25,14 @@ final class ResultsCommand extends QueueCommand {
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
-      long pruned =
-          batch
-              ? client
-                  .operations()
-                  .results(
-                      queue,
-                      List.of(DONE, DEAD, CANCELLED),
-                      job -> terminal().json(BatchOutput.line(job)))
-              : client
-                  .operations()
-                  .results(
-                      queue,
-                      List.of(DONE),
-                      job -> terminal().json(new Line(job.id(), job.result())));
+      Scope scope = client.operations().scope(queue, group);
+      long pruned = 0;
+      for (Long next = 0L; next != null; ) {
+        ResultLines page = client.operations().results(scope, batch, next);
+        page.lines().forEach(terminal()::json);
+        pruned += page.pruned();
+        next = page.next();
+      }
       if (pruned > 0) {
         terminal().note("left out " + Words.jobs(pruned) + " whose results were pruned");
       }

@@ -4,12 +4,14 @@ import io.waybill.app.Client;
 import io.waybill.job.JobState;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Relations;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.Timeline;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +69,7 @@ final class ShowCommand extends QueueCommand {
               ? "when no other suspect is running"
               : Words.time(summary.dueAt()));
     }
+    addRelations(table, job.relations());
     if (job.expiresAt() != null) {
       table.row("expires", Words.time(job.expiresAt()));
     }
@@ -83,6 +86,37 @@ final class ShowCommand extends QueueCommand {
       table.row(summary.state() == JobState.DEAD ? "error" : "last error", summary.error());
     }
     return table;
+  }
+
+  private static void addRelations(Table table, Relations job) {
+    Optional.ofNullable(job.parked())
+        .ifPresent(
+            parked -> table.row("waits for", waitsFor(parked) + ", at the step " + parked.step()));
+    Optional.ofNullable(job.group()).ifPresent(group -> table.row("group", group));
+    Optional.ofNullable(job.parent())
+        .ifPresent(
+            parent ->
+                table.row(
+                    "parent", parent.queue() + " " + parent.id() + ", at index " + parent.index()));
+    Optional.ofNullable(job.children())
+        .ifPresent(
+            children ->
+                table.row("children", Words.counts(children.jobs()) + " in " + children.queue()));
+    if (!job.signals().isEmpty()) {
+      table.row("signals", String.join(", ", job.signals()));
+    }
+    Optional.ofNullable(job.cost()).ifPresent(cost -> table.row("cost", ModelWords.cost(cost)));
+  }
+
+  private static String waitsFor(Relations.Parked parked) {
+    return switch (parked.waitsFor()) {
+      case "signal" ->
+          "the signal "
+              + parked.name()
+              + (parked.until() == null ? "" : " until " + Words.time(parked.until()));
+      case "children" -> "its children";
+      default -> Words.time(parked.until());
+    };
   }
 
   /** Such as {@code model default (3), direct:charge (1)}. */

@@ -42,6 +42,7 @@ final class StatusCommand extends Subcommand {
                 "PENDING",
                 "QUEUED",
                 "RUNNING",
+                "PARKED",
                 "DONE",
                 "DEAD",
                 "CANCELLED",

@@ -3,6 +3,7 @@ package io.waybill.cli;
 import io.waybill.app.Client;
 import io.waybill.job.Due;
 import io.waybill.job.JobState;
+import io.waybill.job.Ties;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ops.Operations;
 import io.waybill.ops.submit.JobFiles;
@@ -13,6 +14,7 @@ import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -57,16 +59,28 @@ final class SubmitCommand extends QueueCommand {
   @Option(names = "--files", description = "Make each file one job, {\"name\", \"text\"}.")
   boolean whole;
 
-  private @Nullable String lastObstacle;
+  @Option(
+      names = "--group",
+      paramLabel = "NAME",
+      description = "Put the jobs in this group, with the ids NAME/ID.")
+  @Nullable String group;
+
+  @Option(
+      names = "--then",
+      paramLabel = "QUEUE",
+      description = "Submit one job there when the group has no unfinished job.")
+  @Nullable String then;
 
   @Override
   public Integer call() {
     Due due = at == null ? null : Due.parse("--at", at.strip());
     Duration life = ttl == null ? null : Durations.parsePositive("--ttl", ttl);
+    Ties ties = Ties.of(group, then);
     try (Client client = Client.withRelay(settings())) {
       Operations operations = client.operations();
-      JobMaker maker = new JobMaker(operations.queue(queue).format(), idField, due, life);
-      Submitted submitted = submit(operations, maker);
+      JobMaker maker =
+          new JobMaker(operations.queue(queue).format(), idField, due, life).tied(ties);
+      Submitted submitted = submit(operations, maker, ties);
       if (!json()) {
         describe(submitted);
       }
@@ -76,7 +90,11 @@ final class SubmitCommand extends QueueCommand {
       int code = exitFor(submitted.dispatched());
       if (await) {
         terminal().flush();
-        submitted = submitted.with(operations.await(submitted.set(), this::watch));
+        ProgressBar bar =
+            new ProgressBar(
+                terminal(),
+                () -> Optional.ofNullable(group).map(name -> operations.group(queue, name).cost()));
+        submitted = submitted.with(operations.await(submitted.set(), bar::show));
         code = finish(submitted.dispatched().tally());
       }
       if (json()) {
@@ -86,10 +104,10 @@ final class SubmitCommand extends QueueCommand {
     }
   }
 
-  private Submitted submit(Operations operations, JobMaker maker) {
+  private Submitted submit(Operations operations, JobMaker maker, Ties ties) {
     try (JobFiles jobs =
         new JobFiles(files.isEmpty() ? List.of("-") : files, terminal().in(), whole, maker)) {
-      return operations.submit(queue, jobs, actor(), this::showProgress);
+      return operations.submit(queue, ties, jobs, actor(), this::showProgress);
     } catch (BadInput e) {
       throw new BadInput(e.getMessage() + ". Nothing was stored");
     }
@@ -111,14 +129,6 @@ final class SubmitCommand extends QueueCommand {
     table.print(terminal());
   }
 
-  private void watch(QueueStats.Tally tally, @Nullable String obstacle) {
-    if (obstacle != null && !obstacle.equals(lastObstacle)) {
-      terminal().note("waiting, but " + obstacle);
-    }
-    lastObstacle = obstacle;
-    terminal().progress(Words.counts(tally.jobs()));
-  }
-
   private int finish(QueueStats.Tally tally) {
     if (!json() && tally.total() > 0) {
       terminal().line("finished: " + Words.counts(tally.jobs()));
@@ -132,6 +142,7 @@ final class SubmitCommand extends QueueCommand {
             Words.jobs(dead)
                 + " ended dead; see why with `waybill list "
                 + queue
+                + (group == null ? "" : " --group " + Words.quoted(group))
                 + " --state dead`");
     return Exit.FAILED;
   }

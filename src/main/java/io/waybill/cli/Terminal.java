@@ -35,6 +35,10 @@ final class Terminal {
     this.interactive = interactive;
   }
 
+  boolean isInteractive() {
+    return interactive;
+  }
+
   InputStream in() {
     return in;
   }
@@ -66,7 +70,8 @@ final class Terminal {
   /** A line that the next one replaces, for a person only. */
   synchronized void progress(String text) {
     if (interactive && System.nanoTime() - progressAt > PROGRESS_NANOS) {
-      err.print(CLEAR_LINE + text);
+      // With wrapping off, since only the last line of a longer text would be replaced.
+      err.print(CLEAR_LINE + "\033[?7l" + text + "\033[?7h");
       progressAt = System.nanoTime();
       showsProgress = true;
     }

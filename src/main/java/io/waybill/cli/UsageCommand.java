@@ -4,6 +4,7 @@ import io.waybill.app.Client;
 import io.waybill.ledger.models.CallReports.Line;
 import io.waybill.ledger.models.CallReports.Totals;
 import io.waybill.ledger.models.CallReports.Usage;
+import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +17,26 @@ final class UsageCommand extends Subcommand {
   @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Default: every queue.")
   @Nullable String queue;
 
+  @Option(
+      names = "--group",
+      paramLabel = "NAME",
+      description = "Only that group's jobs and their descendants.")
+  @Nullable String group;
+
   @Option(names = "--since", paramLabel = "D", description = "Only the last D, such as 24h.")
   @Nullable String since;
 
   @Override
   public Integer call() {
     Duration range = since == null ? null : Durations.parsePositive("--since", since);
+    if (group != null && queue == null) {
+      throw new BadInput("--group needs the group's queue");
+    }
     try (Client client = Client.ofLedger(settings())) {
-      Usage usage = client.operations().usage(queue, range);
+      Usage usage =
+          client
+              .operations()
+              .usage(queue == null ? null : client.operations().scope(queue, group), range);
       print(usage, () -> describe(usage));
       return Exit.FINE;
     }

@@ -1,5 +1,7 @@
 package io.waybill.cli;
 
+import io.waybill.runtime.text.Durations;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,10 @@ final class Words {
   /** UTC to the second, in the form that {@code --at} takes; a dash for none. */
   static String time(@Nullable Instant time) {
     return time == null ? "-" : Instant.ofEpochSecond(time.getEpochSecond()).toString();
+  }
+
+  static String timeLeft(@Nullable Long seconds) {
+    return seconds == null ? "unknown" : Durations.format(Duration.ofSeconds(seconds));
   }
 
   /** {@code text} as one word of a shell command. */

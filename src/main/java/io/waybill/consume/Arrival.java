@@ -34,7 +34,7 @@ final class Arrival {
   long token;
 
   @Nullable Attempt attempt;
-  UserRoute.@Nullable Result result;
+  UserRoute.@Nullable Ending ending;
 
   /** For the receipt: when its result was committed, or else why it is settled with no attempt. */
   long finishedAt;
@@ -73,7 +73,11 @@ final class Arrival {
   }
 
   UserRoute.Result result() {
-    return Objects.requireNonNull(result);
+    return (UserRoute.Result) Objects.requireNonNull(ending);
+  }
+
+  UserRoute.Stop stop() {
+    return (UserRoute.Stop) Objects.requireNonNull(ending);
   }
 
   /** The start of a log line. */

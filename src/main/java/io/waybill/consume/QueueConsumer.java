@@ -23,9 +23,9 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.camel.CamelContext;
-import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
 import org.apache.camel.Route;
+import org.apache.camel.support.DefaultConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -84,7 +84,8 @@ public final class QueueConsumer {
     this.broker = broker;
     this.options = options;
     queue = options.queue();
-    jobs = new StoredQueue(worker.ledger(), queue, worker.id(), worker.receipts());
+    jobs =
+        new StoredQueue(worker.ledger(), queue, worker.id(), worker.receipts(), worker.formats());
     work = broker.subscription(context, queue);
     letters = broker.subscription(context, Topology.deadLetterQueue(queue));
     queueOutage = new Outage("queue " + queue);
@@ -122,8 +123,7 @@ public final class QueueConsumer {
   }
 
   /** Fails for a mistake that waiting would not mend; for a server that is away, it waits. */
-  public synchronized void start(Consumer userRoute, Route route, WorkerOptions chosen)
-      throws Exception {
+  public synchronized void start(DefaultConsumer userRoute, WorkerOptions chosen) throws Exception {
     if (running != null) {
       throw new BadInput("two routes consume waybill:" + queue + "; a process can have only one");
     }
@@ -135,7 +135,7 @@ public final class QueueConsumer {
     unlessAway(() -> declare(now));
     unlessAway(() -> register(now));
     running = now;
-    lastStarted = route;
+    lastStarted = userRoute.getRoute();
     now.runner.limiter().start();
     now.loop.start();
   }
@@ -207,8 +207,14 @@ public final class QueueConsumer {
   }
 
   public Optional<Presence.QueueReport> report() {
-    return limiter()
-        .map(limiter -> new Presence.QueueReport(queue, limiter.waiting(), trouble().orElse("")));
+    return current()
+        .map(
+            now ->
+                new Presence.QueueReport(
+                    queue,
+                    now.runner.limiter().waiting(),
+                    trouble().orElse(""),
+                    now.runner.route().waitingSteps()));
   }
 
   private Duration runOnce(Running now) {

@@ -9,7 +9,7 @@ import io.waybill.ledger.jobs.Claim;
 import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.ledger.jobs.QueueStarts;
 import java.util.List;
-import org.apache.camel.Consumer;
+import org.apache.camel.support.DefaultConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A user's route from its start to its stop, with the threads and slots that it runs on. */
@@ -20,7 +20,8 @@ record Runner(
     UserRoute route,
     @Nullable CommitRoute onCommit) {
 
-  static Runner of(Consumer userRoute, WorkerOptions options, WorkerParts worker, QueueLedger jobs)
+  static Runner of(
+      DefaultConsumer userRoute, WorkerOptions options, WorkerParts worker, QueueLedger jobs)
       throws Exception {
     JobThreads threads = new JobThreads(options.queue());
     Rate rate = options.rate();
@@ -33,7 +34,7 @@ record Runner(
             threads::stuck,
             rate == null ? null : new QueueStarts(worker.ledger(), options.queue(), rate)),
         threads,
-        new UserRoute(userRoute, options),
+        new UserRoute(userRoute, options, jobs.parking()),
         uri == null
             ? null
             : new CommitRoute(userRoute.getEndpoint().getCamelContext(), uri, jobs, threads));

@@ -1,10 +1,12 @@
 package io.waybill.consume;
 
+import io.waybill.job.Format;
 import io.waybill.job.Observer;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.LiveClaims;
 import io.waybill.ledger.jobs.Receipts;
 import java.time.Duration;
+import java.util.function.Function;
 
 /**
  * What the consumers of one worker share.
@@ -12,6 +14,8 @@ import java.time.Duration;
  * @param id the worker's number in the ledger
  * @param maxWait how long a delivery may wait for a slot
  * @param wakeRelay to be told when the ledger has a job that is, or will be, due
+ * @param wakeWaits to be told when the wait of a parked job or of a group may be over
+ * @param formats gives a queue's format, and refuses one that is unknown
  */
 public record WorkerParts(
     long id,
@@ -20,4 +24,6 @@ public record WorkerParts(
     Receipts receipts,
     Observer observer,
     Duration maxWait,
-    Runnable wakeRelay) {}
+    Runnable wakeRelay,
+    Runnable wakeWaits,
+    Function<String, Format> formats) {}

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.CommitRoute;
 import io.waybill.attempt.JobThreads;
+import io.waybill.attempt.UserRoute;
 import io.waybill.job.Footprint;
 import io.waybill.job.Receipt;
 import io.waybill.job.Receipt.Direction;
@@ -15,6 +16,7 @@ import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.db.JdbcSteps;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.ParkingLedger;
 import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.ledger.jobs.QueueLedger.Commit;
 import io.waybill.ledger.jobs.QueueLedger.Done;
@@ -43,6 +45,7 @@ final class WorkerSteps {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerSteps.class);
   private static final String ARRIVAL = "arrival";
   private static final String CLAIMED = "claimed";
+  private static final String WAITS = "waits";
 
   /** Sends an exchange down the error path when the ledger already holds all there is to say. */
   private static final class NotRun extends RuntimeException {
@@ -82,6 +85,7 @@ final class WorkerSteps {
     beans.bind(prefix + "pin", (Processor) this::pin);
     beans.bind(prefix + "claim", new AsyncStep(this::claim));
     beans.bind(prefix + "run", new AsyncStep(this::run));
+    beans.bind(prefix + "commit-parking", JdbcSteps.policy(this::commitParking));
     beans.bind(prefix + "commit-result", JdbcSteps.policy(this::commitResult));
     beans.bind(prefix + "ack", (Processor) exchange -> settle(exchange, Settlement.ACK));
     beans.bind(prefix + "commit-failure", JdbcSteps.policy(this::commitFailure));
@@ -136,7 +140,32 @@ final class WorkerSteps {
         .run(attempt, runner.options().timeout(), () -> runner.route().run(attempt, payload))
         .whenComplete(
             (result, thrown) -> worker.observer().ran(arrival.queue(), System.nanoTime() - start))
-        .thenAccept(result -> arrival.result = result);
+        .thenAccept(
+            ending -> {
+              arrival.ending = ending;
+              exchange.setProperty(WAITS, ending instanceof UserRoute.Stop);
+            });
+  }
+
+  private AsyncStep.Start commitParking(Statement park) {
+    Function<ParkingLedger.Parked, CompletableFuture<Boolean>> group =
+        jobs.parking().parkings(park);
+    return exchange -> {
+      Arrival arrival = arrival(exchange);
+      return group
+          .apply(arrival.stop().parked(arrival.attempt()))
+          .thenAccept(
+              held -> {
+                LOG.debug(
+                    "{} {}",
+                    arrival,
+                    held ? "is parked" : "reached a wait after its claim had ended");
+                worker.wakeWaits().run();
+                arrival.reason = held ? "parked" : "";
+                exchange.setProperty(CLAIMED, false);
+                exchange.setException(new NotRun());
+              });
+    };
   }
 
   private AsyncStep.Start commitResult(Statement done) {
@@ -199,6 +228,9 @@ final class WorkerSteps {
     Arrival arrival = arrival(exchange);
     Receipt receipt = arrival.delivery.settle(how, arrival.seq, Direction.DELIVERY, arrival.reason);
     worker.observer().settled(arrival.queue(), receipt);
+    if (arrival.attempt != null && arrival.attempt.claim().isAwaited()) {
+      worker.wakeWaits().run();
+    }
     if (arrival.seq != 0) {
       jobs.record(receipt, arrival.finishedAt);
     }

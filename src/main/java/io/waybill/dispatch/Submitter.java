@@ -6,6 +6,7 @@ import io.waybill.job.Conflict;
 import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
+import io.waybill.job.Ties;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Transaction;
@@ -163,6 +164,24 @@ public final class Submitter {
     return new Many(read - known, known, lastId, all.build(), sent);
   }
 
+  /** For a submit that has no jobs: makes its group known, and arms it if it has a {@code then}. */
+  public void open(String queue, Sender sender, Ties ties) {
+    String group = ties.group();
+    if (group != null && ledger.inTransaction()) {
+      submissions.open(queue, group, ties.then());
+    } else if (group != null) {
+      ledger.untilHeld(
+          () -> {
+            try (Transaction transaction = begin(sender)) {
+              submissions.open(queue, group, ties.then());
+              transaction.commit();
+              return group;
+            }
+          },
+          patience);
+    }
+  }
+
   /** Publishes jobs that are stored already, as after a replay. */
   public Sent dispatch(String queue, long[] seqs, Progress progress) {
     return seqs.length == 0 ? new Sent(Progress.NONE) : relay.get().dispatch(queue, seqs, progress);
@@ -255,10 +274,15 @@ public final class Submitter {
   }
 
   private static Stored check(String queue, Input input, Stored stored) {
-    if (stored.novelty() == Novelty.CONFLICT) {
+    if (stored.novelty() == Novelty.CONFLICT || stored.novelty() == Novelty.ELSEWHERE) {
+      String how = input.job().ties().group() == null ? "by a group's job" : "outside that group";
       throw new Conflict(
-          "%s: the id '%s' is already used in %s for other content"
-              .formatted(input.origin(), Texts.oneLine(input.job().id()), queue));
+          "%s: the id '%s' is already used in %s %s"
+              .formatted(
+                  input.origin(),
+                  Texts.oneLine(input.job().id()),
+                  queue,
+                  stored.novelty() == Novelty.CONFLICT ? "for other content" : how));
     }
     return stored;
   }

@@ -62,10 +62,12 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     this.onSignIn = onSignIn;
     this.operations = operations;
     this.readiness = readiness;
+    Reads reads = new Reads(operations, readers, largeReaders);
     this.endpoints =
         new Endpoints(
-            new Submits(operations),
-            new Reads(operations, readers, largeReaders),
+            new Submits(operations, reads),
+            reads,
+            new Results(operations, largeReaders),
             new Changes(operations));
   }
 
@@ -147,7 +149,10 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     if (endpoint.method().equals("GET")) {
       return endpoint.handler().apply(call);
     }
-    int limit = submits ? Limits.MAX_BYTES : Room.SMALL_BYTES;
+    int limit =
+        submits
+            ? Limits.MAX_BYTES
+            : endpoint.right() == Right.SIGNAL ? Limits.MAX_SIGNAL_BYTES : Room.SMALL_BYTES;
     return CompletableFuture.completedFuture(body)
         .thenComposeAsync(unread -> body.read(limit), onEventLoop)
         .thenCompose(

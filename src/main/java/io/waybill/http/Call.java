@@ -5,10 +5,12 @@ import io.vertx.core.MultiMap;
 import io.waybill.ledger.jobs.Queues.Queue;
 import io.waybill.ops.access.Bearer;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,6 +34,8 @@ record Call(
     Room room,
     CompletableFuture<?> gone,
     Runnable checkWorthwhile) {
+
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
   Queue queue() {
     return Objects.requireNonNull(pathQueue);
@@ -61,6 +65,20 @@ record Call(
       throw new BadInput(name + " must be true or false");
     }
     return !value.equals("false");
+  }
+
+  /** An empty one is refused further on, since it must not pass for the whole queue. */
+  @Nullable String group() {
+    return query.get("group");
+  }
+
+  /** How long the client would wait for jobs to finish. */
+  Duration patience() {
+    Duration wait = Durations.parse("wait", parameter("wait").orElse("0"));
+    if (wait.compareTo(LONGEST_WAIT) > 0) {
+      throw new BadInput("wait is " + Durations.format(wait) + "; the limit is 5m");
+    }
+    return wait;
   }
 
   Optional<String> header(String name) {

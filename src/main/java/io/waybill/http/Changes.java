@@ -1,5 +1,7 @@
 package io.waybill.http;
 
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.Control;
 import io.waybill.ops.Operations;
 import io.waybill.runtime.text.BadInput;
 import java.util.List;
@@ -28,18 +30,46 @@ final class Changes {
         call, (queue, actor) -> operations.control().cancel(queue, List.of(call.id()), actor));
   }
 
-  Reply replayDead(Call call) {
+  Reply replayMany(Call call) {
     String cause = call.field("cause").orElse(null);
+    boolean fresh = call.flag("fresh");
     return act(
         call,
-        (queue, actor) -> operations.control().replayDead(queue, cause, call.flag("fresh"), actor));
+        (queue, actor) -> {
+          Scope scope = scope(call);
+          return scope.group() == 0 || cause != null
+              ? operations.control().replayDead(scope, cause, fresh, actor)
+              : operations.control().replayGroup(scope, fresh, actor);
+        });
   }
 
-  Reply cancelDead(Call call) {
-    String cause =
-        call.field("cause")
-            .orElseThrow(() -> new BadInput("name a group of dead jobs, as {\"cause\": TEXT}"));
-    return act(call, (queue, actor) -> operations.control().cancelDead(queue, cause, actor));
+  Reply cancelMany(Call call) {
+    String cause = call.field("cause").orElse(null);
+    boolean all = call.flag("all");
+    if (cause == null ? !all && call.group() == null : all) {
+      throw new BadInput(
+          "name the cause of some dead jobs, as {\"cause\": TEXT}, or else give ?group=NAME or ?all=true");
+    }
+    return act(
+        call,
+        (queue, actor) ->
+            cause == null
+                ? operations.control().cancelUnfinished(scope(call), actor)
+                : operations.control().cancelDead(scope(call), cause, actor));
+  }
+
+  Reply signal(Call call) {
+    call.bearer().checkAgain();
+    Control.Signalled sent =
+        operations
+            .control()
+            .signal(
+                call.queue().name(),
+                call.id(),
+                call.name(),
+                call.body().bytes(),
+                call.bearer().actor());
+    return Reply.json(sent.created() ? 201 : 200, sent);
   }
 
   Reply pause(Call call) {
@@ -67,6 +97,10 @@ final class Changes {
   Reply signOut(Call call) {
     call.bearer().signOut();
     return Reply.ok(Map.of());
+  }
+
+  private Scope scope(Call call) {
+    return operations.scope(call.queue().name(), call.group());
   }
 
   private Reply act(Call call, BiFunction<String, String, Object> onQueueAs) {

@@ -2,6 +2,7 @@ package io.waybill.http;
 
 import static io.waybill.ops.access.Right.OPERATE;
 import static io.waybill.ops.access.Right.READ;
+import static io.waybill.ops.access.Right.SIGNAL;
 import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.http.HttpMethod;
@@ -13,22 +14,28 @@ import java.util.stream.Collectors;
 final class Endpoints {
   private final List<Endpoint> all;
 
-  Endpoints(Submits submits, Reads reads, Changes changes) {
+  Endpoints(Submits submits, Reads reads, Results results, Changes changes) {
     String queue = "/api/queues/{queue}";
     all =
         List.of(
-            Endpoint.of("PUT " + queue + "/jobs/{id}?id&at&ttl", SUBMIT, submits::put),
-            Endpoint.of("POST " + queue + "/jobs?at&ttl&idField", SUBMIT, submits::post),
+            // Before the job's own path, whose id would take in the rest.
+            Endpoint.of("PUT " + queue + "/jobs/{id}/signals/{name}?id", SIGNAL, changes::signal),
+            Endpoint.later(
+                "PUT " + queue + "/jobs/{id}?id&at&ttl&group&then&wait", SUBMIT, submits::put),
+            Endpoint.of("POST " + queue + "/jobs?at&ttl&idField&group&then", SUBMIT, submits::post),
             Endpoint.later("GET " + queue + "/jobs/{id}?id&wait", READ, reads::job),
-            Endpoint.of("GET " + queue + "/jobs?state&after&limit&order", READ, reads::jobs),
+            Endpoint.of("GET " + queue + "/jobs?group&state&after&limit&order", READ, reads::jobs),
+            Endpoint.later("GET " + queue + "/results?group&batch", READ, results::stream),
+            Endpoint.of("GET " + queue + "/groups?after&limit", READ, reads::groups),
+            Endpoint.later("GET " + queue + "/groups/{name}?wait", READ, reads::group),
             Endpoint.of("GET " + queue + "/causes", READ, reads::causes),
             Endpoint.of("GET /api/queues", READ, reads::queues),
             Endpoint.of("GET /api/overview", READ, reads::overview),
             Endpoint.of("GET /api/jobs?id", READ, reads::search),
             Endpoint.of("POST " + queue + "/jobs/{id}/replay?id&fresh", OPERATE, changes::replay),
             Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, changes::cancel),
-            Endpoint.of("POST " + queue + "/replay?fresh", OPERATE, changes::replayDead),
-            Endpoint.of("POST " + queue + "/cancel", OPERATE, changes::cancelDead),
+            Endpoint.of("POST " + queue + "/replay?fresh&group", OPERATE, changes::replayMany),
+            Endpoint.of("POST " + queue + "/cancel?group&all", OPERATE, changes::cancelMany),
             Endpoint.of("POST " + queue + "/pause", OPERATE, changes::pause),
             Endpoint.of("POST " + queue + "/resume", OPERATE, changes::resume),
             Endpoint.of("POST /api/models/{name}/resume", OPERATE, changes::resumeModel),

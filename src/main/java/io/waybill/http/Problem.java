@@ -2,6 +2,7 @@ package io.waybill.http;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.waybill.job.Conflict;
+import io.waybill.job.UnknownGroup;
 import io.waybill.job.UnknownJob;
 import io.waybill.ops.access.InvalidToken;
 import io.waybill.runtime.Halt;
@@ -54,7 +55,7 @@ final class Problem extends RuntimeException {
         return new Problem(503, "this worker ran out of memory; ask another");
       } else if (cause instanceof InvalidToken) {
         return new Problem(401, message);
-      } else if (cause instanceof UnknownJob) {
+      } else if (cause instanceof UnknownJob || cause instanceof UnknownGroup) {
         return new Problem(404, message);
       } else if (cause instanceof BadInput) {
         return new Problem(cause instanceof Conflict ? 409 : 400, message);

@@ -1,15 +1,16 @@
 package io.waybill.http;
 
 import io.waybill.job.JobState;
+import io.waybill.ledger.reports.Groups.Group;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
+import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,11 +19,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** The calls that read. Those that span queues show only the token's own. */
 final class Reads {
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+
   private static final int MOST_WAITERS = 10_000;
   private static final int USUAL_PAGE = 100;
 
@@ -39,55 +41,73 @@ final class Reads {
   }
 
   CompletableFuture<Reply> job(Call call) {
-    Duration wait = Durations.parse("wait", call.parameter("wait").orElse("0"));
-    if (wait.compareTo(LONGEST_WAIT) > 0) {
-      throw new BadInput("wait is " + Durations.format(wait) + "; the limit is 5m");
-    }
+    return job(call, call.id());
+  }
+
+  /** The job once it has finished, or as it stands when the call's wait is over. */
+  CompletableFuture<Reply> job(Call call, String id) {
+    Duration wait = call.patience();
     return show(
         call,
+        id,
         job ->
             wait.isZero() || job.summary().state().isFinished()
                 ? reply(job)
-                : await(call, job.summary().seq(), wait));
+                : await(
+                    call,
+                    new JobSet(call.queue().name(), LongStream.of(job.summary().seq())),
+                    () -> show(call, id, Reads::reply)));
   }
 
-  private CompletableFuture<Reply> await(Call call, long seq, Duration wait) {
+  Reply groups(Call call) {
+    return Reply.ok(operations.groups(call.queue().name()::equals, after(call), limit(call)));
+  }
+
+  CompletableFuture<Reply> group(Call call) {
+    Supplier<Group> read = () -> operations.group(call.queue().name(), call.name());
+    Group group = read.get();
+    return call.patience().isZero() || group.isFinished()
+        ? reply(group)
+        : await(call, new JobSet(new Scope(group.queue(), group.id())), () -> reply(read.get()));
+  }
+
+  private CompletableFuture<Reply> await(
+      Call call, JobSet jobs, Supplier<CompletableFuture<Reply>> then) {
     if (operations.poller().waiting() >= MOST_WAITERS) {
       throw new Problem(503, "10,000 requests are waiting on this worker already");
     }
     call.room().release();
-    var waiter =
-        operations.poller().whenFinished(new JobSet(call.queue().name(), LongStream.of(seq)), wait);
+    var waiter = operations.poller().whenFinished(jobs, call.patience());
     var unused = call.gone().thenRun(() -> waiter.completeExceptionally(Problem.clientLeft()));
     return waiter.thenComposeAsync(
         finished -> {
           call.checkWorthwhile().run();
           call.bearer().checkAgain();
-          return show(call, Reads::reply);
+          return then.get();
         },
         readers);
   }
 
   /** A few of the largest jobs at once would take the heap from the ones that are running. */
   private CompletableFuture<Reply> show(
-      Call call, Function<JobDetail, CompletableFuture<Reply>> then) {
+      Call call, String id, Function<JobDetail, CompletableFuture<Reply>> then) {
     String queue = call.queue().name();
-    long size = operations.size(queue, call.id());
+    long size = operations.size(queue, id);
     if (size <= Room.SMALL_BYTES) {
-      return then.apply(operations.show(queue, call.id()));
+      return then.apply(operations.show(queue, id));
     }
     return call.room()
         .await(size)
         .thenComposeAsync(
             granted -> {
               call.checkWorthwhile().run();
-              return then.apply(operations.show(queue, call.id()));
+              return then.apply(operations.show(queue, id));
             },
             largeReaders);
   }
 
-  private static CompletableFuture<Reply> reply(JobDetail job) {
-    return CompletableFuture.completedFuture(Reply.ok(job));
+  private static CompletableFuture<Reply> reply(Object value) {
+    return CompletableFuture.completedFuture(Reply.ok(value));
   }
 
   Reply jobs(Call call) {
@@ -96,13 +116,12 @@ final class Reads {
         call.parameter("state")
             .map(word -> choice("state", word, List.of(JobState.values())))
             .orElse(null);
-    long after = call.parameter("after").map(text -> number("after", text)).orElse(0L);
-    long asked =
-        call.parameter("limit").map(text -> number("limit", text)).orElse((long) USUAL_PAGE);
-    int limit = (int) Math.min(asked, Listings.MAX_PAGE + 1L);
+
     Order order =
         choice("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
-    return Reply.ok(operations.list(queue, state, order, after, limit));
+    return Reply.ok(
+        operations.list(
+            operations.scope(queue, call.group()), state, order, after(call), limit(call)));
   }
 
   Reply causes(Call call) {
@@ -123,6 +142,16 @@ final class Reads {
     String prefix =
         call.parameter("id").orElseThrow(() -> new BadInput("give an id, or its start, as ?id="));
     return Reply.ok(Map.of("items", operations.search(prefix, call.bearer()::reaches)));
+  }
+
+  private static long after(Call call) {
+    return call.parameter("after").map(text -> number("after", text)).orElse(0L);
+  }
+
+  private static int limit(Call call) {
+    long asked =
+        call.parameter("limit").map(text -> number("limit", text)).orElse((long) USUAL_PAGE);
+    return (int) Math.min(asked, Listings.MAX_PAGE + 1L);
   }
 
   private static long number(String name, String text) {

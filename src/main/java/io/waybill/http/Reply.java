@@ -8,9 +8,17 @@ import io.vertx.ext.web.RoutingContext;
 import io.waybill.runtime.text.Replies;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** An answer, ready to send. */
-record Reply(int status, Map<String, String> headers, Buffer body) {
+/** An answer, ready to send. If there is {@code more}, the body is only its first part. */
+record Reply(int status, Map<String, String> headers, Buffer body, @Nullable More more) {
+  /** Gives the next part of a long answer, or nothing at its end. */
+  interface More {
+    CompletableFuture<Optional<Buffer>> next();
+  }
+
   private static final long LINGER_MILLIS = 5000;
   private static final Map<String, String> ALWAYS =
       Map.of(
@@ -30,7 +38,7 @@ record Reply(int status, Map<String, String> headers, Buffer body) {
           "no-store");
 
   static Reply of(int status, String type, byte[] body) {
-    return new Reply(status, Map.of("Content-Type", type), Buffer.buffer(body));
+    return new Reply(status, Map.of("Content-Type", type), Buffer.buffer(body), null);
   }
 
   static Reply json(int status, Object value) {
@@ -42,9 +50,9 @@ record Reply(int status, Map<String, String> headers, Buffer body) {
   }
 
   Reply with(String header, String value) {
-    Map<String, String> more = new HashMap<>(headers);
-    more.put(header, value);
-    return new Reply(status, more, body);
+    Map<String, String> all = new HashMap<>(headers);
+    all.put(header, value);
+    return new Reply(status, all, body, more);
   }
 
   /** Call it on the request's event loop. Completes once the body has left, or cannot. */
@@ -54,7 +62,7 @@ record Reply(int status, Map<String, String> headers, Buffer body) {
       return Future.succeededFuture();
     }
     response.setStatusCode(status).headers().addAll(ALWAYS).addAll(headers);
-    Future<Void> sent = response.end(body);
+    Future<Void> sent = more == null ? response.end(body) : response.setChunked(true).write(body);
     discardRest(context);
     return sent;
   }

@@ -1,6 +1,8 @@
 package io.waybill.http;
 
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.ext.web.RoutingContext;
 
 /** Counts a large reply against the {@link Room} until its client has taken it. */
@@ -12,15 +14,46 @@ final class ReplyWriter {
   /** Call it on the request's event loop. Completes once the reply has left, or cannot. */
   static Future<Void> send(Reply reply, Room room, RoutingContext context) {
     int bytes = reply.body().length();
-    if (bytes <= Room.SMALL_BYTES) {
+    Reply.More more = reply.more();
+    if (more != null) {
+      return rest(inTime(reply.send(context), context), more, context)
+          // With no last chunk, the client knows that it has not got everything.
+          .onFailure(failure -> context.request().connection().close());
+    } else if (bytes <= Room.SMALL_BYTES) {
       room.release();
       return reply.send(context);
     } else if (!room.keep(bytes)) {
       room.release();
       return Room.full().reply().send(context);
     }
+    return inTime(reply.send(context), context);
+  }
+
+  /** Each part is read only when the last has left. */
+  private static Future<Void> rest(Future<Void> written, Reply.More more, RoutingContext context) {
+    Promise<Void> ended = Promise.promise();
+    goOn(written, more, context, ended);
+    return ended.future();
+  }
+
+  private static void goOn(
+      Future<Void> written, Reply.More more, RoutingContext context, Promise<Void> ended) {
+    Context eventLoop = context.vertx().getOrCreateContext();
+    written
+        .compose(left -> Future.fromCompletionStage(more.next(), eventLoop))
+        .onSuccess(
+            part ->
+                part.ifPresentOrElse(
+                    bytes ->
+                        goOn(
+                            inTime(context.response().write(bytes), context), more, context, ended),
+                    () -> context.response().end().onComplete(ended)))
+        .onFailure(ended::fail);
+  }
+
+  private static Future<Void> inTime(Future<Void> sent, RoutingContext context) {
     long timer =
         context.vertx().setTimer(MOST_MILLIS, id -> context.request().connection().close());
-    return reply.send(context).onComplete(sent -> context.vertx().cancelTimer(timer));
+    return sent.onComplete(done -> context.vertx().cancelTimer(timer));
   }
 }

@@ -6,19 +6,23 @@ import io.waybill.job.Due;
 import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
+import io.waybill.job.Ties;
 import io.waybill.ops.Operations;
+import io.waybill.ops.access.Right;
 import io.waybill.ops.submit.JobMaker;
 import io.waybill.ops.submit.JobReader;
 import io.waybill.ops.submit.Submitted;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -35,13 +39,26 @@ final class Submits {
   private record Many(@JsonUnwrapped Submitted submitted, List<String> ids) {}
 
   private final Operations operations;
+  private final Reads reads;
 
-  Submits(Operations operations) {
+  Submits(Operations operations, Reads reads) {
+    this.reads = reads;
     this.operations = operations;
   }
 
-  Reply put(Call call) {
-    return one(call, call.id());
+  CompletableFuture<Reply> put(Call call) {
+    if (call.patience().isZero()) {
+      return CompletableFuture.completedFuture(one(call, call.id()));
+    } else if (!call.bearer().has(Right.READ)) {
+      throw new Problem(
+          403, "wait gives the job's result, and this token does not have the right to read");
+    }
+    Reply submitted = one(call, call.id());
+    String id = ties(call).id(call.id());
+    call.body().discard();
+    return reads
+        .job(call, id)
+        .thenApply(job -> new Reply(submitted.status(), submitted.headers(), job.body(), null));
   }
 
   Reply post(Call call) {
@@ -63,8 +80,8 @@ final class Submits {
     Submitter.One job = operations.submit(call.queue(), input, call.bearer());
     return Reply.json(
             job.created() ? 201 : 200,
-            new One(queue, id, job.state(), job.created(), job.trouble()))
-        .with("Location", Urls.job(queue, id));
+            new One(queue, made.id(), job.state(), job.created(), job.trouble()))
+        .with("Location", Urls.job(queue, made.id()));
   }
 
   private Reply many(Call call, @Nullable String key) {
@@ -91,7 +108,7 @@ final class Submits {
           }
         };
     Submitted submitted =
-        operations.submit(call.queue().name(), inputs, call.bearer(), Progress.NONE);
+        operations.submit(call.queue().name(), ties(call), inputs, call.bearer(), Progress.NONE);
     return Reply.json(submitted.stored() > 0 ? 201 : 200, new Many(submitted, ids));
   }
 
@@ -103,6 +120,15 @@ final class Submits {
             .orElse(null);
     Duration ttl =
         call.parameter("ttl").map(text -> Durations.parsePositive("ttl", text)).orElse(null);
-    return new JobMaker(call.queue().format(), call.parameter("idField").orElse(null), at, ttl);
+    return new JobMaker(call.queue().format(), call.parameter("idField").orElse(null), at, ttl)
+        .tied(ties(call));
+  }
+
+  private static Ties ties(Call call) {
+    String then = call.parameter("then").orElse(null);
+    if (then != null && !call.bearer().reaches(then)) {
+      throw new Problem(403, "this token is not for the queue '" + Texts.oneLine(then) + "'");
+    }
+    return Ties.of(call.group(), then);
   }
 }

@@ -34,6 +34,7 @@ final class Trace {
   }
 
   static NewJob attach(NewJob job, @Nullable String headers) {
-    return new NewJob(job.id(), job.payload(), job.digest(), headers, job.due(), job.ttl());
+    return new NewJob(
+        job.id(), job.payload(), job.digest(), headers, job.due(), job.ttl(), job.ties());
   }
 }

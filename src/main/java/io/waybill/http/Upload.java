@@ -74,6 +74,11 @@ final class Upload {
     return bytes;
   }
 
+  /** For a request that waits on after its body has been dealt with. */
+  void discard() {
+    bytes = new byte[0];
+  }
+
   private void add(Buffer chunk, int limit) {
     int total = size + chunk.length();
     if (total > limit) {

@@ -9,6 +9,8 @@ public enum JobState {
   /** The broker confirmed it and did not return it. */
   QUEUED,
   RUNNING,
+  /** It waits for a signal, a time or its children, and holds no thread, claim or message. */
+  PARKED,
   DONE,
   DEAD,
   CANCELLED;

@@ -18,6 +18,11 @@ public final class Limits {
   /** For the headers given to a submit or a publish, as JSON; half of an AMQP frame. */
   public static final int MAX_HEADER_BYTES = 64 * 1024;
 
+  public static final int MAX_CHILDREN = 1_000_000;
+  public static final int MAX_SIGNAL_BYTES = 1024 * 1024;
+  private static final int MAX_GROUP_BYTES = 200;
+  private static final Pattern SIGNAL = Pattern.compile("\\w[\\w.:-]{0,99}");
+
   public static final int MAX_JSON_DEPTH = 200;
   public static final int MAX_NUMBER_DIGITS = 10_000;
 
@@ -63,6 +68,30 @@ public final class Limits {
               + Texts.oneLine(name)
               + "' cannot name a queue: use up to 200 letters, digits and _ . : -, not starting"
               + " with 'amq.' or ending in '.dead'");
+    }
+    return name;
+  }
+
+  /** Returns {@code name}, or refuses it. */
+  public static String checkGroup(String name) {
+    if (idProblem(name) != null
+        || name.contains("/")
+        || name.getBytes(UTF_8).length > MAX_GROUP_BYTES) {
+      throw new BadInput(
+          "'"
+              + Texts.oneLine(Texts.error(name))
+              + "' cannot name a group: use 1 to 200 bytes, with no /");
+    }
+    return name;
+  }
+
+  /** Returns {@code name}, or refuses it. */
+  public static String checkSignal(String name) {
+    if (!SIGNAL.matcher(name).matches()) {
+      throw new BadInput(
+          "'"
+              + Texts.oneLine(Texts.error(name))
+              + "' cannot name a signal: use up to 100 letters, digits and _ . : -");
     }
     return name;
   }

@@ -17,7 +17,8 @@ public record NewJob(
     byte[] digest,
     @Nullable String headers,
     @Nullable Due due,
-    @Nullable Duration ttl) {
+    @Nullable Duration ttl,
+    Ties ties) {
 
   public NewJob {
     Limits.checkId(id);
@@ -30,7 +31,14 @@ public record NewJob(
       @Nullable String headers,
       @Nullable Due due,
       @Nullable Duration ttl) {
-    this(id, payload, Content.digest(payload), headers, due, ttl);
+    this(id, payload, Content.digest(payload), headers, due, ttl, Ties.NONE);
+  }
+
+  /** The same job with those ties, and under its group's name if it has one. */
+  public NewJob tied(Ties to) {
+    return to.equals(Ties.NONE)
+        ? this
+        : new NewJob(to.id(id), payload, digest, headers, due, ttl, to);
   }
 
   /** A job that is due now, with no headers and no expiry. */

@@ -18,7 +18,7 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
     /** No attempt is spent, and the job runs again. */
     POSTPONED,
     DEAD,
-    /** Dead with no attempt spent, because the payload cannot be read. */
+    /** Dead with no attempt spent, because the route could not run. */
     REFUSED
   }
 
@@ -42,7 +42,7 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
   public Failure judge(Throwable thrown, int earlierFailures, double jitter) {
     try {
       for (Throwable cause : Texts.causes(thrown)) {
-        if (cause instanceof Unreadable) {
+        if (cause instanceof Refused) {
           return new Failure(Outcome.REFUSED, Duration.ZERO, message(cause));
         }
         if (cause instanceof PermanentFailure) {

@@ -1,7 +1,7 @@
 package io.waybill.job;
 
 /** A payload that is not in its queue's format. No route sees it. */
-public final class Unreadable extends RuntimeException {
+public final class Unreadable extends Refused {
   private static final long serialVersionUID = 1L;
 
   public Unreadable(String why) {

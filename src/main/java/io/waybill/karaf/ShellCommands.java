@@ -17,6 +17,8 @@ final class ShellCommands extends ServiceTracker<SessionFactory, SessionFactory>
     commands =
         List.of(
             new ShellCommand("status", "Count each queue's jobs by state.", settings),
+            new ShellCommand("groups", "Show the progress of groups.", settings),
+            new ShellCommand("signal", "Send a job a signal.", settings),
             new ShellCommand("list", "List a queue's jobs.", settings),
             new ShellCommand("show", "Show one job and its timeline.", settings),
             new ShellCommand("results", "Print the results of a queue's jobs.", settings),

@@ -29,13 +29,15 @@ public final class Heartbeat {
   private final Supplier<List<QueueReport>> reports;
   private final Consumer<Set<String>> onBeat;
   private final Runnable onUpgrade;
+  private final Runnable onWaits;
   private boolean leaving;
   private long nextBeatNanos = System.nanoTime();
   private Map<String, String> reportedTroubles = Map.of();
 
   /**
    * {@code onBeat} is told of each heartbeat that succeeds, with the queues that are paused. {@code
-   * onUpgrade} is told once, when a newer release waits for this worker to leave.
+   * onUpgrade} is told once, when a newer release waits for this worker to leave, and {@code
+   * onWaits} when a wait may be over.
    */
   public Heartbeat(
       Presence presence,
@@ -43,7 +45,9 @@ public final class Heartbeat {
       Relay relay,
       Supplier<List<QueueReport>> reports,
       Consumer<Set<String>> onBeat,
-      Runnable onUpgrade) {
+      Runnable onUpgrade,
+      Runnable onWaits) {
+    this.onWaits = onWaits;
     this.presence = presence;
     this.claims = claims;
     this.relay = relay;
@@ -74,6 +78,9 @@ public final class Heartbeat {
     Set<String> notices = presence.listen(LISTEN);
     if (notices.contains("due")) {
       relay.notice();
+    }
+    if (notices.contains("waits")) {
+      onWaits.run();
     }
     if (notices.contains("queues")) {
       nextBeatNanos = System.nanoTime();

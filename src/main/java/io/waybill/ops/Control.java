@@ -1,31 +1,40 @@
 package io.waybill.ops;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.dispatch.Sent;
 import io.waybill.dispatch.Submitter;
 import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
+import io.waybill.job.JsonCopy;
 import io.waybill.job.Limits;
 import io.waybill.job.UnknownJob;
 import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Transaction;
 import io.waybill.ledger.jobs.Interventions;
 import io.waybill.ledger.jobs.Pruner;
 import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.jobs.Waits;
 import io.waybill.ledger.models.Pauses;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.inspect.Causes;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Texts;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -50,6 +59,11 @@ public final class Control {
   /** {@code changed} is false if it was not paused. */
   public record ModelResumed(String model, boolean changed) {}
 
+  /** {@code created} is false if the job had that signal already. */
+  public record Signalled(String queue, String id, String name, boolean created) {}
+
+  private final Ledger ledger;
+  private final Waits waits;
   private final Queues queues;
   private final Listings listings;
   private final Interventions interventions;
@@ -59,6 +73,8 @@ public final class Control {
   private final JobPoller poller;
 
   Control(Ledger ledger, Submitter submitter, JobPoller poller) {
+    this.ledger = ledger;
+    this.waits = new Waits(ledger);
     this.queues = new Queues(ledger);
     this.listings = new Listings(ledger);
     this.interventions = new Interventions(ledger);
@@ -87,18 +103,53 @@ public final class Control {
   }
 
   /** Runs the dead jobs of one of the {@link Causes} again, or all that were not pruned. */
-  public Changed replayDead(String queue, @Nullable String cause, boolean fresh, String actor) {
-    return dispatch(
-        queue,
-        changeDead(known(queue), cause, ids -> interventions.replay(queue, ids, fresh, actor)),
-        Map.of());
+  public Changed replayDead(Scope scope, @Nullable String cause, boolean fresh, String actor) {
+    return replayAll(scope, List.of(JobState.DEAD), cause, fresh, actor);
+  }
+
+  /** Runs a group's dead and cancelled jobs again. */
+  public Changed replayGroup(Scope group, boolean fresh, String actor) {
+    return replayAll(group, List.of(JobState.DEAD, JobState.CANCELLED), null, fresh, actor);
   }
 
   /** Gives up on the dead jobs of one of the {@link Causes}. */
-  public Changed cancelDead(String queue, String cause, String actor) {
+  public Changed cancelDead(Scope scope, String cause, String actor) {
     LongStream cancelled =
-        changeDead(known(queue), cause, ids -> interventions.cancelDead(queue, ids, actor));
-    return new Changed(queue, cancelled.count(), Map.of(), null);
+        changeAll(
+            scope,
+            List.of(JobState.DEAD),
+            cause,
+            ids -> interventions.cancelDead(scope.queue(), ids, actor));
+    return new Changed(scope.queue(), cancelled.count(), Map.of(), null);
+  }
+
+  /** Cancels every unfinished job. The dead ones keep their errors. */
+  public Changed cancelUnfinished(Scope scope, String actor) {
+    List<JobState> unfinished =
+        Arrays.stream(JobState.values()).filter(state -> !state.isFinished()).toList();
+    LongStream cancelled =
+        changeAll(scope, unfinished, null, ids -> interventions.cancel(scope.queue(), ids, actor));
+    return new Changed(scope.queue(), cancelled.count(), Map.of(), null);
+  }
+
+  /** Sends a job a signal, whose value is JSON. The same signal again changes nothing. */
+  public Signalled signal(String queue, String id, String name, byte[] json, String actor) {
+    Limits.checkSignal(name);
+    String job = "job '" + Texts.oneLine(id) + "'";
+    Waits.Signalled answer =
+        Limits.idProblem(id) == null
+            ? waits.signal(known(queue), id, name, signalValue(json), actor)
+            : Waits.Signalled.UNKNOWN;
+    return switch (answer) {
+      case SENT, KNOWN -> new Signalled(queue, id, name, answer == Waits.Signalled.SENT);
+      case UNKNOWN -> throw new UnknownJob(queue, id);
+      case DIFFERS ->
+          throw new Conflict(job + " already has the signal " + name + ", with another value");
+      case DONE, PRUNED ->
+          throw new Conflict(
+              job + " takes no more signals: it is " + answer.name().toLowerCase(Locale.ROOT));
+      case FULL -> throw new Conflict(job + " takes no more signals: it has the limit of 1,000");
+    };
   }
 
   /** Cancels jobs that are not done. A running attempt goes on, but commits nothing. */
@@ -151,13 +202,43 @@ public final class Control {
     return queues.named(queue).name();
   }
 
-  /** In one pass by number, so that a job which dies again meanwhile is not replayed twice. */
-  private LongStream changeDead(
-      String queue, @Nullable String cause, Function<List<String>, Map<String, Long>> change) {
+  private static String signalValue(byte[] json) {
+    if (json.length > Limits.MAX_SIGNAL_BYTES) {
+      throw new BadInput("the signal is larger than the limit of 1 MiB");
+    }
+    try {
+      return json.length == 0 ? "true" : new String(JsonCopy.of(json), UTF_8);
+    } catch (IOException | NumberFormatException e) {
+      throw new BadInput(
+          "the signal's value is not JSON: " + Json.problem(e) + "; text needs its quotes");
+    }
+  }
+
+  /** In one transaction, or a group could end between two pages. */
+  private Changed replayAll(
+      Scope scope, List<JobState> states, @Nullable String cause, boolean fresh, String actor) {
+    LongStream replayed;
+    try (Transaction transaction = ledger.begin()) {
+      replayed =
+          changeAll(
+              scope, states, cause, ids -> interventions.replay(scope.queue(), ids, fresh, actor));
+      transaction.commit();
+    }
+    return dispatch(scope.queue(), replayed, Map.of());
+  }
+
+  /**
+   * In one pass by number, so that a job which comes to those states again is not changed twice.
+   */
+  private LongStream changeAll(
+      Scope scope,
+      List<JobState> states,
+      @Nullable String cause,
+      Function<List<String>, Map<String, Long>> change) {
     LongStream.Builder changed = LongStream.builder();
     for (Long after = 0L; after != null; ) {
       Page<JobSummary> page =
-          listings.page(queue, JobState.DEAD, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
+          listings.page(scope, states, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
       List<String> ids =
           page.items().stream()
               .filter(job -> cause == null || diedOf(job, cause))

@@ -5,28 +5,33 @@ import io.waybill.dispatch.Submitter;
 import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.Limits;
+import io.waybill.job.Ties;
+import io.waybill.job.UnknownGroup;
 import io.waybill.job.UnknownJob;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Interventions;
 import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.jobs.Waits;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.models.CallReports.Usage;
+import io.waybill.ledger.reports.Groups;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.Listings.Page;
-import io.waybill.ledger.reports.Listings.Result;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
+import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.access.Access;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.inspect.Obstacles;
 import io.waybill.ops.inspect.Overview;
+import io.waybill.ops.inspect.ResultLines;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.ops.submit.Submitted;
 import io.waybill.runtime.Blocking;
@@ -40,7 +45,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +61,9 @@ public final class Operations {
   private static final Duration ALWAYS = Duration.ofDays(36_500);
 
   private final Queues queues;
+  private final Scopes scopes;
+  private final Groups groups;
+  private final Waits waits;
   private final QueueStats stats;
   private final Listings listings;
   private final Histories histories;
@@ -72,6 +79,9 @@ public final class Operations {
   /** {@code relay} is asked only when there is something to publish. */
   public Operations(Ledger ledger, Supplier<Relay> relay) {
     queues = new Queues(ledger);
+    scopes = new Scopes(ledger);
+    groups = new Groups(ledger);
+    waits = new Waits(ledger);
     stats = new QueueStats(ledger);
     listings = new Listings(ledger);
     histories = new Histories(ledger);
@@ -95,6 +105,22 @@ public final class Operations {
    */
   public Queues.Queue queue(String name) {
     return queues.named(name);
+  }
+
+  /** The jobs of a queue, or of one of its groups. An unknown one is refused. */
+  public Scope scope(String queue, @Nullable String group) {
+    return scopes.of(queue, group);
+  }
+
+  public Groups.Group group(String queue, String name) {
+    return groups
+        .named(known(queue), Limits.checkGroup(name))
+        .orElseThrow(() -> new UnknownGroup(queue, name));
+  }
+
+  /** A page of the chosen queues' groups, latest first. Start after 0. */
+  public Page<Groups.Group> groups(Predicate<String> chosen, long after, int limit) {
+    return groups.page(names(chosen), after, pageSize(limit));
   }
 
   public Control control() {
@@ -121,23 +147,33 @@ public final class Operations {
     return calls.paused();
   }
 
-  /** A null queue stands for all, and a null {@code since} for all time. */
-  public Usage usage(@Nullable String queue, @Nullable Duration since) {
-    return calls.usage(
-        queue == null ? null : known(queue), Objects.requireNonNullElse(since, ALWAYS));
+  /**
+   * A null scope stands for all queues, and a null {@code since} for all time. A group's usage
+   * includes its descendants'.
+   */
+  public Usage usage(@Nullable Scope scope, @Nullable Duration since) {
+    Duration range = Objects.requireNonNullElse(since, ALWAYS);
+    return scope != null && scope.group() != 0
+        ? calls.usageOfGroup(scope.group(), range)
+        : calls.usage(scope == null ? null : scope.queue(), range);
   }
 
   /** A page of jobs. Start after 0, and go on after each page's {@code next}. */
   public Page<JobSummary> list(
-      String queue, @Nullable JobState state, Order order, long after, int limit) {
-    return listings.page(known(queue), state, order, after, pageSize(limit));
+      Scope scope, @Nullable JobState state, Order order, long after, int limit) {
+    return listings.page(
+        scope,
+        state == null ? List.of(JobState.values()) : List.of(state),
+        order,
+        after,
+        pageSize(limit));
   }
 
   /** Up to 50 jobs of the chosen queues whose id starts with {@code prefix}. */
   public List<Listings.Match> search(String prefix, Predicate<String> chosen) {
-    List<String> names = queues.all().stream().map(Queues.Queue::name).filter(chosen).toList();
+
     return Limits.idProblem(prefix) == null
-        ? listings.byIdPrefix(prefix, names, MOST_MATCHES)
+        ? listings.byIdPrefix(prefix, names(chosen), MOST_MATCHES)
         : List.of();
   }
 
@@ -154,7 +190,8 @@ public final class Operations {
         job,
         histories.facts(queue, id),
         calls.of(queue, id),
-        histories.checkpoints(queue, id));
+        histories.checkpoints(queue, id),
+        histories.relations(queue, id));
   }
 
   /** About how many bytes {@link #show} would read. */
@@ -162,25 +199,9 @@ public final class Operations {
     return Limits.idProblem(id) == null ? histories.size(queue, id) : 0;
   }
 
-  /**
-   * Gives {@code out} the jobs in those finished {@code states}, in the order submitted. Returns
-   * how many were left out because they were pruned.
-   */
-  public long results(String queue, List<JobState> states, Consumer<Result> out) {
-    String name = known(queue);
-    long pruned = 0;
-    for (Long next = 0L; next != null; ) {
-      Page<Result> page = listings.results(name, states, next);
-      for (Result job : page.items()) {
-        if (job.pruned()) {
-          pruned++;
-        } else {
-          out.accept(job);
-        }
-      }
-      next = page.next();
-    }
-    return pruned;
+  /** A page of results, in the order submitted. Start after 0, and go on until there is no next. */
+  public ResultLines results(Scope scope, boolean batch, long after) {
+    return ResultLines.of(listings.results(scope, ResultLines.states(batch), after), batch);
   }
 
   /**
@@ -190,13 +211,27 @@ public final class Operations {
    * @throws Conflict if an id is used for other content
    */
   public Submitted submit(String queue, Iterator<Input> inputs, String actor, Progress progress) {
-    return submit(queue, inputs, new Submitter.Named(actor), progress);
+    return submit(queue, Ties.NONE, inputs, actor, progress);
+  }
+
+  /** The same for jobs that were all made with {@code ties}. */
+  public Submitted submit(
+      String queue, Ties ties, Iterator<Input> inputs, String actor, Progress progress) {
+    return submit(queue, ties, inputs, new Submitter.Named(actor), progress);
   }
 
   /** The same for a sender such as a token, which stores nothing once it is revoked. */
   public Submitted submit(
-      String queue, Iterator<Input> inputs, Submitter.Sender sender, Progress progress) {
+      String queue, Ties ties, Iterator<Input> inputs, Submitter.Sender sender, Progress progress) {
+    Optional.ofNullable(ties.then()).ifPresent(this::known);
     Submitter.Many many = submitter.submit(known(queue), sender, inputs, progress);
+    if (many.lastId() == null) {
+      submitter.open(queue, sender, ties);
+    }
+    // The group may have no unfinished job, and there may be no worker to see that.
+    if (ties.then() != null && waits.settle().due() > 0) {
+      interventions.wakeRelays();
+    }
     JobSet jobs = new JobSet(queue, many.seqs());
     String id = many.stored() + many.known() == 1 ? many.lastId() : null;
     Dispatched dispatched = Dispatched.await(jobs, many.sent(), poller, interventions::wakeRelays);
@@ -205,6 +240,7 @@ public final class Operations {
 
   /** One job, which shares its statements with the sender's others of the same moment. */
   public Submitter.One submit(Queues.Queue queue, Input input, Submitter.Sender sender) {
+    Optional.ofNullable(input.job().ties().then()).ifPresent(this::known);
     return submitter.submit(queue.name(), sender, input);
   }
 
@@ -227,6 +263,10 @@ public final class Operations {
       }
     }
     return tally;
+  }
+
+  private List<String> names(Predicate<String> chosen) {
+    return queues.all().stream().map(Queues.Queue::name).filter(chosen).toList();
   }
 
   private static int pageSize(int limit) {

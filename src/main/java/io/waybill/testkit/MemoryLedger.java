@@ -9,6 +9,7 @@ import io.waybill.job.DeliveryTable;
 import io.waybill.job.DeliveryTable.Action;
 import io.waybill.job.DeliveryTable.Known;
 import io.waybill.job.Envelope;
+import io.waybill.job.Format;
 import io.waybill.job.JobState;
 import io.waybill.job.Receipt;
 import io.waybill.job.RetryPolicy;
@@ -16,6 +17,7 @@ import io.waybill.job.RetryPolicy.Failure;
 import io.waybill.ledger.db.JdbcSteps;
 import io.waybill.ledger.jobs.CheckpointLedger;
 import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.jobs.ParkingLedger;
 import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.runtime.text.Json;
 import java.io.IOException;
@@ -52,6 +54,7 @@ final class MemoryLedger implements QueueLedger {
   }
 
   private final String queue;
+  private final MemoryParking parking;
   private final Map<String, Job> jobs = new HashMap<>();
   private final MemoryCheckpoints checkpoints = new MemoryCheckpoints();
 
@@ -61,7 +64,8 @@ final class MemoryLedger implements QueueLedger {
   private boolean claimed;
   private int refusals;
 
-  MemoryLedger(String queue) {
+  MemoryLedger(String queue, Function<String, Format> formats) {
+    this.parking = new MemoryParking(this::park, formats);
     this.queue = queue;
   }
 
@@ -88,9 +92,25 @@ final class MemoryLedger implements QueueLedger {
       throw new IllegalStateException(
           "job '" + id + "' is " + job.state + ", and only a dead one is replayed");
     }
-    job.state = JobState.PENDING;
+    job.state = parking.replay(id, fresh) ? JobState.PARKED : JobState.PENDING;
     job.failures = 0;
     job.stage += fresh ? 1 : 0;
+  }
+
+  /** Makes a parked job pending if its wait is over, and says whether the job is pending. */
+  synchronized boolean wake(String id) {
+    Job job = job(id);
+    if (job.state == JobState.PARKED && parking.isOver(id)) {
+      job.state = JobState.PENDING;
+    }
+    return job.state == JobState.PENDING;
+  }
+
+  /** The job as it stands, with no delivery. */
+  synchronized Outcome standing(String id) {
+    latest = job(id);
+    claimed = false;
+    return outcome(Outcome.Sent.NOTHING);
   }
 
   synchronized void refuseDispositions(int count) {
@@ -128,6 +148,8 @@ final class MemoryLedger implements QueueLedger {
                 job.failures,
                 job.stage,
                 rerun,
+                parking.has(request.id()),
+                Claim.Kin.NONE,
                 job.first.headers())));
   }
 
@@ -153,6 +175,11 @@ final class MemoryLedger implements QueueLedger {
   }
 
   @Override
+  public MemoryParking parking() {
+    return parking;
+  }
+
+  @Override
   public void record(Receipt receipt, long finishedAt) {}
 
   @Override
@@ -172,6 +199,14 @@ final class MemoryLedger implements QueueLedger {
   public Commit commitWith(Writes writes, Done result, JdbcSteps.Statement done) throws Exception {
     writes.run(null);
     return done(result);
+  }
+
+  private synchronized void park(ParkingLedger.Parked parked) {
+    Job job = disposing(parked.claim().id());
+    job.state = JobState.PARKED;
+    job.attempts--;
+    job.error = null;
+    job.stage += parked.place() == null ? 0 : 1;
   }
 
   private synchronized Commit done(Done done) {

@@ -5,9 +5,11 @@ import io.waybill.attempt.Checkpoints;
 import io.waybill.call.model.ModelEndpoint;
 import io.waybill.call.service.ServiceEndpoint;
 import io.waybill.consume.OfflineConsumer;
+import io.waybill.job.Format;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.worker.WaybillComponent;
 import io.waybill.worker.WaybillEndpoint;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -25,6 +27,7 @@ final class StandIns {
 
   private final CamelContext context;
   private final Map<String, MemoryLedger> ledgers = new ConcurrentHashMap<>();
+  private final Map<String, Format> formats = new ConcurrentHashMap<>();
   private final Map<String, TestQueue> queues = new ConcurrentHashMap<>();
 
   private StandIns(CamelContext context) {
@@ -93,9 +96,13 @@ final class StandIns {
       if (!(real instanceof WaybillEndpoint endpoint)) {
         return real.createConsumer(processor);
       }
-      MemoryLedger ledger = ledgers.computeIfAbsent(endpoint.getQueue(), MemoryLedger::new);
+      MemoryLedger ledger =
+          ledgers.computeIfAbsent(
+              endpoint.getQueue(),
+              name -> new MemoryLedger(name, other -> formats.getOrDefault(other, Format.JSON)));
+      formats.put(endpoint.getQueue(), Format.of(endpoint.getFormat().toLowerCase(Locale.ROOT)));
       OfflineConsumer consumer = endpoint.createOfflineConsumer(processor, ledger);
-      queues.put(endpoint.getQueue(), new TestQueue(consumer, ledger));
+      queues.put(endpoint.getQueue(), new TestQueue(consumer, ledger, StandIns.this::queue));
       return consumer;
     }
   }

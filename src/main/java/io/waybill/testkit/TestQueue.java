@@ -6,12 +6,22 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.broker.consume.OfflineChannel;
 import io.waybill.consume.OfflineConsumer;
+import io.waybill.job.Format;
+import io.waybill.job.JobState;
 import io.waybill.job.Limits;
+import io.waybill.job.Wait;
+import io.waybill.ledger.jobs.ParkingLedger.Child;
+import io.waybill.ledger.jobs.ParkingLedger.Place;
 import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.Replies;
 import io.waybill.testkit.Outcome.Sent;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.apache.camel.RuntimeCamelException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +31,16 @@ import org.jspecify.annotations.Nullable;
  * any other as JSON.
  */
 public final class TestQueue {
+  private static final int MOST_RUNS = 100;
+
   private final OfflineConsumer worker;
   private final MemoryLedger ledger;
+  private final Function<String, TestQueue> queues;
+  private int childrenRun;
   private final OfflineChannel channel = new OfflineChannel();
 
-  TestQueue(OfflineConsumer worker, MemoryLedger ledger) {
+  TestQueue(OfflineConsumer worker, MemoryLedger ledger, Function<String, TestQueue> queues) {
+    this.queues = queues;
     this.worker = worker;
     this.ledger = ledger;
   }
@@ -51,8 +66,12 @@ public final class TestQueue {
     return send(id, Map.of(), ledger.payload(id).join().orElseThrow(), Origin.REDELIVERY);
   }
 
-  /** Skips a pending job's back-off, and delivers it for its next attempt. */
+  /**
+   * Delivers a pending job without its back-off, or a parked one whose wait was over from the
+   * start.
+   */
   public Outcome retry(String id) {
+    ledger.wake(id);
     ledger.makeDue(id);
     return send(id, Map.of(), ledger.payload(id).join().orElseThrow(), Origin.SUBMIT);
   }
@@ -60,7 +79,7 @@ public final class TestQueue {
   /** Runs a dead job again, with its checkpoints. */
   public Outcome replay(String id) {
     ledger.replay(id, /* fresh= */ false);
-    return retry(id);
+    return goOn(id);
   }
 
   /** Runs a dead job again, without its checkpoints. */
@@ -69,12 +88,104 @@ public final class TestQueue {
     return retry(id);
   }
 
+  /** Sends a signal, and delivers the job if it was parked for that. */
+  public Outcome signal(String id, String name, Object value) {
+    boolean parked = ledger.standing(id).state() == JobState.PARKED;
+    ledger.parking().signal(id, name, new String(Replies.json(value), UTF_8));
+    return parked ? goOn(id) : ledger.standing(id);
+  }
+
+  /** Lets a parked job's sleep end, or its wait for a signal time out, and delivers it. */
+  public Outcome elapse(String id) {
+    ledger.parking().elapse(id);
+    return goOn(id);
+  }
+
+  /** The payloads of the children that a job waits for, as their route would get them. */
+  public List<@Nullable Object> children(String id) {
+    Place place = ledger.parking().place(id, Wait.Kind.CHILDREN);
+    Format format = ledger.parking().formatOf(place.waitsFor().name());
+    return place.children().stream().map(payload -> read(format, payload)).toList();
+  }
+
+  /**
+   * Has a job's children end with these results, and delivers it. An exception makes its child
+   * dead.
+   */
+  public Outcome answerChildren(String id, List<?> results) {
+    return withChildren(
+        id,
+        results.stream()
+            .map(
+                result ->
+                    result instanceof Exception failure
+                        ? new Child(nextChild(), JobState.DEAD, null, failure.getMessage())
+                        : new Child(
+                            nextChild(),
+                            JobState.DONE,
+                            new String(Replies.json(result), UTF_8),
+                            null))
+            .toList());
+  }
+
+  /**
+   * Runs a job's children to their ends in their own route, with their own children, and delivers
+   * it.
+   */
+  public Outcome runChildren(String id) {
+    Place place = ledger.parking().place(id, Wait.Kind.CHILDREN);
+    TestQueue theirs = queues.apply(place.waitsFor().name());
+    return withChildren(
+        id,
+        place.children().stream()
+            .map(payload -> theirs.runToItsEnd(theirs.nextChild(), payload))
+            .toList());
+  }
+
   /**
    * Has the database refuse the next {@code count} dispositions. With 1 a result cannot be stored;
    * with 2, nor can that failure.
    */
   public void refuseDispositions(int count) {
     ledger.refuseDispositions(count);
+  }
+
+  private Child runToItsEnd(String id, byte[] payload) {
+    Outcome last = deliver(id, payload);
+    for (int runs = 1; !last.state().isFinished(); runs++) {
+      if (runs == MOST_RUNS) {
+        throw new IllegalStateException(
+            "a child has run " + runs + " times, and not ended: " + last.error());
+      }
+      last = last.state() == JobState.PARKED ? runChildren(id) : retry(id);
+    }
+    return new Child(
+        id, last.state(), new String(Replies.json(last.result()), UTF_8), last.error());
+  }
+
+  private String nextChild() {
+    return "child-" + ++childrenRun;
+  }
+
+  private Outcome withChildren(String id, List<Child> children) {
+    ledger.parking().finish(id, children);
+    return goOn(id);
+  }
+
+  private Outcome goOn(String id) {
+    return ledger.wake(id) ? retry(id) : ledger.standing(id);
+  }
+
+  private static @Nullable Object read(Format format, byte[] payload) {
+    try {
+      return switch (format) {
+        case JSON -> Json.MAPPER.readValue(payload, Object.class);
+        case TEXT -> new String(payload, UTF_8);
+        case BYTES -> payload;
+      };
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private enum Origin {

@@ -5,17 +5,15 @@ import io.waybill.attempt.Bodies;
 import io.waybill.attempt.JoiningEndpoint;
 import io.waybill.dispatch.Submitter;
 import io.waybill.job.Due;
-import io.waybill.job.Format;
 import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
-import io.waybill.ledger.jobs.Queues;
+import io.waybill.job.Ties;
 import io.waybill.runtime.text.Durations;
 import java.util.UUID;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.support.DefaultProducer;
-import org.jspecify.annotations.Nullable;
 
 /** {@code to("waybill:QUEUE")}. It succeeds once the job is stored. */
 final class SubmitProducer extends DefaultProducer {
@@ -24,7 +22,6 @@ final class SubmitProducer extends DefaultProducer {
   private final String queue;
   private final Bodies bodies;
   private final Submitter.Sender sender;
-  private volatile @Nullable Format format;
 
   SubmitProducer(WaybillEndpoint endpoint, Node node, String queue) {
     super(endpoint);
@@ -48,47 +45,37 @@ final class SubmitProducer extends DefaultProducer {
 
   @Override
   public void process(Exchange exchange) throws Exception {
-    JobState state = JoiningEndpoint.join(exchange, () -> submit(exchange));
-    exchange.getMessage().setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
+    JoiningEndpoint.join(exchange, () -> submit(exchange));
   }
 
-  private JobState submit(Exchange exchange) throws Exception {
+  private Exchange submit(Exchange exchange) throws Exception {
     Message message = exchange.getMessage();
+    Ties ties =
+        Ties.of(
+            message.getHeader(WaybillHeaders.SUBMIT_GROUP, String.class),
+            message.getHeader(WaybillHeaders.SUBMIT_THEN, String.class));
+    if (ties.then() != null) {
+      worker.formatOf(ties.then());
+      if (message.getBody() == null) {
+        worker.formatOf(queue);
+        worker.submitter.open(queue, sender, ties);
+        return exchange;
+      }
+    }
     String ttl = message.getHeader(WaybillHeaders.SUBMIT_TTL, String.class);
     Object at = message.getHeader(WaybillHeaders.SUBMIT_AT);
     NewJob job =
         new NewJob(
-            id(exchange),
-            bodies.payload(exchange, format()),
-            bodies.headers(exchange),
-            at == null ? null : Due.parse(WaybillHeaders.SUBMIT_AT, at.toString()),
-            ttl == null ? null : Durations.parsePositive(WaybillHeaders.SUBMIT_TTL, ttl));
+                id(exchange),
+                bodies.payload(exchange, worker.formatOf(queue)),
+                bodies.headers(exchange),
+                at == null ? null : Due.parse(WaybillHeaders.SUBMIT_AT, at.toString()),
+                ttl == null ? null : Durations.parsePositive(WaybillHeaders.SUBMIT_TTL, ttl))
+            .tied(ties);
 
     JobState state = worker.submitter.submit(queue, sender, new Input(job, "the exchange")).state();
     message.setHeader(WaybillHeaders.SUBMITTED_ID, job.id());
-    return state;
-  }
-
-  /** Also makes sure that the queue is known, so that a mistyped name swallows no job. */
-  private Format format() {
-    Format known = format;
-    if (known == null) {
-      known =
-          worker.ledger.inTransaction()
-              ? lookUpFormat()
-              : worker.ledger.untilHeld(this::lookUpFormat, Worker.SUBMIT_PATIENCE);
-      format = known;
-    }
-    return known;
-  }
-
-  private Format lookUpFormat() {
-    worker.schema.ensure();
-    Queues queues = new Queues(worker.ledger);
-    // A route of this process may submit before the route that consumes the queue has started.
-    worker
-        .existingConsumer(queue)
-        .ifPresent(own -> queues.register(own.options(), /* settled= */ false));
-    return queues.named(queue).format();
+    message.setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
+    return exchange;
   }
 }

@@ -29,7 +29,7 @@ public final class WaybillConsumer extends DefaultConsumer implements ShutdownAw
   protected void doStart() throws Exception {
     super.doStart();
 
-    consumer.start(this, getRoute(), options);
+    consumer.start(this, options);
     working = true;
     node.worker().startServices();
     component.holdExit();

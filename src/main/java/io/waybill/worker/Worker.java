@@ -8,12 +8,14 @@ import io.waybill.consume.WorkerParts;
 import io.waybill.dispatch.PublishRoute;
 import io.waybill.dispatch.Relay;
 import io.waybill.dispatch.Submitter;
+import io.waybill.job.Format;
 import io.waybill.job.PublishOutcome;
 import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.jobs.LiveClaims;
 import io.waybill.ledger.jobs.Presence;
+import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.jobs.Receipts;
 import io.waybill.maintenance.Activity;
 import io.waybill.maintenance.Heartbeat;
@@ -22,6 +24,7 @@ import io.waybill.maintenance.LeaseSweep;
 import io.waybill.maintenance.PauseSweep;
 import io.waybill.maintenance.QueueAudit;
 import io.waybill.maintenance.Retention;
+import io.waybill.maintenance.WaitSweep;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
 import io.waybill.runtime.Threads;
@@ -59,6 +62,8 @@ final class Worker {
   private final String name;
   private final Map<String, QueueConsumer> consumers = new ConcurrentHashMap<>();
   private final Loop relaying;
+  private final Loop settling;
+  private final Map<String, Format> formats = new ConcurrentHashMap<>();
 
   /** Stopped when a stop begins, and when it ends: jobs that still run need their heartbeat. */
   private final List<Loop> recovering = new CopyOnWriteArrayList<>();
@@ -80,6 +85,7 @@ final class Worker {
     activity = new Activity(ledger);
     relaying = loop("relay", this::relayOnce);
     relay = new Relay(context, ledger, broker, publishRoute, this::published, relaying::wake);
+    settling = loop("waits", new WaitSweep(ledger, relay)::runOnce);
     submitter = new Submitter(ledger, () -> relay, SUBMIT_PATIENCE);
     parts =
         new WorkerParts(
@@ -89,7 +95,9 @@ final class Worker {
             new Receipts(ledger),
             activity,
             settings.maxWait(),
-            relaying::wake);
+            relaying::wake,
+            settling::wake,
+            this::formatOf);
   }
 
   QueueConsumer consumer(WorkerOptions options) {
@@ -97,7 +105,28 @@ final class Worker {
         options.queue(), queue -> new QueueConsumer(context, parts, schema, broker, options));
   }
 
-  Optional<QueueConsumer> existingConsumer(String queue) {
+  /** Also makes sure that the queue is known, so that a mistyped name swallows no job. */
+  Format formatOf(String queue) {
+    Format known = formats.get(queue);
+    if (known == null) {
+      known =
+          ledger.inTransaction()
+              ? lookUpFormat(queue)
+              : ledger.untilHeld(() -> lookUpFormat(queue), SUBMIT_PATIENCE);
+      formats.put(queue, known);
+    }
+    return known;
+  }
+
+  private Format lookUpFormat(String queue) {
+    schema.ensure();
+    Queues queues = new Queues(ledger);
+    // A route of this process may submit before the route that consumes the queue has started.
+    existingConsumer(queue).ifPresent(own -> queues.register(own.options(), /* settled= */ false));
+    return queues.named(queue).format();
+  }
+
+  private Optional<QueueConsumer> existingConsumer(String queue) {
     return Optional.ofNullable(consumers.get(queue));
   }
 
@@ -125,7 +154,8 @@ final class Worker {
             relay,
             () -> consumers().stream().flatMap(each -> each.report().stream()).toList(),
             paused -> consumers().forEach(each -> each.heard(paused)),
-            () -> Threads.named("upgrade").newThread(this::makeWayForUpgrade).start());
+            () -> Threads.named("upgrade").newThread(this::makeWayForUpgrade).start(),
+            settling::wake);
     Loop beating = loop("heartbeat", heartbeat::runOnce);
     Loop counting = loop("counts", activity::runOnce);
     Loop timeouts = new Loop("timeouts", new Outage("timeouts"), this::enforceTimeouts);
@@ -141,6 +171,7 @@ final class Worker {
             heartbeat::signOff,
             ledger.halt()::close));
     recovering.add(relaying);
+    recovering.add(settling);
     recovering.add(
         loop("lapse", new LapseSweep(ledger, relay, parts.id(), settings.lapse())::runOnce));
     recovering.add(loop("pauses", new PauseSweep(ledger, relay)::runOnce));

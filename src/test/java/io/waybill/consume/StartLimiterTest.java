@@ -65,7 +65,16 @@ class StartLimiterTest {
             null,
             Accept.ANY,
             true),
-        new WorkerParts(1, ledger, claims, new Receipts(ledger), new Observer() {}, hour, () -> {}),
+        new WorkerParts(
+            1,
+            ledger,
+            claims,
+            new Receipts(ledger),
+            new Observer() {},
+            hour,
+            () -> {},
+            () -> {},
+            queue -> Format.JSON),
         () -> 0,
         null);
   }

@@ -15,7 +15,12 @@ class ContractTest {
   void documentHasExactlyTheCallsRightsAndParametersThatAreServed() {
     List<String> served = new ArrayList<>(List.of("post /api/session  []"));
     for (Endpoint each :
-        new Endpoints(new Submits(null), new Reads(null, null, null), new Changes(null)).all()) {
+        new Endpoints(
+                new Submits(null, null),
+                new Reads(null, null, null),
+                new Results(null, null),
+                new Changes(null))
+            .all()) {
       served.add(
           describe(
               each.method().toLowerCase(Locale.ROOT),

@@ -13,6 +13,7 @@ import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats;
+import io.waybill.ledger.reports.Scope;
 import io.waybill.maintenance.Retention;
 import io.waybill.runtime.Progress;
 import io.waybill.support.Database;
@@ -72,11 +73,13 @@ class LongHistoryIT {
       reads(
           "the dead jobs",
           FEW_ROWS,
-          () -> assertThat(operations.list("q", DEAD, order, 0, 100).items()).hasSize(5));
+          () -> assertThat(operations.list(Scope.of("q"), DEAD, order, 0, 100).items()).hasSize(5));
       reads(
           "ten jobs",
           FEW_ROWS,
-          () -> assertThat(operations.list("q", null, order, HISTORY / 2, 10).items()).hasSize(10));
+          () ->
+              assertThat(operations.list(Scope.of("q"), null, order, HISTORY / 2, 10).items())
+                  .hasSize(10));
     }
     reads(
         "causes",

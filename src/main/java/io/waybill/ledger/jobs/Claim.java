@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param failures failed attempts since the job was submitted or replayed
  * @param stage how often the job has left its checkpoints behind
  * @param rerun whether the job was claimed before
+ * @param resumes whether it goes on after a wait
  * @param headers the sender's headers as a JSON object
  */
 public record Claim(
@@ -20,4 +21,22 @@ public record Claim(
     int failures,
     int stage,
     boolean rerun,
-    @Nullable String headers) {}
+    boolean resumes,
+    Kin kin,
+    @Nullable String headers) {
+
+  /** {@code group} is 0 for none. A child has its ancestor's, but is no member of it. */
+  public record Kin(long group, boolean child) {
+    public static final Kin NONE = new Kin(0, false);
+  }
+
+  /** The name of the group that the job is a member of. */
+  public @Nullable String group() {
+    return kin.group() == 0 || kin.child() ? null : id.substring(0, id.indexOf('/'));
+  }
+
+  /** Whether a group or a parent waits for the job's end. */
+  public boolean isAwaited() {
+    return kin.group() != 0 || kin.child();
+  }
+}

@@ -75,7 +75,7 @@ public final class Interventions {
             .collect(Collectors.toMap(row -> row.text("id"), row -> row.number("seq")));
       } catch (ServerFailure e) {
         // A worker's group commit may lock the same jobs in another order.
-        if (!SqlErrors.isConflict(e) || tries == DEADLOCK_TRIES) {
+        if (!SqlErrors.isConflict(e) || tries == DEADLOCK_TRIES || ledger.inTransaction()) {
           throw e;
         }
       }

@@ -31,8 +31,11 @@ public final class Presence implements AutoCloseable {
   private static final Sql SIGN_OFF = Sql.of(Presence.class, "sign-off");
   private static final Duration POLL = Duration.ofSeconds(1);
 
-  /** One queue of the worker: its unclaimed deliveries, and what is wrong, or empty. */
-  public record QueueReport(String queue, int waiting, String trouble) {}
+  /**
+   * One queue of the worker: its unclaimed deliveries, what is wrong or empty, and its waiting
+   * steps.
+   */
+  public record QueueReport(String queue, int waiting, String trouble, Set<String> steps) {}
 
   /** What a heartbeat learns. A newer release may wait for this worker to leave. */
   public record Answer(Set<String> paused, boolean upgradeWaits) {}
@@ -72,7 +75,12 @@ public final class Presence implements AutoCloseable {
             .numbers("claims", claims, claim -> claim)
             .texts("queues", queues, QueueReport::queue)
             .numbers("waiting", queues, QueueReport::waiting)
-            .texts("troubles", queues, QueueReport::trouble);
+            .texts("troubles", queues, QueueReport::trouble)
+            .with(
+                "steps",
+                queues.stream()
+                    .flatMap(each -> each.steps().stream().map(step -> each.queue() + " " + step))
+                    .toArray(String[]::new));
     signedOn = false;
     List<Row> rows = run(HEARTBEAT, report);
     signedOn = true;
@@ -85,7 +93,9 @@ public final class Presence implements AutoCloseable {
         rows.get(0).integer("wanted") > Schema.VERSION);
   }
 
-  /** Waits for notices on the channel {@code waybill}: {@code due}, or {@code queues}. */
+  /**
+   * Waits for notices on the channel {@code waybill}: {@code due}, {@code waits} or {@code queues}.
+   */
   public Set<String> listen(Duration most) {
     Connection open = connection;
     if (open == null || !listening) {

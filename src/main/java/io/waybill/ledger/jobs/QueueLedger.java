@@ -83,6 +83,8 @@ public interface QueueLedger {
 
   CheckpointLedger checkpoints();
 
+  ParkingLedger parking();
+
   /** {@code finishedAt} is from the {@link Commit.Held} that this receipt acks, or else 0. */
   void record(Receipt receipt, long finishedAt);
 }

@@ -3,6 +3,7 @@ package io.waybill.ledger.jobs;
 import io.waybill.call.Request;
 import io.waybill.job.DeliveryTable.Known;
 import io.waybill.job.Envelope;
+import io.waybill.job.Format;
 import io.waybill.job.JobState;
 import io.waybill.job.Receipt;
 import io.waybill.ledger.db.GroupCommit;
@@ -35,12 +36,20 @@ public final class StoredQueue implements QueueLedger {
   private final Lookups lookups;
   private final Dispositions dispositions;
   private final CheckpointLedger checkpoints;
+  private final ParkingLedger parking;
   private final GroupCommit<Request, Answer> claims;
   private final GroupCommit<Adoption, OptionalLong> adoptions;
   private final GroupCommit<Turning, Boolean> turnings;
   private final GroupCommit<String, Optional<byte[]>> payloads;
 
-  public StoredQueue(Ledger ledger, String queue, long worker, Receipts receipts) {
+  /** {@code formats} knows the queues that children go to. */
+  public StoredQueue(
+      Ledger ledger,
+      String queue,
+      long worker,
+      Receipts receipts,
+      Function<String, Format> formats) {
+    parking = new StoredParking(ledger, queue, worker, formats);
     this.ledger = ledger;
     this.queue = queue;
     this.worker = worker;
@@ -101,6 +110,11 @@ public final class StoredQueue implements QueueLedger {
   }
 
   @Override
+  public ParkingLedger parking() {
+    return parking;
+  }
+
+  @Override
   public void record(Receipt receipt, long finishedAt) {
     receipts.add(receipt, finishedAt);
   }
@@ -152,6 +166,8 @@ public final class StoredQueue implements QueueLedger {
             row.integer("failures"),
             row.integer("stage"),
             row.flag("rerun"),
+            row.flag("resumes"),
+            new Claim.Kin(row.number("grp"), row.flag("child")),
             row.textOrNull("headers")));
   }
 

@@ -2,6 +2,7 @@ package io.waybill.ledger.jobs;
 
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
+import io.waybill.job.Ties;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
@@ -15,14 +16,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Stores new jobs, inside the calling thread's transaction if it has one. */
 public final class Submissions {
   private static final Sql STORE = Sql.of(Submissions.class, "store");
+  private static final Sql OPEN_GROUP = Sql.of(Submissions.class, "open-group");
   private static final Sql ADOPT = Sql.of(Submissions.class, "adopt");
 
   /** How a job that is due begins. */
@@ -53,7 +57,9 @@ public final class Submissions {
     /** The same id with the same content: nothing was added. */
     KNOWN,
     /** The same id with other content: nothing was stored. */
-    CONFLICT
+    CONFLICT,
+    /** The id is held inside a group and the submit is not, or the other way round. */
+    ELSEWHERE
   }
 
   /**
@@ -119,6 +125,13 @@ public final class Submissions {
             .numbers("ats", jobs, job -> job.due() == null ? 0 : job.due().at().toEpochMilli())
             .numbers("delays", jobs, job -> job.due() == null ? 0 : job.due().delay().toMillis())
             .numbers("ttls", jobs, job -> job.ttl() == null ? -1 : job.ttl().toMillis());
+    List<Ties> ties = jobs.stream().map(NewJob::ties).toList();
+    // Left empty where no job has any, so that plain jobs pay nothing for them.
+    columns
+        .texts("groups", ifAny(ties, each -> each.group() != null), Ties::group)
+        .texts("thens", ifAny(ties, each -> each.then() != null), Ties::then)
+        .numbers("parents", ifAny(ties, each -> each.parent() != 0), Ties::parent)
+        .numbers("places", ifAny(ties, each -> each.parent() != 0), Ties::place);
     List<Optional<Row>> added = Row.byInput(jobs.size(), ledger.run(STORE, columns));
     List<String> takenIds =
         IntStream.range(0, jobs.size())
@@ -136,6 +149,16 @@ public final class Submissions {
               : added(jobs.get(i), row));
     }
     return answers;
+  }
+
+  /** Makes a group known, and arms it if it has a {@code then}, for a submit that has no jobs. */
+  public void open(String queue, String group, @Nullable String then) {
+    ledger.run(
+        OPEN_GROUP,
+        new Parameters()
+            .with("queue", queue)
+            .with("group", group)
+            .with("then", Objects.toString(then, "")));
   }
 
   /** Stores messages that a worker met before the ledger did, and gives the new jobs' numbers. */
@@ -162,6 +185,10 @@ public final class Submissions {
         .toList();
   }
 
+  private static List<Ties> ifAny(List<Ties> all, Predicate<Ties> has) {
+    return all.stream().anyMatch(has) ? all : List.of();
+  }
+
   private static Stored added(NewJob job, Row row) {
     long seq = row.number("seq");
     Dispatch lease =
@@ -185,7 +212,9 @@ public final class Submissions {
     JobState state = JobState.of(first.text("state"));
     return new Stored(
         first.number("seq"),
-        same ? Novelty.KNOWN : Novelty.CONFLICT,
+        first.flag("member") != (job.ties().group() != null)
+            ? Novelty.ELSEWHERE
+            : same ? Novelty.KNOWN : Novelty.CONFLICT,
         state,
         state == JobState.PENDING && first.flag("due"),
         null);

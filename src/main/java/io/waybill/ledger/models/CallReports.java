@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what model calls have cost, and which models are paused. */
@@ -114,8 +115,17 @@ public final class CallReports {
 
   /** The calls of one queue, or of all if it is null, that started within {@code since}. */
   public Usage usage(@Nullable String queue, Duration since) {
+    return usage(Objects.toString(queue, ""), 0, since);
+  }
+
+  /** The same for a group's members and their descendants. */
+  public Usage usageOfGroup(long group, Duration since) {
+    return usage("", group, since);
+  }
+
+  private Usage usage(String queue, long group, Duration since) {
     Parameters range =
-        new Parameters().with("queue", queue == null ? "" : queue).with("since", since.toMillis());
+        new Parameters().with("queue", queue).with("group", group).with("since", since.toMillis());
     List<Row> rows = ledger.query(USAGE, range);
     int total = rows.size() - 1;
     return new Usage(

@@ -15,6 +15,7 @@ public final class Histories {
   private static final Sql JOB = Sql.of(Histories.class, "job");
   private static final Sql SIZE = Sql.of(Histories.class, "job-size");
   private static final Sql CHECKPOINTS = Sql.of(Histories.class, "checkpoints");
+  private static final Sql RELATIONS = Sql.of(Histories.class, "relations");
   private static final Sql HISTORY = Sql.of(Histories.class, "history");
 
   /** One job. Its headers and result are JSON text; pruning leaves them and the payload null. */
@@ -76,6 +77,11 @@ public final class Histories {
 
   public List<Checkpoint> checkpoints(String queue, String id) {
     return Row.allAs(Checkpoint.class, ledger.run(CHECKPOINTS, key(queue, id)));
+  }
+
+  /** For a job that exists. */
+  public Relations relations(String queue, String id) {
+    return Relations.of(ledger.run(RELATIONS, key(queue, id)).get(0));
   }
 
   private static Parameters key(String queue, String id) {

@@ -6,15 +6,28 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Some jobs of one queue, by their numbers. Kept as ranges: one submit's mostly follow on. */
+/**
+ * Some jobs of one queue, a group's or by their numbers. Those are kept as ranges, since one
+ * submit's mostly follow on.
+ */
 public final class JobSet {
   private final String queue;
+  private final long group;
   private final long[] firsts;
   private final long[] lasts;
 
   public JobSet(String queue, LongStream seqs) {
+    this(Scope.of(queue), seqs);
+  }
+
+  public JobSet(Scope group) {
+    this(group, LongStream.empty());
+  }
+
+  private JobSet(Scope scope, LongStream seqs) {
     long[] sorted = seqs.sorted().toArray();
-    this.queue = queue;
+    queue = scope.queue();
+    group = scope.group();
     firsts =
         IntStream.range(0, sorted.length)
             .filter(i -> i == 0 || sorted[i] > sorted[i - 1] + 1)
@@ -40,6 +53,7 @@ public final class JobSet {
     return new Parameters()
         .with("firsts", sets.stream().flatMapToLong(set -> Arrays.stream(set.firsts)).toArray())
         .with("lasts", sets.stream().flatMapToLong(set -> Arrays.stream(set.lasts)).toArray())
-        .with("sets", places.toArray());
+        .with("sets", places.toArray())
+        .numbers("groups", sets, set -> set.group);
   }
 }

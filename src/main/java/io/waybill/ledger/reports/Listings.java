@@ -22,6 +22,9 @@ public final class Listings {
   private static final Sql LATEST_DEAD = Sql.of(Listings.class, "latest-dead");
   private static final Sql SUBMITTERS = Sql.of(Listings.class, "submitters");
 
+  /** A page of results takes no further one once it has this much. */
+  public static final int RESULT_PAGE_BYTES = 1024 * 1024;
+
   /** The most jobs on one page. */
   public static final int MAX_PAGE = 1000;
 
@@ -83,14 +86,13 @@ public final class Listings {
     this.ledger = ledger;
   }
 
-  /** Up to {@code limit} jobs in {@code state}, or in any if it is null. Start after 0. */
+  /** Up to {@code limit} jobs in those {@code states}. Start after 0. */
   public Page<JobSummary> page(
-      String queue, @Nullable JobState state, Order order, long after, int limit) {
+      Scope scope, List<JobState> states, Order order, long after, int limit) {
     boolean latestFirst = order == Order.NEWEST;
-    List<JobState> states = state == null ? List.of(JobState.values()) : List.of(state);
     Parameters page =
-        new Parameters()
-            .with("queue", queue)
+        scope
+            .parameters()
             .words("states", states, each -> each)
             .with("latestFirst", latestFirst)
             .with("after", latestFirst && after == 0 ? Long.MAX_VALUE : after)
@@ -108,13 +110,14 @@ public final class Listings {
         .collect(Collectors.toMap(JobSummary::id, job -> job, (first, same) -> first));
   }
 
-  /** Some megabytes of the jobs in those finished {@code states}. The last page is an empty one. */
-  public Page<Result> results(String queue, List<JobState> states, long after) {
+  /** A page of the jobs in those finished {@code states}. The last page is an empty one. */
+  public Page<Result> results(Scope scope, List<JobState> states, long after) {
     Parameters page =
-        new Parameters()
-            .with("queue", queue)
+        scope
+            .parameters()
             .words("states", states, each -> each)
-            .with("after", after);
+            .with("after", after)
+            .with("bytes", RESULT_PAGE_BYTES);
     List<Row> rows = ledger.run(RESULTS, page);
     return new Page<>(Row.allAs(Result.class, rows), lastSeq(rows));
   }
@@ -130,9 +133,8 @@ public final class Listings {
   }
 
   /** The dead jobs that were submitted last, with the first {@code characters} of their errors. */
-  public List<Death> latestDead(String queue, int limit, int characters) {
-    Parameters dead =
-        new Parameters().with("queue", queue).with("limit", limit).with("characters", characters);
+  public List<Death> latestDead(Scope scope, int limit, int characters) {
+    Parameters dead = scope.parameters().with("limit", limit).with("characters", characters);
     return Row.allAs(Death.class, ledger.run(LATEST_DEAD, dead));
   }
 

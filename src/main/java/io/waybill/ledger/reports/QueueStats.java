@@ -55,7 +55,22 @@ public final class QueueStats {
     }
 
     public long unfinished() {
-      return count(JobState.PENDING) + count(JobState.QUEUED) + count(JobState.RUNNING);
+      return total() - count(JobState.DONE) - count(JobState.DEAD) - count(JobState.CANCELLED);
+    }
+
+    /** Of the jobs that have finished, rounded down. */
+    public int percent() {
+      return unfinished() == 0 ? 100 : (int) (100 * (total() - unfinished()) / total());
+    }
+
+    /** If so many jobs have {@code finished} in that time and the pace holds; null if none has. */
+    public @Nullable Long secondsLeft(long finished, Duration in) {
+      if (unfinished() == 0) {
+        return 0L;
+      }
+      return finished <= 0
+          ? null
+          : (long) Math.ceil(in.toMillis() / 1000.0 * unfinished() / finished);
     }
 
     public long total() {
@@ -133,7 +148,7 @@ public final class QueueStats {
         .collect(Collectors.groupingBy(row -> row.text("queue")));
   }
 
-  private static Map<JobState, Long> byState(List<Row> rows) {
+  static Map<JobState, Long> byState(List<Row> rows) {
     Map<JobState, Long> counts = new EnumMap<>(JobState.class);
     for (JobState state : JobState.values()) {
       counts.put(state, 0L);

@@ -96,7 +96,7 @@ public final class Access {
   /** A secret that signs {@code user} in to the console, once and soon. */
   public Issued link(String user, String actor) {
     String secret = newSecret();
-    List<String> rights = words(List.of(Right.READ, Right.OPERATE));
+    List<String> rights = words(List.of(Right.READ, Right.OPERATE, Right.SIGNAL));
     return new Issued(
         secret,
         tokens

@@ -10,7 +10,8 @@ public enum Right {
   SUBMIT,
   READ,
   /** Replay, cancel, pause and resume. */
-  OPERATE;
+  OPERATE,
+  SIGNAL;
 
   public static Right of(String word) {
     return Arrays.stream(values())
@@ -21,7 +22,7 @@ public enum Right {
                 new BadInput(
                     "'"
                         + Texts.oneLine(word)
-                        + "' is no right; choose from submit, read and operate"));
+                        + "' is no right; choose from submit, read, operate and signal"));
   }
 
   @Override

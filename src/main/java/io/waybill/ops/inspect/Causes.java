@@ -2,6 +2,7 @@ package io.waybill.ops.inspect;
 
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.Death;
+import io.waybill.ledger.reports.Scope;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -31,7 +32,7 @@ public record Causes(List<Group> groups, int examined, boolean complete) {
       String cause, int jobs, Instant lastAt, String exampleId, String exampleError) {}
 
   static Causes in(Listings listings, String queue) {
-    List<Death> deaths = listings.latestDead(queue, MOST_JOBS, CHARACTERS);
+    List<Death> deaths = listings.latestDead(Scope.of(queue), MOST_JOBS, CHARACTERS);
     List<Group> groups =
         deaths.stream()
             .collect(Collectors.groupingBy(death -> of(death.id(), death.error())))

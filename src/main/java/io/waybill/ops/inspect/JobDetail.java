@@ -6,6 +6,7 @@ import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports.JobCall;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Relations;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +31,16 @@ public record JobDetail(
     @JsonRawValue @Nullable String result,
     List<Timeline.Entry> timeline,
     List<JobCall> calls,
-    List<Histories.Checkpoint> checkpoints) {
+    List<Histories.Checkpoint> checkpoints,
+    @JsonUnwrapped Relations relations) {
 
   public static JobDetail of(
       Queues.Queue queue,
       Histories.Job job,
       List<Histories.Fact> facts,
       List<JobCall> calls,
-      List<Histories.Checkpoint> checkpoints) {
+      List<Histories.Checkpoint> checkpoints,
+      Relations relations) {
     byte[] bytes = job.payload();
     ShownPayload payload = bytes == null ? null : ShownPayload.of(queue.format(), bytes);
     return new JobDetail(
@@ -52,6 +55,7 @@ public record JobDetail(
         job.result(),
         Timeline.of(job, facts),
         calls,
-        checkpoints);
+        checkpoints,
+        relations);
   }
 }

@@ -142,7 +142,7 @@ public final class Timeline {
           case "adopted" -> "adopted from a plain AMQP publisher";
           case "publish" -> "dispatch " + fact.dispatch() + ": " + fact.observed();
           case "delivery", "letter" -> settlement(fact);
-          case "started", "failed", "postponed", "interrupted", "released" ->
+          case "started", "failed", "postponed", "interrupted", "released", "parked" ->
               attempt + " " + fact.kind();
           case "reused" -> attempt + " reused a checkpoint";
           case "rejected" -> attempt + " dropped the replies that its route rejected";

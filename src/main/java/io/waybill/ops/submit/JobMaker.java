@@ -7,6 +7,7 @@ import io.waybill.job.Due;
 import io.waybill.job.Format;
 import io.waybill.job.Limits;
 import io.waybill.job.NewJob;
+import io.waybill.job.Ties;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Replies;
@@ -32,6 +33,7 @@ public final class JobMaker {
   private final @Nullable Duration ttl;
   private List<String> idFields;
   private Function<byte[], String> otherwise = this::derivedId;
+  private Ties ties = Ties.NONE;
   private long made;
 
   /** By the first eight bytes of the digest, which keeps a million of them small. */
@@ -51,6 +53,12 @@ public final class JobMaker {
   public JobMaker numberedAfter(String key) {
     String prefix = Limits.checkId(key) + "-";
     otherwise = payload -> prefix + made;
+    return this;
+  }
+
+  /** Every job gets these ties. */
+  public JobMaker tied(Ties to) {
+    ties = to;
     return this;
   }
 
@@ -106,14 +114,14 @@ public final class JobMaker {
     for (String field : idFields) {
       String id = fields.get(field);
       if (id != null) {
-        return new NewJob(id, payload, null, due, ttl);
+        return new NewJob(id, payload, null, due, ttl).tied(ties);
       }
     }
     if (idField != null) {
       throw new BadInput(
           "the job has no field '" + Texts.oneLine(idField) + "' to take its id from");
     }
-    return new NewJob(otherwise.apply(payload), payload, null, due, ttl);
+    return new NewJob(otherwise.apply(payload), payload, null, due, ttl).tied(ties);
   }
 
   /** {@code content} without its byte order mark. */

@@ -1,4 +1,4 @@
--- Anything but done -> cancelled.
+-- Anything but done -> cancelled, with its unfinished descendants.
 with target as materialized (
   select j.* from unnest(:?ids::text[]) as d (id)
   cross join lateral (select seq, id from waybill.job where id = d.id and queue = :?queue offset 0) j
@@ -10,10 +10,12 @@ with target as materialized (
 ), recorded as (
   insert into waybill.event (job, at, kind, actor)
   select seq, clock_timestamp(), 'cancelled', :?actor from given_up
-)
-select id, seq from target
-where seq in (
+), cancelled as materialized (
   select seq from given_up
   union all
   select waybill.finish(array(select seq from target where not :?onlyDead), 'cancelled', '{}', null,
-                        :?actor))
+                        :?actor)
+)
+select id, seq from target
+where seq in (select seq from cancelled)
+  and (select waybill.cancel_descendants(array(select seq from cancelled), :?actor)) = 0

@@ -8,11 +8,11 @@ with ended as (
 ), kept as (
   insert into waybill.finished
     (seq, queue, state, due_at, first_leased_at, started_at, finished_at, worker, claim, channel, tag,
-     dispatches, attempts, failures, interruptions, result)
+     dispatches, attempts, failures, interruptions, grp, parent, result)
   select seq, queue, 'done', due_at, first_leased_at, started_at, statement_timestamp(), worker,
-         claim, channel, tag, dispatches, attempts, failures, interruptions,
+         claim, channel, tag, dispatches, attempts, failures, interruptions, grp, parent,
          convert_from(result, 'UTF8')
   from ended
 )
 select n, (extract(epoch from statement_timestamp()) * 1000000)::bigint as finished_at from ended
-where (select waybill.drop_checkpoints(array(select seq from ended where rerun or saved))) = 0
+where (select waybill.drop_progress(array(select seq from ended where rerun or saved))) = 0

@@ -35,7 +35,8 @@ with turn as materialized (
   from due where size > 16 * 1024 * 1024 and not expired
 ), leased as (
   update waybill.live l
-  set dispatches = l.dispatches + 1, dispatch = l.dispatches + 1, dispatch_at = null,
+  set state = case l.state when 'parked' then 'pending' else l.state end,
+      dispatches = l.dispatches + 1, dispatch = l.dispatches + 1, dispatch_at = null,
       leased_at = now(), first_leased_at = coalesce(l.first_leased_at, now())
   from due d
   where l.seq = any (array[d.seq]) and d.seq not in (select seq from unfit)

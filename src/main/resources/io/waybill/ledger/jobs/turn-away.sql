@@ -3,7 +3,8 @@ with waiting as materialized (
   select d.n, d.detail, l.seq
   from unnest(:?ids::text[], :?details::text[]) with ordinality as d (id, detail, n)
   cross join lateral (select seq from waybill.job where id = d.id and queue = :?queue offset 0) j
-  cross join lateral (select seq from waybill.live where seq = j.seq and claim is null for update) l
+  cross join lateral (
+    select seq from waybill.live where seq = j.seq and state in ('pending', 'queued') for update) l
 ), expired as materialized (
   select waybill.expire(array(select seq from waiting), false) as seq
 ), deferred as (

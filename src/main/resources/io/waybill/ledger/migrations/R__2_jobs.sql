@@ -8,28 +8,48 @@ return least(0.5 * 2 ^ least(misses, 10), 48) * (1 + random() / 4) * interval '1
 -- The one way in. Answers for the jobs that it stored; an id that is already there is left alone.
 -- Those that are due start as 'pending', for a relay; as 'leased', for the caller to publish; as
 -- 'batched', for whoever takes the lease; or as 'queued', because the caller holds their messages.
--- A ttl of -1 is none.
+-- A ttl of -1 is none. The arrays from groups on may be empty.
 create or replace function waybill.store(
   queue_name text, start_as text, ids text[], fresh boolean[], payloads bytea[], digests bytea[],
-  all_headers text[], actor text, due_times timestamptz[], ttls bigint[])
+  all_headers text[], actor text, due_times timestamptz[], ttls bigint[],
+  groups text[] default '{}', thens text[] default '{}', parents bigint[] default '{}',
+  places bigint[] default '{}')
 returns table (n bigint, seq bigint, scheduled boolean, leased_at timestamptz)
 language plpgsql as $$
 #variable_conflict use_column
 declare
   t constant timestamptz := clock_timestamp();
   numbers constant bigint[] := array(select nextval('waybill.job_seq') from unnest(fresh));
+  grps bigint[];
+  stages integer[];
 begin
+  if cardinality(groups) > 0 then
+    grps := array(
+      with opened as materialized (
+        select name, waybill.open_group(queue_name, name) as id
+        from (select distinct name from unnest(groups) as name where name is not null order by 1) named)
+      select o.id from unnest(groups) with ordinality as g (name, n) left join opened o using (name)
+      order by g.n);
+  elsif cardinality(parents) > 0 then
+    select array_agg(j.grp order by p.n), array_agg(l.stage order by p.n) into grps, stages
+    from unnest(parents) with ordinality as p (seq, n),
+    lateral (select grp from waybill.job where seq = p.seq offset 0) j,
+    lateral (select stage from waybill.live where seq = p.seq offset 0) l;
+  end if;
   return query
   with stored as (
-    insert into waybill.job (seq, queue, id, fresh_id, payload, size, digest, headers, submitted_by)
-    select s.seq, queue_name, s.id, s.fresh_id, s.payload, length(s.payload), s.digest, s.headers, actor
-    from unnest(numbers, ids, fresh, payloads, digests, all_headers)
-         as s (seq, id, fresh_id, payload, digest, headers)
+    insert into waybill.job (seq, queue, id, fresh_id, payload, size, digest, headers, submitted_by,
+                             grp, parent, parent_stage, place)
+    select s.seq, queue_name, s.id, s.fresh_id, s.payload, length(s.payload), s.digest, s.headers, actor,
+           s.grp, s.parent, s.stage, s.place
+    from unnest(numbers, ids, fresh, payloads, digests, all_headers, grps, parents, stages, places)
+         as s (seq, id, fresh_id, payload, digest, headers, grp, parent, stage, place)
     on conflict (id, queue) do nothing
     returning seq
   ), started as materialized (
     select s.*, case when s.due_at > t then 'pending' else replace(start_as, 'batched', 'leased') end as how
-    from unnest(numbers, due_times, ttls) with ordinality as s (seq, due_at, ttl, n)
+    from unnest(numbers, due_times, ttls, grps, parents)
+         with ordinality as s (seq, due_at, ttl, grp, parent, n)
     where s.seq in (select seq from stored)
   ), leased as (
     insert into waybill.lease
@@ -37,15 +57,22 @@ begin
     where exists (select from started where how = 'leased')
   ), unfinished as (
     insert into waybill.live (seq, queue, state, due_at, expires_at, dispatch_at, leased_at,
-                              first_leased_at, queued_at, dispatches, dispatch)
+                              first_leased_at, queued_at, dispatches, dispatch, grp, parent)
     select s.seq, queue_name, case how when 'queued' then 'queued' else 'pending' end, s.due_at,
            case when ttl >= 0 then greatest(s.due_at, t) + ttl * interval '1 millisecond' end,
            case how when 'pending' then s.due_at end, case when how <> 'pending' then t end,
            case how when 'leased' then t end, case how when 'queued' then t end,
-           (how = 'leased')::int, case how when 'leased' then 1 end
+           (how = 'leased')::int, case how when 'leased' then 1 end,
+           case when s.parent is null then s.grp end, s.parent
     from started s
   )
   select s.n, s.seq, s.due_at > t, case how when 'leased' then t end from started s;
+
+  if cardinality(thens) > 0 then
+    perform waybill.arm_group(grp, then_queue)
+    from (select distinct * from unnest(grps, thens) as g (grp, then_queue)
+          where then_queue is not null order by 1) named;
+  end if;
 end $$;
 
 -- Unfinished -> dead or cancelled, from outside any attempt, with an event of that kind. A null
@@ -67,10 +94,10 @@ begin
   ), kept as (
     insert into waybill.finished (seq, queue, state, due_at, expires_at, first_leased_at, started_at,
                                   finished_at, dispatches, attempts, failures, interruptions, stage,
-                                  error)
+                                  grp, parent, error)
     select seq, queue, case event_kind when 'cancelled' then 'cancelled' else 'dead' end, due_at,
            expires_at, first_leased_at, started_at, now(), dispatches, attempts, failures,
-           interruptions, stage, coalesce(new_error, error)
+           interruptions, stage, grp, parent, coalesce(new_error, error)
     from ended
   )
   insert into waybill.event (job, at, kind, actor, detail, attempt, started_at, channel, tag)
@@ -104,15 +131,21 @@ begin
     case when by_broker then 'the broker dead-lettered it: expired' end, null);
 end $$;
 
+-- Every way to finish passes here, so no count drifts and no parent or group is forgotten.
 -- Appends, because workers that updated one counter would wait for each other's commits.
 create or replace function waybill.count_finished() returns trigger
 language plpgsql as $$
 begin
   if tg_op <> 'DELETE' then
-    insert into waybill.finished_count select count(*), queue, state from added group by queue, state;
+    insert into waybill.finished_count
+    select count(*), queue, state, grp from added group by queue, state, grp;
+  end if;
+  if tg_op = 'INSERT' then
+    insert into waybill.unsettled select distinct parent, grp from added where coalesce(parent, grp) is not null;
   end if;
   if tg_op <> 'INSERT' then
-    insert into waybill.finished_count select -count(*), queue, state from gone group by queue, state;
+    insert into waybill.finished_count
+    select -count(*), queue, state, grp from gone group by queue, state, grp;
   end if;
   return null;
 end $$;
@@ -126,15 +159,25 @@ create or replace trigger count_deletes after delete on waybill.finished
   referencing old table as gone for each statement execute function waybill.count_finished();
 
 -- The numbers of a queue's next jobs in some states. Each finished state is read from its own two
--- stretches of an index; the unfinished jobs have only their key.
+-- stretches of an index; the unfinished jobs have only their key. A group of 0 is none.
 create or replace function waybill.page(
-  queue_name text, states text[], after bigint, latest_first boolean, most integer)
+  queue_name text, group_id bigint, states text[], after bigint, latest_first boolean, most integer)
 returns setof bigint
 language plpgsql stable as $$
 begin
+  if group_id <> 0 then
+    return query execute format($query$
+      select seq from waybill.job j
+      where grp = $1 and parent is null and seq %1$s $3
+        and (select state from waybill.progress where seq = j.seq) = any ($2)
+      order by seq %2$s limit $4
+      $query$, case when latest_first then '<' else '>' end, case when latest_first then 'desc' end)
+    using group_id, states, after, most;
+    return;
+  end if;
   return query execute format($query$
     (select seq from waybill.live
-     where $2 && '{pending,queued,running}' and queue || '' = $1 and state = any ($2) and seq %1$s $3
+     where $2 && '{pending,queued,running,parked}' and queue || '' = $1 and state = any ($2) and seq %1$s $3
      order by seq %2$s limit $4)
     union all
     select f.seq from unnest($2) as s (state), unnest('{f,t}'::boolean[]) as p (pruned),

@@ -80,6 +80,7 @@ create table waybill.live (
       when 'pending' then claim is null and (dispatch_at is not null or (dispatch, leased_at) is not null)
       when 'queued' then claim is null and dispatch_at is null and (leased_at, queued_at) is not null
       when 'running' then dispatch_at is null and (worker, claim, started_at) is not null
+      when 'parked' then claim is null and dispatch_at is not null
       else false
     end)
 ) with (fillfactor = 38, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_threshold = 10000);

@@ -13,6 +13,6 @@ select queue, name, model, count(*) as calls,
        trim_scale(sum(reuses * cost)) as saved_cost
 from waybill.calls
 where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
-  and name not like '%://%'
+  and name not like '%://%' and (:?group = 0 or group_seq = :?group)
 group by grouping sets ((queue, name, model), ())
 order by queue, name, model

@@ -3,6 +3,10 @@ with folded as (
   delete from waybill.finished_count
   where (select pg_try_advisory_xact_lock(hashtext('waybill.counts')))
   returning *
+), groups as (
+  insert into waybill.group_count as c (grp, state, jobs)
+  select grp, state, sum(jobs) from folded where grp is not null group by grp, state
+  on conflict (grp, state) do update set jobs = c.jobs + excluded.jobs
 )
 insert into waybill.finished_count
 select sum(jobs), queue, state from folded group by queue, state having sum(jobs) <> 0

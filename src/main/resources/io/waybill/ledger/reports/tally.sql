@@ -1,4 +1,4 @@
--- The states of the jobs in some sets, each made of ranges of numbers.
+-- The states of the jobs in some sets, each a group or made of ranges of numbers.
 -- A job that is due for a retry has been queued.
 select r.n, p.state, count(*) as jobs,
        count(*) filter (where p.state = 'pending' and p.due_at <= now()
@@ -10,3 +10,8 @@ cross join lateral (
   offset 0
 ) p
 group by r.n, p.state
+union all
+select g.n, s.state, s.jobs, 0
+from unnest(:?groups::bigint[]) with ordinality as d (grp, place), lateral (select place - 1 as n) g,
+     waybill.group_states(d.grp) s
+where d.grp <> 0

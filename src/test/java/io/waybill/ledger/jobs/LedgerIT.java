@@ -371,7 +371,7 @@ class LedgerIT {
   }
 
   private StoredQueue claims() {
-    return new StoredQueue(ledger, "q", 1, new Receipts(ledger));
+    return new StoredQueue(ledger, "q", 1, new Receipts(ledger), queue -> Format.JSON);
   }
 
   private Answer ask(String id) {

@@ -1,0 +1,59 @@
+package io.waybill.cli;
+
+import io.waybill.app.Client;
+import io.waybill.ledger.reports.Groups.Group;
+import io.waybill.ledger.reports.Listings.Page;
+import io.waybill.ops.Operations;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "groups",
+    description = "Show the latest groups, with their progress, time left and cost.")
+final class GroupsCommand extends Subcommand {
+  @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Default: every queue.")
+  @Nullable String queue;
+
+  @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: 100.")
+  int limit = 100;
+
+  @Option(names = "--after", paramLabel = "CURSOR", description = "Go on where a --limit stopped.")
+  long after;
+
+  @Override
+  public Integer call() {
+    try (Client client = Client.ofLedger(settings())) {
+      Operations operations = client.operations();
+      Predicate<String> chosen =
+          queue == null ? any -> true : operations.queue(queue).name()::equals;
+      Page<Group> page = operations.groups(chosen, after, limit);
+      print(page, () -> describe(page.items()));
+      if (page.next() != null) {
+        terminal().note("there are more; go on with --after " + page.next());
+      }
+      return Exit.FINE;
+    }
+  }
+
+  private void describe(List<Group> groups) {
+    if (groups.isEmpty()) {
+      terminal().line("No groups. `waybill submit --group NAME` makes one.");
+      return;
+    }
+    Table table = new Table().row("QUEUE", "GROUP", "FINISHED", "TIME LEFT", "COST", "JOBS");
+    for (Group group : groups) {
+      table.row(
+          group.queue(),
+          group.name(),
+          group.percent() + "%",
+          group.isFinished() ? "-" : Words.timeLeft(group.secondsLeft()),
+          ModelWords.cost(group.cost()),
+          Words.counts(group.jobs()) + (group.armed() ? "; then " + group.then() : ""));
+    }
+    table.print(terminal());
+  }
+}

@@ -1,0 +1,43 @@
+package io.waybill.cli;
+
+import io.waybill.app.Client;
+import io.waybill.ops.Control;
+import io.waybill.runtime.text.Texts;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "signal",
+    description = {
+      "Send a job a signal, which waybill-await: waits for.",
+      "One that comes early is kept, and the same one again changes nothing."
+    })
+final class SignalCommand extends QueueCommand {
+  @Parameters(index = "1", paramLabel = "ID", description = "The job's id.")
+  String id = "";
+
+  @Parameters(index = "2", paramLabel = "NAME", description = "The signal's name.")
+  String name = "";
+
+  @Parameters(
+      index = "3",
+      arity = "0..1",
+      paramLabel = "JSON",
+      description = "Its value. Default: true.")
+  String value = "";
+
+  @Override
+  public Integer call() {
+    try (Client client = Client.ofLedger(settings())) {
+      Control.Signalled sent =
+          client.operations().control().signal(queue, id, name, Texts.utf8(value), actor());
+      print(
+          sent,
+          () ->
+              terminal()
+                  .line(
+                      sent.created() ? "sent " + name + " to " + id : id + " already had " + name));
+      return Exit.FINE;
+    }
+  }
+}

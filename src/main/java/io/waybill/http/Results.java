@@ -1,0 +1,73 @@
+package io.waybill.http;
+
+import io.vertx.core.buffer.Buffer;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.Operations;
+import io.waybill.ops.inspect.ResultLines;
+import io.waybill.runtime.text.Replies;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Streams the results of a queue or a group as JSON Lines, with one page in memory at a time. */
+final class Results {
+  private final Operations operations;
+  private final Executor readers;
+
+  Results(Operations operations, Executor readers) {
+    this.operations = operations;
+    this.readers = readers;
+  }
+
+  CompletableFuture<Reply> stream(Call call) {
+    Pages pages =
+        new Pages(call, operations.scope(call.queue().name(), call.group()), call.flag("batch"));
+    return pages
+        .next()
+        .thenApply(
+            first ->
+                new Reply(
+                    200,
+                    Map.of("Content-Type", "application/x-ndjson"),
+                    first.orElseGet(Buffer::buffer),
+                    pages));
+  }
+
+  private final class Pages implements Reply.More {
+    private final Call call;
+    private final Scope scope;
+    private final boolean batch;
+    private volatile @Nullable Long after = 0L;
+
+    Pages(Call call, Scope scope, boolean batch) {
+      this.call = call;
+      this.scope = scope;
+      this.batch = batch;
+    }
+
+    @Override
+    public CompletableFuture<Optional<Buffer>> next() {
+      Long cursor = after;
+      return cursor == null
+          ? CompletableFuture.completedFuture(Optional.empty())
+          : call.room()
+              .await(Listings.RESULT_PAGE_BYTES)
+              .thenApplyAsync(granted -> Optional.of(read(cursor)), readers);
+    }
+
+    private Buffer read(long cursor) {
+      call.checkWorthwhile().run();
+      call.bearer().checkAgain();
+      ResultLines page = operations.results(scope, batch, cursor);
+      after = page.next();
+      Buffer lines = Buffer.buffer();
+      page.lines().forEach(line -> lines.appendBytes(Replies.json(line)).appendByte((byte) '\n'));
+      // A slow client must hold no more than it has still to take.
+      call.room().keep(lines.length());
+      return lines;
+    }
+  }
+}

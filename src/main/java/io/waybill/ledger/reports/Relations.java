@@ -1,0 +1,66 @@
+package io.waybill.ledger.reports;
+
+import io.waybill.job.JobState;
+import io.waybill.ledger.db.Row;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job belongs to and waits for. What it does not have is null.
+ *
+ * @param children those of its latest {@code waybill-map:}
+ * @param signals the names of those that it has been sent
+ * @param cost of its own and its descendants' model calls
+ */
+public record Relations(
+    @Nullable String group,
+    @Nullable Parent parent,
+    @Nullable Parked parked,
+    @Nullable Children children,
+    List<String> signals,
+    @Nullable BigDecimal cost) {
+
+  /** The job is the child at {@code index} of that one. */
+  public record Parent(String queue, String id, int index) {}
+
+  /**
+   * Where a parked job waits.
+   *
+   * @param waitsFor {@code signal}, {@code time} or {@code children}
+   * @param name the signal's, or the children's queue
+   */
+  public record Parked(String step, String waitsFor, String name, @Nullable Instant until) {}
+
+  /** A count for every state. */
+  public record Children(String queue, Map<JobState, Long> jobs) {}
+
+  static Relations of(Row row) {
+    return new Relations(
+        row.textOrNull("group_name"),
+        row.has("parent_id")
+            ? new Parent(row.text("parent_queue"), row.text("parent_id"), row.integer("place"))
+            : null,
+        row.has("step")
+            ? new Parked(
+                row.text("step"), row.text("kind"), row.text("name"), row.timeOrNull("until"))
+            : null,
+        row.has("children")
+            ? new Children(row.text("children_queue"), counts(row.text("children")))
+            : null,
+        row.has("signals") ? List.of(row.text("signals").split(" ")) : List.of(),
+        row.has("cost") ? (BigDecimal) row.value("cost") : null);
+  }
+
+  /** From words such as {@code done 3 dead 1}. */
+  private static Map<JobState, Long> counts(String text) {
+    Map<JobState, Long> counts = QueueStats.byState(List.of());
+    String[] words = text.split(" ", -1);
+    for (int i = 0; i < words.length; i += 2) {
+      counts.put(JobState.of(words[i]), Long.valueOf(words[i + 1]));
+    }
+    return counts;
+  }
+}

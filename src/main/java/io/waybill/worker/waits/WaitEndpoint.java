@@ -1,0 +1,53 @@
+package io.waybill.worker.waits;
+
+import io.waybill.attempt.Parking;
+import io.waybill.job.Wait;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
+import org.apache.camel.Consumer;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.DefaultProducer;
+
+/** A step at which a job parks. */
+abstract class WaitEndpoint extends DefaultEndpoint {
+  private final String scheme;
+
+  WaitEndpoint(String uri, WaitComponent component) {
+    super(uri, component);
+    this.scheme = uri.substring(0, uri.indexOf(':'));
+  }
+
+  /** Checks the options. */
+  abstract Wait waitsFor();
+
+  @Override
+  public boolean isRemote() {
+    return false;
+  }
+
+  @Override
+  public Producer createProducer() {
+    Wait wait = waitsFor();
+    return new DefaultProducer(this) {
+      @Override
+      public void process(Exchange exchange) throws Exception {
+        Parking.stopAt(exchange, scheme, wait);
+      }
+    };
+  }
+
+  @Override
+  public Consumer createConsumer(Processor processor) {
+    throw new BadInput(scheme + ": is a step; use it with to, not from");
+  }
+
+  void checkChoice(String option, String value) {
+    if (!value.matches("(?i)fail|continue")) {
+      throw new BadInput(
+          option + " of " + scheme + ": is '" + Texts.oneLine(value) + "'; write fail or continue");
+    }
+  }
+}

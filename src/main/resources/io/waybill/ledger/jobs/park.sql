@@ -1,0 +1,42 @@
+-- running -> parked, fenced by the claim. It spends no attempt, and begins a new stage.
+-- With no step, the job only goes back to a wait that proved not to be over.
+with attempt as materialized (
+  select l.seq, l.queue, l.attempts, l.started_at, l.channel, l.tag, l.rerun, d.claim, d.step, d.kind,
+         d.name, d.wait, d.state, d.detail, d.saved, d.id, d.n,
+         case when d.step is null then (select wake_at from waybill.parked where job = d.seq)
+              when d.wait < 0 then 'infinity'
+              else now() + d.wait * interval '1 millisecond' end as wake_at
+  from unnest(:?seqs::bigint[], :?ids::text[], :?claims::bigint[], :?steps::text[], :?kinds::text[],
+              :?names::text[], :?waits::bigint[], :?states::bytea[], :?details::text[], :?saved::boolean[])
+       with ordinality as d (seq, id, claim, step, kind, name, wait, state, detail, saved, n)
+  cross join lateral (
+    select * from waybill.live where seq = d.seq and worker = :?worker and claim = d.claim for update
+  ) l
+), placed as (
+  insert into waybill.parked (job, wake_at, wait_millis, kind, name, step, state)
+  select seq, wake_at, nullif(wait, -1), kind, name, step, state from attempt where step is not null
+  on conflict (job) do update
+  set wake_at = excluded.wake_at, wait_millis = excluded.wait_millis, kind = excluded.kind,
+      name = excluded.name, step = excluded.step, state = excluded.state, passed = false, timed_out = false
+), changed as (
+  update waybill.live l
+  set state = 'parked', worker = null, claim = null, due_at = a.wake_at, dispatch_at = a.wake_at,
+      attempts = l.attempts - 1, suspicion = 0, error = null, resumes = true,
+      stage = l.stage + (a.step is not null)::int
+  from attempt a
+  where l.seq = any (array[a.seq])
+), recorded as (
+  insert into waybill.event (job, kind, attempt, started_at, channel, tag, detail)
+  select seq, 'parked', attempts, started_at, channel, tag, detail from attempt
+), kept as (
+  update waybill.call c set kept = true
+  from attempt a
+  where (a.saved or a.rerun) and c.queue = any (array[a.queue]) and c.id = any (array[a.id])
+    and (:?worker, a.claim) in ((c.worker, c.claim), (c.reused_worker, c.reused_claim))
+), noted as (
+  -- Its signal may have come while it ran, and its list may be empty.
+  insert into waybill.unsettled (job) select seq from attempt where kind is distinct from 'time'
+)
+select n from attempt
+where (select waybill.drop_checkpoints(array(
+         select seq from attempt where step is not null and (saved or rerun)))) = 0

@@ -1,0 +1,1 @@
+select waybill.send_signal(:?queue, :?id, :?name, :?value, :?actor) as answer

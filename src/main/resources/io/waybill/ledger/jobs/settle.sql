@@ -1,0 +1,1 @@
+select taken, due from waybill.settle()
