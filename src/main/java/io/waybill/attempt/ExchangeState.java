@@ -107,7 +107,8 @@ final class ExchangeState {
       String name = entry.getKey();
       if (OF_AN_ATTEMPT.contains(name) || CAMELS.matcher(name).matches()) {
         continue;
-      } else if (!CREDENTIAL.matcher(name).matches()) {
+      }
+      if (!CREDENTIAL.matcher(name).matches()) {
         write(json, exchange, kind, name, entry.getValue());
       } else if (mentioned.size() < 100 && mentioned.add(kind + name)) {
         LOG.info(

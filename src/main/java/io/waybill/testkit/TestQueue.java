@@ -160,7 +160,10 @@ public final class TestQueue {
       last = last.state() == JobState.PARKED ? runChildren(id) : retry(id);
     }
     return new Child(
-        id, last.state(), new String(Replies.json(last.result()), UTF_8), last.error());
+        id,
+        last.state(),
+        last.result() == null ? "null" : new String(Replies.json(last.result()), UTF_8),
+        last.error());
   }
 
   private String nextChild() {
