@@ -11,6 +11,9 @@ public final class WaybillHeaders {
   /** The group of the job that the route is running, if it has one. */
   public static final String GROUP = "CamelWaybillGroup";
 
+  /** The tenant of the job that the route is running, if it has one. */
+  public static final String TENANT = "CamelWaybillTenant";
+
   /** After {@code waybill-await:}: the signal's value, or no header if its time ran out. */
   public static final String SIGNAL = "CamelWaybillSignal";
 
@@ -45,6 +48,12 @@ public final class WaybillHeaders {
    * the submit only arms that.
    */
   public static final String SUBMIT_THEN = "CamelWaybillSubmitThen";
+
+  /** The tenant for a submit. Default: that of the job whose route submits. */
+  public static final String SUBMIT_TENANT = "CamelWaybillSubmitTenant";
+
+  /** The priority for a submit: {@code normal}, the default, or {@code high}. */
+  public static final String SUBMIT_PRIORITY = "CamelWaybillSubmitPriority";
 
   /** Set by a submit or a publish: the id that it used. */
   public static final String SUBMITTED_ID = "CamelWaybillSubmittedId";

@@ -3,6 +3,7 @@ package io.waybill.cli;
 import io.waybill.app.Client;
 import io.waybill.job.Due;
 import io.waybill.job.JobState;
+import io.waybill.job.Priority;
 import io.waybill.job.Ties;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ops.Operations;
@@ -71,15 +72,38 @@ final class SubmitCommand extends QueueCommand {
       description = "Submit one job there when the group has no unfinished job.")
   @Nullable String then;
 
+  @Option(
+      names = "--tenant",
+      paramLabel = "T",
+      description = "Whose jobs they are. Tenants take turns.")
+  @Nullable String tenant;
+
+  @Option(
+      names = "--tenant-field",
+      paramLabel = "F",
+      description = "The field with each job's tenant.")
+  @Nullable String tenantField;
+
+  @Option(
+      names = "--priority",
+      paramLabel = "P",
+      description = "normal, or high to go ahead of normal jobs.")
+  @Nullable String priority;
+
   @Override
   public Integer call() {
+    if (tenant != null && tenantField != null) {
+      throw new BadInput("give --tenant or --tenant-field, but not both");
+    }
     Due due = at == null ? null : Due.parse("--at", at.strip());
     Duration life = ttl == null ? null : Durations.parsePositive("--ttl", ttl);
-    Ties ties = Ties.of(group, then);
+    Ties ties = Ties.of(group, then, tenant, Priority.parse("--priority", priority));
     try (Client client = Client.withRelay(settings())) {
       Operations operations = client.operations();
       JobMaker maker =
-          new JobMaker(operations.queue(queue).format(), idField, due, life).tied(ties);
+          new JobMaker(operations.queue(queue).format(), idField, due, life)
+              .tied(ties)
+              .tenantFrom(tenantField);
       Submitted submitted = submit(operations, maker, ties);
       if (!json()) {
         describe(submitted);

@@ -41,6 +41,9 @@ final class Arrival {
 
   String reason = "";
 
+  /** Whether the ledger took the end of its attempt. */
+  boolean held;
+
   /** Where the message's bytes are. */
   enum Body {
     HELD,

@@ -212,6 +212,7 @@ public final class QueueConsumer {
             now ->
                 new Presence.QueueReport(
                     queue,
+                    now.runner.options().prefetch(),
                     now.runner.limiter().waiting(),
                     trouble().orElse(""),
                     now.runner.route().waitingSteps()));

@@ -4,16 +4,16 @@ import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Attempt.Admits;
 import io.waybill.attempt.Attempt.Pause;
 import io.waybill.broker.consume.Delivery;
+import io.waybill.job.Priority;
 import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.jobs.QueueStarts;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Memory;
+import io.waybill.runtime.TwoToOne;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +55,7 @@ final class StartLimiter implements Attempt.Starts {
   private final WorkerOptions options;
   private final WorkerParts worker;
   private final IntSupplier stuckThreads;
-  private final Deque<Waiter> waiting = new ArrayDeque<>();
+  private final TwoToOne<Waiter> waiting = new TwoToOne<>();
   private final Set<Pause> pauses = new HashSet<>();
   private final @Nullable Loop turnTaker;
   private Admits admits = Admits.ALL;
@@ -117,7 +117,16 @@ final class StartLimiter implements Attempt.Starts {
 
   CompletableFuture<Grant> acquire(Delivery delivery, long footprint) {
     Waiter waiter = new Waiter(delivery, footprint);
-    change(() -> waiting.add(waiter));
+    change(
+        () -> {
+          Waiter first = waiting.peek();
+          waiting.add(waiter, delivery.priority() == Priority.HIGH);
+          // Only the first in line may hold memory, or it could keep the one that passed it waiting
+          // for ever.
+          if (first != null && !first.equals(waiting.peek())) {
+            first.releaseMemory();
+          }
+        });
     return waiter.grant;
   }
 

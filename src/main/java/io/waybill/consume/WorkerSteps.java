@@ -161,6 +161,7 @@ final class WorkerSteps {
                     arrival,
                     held ? "is parked" : "reached a wait after its claim had ended");
                 worker.wakeWaits().run();
+                arrival.held = held;
                 arrival.reason = held ? "parked" : "";
                 exchange.setProperty(CLAIMED, false);
                 exchange.setException(new NotRun());
@@ -181,6 +182,7 @@ final class WorkerSteps {
       return committed.thenAccept(
           commit -> {
             if (commit instanceof Commit.Held held) {
+              arrival.held = true;
               arrival.finishedAt = held.finishedAt();
               worker.observer().done(arrival.queue(), System.nanoTime() - start);
             } else {
@@ -228,9 +230,7 @@ final class WorkerSteps {
     Arrival arrival = arrival(exchange);
     Receipt receipt = arrival.delivery.settle(how, arrival.seq, Direction.DELIVERY, arrival.reason);
     worker.observer().settled(arrival.queue(), receipt);
-    if (arrival.attempt != null && arrival.attempt.claim().isAwaited()) {
-      worker.wakeWaits().run();
-    }
+
     if (arrival.seq != 0) {
       jobs.record(receipt, arrival.finishedAt);
     }
@@ -240,6 +240,7 @@ final class WorkerSteps {
     admission.release(arrival);
     if (arrival.attempt != null) {
       arrival.attempt.end();
+      makeWay(arrival.attempt.claim(), arrival.held);
     }
     Exception failure = exchange.getException();
     if (failure != null && !arrival.delivery.isSettled() && !arrival.runner.limiter().isClosed()) {
@@ -249,9 +250,22 @@ final class WorkerSteps {
     exchange.setException(null);
   }
 
+  /** For whatever waited for the attempt's end: a parent, a group, or the next job's turn. */
+  private void makeWay(Claim claim, boolean held) {
+    if (claim.isAwaited()) {
+      worker.wakeWaits().run();
+    }
+    if (claim.kin().tenant() != null && !held) {
+      var unused = jobs.letGo(claim).thenRun(worker.wakeRelay());
+    } else if (claim.kin().tookTurn()) {
+      worker.wakeRelay().run();
+    }
+  }
+
   private void report(Arrival arrival, Failure failure, boolean held, Throwable thrown) {
     String error = Texts.oneLine(failure.error()) + origin(thrown);
     String delay = Durations.format(failure.delay());
+    arrival.held = held;
     if (!held) {
       LOG.warn("{} failed after its claim had ended: {}", arrival, error);
       return;

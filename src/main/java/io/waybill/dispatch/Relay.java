@@ -10,6 +10,7 @@ import io.waybill.ledger.jobs.Dispatches;
 import io.waybill.ledger.jobs.Dispatches.Dispatch;
 import io.waybill.ledger.jobs.Dispatches.Due;
 import io.waybill.ledger.jobs.Dispatches.Published;
+import io.waybill.ledger.jobs.Dispatches.Work;
 import io.waybill.runtime.AsyncStep;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Outage;
@@ -56,6 +57,7 @@ public final class Relay {
   private static final class Pass {
     final String queue;
     final CompletableFuture<List<Published>> ended = new CompletableFuture<>();
+    boolean givesTurns;
     volatile List<Dispatch> leased;
     volatile List<Published> published = List.of();
 
@@ -78,6 +80,7 @@ public final class Relay {
   private final Dispatches dispatches;
   private final DirectRoute route;
   private final Outage publishing = new Outage("the broker to take publishes");
+  private final TurnSpacing turns = new TurnSpacing();
   private final List<Pass> background = new ArrayList<>();
 
   /** The queues whose last batch was full and confirmed. Any other gets one pass at a time. */
@@ -222,10 +225,13 @@ public final class Relay {
     Duration sinceNotice = Duration.ofNanos(System.nanoTime() - noticeNanos);
     List<Duration> rests = new ArrayList<>(List.of(IDLE, sinceNotice.plus(SOON)));
     for (Due due : dispatches.nextDue()) {
-      if (due.in().compareTo(Duration.ZERO) > 0) {
-        rests.add(due.in());
-      } else if (background.stream().filter(pass -> pass.queue.equals(due.queue())).count()
-              < (flowing.contains(due.queue()) ? PASSES_OUT : 1)
+      Duration in =
+          due.work() == Work.TURNS
+              ? Collections.max(List.of(due.in(), turns.until(due.queue())))
+              : due.in();
+      if (in.compareTo(Duration.ZERO) > 0) {
+        rests.add(in);
+      } else if (passesOut(due) < (flowing.contains(due.queue()) ? PASSES_OUT : 1)
           && canPublish()) {
         rests.add(startInBackground(due));
       }
@@ -233,21 +239,32 @@ public final class Relay {
     return Collections.min(rests);
   }
 
+  private long passesOut(Due due) {
+    return background.stream()
+        .filter(
+            pass -> pass.queue.equals(due.queue()) && pass.givesTurns == (due.work() == Work.TURNS))
+        .count();
+  }
+
   private Duration startInBackground(Due due) {
-    String queue = due.queue();
     boolean small = background.stream().mapToLong(Pass::bytes).sum() >= BYTES_OUT;
-    if (small && due.batch()) {
+    if (small && due.work() == Work.BATCH) {
       return OTHERS_AT_WORK;
     }
-    Pass pass =
-        start(
-            new Pass(queue, List.of()),
-            due.batch() ? Dispatches.batch(queue, 0) : Dispatches.due(queue, small));
+    Pass pass = start(new Pass(due.queue(), List.of()), due.lease(small));
+    pass.givesTurns = due.work() == Work.TURNS;
     background.add(pass);
     if (!pass.leased.isEmpty()) {
       var unused = pass.ended.whenComplete((published, failure) -> wake());
     }
-    return pass.leased.size() == Dispatches.BATCH ? Duration.ZERO : OTHERS_AT_WORK;
+    if (pass.leased.size() == Dispatches.BATCH) {
+      return Duration.ZERO;
+    } else if (pass.givesTurns) {
+      turns.given(due);
+      // A full window is looked at again when a job ends.
+      return small ? OTHERS_AT_WORK : IDLE;
+    }
+    return OTHERS_AT_WORK;
   }
 
   private boolean canPublish() {
@@ -315,7 +332,7 @@ public final class Relay {
 
   private CompletableFuture<Published> publish(String queue, Dispatch job) {
     Publication publication =
-        Publication.ofJob(queue, job.id(), job.number(), job.ttl(), job.payload());
+        Publication.ofJob(queue, job.id(), job.number(), job.priority(), job.ttl(), job.payload());
     return publishRoute
         .publish(publication)
         .thenApply(

@@ -168,12 +168,12 @@ public final class Submitter {
   public void open(String queue, Sender sender, Ties ties) {
     String group = ties.group();
     if (group != null && ledger.inTransaction()) {
-      submissions.open(queue, group, ties.then());
+      submissions.open(queue, ties);
     } else if (group != null) {
       ledger.untilHeld(
           () -> {
             try (Transaction transaction = begin(sender)) {
-              submissions.open(queue, group, ties.then());
+              submissions.open(queue, ties);
               transaction.commit();
               return group;
             }
@@ -274,15 +274,18 @@ public final class Submitter {
   }
 
   private static Stored check(String queue, Input input, Stored stored) {
-    if (stored.novelty() == Novelty.CONFLICT || stored.novelty() == Novelty.ELSEWHERE) {
-      String how = input.job().ties().group() == null ? "by a group's job" : "outside that group";
+    String how =
+        switch (stored.novelty()) {
+          case NEW, KNOWN -> null;
+          case CONFLICT -> " for other content";
+          case ELSEWHERE ->
+              input.job().ties().group() == null ? " by a group's job" : " outside that group";
+          case ANOTHERS -> "";
+        };
+    if (how != null) {
       throw new Conflict(
-          "%s: the id '%s' is already used in %s %s"
-              .formatted(
-                  input.origin(),
-                  Texts.oneLine(input.job().id()),
-                  queue,
-                  stored.novelty() == Novelty.CONFLICT ? "for other content" : how));
+          "%s: the id '%s' is already used in %s%s"
+              .formatted(input.origin(), Texts.oneLine(input.job().id()), queue, how));
     }
     return stored;
   }

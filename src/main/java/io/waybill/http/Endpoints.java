@@ -21,8 +21,13 @@ final class Endpoints {
             // Before the job's own path, whose id would take in the rest.
             Endpoint.of("PUT " + queue + "/jobs/{id}/signals/{name}?id", SIGNAL, changes::signal),
             Endpoint.later(
-                "PUT " + queue + "/jobs/{id}?id&at&ttl&group&then&wait", SUBMIT, submits::put),
-            Endpoint.of("POST " + queue + "/jobs?at&ttl&idField&group&then", SUBMIT, submits::post),
+                "PUT " + queue + "/jobs/{id}?id&at&ttl&group&then&tenant&priority&wait",
+                SUBMIT,
+                submits::put),
+            Endpoint.of(
+                "POST " + queue + "/jobs?at&ttl&idField&group&then&tenant&tenantField&priority",
+                SUBMIT,
+                submits::post),
             Endpoint.later("GET " + queue + "/jobs/{id}?id&wait", READ, reads::job),
             Endpoint.of("GET " + queue + "/jobs?group&state&after&limit&order", READ, reads::jobs),
             Endpoint.later("GET " + queue + "/results?group&batch", READ, results::stream),

@@ -5,7 +5,9 @@ import io.waybill.dispatch.Submitter;
 import io.waybill.job.Due;
 import io.waybill.job.Input;
 import io.waybill.job.JobState;
+import io.waybill.job.Limits;
 import io.waybill.job.NewJob;
+import io.waybill.job.Priority;
 import io.waybill.job.Ties;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Right;
@@ -70,7 +72,11 @@ final class Submits {
     } else if (call.parameter("idField").isPresent()) {
       throw new BadInput("idField is for JSON Lines; send Content-Type: application/x-ndjson");
     }
-    return one(call, key.orElseGet(() -> UUID.randomUUID().toString()));
+    return one(
+        call,
+        key.map(Limits::checkId)
+            .map(ties(call)::scoped)
+            .orElseGet(() -> UUID.randomUUID().toString()));
   }
 
   private Reply one(Call call, String id) {
@@ -121,7 +127,8 @@ final class Submits {
     Duration ttl =
         call.parameter("ttl").map(text -> Durations.parsePositive("ttl", text)).orElse(null);
     return new JobMaker(call.queue().format(), call.parameter("idField").orElse(null), at, ttl)
-        .tied(ties(call));
+        .tied(ties(call))
+        .tenantFrom(call.parameter("tenantField").orElse(null));
   }
 
   private static Ties ties(Call call) {
@@ -129,6 +136,10 @@ final class Submits {
     if (then != null && !call.bearer().reaches(then)) {
       throw new Problem(403, "this token is not for the queue '" + Texts.oneLine(then) + "'");
     }
-    return Ties.of(call.group(), then);
+    return Ties.of(
+        call.group(),
+        then,
+        call.query().get("tenant"),
+        Priority.parse("priority", call.parameter("priority").orElse(null)));
   }
 }

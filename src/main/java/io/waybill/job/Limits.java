@@ -20,7 +20,7 @@ public final class Limits {
 
   public static final int MAX_CHILDREN = 1_000_000;
   public static final int MAX_SIGNAL_BYTES = 1024 * 1024;
-  private static final int MAX_GROUP_BYTES = 200;
+  private static final int MAX_NAME_BYTES = 200;
   private static final Pattern SIGNAL = Pattern.compile("\\w[\\w.:-]{0,99}");
 
   public static final int MAX_JSON_DEPTH = 200;
@@ -76,7 +76,7 @@ public final class Limits {
   public static String checkGroup(String name) {
     if (idProblem(name) != null
         || name.contains("/")
-        || name.getBytes(UTF_8).length > MAX_GROUP_BYTES) {
+        || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
       throw new BadInput(
           "'"
               + Texts.oneLine(Texts.error(name))
@@ -92,6 +92,19 @@ public final class Limits {
           "'"
               + Texts.oneLine(Texts.error(name))
               + "' cannot name a signal: use up to 100 letters, digits and _ . : -");
+    }
+    return name;
+  }
+
+  /** Returns {@code name}, or refuses it. A star stands for every tenant. */
+  public static String checkTenant(String name) {
+    if (idProblem(name) != null
+        || name.equals("*")
+        || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+      throw new BadInput(
+          "'"
+              + Texts.oneLine(Texts.error(name))
+              + "' cannot name a tenant: use 1 to 200 bytes, and not * alone");
     }
     return name;
   }

@@ -1,17 +1,28 @@
 package io.waybill.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.waybill.runtime.text.BadInput;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a new job belongs to.
  *
  * @param then the queue that gets a job when the group has no unfinished one
- * @param parent the number of the job that waits for it, or 0
+ * @param ownGroupsOnly whether the group must be the tenant's own, as for a tenant's token
+ * @param parent the number of the job that waits for it, or 0. A child takes the rest from that job
  * @param place its index among that job's children
  */
-public record Ties(@Nullable String group, @Nullable String then, long parent, int place) {
-  public static final Ties NONE = new Ties(null, null, 0, 0);
+public record Ties(
+    @Nullable String group,
+    @Nullable String then,
+    @Nullable String tenant,
+    boolean ownGroupsOnly,
+    Priority priority,
+    long parent,
+    int place) {
+  public static final Ties NONE = of(null, null, null, Priority.NORMAL);
 
   public Ties {
     if (group != null) {
@@ -19,18 +30,38 @@ public record Ties(@Nullable String group, @Nullable String then, long parent, i
     } else if (then != null) {
       throw new BadInput("'then' is for the end of a group; name the group too");
     }
+    if (tenant != null) {
+      Limits.checkTenant(tenant);
+    }
   }
 
-  public static Ties of(@Nullable String group, @Nullable String then) {
-    return new Ties(group, then, 0, 0);
+  public static Ties of(
+      @Nullable String group, @Nullable String then, @Nullable String tenant, Priority priority) {
+    return new Ties(group, then, tenant, false, priority, 0, 0);
   }
 
   public static Ties child(long parent, int place) {
-    return new Ties(null, null, parent, place);
+    return new Ties(null, null, null, false, Priority.NORMAL, parent, place);
+  }
+
+  public Ties forTenant(String name) {
+    return new Ties(group, then, name, ownGroupsOnly, priority, parent, place);
+  }
+
+  /** For a sender who is that tenant, whatever it has asked for. */
+  public Ties confinedTo(String name) {
+    return new Ties(group, then, name, true, priority, parent, place);
   }
 
   /** The job's id, for the one that its submitter gave. */
   public String id(String bare) {
     return group == null ? bare : group + "/" + Limits.checkId(bare);
+  }
+
+  /** An id that nobody chose, such as one made of content, made different for each tenant. */
+  public String scoped(String derived) {
+    return tenant == null
+        ? derived
+        : HexFormat.of().formatHex(Content.digest(tenant.getBytes(UTF_8)), 0, 8) + "-" + derived;
   }
 }

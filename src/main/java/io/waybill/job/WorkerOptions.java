@@ -16,4 +16,11 @@ public record WorkerOptions(
     @Nullable String schema,
     @Nullable String onCommit,
     Accept accept,
-    boolean declare) {}
+    boolean declare,
+    Sharing sharing) {
+
+  /** What holds for each tenant across all workers. A cap of 0 is none. */
+  public record Sharing(int cap, boolean ordered) {
+    public static final Sharing FREELY = new Sharing(0, false);
+  }
+}

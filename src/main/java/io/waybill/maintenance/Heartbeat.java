@@ -72,6 +72,10 @@ public final class Heartbeat {
       // A worker that is restarted while the upgrade waits must not begin another long job.
       claims.keptAliveUntil(leaving ? sent : sent + lapseNanos / 2);
       onBeat.accept(answer.paused());
+      if (!troubles.keySet().equals(reportedTroubles.keySet())) {
+        // A queue has no turns to give until the ledger knows of a worker for it.
+        relay.wake();
+      }
       reportedTroubles = troubles;
       nextBeatNanos = System.nanoTime() + lapseNanos / BEATS_PER_LAPSE;
     }

@@ -170,6 +170,11 @@ final class MemoryLedger implements QueueLedger {
   }
 
   @Override
+  public CompletableFuture<?> letGo(Claim claim) {
+    return completedFuture(true);
+  }
+
+  @Override
   public CheckpointLedger checkpoints() {
     return checkpoints;
   }

@@ -1,6 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.api.WaybillHeaders;
+import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Bodies;
 import io.waybill.attempt.JoiningEndpoint;
 import io.waybill.dispatch.Submitter;
@@ -8,12 +9,14 @@ import io.waybill.job.Due;
 import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
+import io.waybill.job.Priority;
 import io.waybill.job.Ties;
 import io.waybill.runtime.text.Durations;
 import java.util.UUID;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.support.DefaultProducer;
+import org.jspecify.annotations.Nullable;
 
 /** {@code to("waybill:QUEUE")}. It succeeds once the job is stored. */
 final class SubmitProducer extends DefaultProducer {
@@ -53,7 +56,11 @@ final class SubmitProducer extends DefaultProducer {
     Ties ties =
         Ties.of(
             message.getHeader(WaybillHeaders.SUBMIT_GROUP, String.class),
-            message.getHeader(WaybillHeaders.SUBMIT_THEN, String.class));
+            message.getHeader(WaybillHeaders.SUBMIT_THEN, String.class),
+            tenant(exchange),
+            Priority.parse(
+                WaybillHeaders.SUBMIT_PRIORITY,
+                message.getHeader(WaybillHeaders.SUBMIT_PRIORITY, String.class)));
     if (ties.then() != null) {
       worker.formatOf(ties.then());
       if (message.getBody() == null) {
@@ -77,5 +84,12 @@ final class SubmitProducer extends DefaultProducer {
     message.setHeader(WaybillHeaders.SUBMITTED_ID, job.id());
     message.setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
     return exchange;
+  }
+
+  private static @Nullable String tenant(Exchange exchange) {
+    String named = exchange.getMessage().getHeader(WaybillHeaders.SUBMIT_TENANT, String.class);
+    return named == null && exchange.getProperty(Attempt.PROPERTY) instanceof Attempt attempt
+        ? attempt.claim().kin().tenant()
+        : named;
   }
 }

@@ -108,6 +108,16 @@ public final class WaybillEndpoint extends DefaultEndpoint {
       description = "False for a queue that someone else manages.")
   private boolean declare = true;
 
+  @UriParam(
+      label = "consumer",
+      description = "The most running jobs of one tenant, across all workers.")
+  private @Nullable Integer tenantConcurrency;
+
+  @UriParam(
+      label = "consumer",
+      description = "Whether each tenant's jobs run one at a time, in the order submitted.")
+  private boolean ordered;
+
   WaybillEndpoint(String uri, WaybillComponent component, String queue) {
     super(uri, component);
     this.queue = queue;
@@ -166,7 +176,12 @@ public final class WaybillEndpoint extends DefaultEndpoint {
         schema,
         onCommit,
         word("accept", accept, Accept.values()),
-        declare);
+        declare,
+        new WorkerOptions.Sharing(
+            tenantConcurrency == null
+                ? 0
+                : within("tenantConcurrency", tenantConcurrency, Integer.MAX_VALUE),
+            ordered));
   }
 
   private Node node() {
@@ -313,5 +328,21 @@ public final class WaybillEndpoint extends DefaultEndpoint {
 
   public void setDeclare(boolean declare) {
     this.declare = declare;
+  }
+
+  public @Nullable Integer getTenantConcurrency() {
+    return tenantConcurrency;
+  }
+
+  public void setTenantConcurrency(Integer tenantConcurrency) {
+    this.tenantConcurrency = tenantConcurrency;
+  }
+
+  public boolean isOrdered() {
+    return ordered;
+  }
+
+  public void setOrdered(boolean ordered) {
+    this.ordered = ordered;
   }
 }

@@ -64,7 +64,8 @@ class StartLimiterTest {
             null,
             null,
             Accept.ANY,
-            true),
+            true,
+            WorkerOptions.Sharing.FREELY),
         new WorkerParts(
             1,
             ledger,

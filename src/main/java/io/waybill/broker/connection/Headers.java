@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads AMQP headers, any of which can have any type. */
 public final class Headers {
+  /** The lowest that a quorum queue takes for high, and above what an unset one counts as. */
+  public static final int HIGH_PRIORITY = 5;
+
   public static final String DISPATCH = "waybill-dispatch";
 
   /** Ties a returned message to its confirm, which AMQP does not do. */

@@ -5,6 +5,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import io.waybill.broker.connection.Headers;
 import io.waybill.job.Envelope;
+import io.waybill.job.Priority;
 import io.waybill.job.Receipt;
 import io.waybill.job.Receipt.Settlement;
 import io.waybill.runtime.Burst;
@@ -65,6 +66,11 @@ public final class Delivery {
   public void replaceBody(byte[] body) {
     Envelope old = envelope;
     envelope = new Envelope(old.messageId(), body, old.dispatch(), old.headers());
+  }
+
+  public Priority priority() {
+    Integer level = properties.getPriority();
+    return level != null && level >= Headers.HIGH_PRIORITY ? Priority.HIGH : Priority.NORMAL;
   }
 
   public String channel() {

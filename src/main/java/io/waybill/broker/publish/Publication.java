@@ -6,6 +6,7 @@ import io.waybill.broker.connection.BrokerErrors;
 import io.waybill.broker.connection.Headers;
 import io.waybill.broker.connection.Topology;
 import io.waybill.job.Limits;
+import io.waybill.job.Priority;
 import io.waybill.job.PublishOutcome;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
@@ -60,10 +61,16 @@ public final class Publication {
 
   /** A dispatch of a job. Its headers stay in the ledger, where the worker reads them. */
   public static Publication ofJob(
-      String queue, String id, int dispatch, @Nullable Duration ttl, byte[] payload) {
+      String queue,
+      String id,
+      int dispatch,
+      Priority priority,
+      @Nullable Duration ttl,
+      byte[] payload) {
     Publication publication = new Publication(Topology.EXCHANGE, queue, id, payload);
     publication.properties().setHeader(Headers.DISPATCH, dispatch);
     publication.properties().setContentType(null);
+    publication.properties().setPriority(priority == Priority.HIGH ? Headers.HIGH_PRIORITY : null);
     // The broker closes the channel for a longer one; the ledger still knows the expiry.
     if (ttl != null && ttl.compareTo(Durations.LONGEST) < 0) {
       publication.properties().setExpiration(Long.toString(ttl.toMillis()));

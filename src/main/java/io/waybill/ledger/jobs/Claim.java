@@ -1,5 +1,6 @@
 package io.waybill.ledger.jobs;
 
+import io.waybill.job.Priority;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +26,15 @@ public record Claim(
     Kin kin,
     @Nullable String headers) {
 
-  /** {@code group} is 0 for none. A child has its ancestor's, but is no member of it. */
-  public record Kin(long group, boolean child) {
-    public static final Kin NONE = new Kin(0, false);
+  /**
+   * What the job belongs to.
+   *
+   * @param group 0 for none. A child has its ancestor's, but is no member of it
+   * @param tookTurn whether its end makes room for another job's turn
+   */
+  public record Kin(
+      long group, boolean child, @Nullable String tenant, Priority priority, boolean tookTurn) {
+    public static final Kin NONE = new Kin(0, false, null, Priority.NORMAL, false);
   }
 
   /** The name of the group that the job is a member of. */

@@ -1,5 +1,6 @@
 package io.waybill.ledger.jobs;
 
+import io.waybill.job.Priority;
 import io.waybill.job.PublishOutcome;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
@@ -8,6 +9,7 @@ import io.waybill.ledger.db.Sql;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Dispatches {
   private static final Sql TAKE = Sql.of(Dispatches.class, "take-lease");
+  private static final Sql TURNS = Sql.of(Dispatches.class, "take-turns");
   private static final Sql LEASE = Sql.of(Dispatches.class, "lease");
   public static final Sql OUTCOMES = Sql.of(Dispatches.class, "outcomes");
   private static final Sql NEXT_DUE = Sql.of(Dispatches.class, "next-due");
@@ -34,6 +37,7 @@ public final class Dispatches {
       String id,
       long seq,
       int number,
+      Priority priority,
       long leasedAtMicros,
       long sentAtMicros,
       @Nullable Duration ttl,
@@ -42,10 +46,27 @@ public final class Dispatches {
   /** A dispatch and its outcome. The channel is empty, and the tag 0, if it reached none. */
   public record Published(Dispatch dispatch, String channel, long tag, PublishOutcome outcome) {}
 
-  /**
-   * How long until a queue next has a job to lease or a {@code batch} to take; at most 0 for now.
-   */
-  public record Due(String queue, boolean batch, Duration in) {}
+  /** What a relay can do for a queue. */
+  public enum Work {
+    /** Lease jobs that are due. */
+    JOBS,
+    /** Take a batch that was stored ready to go. */
+    BATCH,
+    /** Fill the queue's window with the jobs whose turn it is. */
+    TURNS
+  }
+
+  /** How long until a queue has that work; at most 0 for now. {@code window} is for turns. */
+  public record Due(String queue, Work work, long window, Duration in) {
+    /** If {@code small}, it leases 256 KiB at most. */
+    public Lease lease(boolean small) {
+      return switch (work) {
+        case JOBS -> due(queue, small);
+        case BATCH -> batch(queue, 0);
+        case TURNS -> new Lease(TURNS, new Parameters().with("queue", queue).with("small", small));
+      };
+    }
+  }
 
   /** A statement that gives jobs to publish, and its parameters. */
   public record Lease(Sql sql, Parameters parameters) {}
@@ -84,6 +105,7 @@ public final class Dispatches {
                     row.text("id"),
                     row.number("seq"),
                     row.integer("dispatch"),
+                    row.flag("high") ? Priority.HIGH : Priority.NORMAL,
                     row.number("leased_at"),
                     row.number("sent_at"),
                     row.has("ttl") ? Duration.ofMillis(Math.max(0, row.number("ttl"))) : null,
@@ -129,7 +151,10 @@ public final class Dispatches {
         .map(
             row ->
                 new Due(
-                    row.text("queue"), row.flag("batch"), Duration.ofMillis(row.number("millis"))))
+                    row.text("queue"),
+                    Work.valueOf(row.text("kind").toUpperCase(Locale.ROOT)),
+                    row.number("window_size"),
+                    Duration.ofMillis(row.number("millis"))))
         .toList();
   }
 }

@@ -32,10 +32,11 @@ public final class Presence implements AutoCloseable {
   private static final Duration POLL = Duration.ofSeconds(1);
 
   /**
-   * One queue of the worker: its unclaimed deliveries, what is wrong or empty, and its waiting
-   * steps.
+   * One queue of the worker: how many deliveries it takes and has yet to claim, what is wrong or
+   * empty, and its waiting steps.
    */
-  public record QueueReport(String queue, int waiting, String trouble, Set<String> steps) {}
+  public record QueueReport(
+      String queue, int prefetch, int waiting, String trouble, Set<String> steps) {}
 
   /** What a heartbeat learns. A newer release may wait for this worker to leave. */
   public record Answer(Set<String> paused, boolean upgradeWaits) {}
@@ -74,6 +75,7 @@ public final class Presence implements AutoCloseable {
             .with("lapse", lapse.toMillis())
             .numbers("claims", claims, claim -> claim)
             .texts("queues", queues, QueueReport::queue)
+            .numbers("prefetches", queues, QueueReport::prefetch)
             .numbers("waiting", queues, QueueReport::waiting)
             .texts("troubles", queues, QueueReport::trouble)
             .with(

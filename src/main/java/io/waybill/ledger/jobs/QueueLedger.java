@@ -81,6 +81,11 @@ public interface QueueLedger {
   /** One try at committing a result together with {@code writes}. If they fail, so does this. */
   Commit commitWith(Writes writes, Done result, Statement done) throws Exception;
 
+  /**
+   * An attempt whose claim no longer held has ended, and gives up its place under its tenant's cap.
+   */
+  CompletableFuture<?> letGo(Claim claim);
+
   CheckpointLedger checkpoints();
 
   ParkingLedger parking();

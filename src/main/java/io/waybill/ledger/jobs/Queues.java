@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The queues that workers have registered. */
 public final class Queues {
   private static final Sql REGISTER = Sql.of(Queues.class, "register-queue");
+  private static final Sql SHARE = Sql.of(Queues.class, "share-queue");
   private static final Sql ALL = Sql.of(Queues.class, "queues");
 
   /** A queue as its latest worker described it; {@code declared} is false if others manage it. */
@@ -33,7 +34,17 @@ public final class Queues {
    * what an earlier worker said of it.
    */
   public boolean register(WorkerOptions options, boolean settled) {
-    return register(options.queue(), options.format(), options.declare(), options.ttl(), settled);
+    boolean paused =
+        register(options.queue(), options.format(), options.declare(), options.ttl(), settled);
+    if (settled) {
+      ledger.run(
+          SHARE,
+          new Parameters()
+              .with("queue", options.queue())
+              .with("cap", options.sharing().cap())
+              .with("ordered", options.sharing().ordered()));
+    }
+    return paused;
   }
 
   public boolean register(

@@ -5,6 +5,7 @@ import io.waybill.job.DeliveryTable.Known;
 import io.waybill.job.Envelope;
 import io.waybill.job.Format;
 import io.waybill.job.JobState;
+import io.waybill.job.Priority;
 import io.waybill.job.Receipt;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.JdbcSteps.Statement;
@@ -14,6 +15,7 @@ import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +27,7 @@ import java.util.stream.IntStream;
 /** A {@link QueueLedger} in PostgreSQL, group-committed. */
 public final class StoredQueue implements QueueLedger {
   private static final Sql CLAIM = Sql.of(StoredQueue.class, "claim");
+  private static final Sql LET_GO = Sql.of(StoredQueue.class, "let-go");
   private static final Sql TURN_AWAY = Sql.of(StoredQueue.class, "turn-away");
 
   private record Turning(String id, String why) {}
@@ -40,6 +43,7 @@ public final class StoredQueue implements QueueLedger {
   private final GroupCommit<Request, Answer> claims;
   private final GroupCommit<Adoption, OptionalLong> adoptions;
   private final GroupCommit<Turning, Boolean> turnings;
+  private final GroupCommit<Claim, Boolean> leavings;
   private final GroupCommit<String, Optional<byte[]>> payloads;
 
   /** {@code formats} knows the queues that children go to. */
@@ -64,6 +68,7 @@ public final class StoredQueue implements QueueLedger {
             all -> new Submissions(ledger).adopt(queue, all, Submissions.Start.QUEUED),
             adoption -> adoption.envelope().body().length);
     turnings = new GroupCommit<>(ledger, this::turnAll);
+    leavings = new GroupCommit<>(ledger, this::letAllGo);
     payloads = new GroupCommit<>(ledger, ids -> lookups.payloads(queue, ids));
   }
 
@@ -102,6 +107,11 @@ public final class StoredQueue implements QueueLedger {
   @Override
   public Commit commitWith(Writes writes, Done result, Statement done) throws Exception {
     return dispositions.doneWith(writes, result, done);
+  }
+
+  @Override
+  public CompletableFuture<?> letGo(Claim claim) {
+    return leavings.add(claim);
   }
 
   @Override
@@ -167,7 +177,12 @@ public final class StoredQueue implements QueueLedger {
             row.integer("stage"),
             row.flag("rerun"),
             row.flag("resumes"),
-            new Claim.Kin(row.number("grp"), row.flag("child")),
+            new Claim.Kin(
+                row.number("grp"),
+                row.flag("child"),
+                row.textOrNull("tenant"),
+                row.flag("high") ? Priority.HIGH : Priority.NORMAL,
+                row.flag("took_turn")),
             row.textOrNull("headers")));
   }
 
@@ -186,6 +201,12 @@ public final class StoredQueue implements QueueLedger {
     return respelled
         ? grant(List.of(request), same -> job.bytes("digest")).get(0).orElse(found)
         : found;
+  }
+
+  private List<Boolean> letAllGo(List<Claim> all) {
+    ledger.run(
+        LET_GO, new Parameters().with("worker", worker).numbers("claims", all, Claim::token));
+    return Collections.nCopies(all.size(), true);
   }
 
   private List<Boolean> turnAll(List<Turning> all) {

@@ -1,7 +1,9 @@
 package io.waybill.ledger.jobs;
 
+import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
+import io.waybill.job.Priority;
 import io.waybill.job.Ties;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
@@ -12,6 +14,7 @@ import io.waybill.ledger.db.Transaction;
 import io.waybill.ledger.jobs.Dispatches.Dispatch;
 import io.waybill.ledger.jobs.QueueLedger.Adoption;
 import io.waybill.runtime.ServerFailure;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class Submissions {
   private static final Sql STORE = Sql.of(Submissions.class, "store");
   private static final Sql OPEN_GROUP = Sql.of(Submissions.class, "open-group");
+  private static final String EXCLUSION_VIOLATION = "23P01";
+  private static final String INVALID_PARAMETER = "22023";
   private static final Sql ADOPT = Sql.of(Submissions.class, "adopt");
 
   /** How a job that is due begins. */
@@ -59,13 +64,15 @@ public final class Submissions {
     /** The same id with other content: nothing was stored. */
     CONFLICT,
     /** The id is held inside a group and the submit is not, or the other way round. */
-    ELSEWHERE
+    ELSEWHERE,
+    /** The id is held under another tenant, or under none. Nothing more may be told of that job. */
+    ANOTHERS
   }
 
   /**
    * The job that now has the submitted id, by its number in the ledger.
    *
-   * @param due it is pending, and its time has come by the database's clock
+   * @param due it is pending, takes no turns, and its time has come by the database's clock
    * @param lease its first dispatch, if it was stored as leased or batched
    */
   public record Stored(
@@ -130,9 +137,12 @@ public final class Submissions {
     columns
         .texts("groups", ifAny(ties, each -> each.group() != null), Ties::group)
         .texts("thens", ifAny(ties, each -> each.then() != null), Ties::then)
+        .texts("tenants", ifAny(ties, each -> each.tenant() != null), Ties::tenant)
+        .flags("highs", ifAny(ties, Submissions::isHigh), Submissions::isHigh)
+        .with("ownGroupsOnly", ties.stream().anyMatch(Ties::ownGroupsOnly))
         .numbers("parents", ifAny(ties, each -> each.parent() != 0), Ties::parent)
         .numbers("places", ifAny(ties, each -> each.parent() != 0), Ties::place);
-    List<Optional<Row>> added = Row.byInput(jobs.size(), ledger.run(STORE, columns));
+    List<Optional<Row>> added = Row.byInput(jobs.size(), run(STORE, columns));
     List<String> takenIds =
         IntStream.range(0, jobs.size())
             .filter(i -> added.get(i).isEmpty())
@@ -152,13 +162,15 @@ public final class Submissions {
   }
 
   /** Makes a group known, and arms it if it has a {@code then}, for a submit that has no jobs. */
-  public void open(String queue, String group, @Nullable String then) {
-    ledger.run(
+  public void open(String queue, Ties ties) {
+    run(
         OPEN_GROUP,
         new Parameters()
             .with("queue", queue)
-            .with("group", group)
-            .with("then", Objects.toString(then, "")));
+            .with("group", Objects.requireNonNull(ties.group()))
+            .with("then", Objects.toString(ties.then(), ""))
+            .with("tenant", Objects.toString(ties.tenant(), ""))
+            .with("ownGroupsOnly", ties.ownGroupsOnly()));
   }
 
   /** Stores messages that a worker met before the ledger did, and gives the new jobs' numbers. */
@@ -185,6 +197,25 @@ public final class Submissions {
         .toList();
   }
 
+  /** The ledger itself refuses a queue that has been deleted, and another tenant's group. */
+  private List<Row> run(Sql sql, Parameters parameters) {
+    try {
+      return ledger.run(sql, parameters);
+    } catch (ServerFailure e) {
+      String state = SqlErrors.find(e).map(SQLException::getSQLState).orElse("");
+      if (state.equals(EXCLUSION_VIOLATION)) {
+        throw new Conflict("the name of the group is already used");
+      } else if (state.equals(INVALID_PARAMETER) && !ledger.inTransaction()) {
+        new Queues(ledger).named((String) Objects.requireNonNull(parameters.asMap().get("queue")));
+      }
+      throw e;
+    }
+  }
+
+  private static boolean isHigh(Ties ties) {
+    return ties.priority() == Priority.HIGH;
+  }
+
   private static List<Ties> ifAny(List<Ties> all, Predicate<Ties> has) {
     return all.stream().anyMatch(has) ? all : List.of();
   }
@@ -197,6 +228,7 @@ public final class Submissions {
                 job.id(),
                 seq,
                 1,
+                Priority.NORMAL,
                 row.number("leased_at"),
                 row.number("leased_at"),
                 job.ttl(),
@@ -206,6 +238,9 @@ public final class Submissions {
   }
 
   private Stored compare(String queue, NewJob job, Row first) {
+    if (!Objects.equals(first.textOrNull("tenant"), job.ties().tenant())) {
+      return new Stored(0, Novelty.ANOTHERS, JobState.PENDING, false, null);
+    }
     boolean same =
         Arrays.equals(first.bytes("digest"), job.digest())
             || lookups.sameValue(queue, job.id(), job.payload());

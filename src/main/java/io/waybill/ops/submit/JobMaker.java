@@ -19,7 +19,8 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the payloads of one submit their ids, due time and expiry. */
@@ -32,8 +33,9 @@ public final class JobMaker {
   private final @Nullable Due due;
   private final @Nullable Duration ttl;
   private List<String> idFields;
-  private Function<byte[], String> otherwise = this::derivedId;
+  private BiFunction<byte[], Ties, String> otherwise = this::derivedId;
   private Ties ties = Ties.NONE;
+  private @Nullable String tenantField;
   private long made;
 
   /** By the first eight bytes of the digest, which keeps a million of them small. */
@@ -52,7 +54,7 @@ public final class JobMaker {
   /** A job with no id of its own is called {@code KEY-N}, by its place in the input. */
   public JobMaker numberedAfter(String key) {
     String prefix = Limits.checkId(key) + "-";
-    otherwise = payload -> prefix + made;
+    otherwise = (payload, own) -> own.scoped(prefix + made);
     return this;
   }
 
@@ -62,11 +64,17 @@ public final class JobMaker {
     return this;
   }
 
+  /** Each job names its tenant in that field, unless it is null. */
+  public JobMaker tenantFrom(@Nullable String field) {
+    tenantField = field;
+    return this;
+  }
+
   /** The one job is called {@code id}, whatever its fields. */
   void name(String id) {
     Limits.checkId(id);
     idFields = List.of();
-    otherwise = payload -> id;
+    otherwise = (payload, own) -> id;
   }
 
   /** A whole body as one job, for a queue that {@link #takesPlainText}. */
@@ -103,25 +111,33 @@ public final class JobMaker {
     return make(Texts.utf8(text), Map.of());
   }
 
-  /** The fields that can hold the id, best first. */
-  List<String> idFields() {
-    return idFields;
+  /** What the field would be taken for, or null if it is only part of the payload. */
+  @Nullable String useOf(String field) {
+    return field.equals(tenantField) ? "tenant" : idFields.contains(field) ? "id" : null;
   }
 
   NewJob make(byte[] payload, Map<String, String> fields) {
     Limits.checkSize("payload", payload.length);
     made++;
-    for (String field : idFields) {
-      String id = fields.get(field);
-      if (id != null) {
-        return new NewJob(id, payload, null, due, ttl).tied(ties);
-      }
-    }
-    if (idField != null) {
+    Ties own = tenantField == null ? ties : ties.forTenant(required(fields, tenantField, "tenant"));
+    String id =
+        idField != null
+            ? required(fields, idField, "id")
+            : idFields.stream()
+                .map(fields::get)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseGet(() -> otherwise.apply(payload, own));
+    return new NewJob(id, payload, null, due, ttl).tied(own);
+  }
+
+  private static String required(Map<String, String> fields, String field, String what) {
+    String value = fields.get(field);
+    if (value == null) {
       throw new BadInput(
-          "the job has no field '" + Texts.oneLine(idField) + "' to take its id from");
+          "the job has no field '" + Texts.oneLine(field) + "' to take its " + what + " from");
     }
-    return new NewJob(otherwise.apply(payload), payload, null, due, ttl).tied(ties);
+    return value;
   }
 
   /** {@code content} without its byte order mark. */
@@ -134,10 +150,10 @@ public final class JobMaker {
   }
 
   /** Must never change: a submit that is run again relies on it to add nothing. */
-  private String derivedId(byte[] payload) {
+  private String derivedId(byte[] payload, Ties own) {
     byte[] digest = Content.valueDigest(payload);
     int occurrence = occurrences.merge(ByteBuffer.wrap(digest).getLong(), 1, Integer::sum);
-    String id = HexFormat.of().formatHex(digest, 0, DERIVED_ID_BYTES);
+    String id = own.scoped(HexFormat.of().formatHex(digest, 0, DERIVED_ID_BYTES));
     return occurrence == 1 ? id : id + "-" + occurrence;
   }
 }

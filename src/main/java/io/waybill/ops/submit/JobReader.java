@@ -148,19 +148,22 @@ public final class JobReader implements Iterator<Input> {
       return maker.fromText(parser.getText());
     }
     Map<String, String> ids = new HashMap<>();
-    return maker.make(JsonCopy.of(parser, value -> noteId(value, ids)), ids);
+    return maker.make(JsonCopy.of(parser, value -> noteField(value, ids)), ids);
   }
 
-  private void noteId(JsonToken value, Map<String, String> ids) throws IOException {
+  private void noteField(JsonToken value, Map<String, String> ids) throws IOException {
     String field = parser.currentName();
-    if (field == null || !maker.idFields().contains(field) || value == JsonToken.VALUE_NULL) {
+    String use = field == null ? null : maker.useOf(field);
+    if (field == null || use == null || value == JsonToken.VALUE_NULL) {
       return;
     }
     if (value != JsonToken.VALUE_STRING && !value.isNumeric()) {
       throw new BadInput(
           "the field '"
               + Texts.oneLine(field)
-              + "' cannot be the id: it is neither text nor a number");
+              + "' cannot be the "
+              + use
+              + ": it is neither text nor a number");
     }
     String id = parser.getText();
     // Data frames write 7 as 7.0, and that must not make a second job of the same content.

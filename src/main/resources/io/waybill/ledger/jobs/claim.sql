@@ -15,8 +15,10 @@ where l.seq = any (array[j.seq]) and j.digest = d.digest and d.claim <> 0
   and case l.state
     -- The same claim again, because the reply to the first was lost.
     when 'running' then l.worker = :?worker and l.claim = d.claim
-    else l.due_at <= now() and coalesce(l.expires_at > now(), true)
+    -- A stale message must take no turn, or it would break its tenant's cap or order.
+    else (l.lane is null or l.dispatch_at is null) and l.due_at <= now()
+      and coalesce(l.expires_at > now(), true)
       and not exists (select from waybill.queue where name = :?queue and paused_at is not null)
   end
 returning d.n, l.seq, l.attempts, l.failures, l.stage, l.rerun, l.resumes, j.headers,
-          coalesce(j.grp, 0) as grp, j.parent is not null as child
+          coalesce(j.grp, 0) as grp, j.parent is not null as child, l.tenant, l.high, l.lane is not null as took_turn

@@ -8,9 +8,9 @@ with ended as (
 ), kept as (
   insert into waybill.finished
     (seq, queue, state, due_at, first_leased_at, started_at, finished_at, worker, claim, channel, tag,
-     dispatches, attempts, failures, interruptions, grp, parent, result)
+     dispatches, attempts, failures, interruptions, grp, parent, tenant, result)
   select seq, queue, 'done', due_at, first_leased_at, started_at, statement_timestamp(), worker,
-         claim, channel, tag, dispatches, attempts, failures, interruptions, grp, parent,
+         claim, channel, tag, dispatches, attempts, failures, interruptions, grp, parent, tenant,
          convert_from(result, 'UTF8')
   from ended
 )

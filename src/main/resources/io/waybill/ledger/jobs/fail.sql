@@ -36,9 +36,10 @@ with attempt as materialized (
   delete from waybill.live l using attempt a where l.seq = any (array[a.seq]) and final
 ), kept as (
   insert into waybill.finished (seq, queue, state, due_at, first_leased_at, started_at, finished_at,
-                                dispatches, attempts, failures, interruptions, stage, grp, parent, error)
+                                dispatches, attempts, failures, interruptions, stage, grp, parent, tenant,
+                                error)
   select seq, queue, 'dead', due_after, first_leased_at, started_at, now(), dispatches,
-         attempts_after, failures_after, interruptions_after, stage, grp, parent, error_after
+         attempts_after, failures_after, interruptions_after, stage, grp, parent, tenant, error_after
   from attempt where final
 ), recorded as (
   insert into waybill.event (job, kind, attempt, started_at, channel, tag, detail)

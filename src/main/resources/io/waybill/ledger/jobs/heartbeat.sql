@@ -3,13 +3,13 @@
 with beat as (
   insert into waybill.worker as w
     (id, name, version, seen_at, alive_until, steady_since, claims, queues, waiting, troubles,
-     steps)
+     steps, prefetches)
   values (:?worker, :?name, :?version, now(), now() + :?lapse * interval '1 millisecond', now(),
-          :?claims::bigint[], :?queues::text[], :?waiting::bigint[], :?troubles::text[], :?steps::text[])
+          :?claims::bigint[], :?queues::text[], :?waiting::bigint[], :?troubles::text[], :?steps::text[], :?prefetches::bigint[])
   on conflict (id) do update
   set seen_at = now(), alive_until = excluded.alive_until, claims = excluded.claims,
       queues = excluded.queues, waiting = excluded.waiting, troubles = excluded.troubles,
-      steps = excluded.steps,
+      steps = excluded.steps, prefetches = excluded.prefetches,
       steady_since = case when w.seen_at < now() - :?lapse / 2 * interval '1 millisecond'
                           then now() else w.steady_since end
 )

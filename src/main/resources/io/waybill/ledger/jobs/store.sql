@@ -12,4 +12,5 @@ from waybill.store(
   array(select greatest(now() + delay * interval '1 millisecond',
                         timestamptz 'epoch' + at * interval '1 millisecond')
         from unnest(:?ats::bigint[], :?delays::bigint[]) as due (at, delay)),
-  :?ttls::bigint[], :?groups::text[], :?thens::text[], :?parents::bigint[], :?places::bigint[])
+  :?ttls::bigint[], :?groups::text[], :?thens::text[], :?tenants::text[], :?highs::boolean[],
+  :?ownGroupsOnly, :?parents::bigint[], :?places::bigint[])

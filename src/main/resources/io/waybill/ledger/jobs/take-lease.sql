@@ -13,7 +13,7 @@ with taken as (
     for update skip locked)
   returning leased_at
 )
-select l.seq, j.id, l.dispatch, (extract(epoch from l.leased_at) * 1000000)::bigint as leased_at,
+select l.seq, j.id, l.dispatch, l.high, (extract(epoch from l.leased_at) * 1000000)::bigint as leased_at,
        (extract(epoch from now()) * 1000000)::bigint as sent_at,
        ceil(extract(epoch from l.expires_at - now()) * 1000)::bigint as ttl, j.payload
 from (

@@ -4,7 +4,7 @@ with waiting as materialized (
   from unnest(:?ids::text[], :?details::text[]) with ordinality as d (id, detail, n)
   cross join lateral (select seq from waybill.job where id = d.id and queue = :?queue offset 0) j
   cross join lateral (
-    select seq from waybill.live where seq = j.seq and state in ('pending', 'queued') for update) l
+    select seq from waybill.live where seq = j.seq and state in ('pending', 'queued') and turn is null for update) l
 ), expired as materialized (
   select waybill.expire(array(select seq from waiting), false) as seq
 ), deferred as (

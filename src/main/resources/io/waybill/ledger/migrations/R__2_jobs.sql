@@ -5,76 +5,6 @@ create or replace function waybill.dispatch_backoff(misses integer) returns inte
 language sql volatile
 return least(0.5 * 2 ^ least(misses, 10), 48) * (1 + random() / 4) * interval '1 second';
 
--- The one way in. Answers for the jobs that it stored; an id that is already there is left alone.
--- Those that are due start as 'pending', for a relay; as 'leased', for the caller to publish; as
--- 'batched', for whoever takes the lease; or as 'queued', because the caller holds their messages.
--- A ttl of -1 is none. The arrays from groups on may be empty.
-create or replace function waybill.store(
-  queue_name text, start_as text, ids text[], fresh boolean[], payloads bytea[], digests bytea[],
-  all_headers text[], actor text, due_times timestamptz[], ttls bigint[],
-  groups text[] default '{}', thens text[] default '{}', parents bigint[] default '{}',
-  places bigint[] default '{}')
-returns table (n bigint, seq bigint, scheduled boolean, leased_at timestamptz)
-language plpgsql as $$
-#variable_conflict use_column
-declare
-  t constant timestamptz := clock_timestamp();
-  numbers constant bigint[] := array(select nextval('waybill.job_seq') from unnest(fresh));
-  grps bigint[];
-  stages integer[];
-begin
-  if cardinality(groups) > 0 then
-    grps := array(
-      with opened as materialized (
-        select name, waybill.open_group(queue_name, name) as id
-        from (select distinct name from unnest(groups) as name where name is not null order by 1) named)
-      select o.id from unnest(groups) with ordinality as g (name, n) left join opened o using (name)
-      order by g.n);
-  elsif cardinality(parents) > 0 then
-    select array_agg(j.grp order by p.n), array_agg(l.stage order by p.n) into grps, stages
-    from unnest(parents) with ordinality as p (seq, n),
-    lateral (select grp from waybill.job where seq = p.seq offset 0) j,
-    lateral (select stage from waybill.live where seq = p.seq offset 0) l;
-  end if;
-  return query
-  with stored as (
-    insert into waybill.job (seq, queue, id, fresh_id, payload, size, digest, headers, submitted_by,
-                             grp, parent, parent_stage, place)
-    select s.seq, queue_name, s.id, s.fresh_id, s.payload, length(s.payload), s.digest, s.headers, actor,
-           s.grp, s.parent, s.stage, s.place
-    from unnest(numbers, ids, fresh, payloads, digests, all_headers, grps, parents, stages, places)
-         as s (seq, id, fresh_id, payload, digest, headers, grp, parent, stage, place)
-    on conflict (id, queue) do nothing
-    returning seq
-  ), started as materialized (
-    select s.*, case when s.due_at > t then 'pending' else replace(start_as, 'batched', 'leased') end as how
-    from unnest(numbers, due_times, ttls, grps, parents)
-         with ordinality as s (seq, due_at, ttl, grp, parent, n)
-    where s.seq in (select seq from stored)
-  ), leased as (
-    insert into waybill.lease
-    select t, case start_as when 'leased' then t + interval '20 seconds' end, queue_name
-    where exists (select from started where how = 'leased')
-  ), unfinished as (
-    insert into waybill.live (seq, queue, state, due_at, expires_at, dispatch_at, leased_at,
-                              first_leased_at, queued_at, dispatches, dispatch, grp, parent)
-    select s.seq, queue_name, case how when 'queued' then 'queued' else 'pending' end, s.due_at,
-           case when ttl >= 0 then greatest(s.due_at, t) + ttl * interval '1 millisecond' end,
-           case how when 'pending' then s.due_at end, case when how <> 'pending' then t end,
-           case how when 'leased' then t end, case how when 'queued' then t end,
-           (how = 'leased')::int, case how when 'leased' then 1 end,
-           case when s.parent is null then s.grp end, s.parent
-    from started s
-  )
-  select s.n, s.seq, s.due_at > t, case how when 'leased' then t end from started s;
-
-  if cardinality(thens) > 0 then
-    perform waybill.arm_group(grp, then_queue)
-    from (select distinct * from unnest(grps, thens) as g (grp, then_queue)
-          where then_queue is not null order by 1) named;
-  end if;
-end $$;
-
 -- Unfinished -> dead or cancelled, from outside any attempt, with an event of that kind. A null
 -- error keeps the job's last. With its claim gone, a running attempt commits nothing.
 create or replace function waybill.finish(
@@ -94,11 +24,16 @@ begin
   ), kept as (
     insert into waybill.finished (seq, queue, state, due_at, expires_at, first_leased_at, started_at,
                                   finished_at, dispatches, attempts, failures, interruptions, stage,
-                                  grp, parent, error)
+                                  grp, parent, tenant, error)
     select seq, queue, case event_kind when 'cancelled' then 'cancelled' else 'dead' end, due_at,
            expires_at, first_leased_at, started_at, now(), dispatches, attempts, failures,
-           interruptions, stage, grp, parent, coalesce(new_error, error)
+           interruptions, stage, grp, parent, tenant, coalesce(new_error, error)
     from ended
+  ), lingers as (
+    insert into waybill.lingering (worker, claim, child, queue, lane)
+    select e.worker, e.claim, e.parent is not null, e.queue, e.lane
+    from ended e join waybill.queue q on q.name = e.queue
+    where e.state = 'running' and e.tenant is not null and (q.ordered or q.tenant_cap is not null)
   )
   insert into waybill.event (job, at, kind, actor, detail, attempt, started_at, channel, tag)
   select e.seq, clock_timestamp(), event_kind, event_actor, coalesce(event_detail, e.new_error),
@@ -138,14 +73,20 @@ language plpgsql as $$
 begin
   if tg_op <> 'DELETE' then
     insert into waybill.finished_count
-    select count(*), queue, state, grp from added group by queue, state, grp;
+    select count(*), queue, state, grp, tenant from added group by queue, state, grp, tenant;
   end if;
   if tg_op = 'INSERT' then
+    perform from added where coalesce(parent, grp) is not null or tenant is not null limit 1;
+  end if;
+  if tg_op = 'INSERT' and found then
     insert into waybill.unsettled select distinct parent, grp from added where coalesce(parent, grp) is not null;
+    insert into waybill.next_up
+    select distinct a.queue, a.tenant from added a join waybill.queue q on q.name = a.queue
+    where q.ordered and a.tenant is not null;
   end if;
   if tg_op <> 'INSERT' then
     insert into waybill.finished_count
-    select -count(*), queue, state, grp from gone group by queue, state, grp;
+    select -count(*), queue, state, grp, tenant from gone group by queue, state, grp, tenant;
   end if;
   return null;
 end $$;

@@ -20,18 +20,24 @@ language sql stable
 return (select seq from waybill.live where grp = group_id order by seq desc limit 1) is not null;
 
 -- The group's number, for a caller that is about to give it jobs.
-create or replace function waybill.open_group(queue_name text, group_name text) returns bigint
+create or replace function waybill.open_group(
+  queue_name text, group_name text, its_tenant text, own_only boolean)
+returns bigint
 language plpgsql as $$
 declare
   group_id bigint := (select id from waybill.job_group where queue = queue_name and name = group_name);
 begin
   if group_id is null then
-    insert into waybill.job_group (queue, name) values (queue_name, group_name) on conflict do nothing;
-    return (select id from waybill.job_group where queue = queue_name and name = group_name);
+    insert into waybill.job_group (queue, name, tenant) values (queue_name, group_name, its_tenant)
+    on conflict do nothing;
+    group_id := (select id from waybill.job_group where queue = queue_name and name = group_name);
   elsif not waybill.is_busy(group_id) then
     update waybill.job_group
     set busy_since = now(), busy_from = (select coalesce(sum(jobs), 0) from waybill.group_states(group_id))
     where id = (select id from waybill.job_group where id = group_id for update skip locked);
+  end if;
+  if own_only and not exists (select from waybill.job_group where id = group_id and tenant = its_tenant) then
+    raise exclusion_violation using message = 'the name of the group is already used';
   end if;
   return group_id;
 end $$;
@@ -72,6 +78,7 @@ begin
            coalesce(sum(jobs) filter (where state = 'cancelled'), 0)), 'UTF8')
   into notice from waybill.group_states(group_id);
   perform from waybill.store(g.then_queue, 'pending', array[gen_random_uuid()::text], '{f}',
-    array[notice], array[sha256(notice)], '{}', 'group:' || g.name, array[now()], '{-1}');
+    array[notice], array[sha256(notice)], '{}', 'group:' || g.name, array[now()], '{-1}',
+    tenants => array_remove(array[g.tenant], null));
   return true;
 end $$;

@@ -127,16 +127,22 @@ begin
       returning job, wake_at
     ), revived as (
       insert into waybill.live (seq, queue, state, due_at, dispatch_at, first_leased_at, started_at,
-                                dispatches, attempts, stage, resumes, grp, parent, error)
+                                dispatches, attempts, stage, resumes, grp, parent, error,
+                                tenant, high, lane, rank)
       select r.seq, r.queue, case when w.job is null then 'pending' else 'parked' end,
              coalesce(w.wake_at, now()), coalesce(w.wake_at, now()), r.first_leased_at, r.started_at,
              r.dispatches, r.attempts, r.stage + fresh::int,
              not fresh and exists (select from waybill.parked where job = r.seq), r.grp,
-             (select j.parent from waybill.job j where j.seq = r.seq and j.parent_stage = coalesce(
-                (select stage from waybill.live where seq = j.parent),
-                (select stage + (fresh and seq = any (seqs))::int from waybill.finished where seq = j.parent))),
-             r.error
-      from replayed r left join waits w on w.job = r.seq
+             case when j.parent_stage = coalesce(
+                    (select stage from waybill.live where seq = j.parent),
+                    (select stage + (fresh and seq = any (seqs))::int from waybill.finished where seq = j.parent))
+                  then j.parent end,
+             r.error, j.tenant, j.high, waybill.lane_of(j.tenant, j.grp, j.high), nextval('waybill.job_seq')
+      from (select * from replayed order by seq) r
+      cross join lateral (
+        select parent, parent_stage, tenant, high, grp from waybill.job where seq = r.seq offset 0) j
+      left join waits w on w.job = r.seq
+      order by r.seq
       returning seq, state, grp
     ), recorded as (
       insert into waybill.event (job, at, kind, actor, detail)

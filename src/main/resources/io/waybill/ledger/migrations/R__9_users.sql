@@ -8,7 +8,8 @@ select p.queue, j.id, p.state, p.attempts, p.failures, p.interruptions,
        p.started_at, p.finished_at, p.pruned_at,
        case when j.grp is not null and j.parent is null then split_part(j.id, '/', 1) end as group_name,
        j.parent as parent_seq, j.place as child_index,
-       case when p.state = 'parked' then (select step from waybill.parked where job = p.seq) end as parked_at_step
+       case when p.state = 'parked' then (select step from waybill.parked where job = p.seq) end as parked_at_step,
+       j.tenant, case when j.high then 'high' else 'normal' end as priority
 from waybill.progress p
 -- An outer join, which the planner leaves out of a query that needs no column of the job's.
 left join waybill.job j on j.seq = p.seq and j.queue = p.queue;
@@ -83,7 +84,8 @@ end $$;
 -- Enqueues inside the caller's transaction. True if the job is new, false if it was already known.
 -- With no id and no payload it only arms a group.
 create or replace function waybill.submit(
-  queue text, id text, payload jsonb, in_group text default null, then_queue text default null)
+  queue text, id text, payload jsonb, in_group text default null, then_queue text default null,
+  tenant text default null, priority text default 'normal')
 returns boolean
 language plpgsql security definer
 set search_path = pg_catalog, pg_temp
@@ -106,12 +108,17 @@ declare
 begin
   if in_group ~ '/' or octet_length(in_group) not between 1 and 200 then
     raise invalid_parameter_value using message = 'a group''s name must be 1 to 200 bytes long, with no /';
+  elsif submit.tenant = '*' or octet_length(submit.tenant) not between 1 and 200 then
+    raise invalid_parameter_value using message = 'a tenant''s name must be 1 to 200 bytes long, and not *';
+  elsif priority not in ('normal', 'high') then
+    raise invalid_parameter_value using message = 'the priority must be normal or high';
   elsif submit.then_queue is not null and in_group is null then
     raise invalid_parameter_value using message = 'then_queue needs in_group';
   elsif submit.then_queue is not null then
     perform waybill.format_of(submit.then_queue);
     if submit.queue is not null and submit.id is null and bytes is null then
-      perform waybill.arm_group(waybill.open_group(submit.queue, in_group), submit.then_queue);
+      perform waybill.arm_group(
+        waybill.open_group(submit.queue, in_group, submit.tenant, false), submit.then_queue);
       return false;
     end if;
   end if;
@@ -129,13 +136,16 @@ begin
   if exists (select from waybill.store(
        submit.queue, 'pending', array[job_id], '{f}', array[bytes], array[sha256(bytes)], '{}',
        'sql:' || session_user, array[now()], '{-1}',
-       array_remove(array[in_group], null), array_remove(array[submit.then_queue], null))) then
+       array_remove(array[in_group], null), array_remove(array[submit.then_queue], null),
+       array_remove(array[submit.tenant], null), array_remove(array[priority = 'high'], false))) then
     perform waybill.wake_relays();
     return true;
   end if;
 
   select * into known from waybill.job j where j.queue = submit.queue and j.id = job_id;
-  if (known.grp is not null and known.parent is null) <> (in_group is not null) then
+  if known.tenant is distinct from submit.tenant then
+    raise unique_violation using message = format('the id %L is already used in queue %L', job_id, submit.queue);
+  elsif (known.grp is not null and known.parent is null) <> (in_group is not null) then
     raise unique_violation using message = format(
       'job %L in queue %L already exists %s', job_id, submit.queue,
       case when in_group is null then 'in a group' else 'outside that group' end);

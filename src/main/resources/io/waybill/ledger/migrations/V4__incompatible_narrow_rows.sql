@@ -85,7 +85,7 @@ create table waybill.live (
     end)
 ) with (fillfactor = 38, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_threshold = 10000);
 
-create index live_due on waybill.live (queue, dispatch_at, seq) where dispatch_at is not null;
+create index live_due on waybill.live (queue, dispatch_at, seq) where dispatch_at < 'infinity';
 create index live_out on waybill.live (queue, leased_at) where dispatch_at is null;
 create index live_suspect on waybill.live (seq) where suspicion >= 2;
 

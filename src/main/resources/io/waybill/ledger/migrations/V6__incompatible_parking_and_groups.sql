@@ -108,7 +108,8 @@ call waybill.grant_as_on('waybill.job', 'job_group', 'group_count', 'group_spend
 -- An overload would make the documented grant ambiguous. The bodies are in a repeatable migration.
 alter function waybill.submit(text, text, jsonb) rename to old_submit;
 create function waybill.submit(
-  queue text, id text, payload jsonb, in_group text default null, then_queue text default null)
+  queue text, id text, payload jsonb, in_group text default null, then_queue text default null,
+  tenant text default null, priority text default 'normal')
 returns boolean language sql return false;
 create function waybill.signal(queue text, id text, name text, value jsonb default 'true')
 returns boolean language sql return false;

@@ -7,6 +7,10 @@ with folded as (
   insert into waybill.group_count as c (grp, state, jobs)
   select grp, state, sum(jobs) from folded where grp is not null group by grp, state
   on conflict (grp, state) do update set jobs = c.jobs + excluded.jobs
+), tenants as (
+  insert into waybill.tenant_count as c (tenant, queue, state, jobs)
+  select tenant, queue, state, sum(jobs) from folded where tenant is not null group by tenant, queue, state
+  on conflict (tenant, queue, state) do update set jobs = c.jobs + excluded.jobs
 )
 insert into waybill.finished_count
 select sum(jobs), queue, state from folded group by queue, state having sum(jobs) <> 0

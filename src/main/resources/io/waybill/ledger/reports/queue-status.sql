@@ -8,8 +8,12 @@ select q.name, q.paused_at, q.pause_reason, now() as now,
            order by leased_at limit (select 1000))
           union all
           (select due_at from waybill.live
-           where queue = q.name and dispatch_at is not null
+           where queue = q.name and dispatch_at < 'infinity'
            order by dispatch_at, seq limit (select 1000))
+          union all
+          (select due_at from waybill.live
+           where queue = q.name and turn is not null
+           order by turn, lane, rank limit (select 1000))
         ) sample
         where due_at <= now()) as waiting_since
 from waybill.queue q
