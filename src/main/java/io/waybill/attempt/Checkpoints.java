@@ -171,8 +171,9 @@ public final class Checkpoints {
     saved = true;
     Value value = work.run(purchase);
     Checkpoint unsaved = purchase.handOver(value);
-    if (unsaved != null) {
-      await(ledger.save(unsaved));
+    if (unsaved != null && !await(ledger.save(unsaved))) {
+      // The job was cancelled, or another worker has it and would pay for the next steps too.
+      close();
     }
     return value;
   }

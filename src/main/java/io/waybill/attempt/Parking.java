@@ -61,7 +61,7 @@ public final class Parking {
   private List<byte[]> children(String queue) throws Exception {
     Format format = attempt.clock().waiting(() -> steps.ledger.formatOf(queue));
     List<byte[]> payloads = new ArrayList<>();
-    try (ReplyRoom room = new ReplyRoom(attempt.replies())) {
+    try (ReplyRoom room = new ReplyRoom(attempt.replies(), "list for waybill-map:")) {
       for (Iterator<?> elements = elements(own.getMessage().getBody()); elements.hasNext(); ) {
         if (payloads.size() == Limits.MAX_CHILDREN) {
           throw new PermanentFailure(

@@ -33,18 +33,25 @@ public final class ReplyRoom implements AutoCloseable {
   }
 
   private final Share share;
+  private final String what;
   private boolean reading;
   private long footprint;
   private long reserved;
 
   public ReplyRoom(Share share) {
+    this(share, "reply");
+  }
+
+  /** {@code what} names it in the error for one that is too large. */
+  ReplyRoom(Share share, String what) {
+    this.what = what;
     this.share = share;
   }
 
   /** Waits, with the attempt's clock stopped, until the reply may take {@code more} bytes. */
   public void grow(long more) throws Exception {
     footprint += more;
-    String problem = Footprint.problem("reply", footprint);
+    String problem = Footprint.problem(what, footprint);
     if (problem != null) {
       throw new TooLarge(problem);
     }

@@ -65,7 +65,7 @@ final class WaitingSteps {
    * from there. False if the wait is not over after all.
    */
   boolean restore(Attempt attempt, Exchange exchange) throws Exception {
-    try (ReplyRoom room = new ReplyRoom(attempt.replies())) {
+    try (ReplyRoom room = new ReplyRoom(attempt.replies(), "state after the wait")) {
       Waking waking = read(attempt, SMALL_BYTES);
       WaitingStep step = step(waking);
       if (waking.waiting()) {

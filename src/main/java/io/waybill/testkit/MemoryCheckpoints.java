@@ -31,7 +31,7 @@ final class MemoryCheckpoints implements CheckpointLedger {
   }
 
   @Override
-  public synchronized CompletableFuture<?> save(Checkpoint checkpoint) {
+  public synchronized CompletableFuture<Boolean> save(Checkpoint checkpoint) {
     saved.putIfAbsent(checkpoint.callId(), checkpoint);
     return completedFuture(true);
   }

@@ -174,6 +174,28 @@ class ParkingIT extends ParkingRig {
   }
 
   @Test
+  void cancelledAttemptStartsNoFurtherCostlyStep() {
+    Gates gates = new Gates();
+    rig.start(
+        routes -> {
+          routes
+              .from(rig.uri(""))
+              .to("waybill-checkpoint:direct:first")
+              .to("waybill-checkpoint:direct:second");
+          routes.from("direct:first").process(gates);
+          routes.from("direct:second").process(mark("second"));
+        });
+    rig.submit("a", "1");
+    gates.awaitRun("a");
+    cli("cancel", "a").orFail();
+    gates.open("a");
+    Rig.eventually(() -> assertThat(rig.receipts("a", "delivery")).hasSize(1));
+
+    assertThat(ran).isEmpty();
+    assertThat(rows("checkpoint")).as("kept for a replay").isEqualTo(1);
+  }
+
+  @Test
   void workerThatLacksTheStepHandsTheJobBackWhileAnotherHasItAndThenItIsDead() {
     Gates gates = new Gates();
     Application old =

@@ -21,7 +21,8 @@ public interface CheckpointLedger {
   /** Reads a checkpoint of at most {@code room} bytes, and records that it was reused. */
   CompletableFuture<Optional<Found>> reuse(Claim claim, UUID callId, int room);
 
-  CompletableFuture<?> save(Checkpoint checkpoint);
+  /** Saves it even if its attempt's claim has ended, and then answers false. */
+  CompletableFuture<Boolean> save(Checkpoint checkpoint);
 
   /** Drops checkpoints whose replies the route has rejected. */
   void reject(Claim claim, List<UUID> callIds);

@@ -5,7 +5,6 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -49,7 +48,7 @@ public final class StoredCheckpoints implements CheckpointLedger {
   }
 
   @Override
-  public CompletableFuture<?> save(Checkpoint checkpoint) {
+  public CompletableFuture<Boolean> save(Checkpoint checkpoint) {
     return saves.add(checkpoint);
   }
 
@@ -66,8 +65,11 @@ public final class StoredCheckpoints implements CheckpointLedger {
   }
 
   private List<Boolean> saveAll(List<Checkpoint> all) {
-    ledger.run(SAVE, columns(new Parameters(), all));
-    return Collections.nCopies(all.size(), true);
+    Parameters claims =
+        new Parameters()
+            .with("worker", worker)
+            .numbers("claims", all, each -> each.claim().token());
+    return Row.answered(all.size(), ledger.run(SAVE, columns(claims, all)));
   }
 
   private List<Optional<Found>> reuseAll(List<Wanted> all) {
