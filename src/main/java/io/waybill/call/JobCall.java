@@ -113,7 +113,7 @@ final class JobCall {
 
   private void doubt(OutsideCall sent, long endedAt) {
     if (lane.callee.takesProbes()) {
-      var unused = lane.ask(null, endedAt, probe());
+      lane.ask(null, endedAt, probe());
     } else {
       sent.pause();
     }
@@ -130,7 +130,7 @@ final class JobCall {
       return false;
     } else if (lane.callee.takesProbes()) {
       // Asked after the second refusal too: an account can run empty between the two.
-      Lane.await(lane.ask(waiter, endedAt, probe()));
+      lane.ask(waiter, endedAt, probe()).await();
       return ++refusals == 2;
     } else if (decision.outcome() != Outcome.UNREACHABLE
         && lane.calls.refusals(sent.call).singledOut()) {

@@ -3,6 +3,7 @@ package io.waybill.call;
 import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Attempt.Admits;
+import io.waybill.call.Line.Place;
 import io.waybill.job.Pace;
 import io.waybill.ledger.models.Calls;
 import io.waybill.ledger.models.Calls.Begun;
@@ -13,15 +14,12 @@ import io.waybill.ledger.models.Target;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +33,6 @@ final class Lane implements Attempt.Pause {
   private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
   private static final long LOOK_MILLIS = 250;
 
-  /** For what only another worker's call can bring. */
   private static final long POLL_MILLIS = 40;
 
   private static final long SHORTEST_REST_MILLIS = 5;
@@ -52,17 +49,8 @@ final class Lane implements Attempt.Pause {
   /** A probe to send: to that path, and on record under that queue. */
   record Probe(String path, String queue) {}
 
-  /** A probe has no waiter. */
-  private record Wanted(
-      @Nullable Waiter waiter, Call call, long nanos, CompletableFuture<Boolean> go) {}
-
   /** Whether a call that starts after the ledger's time {@code after} gets through. */
-  private record Question(
-      @Nullable Waiter waiter,
-      long after,
-      Probe probe,
-      long nanos,
-      CompletableFuture<Boolean> yes) {}
+  private record Question(long after, Probe probe) {}
 
   final Callee callee;
   final Target target;
@@ -73,8 +61,8 @@ final class Lane implements Attempt.Pause {
 
   final AtomicBoolean probing = new AtomicBoolean();
   private final Runnable wakeLimiter;
-  private final Deque<Wanted> wanted = new ConcurrentLinkedDeque<>();
-  private final Deque<Question> questions = new ConcurrentLinkedDeque<>();
+  private final Line<Call> wanted = new Line<>();
+  private final Line<Question> questions = new Line<>();
   private volatile Standing standing = Standing.UNKNOWN;
   private volatile boolean woken;
   private boolean pausesQueue;
@@ -106,43 +94,25 @@ final class Lane implements Attempt.Pause {
    * a probe that is no longer needed.
    */
   boolean awaitTurn(@Nullable Waiter waiter, Call call, boolean first) throws InterruptedException {
-    Wanted turn = new Wanted(waiter, call, System.nanoTime(), new CompletableFuture<>());
-    if (first) {
-      wanted.addFirst(turn);
-    } else {
-      wanted.addLast(turn);
-    }
-    if (turn.equals(wanted.peekFirst())) {
+    Place<Call> turn = wanted.join(waiter, call, first);
+    if (wanted.first().filter(turn::equals).isPresent()) {
       wake();
     }
     try {
-      return await(turn.go());
+      return turn.await();
     } catch (InterruptedException e) {
-      if (!turn.go().isCompletedExceptionally()) {
+      if (!turn.answer().isCompletedExceptionally()) {
         calls.takeBack(call);
       }
       throw e;
     }
   }
 
-  /** Completes once a later call has got through, or with {@link RetryLater} if none does. */
-  CompletableFuture<Boolean> ask(@Nullable Waiter waiter, long after, Probe probe) {
-    Question question =
-        new Question(waiter, after, probe, System.nanoTime(), new CompletableFuture<>());
-    questions.add(question);
+  /** Is answered once a later call has got through, or with {@link RetryLater} if none does. */
+  Place<?> ask(@Nullable Waiter waiter, long after, Probe probe) {
+    Place<?> question = questions.join(waiter, new Question(after, probe), /* first= */ false);
     wake();
-    return question.yes();
-  }
-
-  static boolean await(CompletableFuture<Boolean> answer) throws InterruptedException {
-    try {
-      return answer.get();
-    } catch (ExecutionException e) {
-      throw (RuntimeException) e.getCause();
-    } catch (InterruptedException e) {
-      answer.cancel(false);
-      throw e;
-    }
+    return question;
   }
 
   /** A call has ended, which may have made room, answered a question or ended a pause. */
@@ -173,17 +143,22 @@ final class Lane implements Attempt.Pause {
   Optional<Probe> runOnce() {
     woken = false;
     if (millisSince(reviewedNanos) >= LOOK_MILLIS) {
-      sendBackImpatient();
+      reviewedNanos = System.nanoTime();
+      everyone().forEach(this::review);
+      wanted.sweep();
     }
+    // A set rate is trusted, and leaves nothing to learn.
+    boolean learns = !callee.allowance().hasRate();
+    boolean ramps = learns && callee.takesProbes();
+    Pace pace = learns ? standing.pace() : Pace.UNKNOWN;
+    double ramp = ramps ? pace.rampGap() : 0;
     // The pace is worked out here, so it must be recent.
-    boolean stale = millisSince(askedNanos) > STALE_MILLIS && !callee.allowance().hasRate();
-    double ramp = ramps() ? standing.pace().rampGap() : 0;
-    int most = stale ? 0 : ramps() && ramp == 0 ? Pace.FIRST_CALLS : mostAsked;
-    List<Wanted> asked = wanted.stream().filter(each -> !each.go().isDone()).limit(most).toList();
-    Pace pace = callee.allowance().hasRate() ? Pace.UNKNOWN : standing.pace();
+    boolean stale = learns && millisSince(askedNanos) > STALE_MILLIS;
+    int most = stale ? 0 : ramps && ramp == 0 ? Pace.FIRST_CALLS : mostAsked;
+    List<Place<Call>> asked = wanted.open().limit(most).toList();
     Begun begun =
         calls.begin(
-            asked.stream().map(Wanted::call).toList(),
+            asked.stream().map(Place::item).toList(),
             Math.max(ramp, pace.requestGap()),
             pace.tokenGap());
     askedNanos = System.nanoTime();
@@ -200,18 +175,8 @@ final class Lane implements Attempt.Pause {
 
   /** Ends every wait with {@code failure}. */
   void fail(RuntimeException failure) {
-    wanted.forEach(each -> each.go().completeExceptionally(failure));
-    questions.forEach(each -> each.yes().completeExceptionally(failure));
+    everyone().forEach(each -> each.answer().completeExceptionally(failure));
     dueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LOOK_MILLIS);
-  }
-
-  /**
-   * A model with no set rate may have a low one, and any server may just have shown that it has.
-   */
-  private boolean ramps() {
-    Pace pace = standing.pace();
-    return (callee.takesProbes() && !callee.allowance().hasRate())
-        || (pace.limited() && pace.secondsSince() < 120);
   }
 
   private void note(Standing now) {
@@ -227,83 +192,82 @@ final class Lane implements Attempt.Pause {
     standing = now;
   }
 
-  private void answer(Wanted each, Turn turn) {
+  private void answer(Place<Call> each, Turn turn) {
     if (turn == Turn.FENCED) {
-      each.go()
-          .completeExceptionally(
-              new RetryLater(
-                  Duration.ZERO,
-                  "the job was cancelled, or its claim had lapsed; no call was made"));
-    } else if (!each.go().complete(turn == Turn.GO)) {
-      calls.takeBack(each.call());
+      sendBack(each, "the job was cancelled, or its claim had lapsed; no call was made");
+    } else if (!each.answer().complete(turn == Turn.GO)) {
+      calls.takeBack(each.item());
     } else if (each.waiter() != null) {
       grantedNanos = askedNanos;
     }
   }
 
   private void answerTheRest() {
-    for (Question question : questions) {
-      if (standing.throughAt() > question.after()) {
-        question.yes().complete(true);
-      } else if (standing.isPaused()) {
-        turnBack(question.waiter(), question.yes());
-      }
+    questions
+        .open()
+        .filter(each -> standing.throughAt() > each.item().after())
+        .forEach(each -> each.answer().complete(true));
+    if (standing.isPaused()) {
+      questions.open().forEach(this::turnBack);
     }
     if (standing.isPaused() && !standing.trialDue()) {
-      wanted.stream()
+      wanted
+          .open()
           .filter(each -> each.waiter() != null || !standing.isRefusing())
-          .forEach(each -> turnBack(each.waiter(), each.go()));
+          .forEach(this::turnBack);
     }
-    questions.removeIf(each -> each.yes().isDone());
-    for (Wanted head; (head = wanted.peekFirst()) != null && head.go().isDone(); ) {
-      wanted.removeFirstOccurrence(head);
-    }
+    questions.sweep();
+    wanted.advance();
   }
 
-  private void turnBack(@Nullable Waiter waiter, CompletableFuture<Boolean> answer) {
+  private void turnBack(Place<?> place) {
+    Waiter waiter = place.waiter();
     if (waiter == null) {
-      answer.complete(false);
-    } else if (!answer.isDone()) {
+      place.answer().complete(false);
+    } else {
       pausesQueue |= waiter.pausesQueue();
-      answer.completeExceptionally(
-          waiter.turnedBack(target, this, label() + " is paused: " + standing.reason()));
+      place
+          .answer()
+          .completeExceptionally(
+              waiter.turnedBack(target, this, label() + " is paused: " + standing.reason()));
     }
   }
 
-  private void sendBackImpatient() {
-    reviewedNanos = System.nanoTime();
-    wanted.forEach(each -> review(each.waiter(), each.nanos(), each.go()));
-    questions.forEach(each -> review(each.waiter(), each.nanos(), each.yes()));
-    wanted.removeIf(each -> each.go().isDone());
-  }
-
-  private void review(@Nullable Waiter waiter, long nanos, CompletableFuture<Boolean> answer) {
-    if (waiter != null && waiter.isOutOfPatience(nanos)) {
-      answer.completeExceptionally(
-          new RetryLater(Duration.ZERO, "it was still waiting for " + label()));
+  private void review(Place<?> place) {
+    Waiter waiter = place.waiter();
+    if (waiter != null && waiter.isOutOfPatience(place.nanos())) {
+      sendBack(place, "it was still waiting for " + label());
     } else if (waiter != null && callee.allowance().maxConcurrent() > 0) {
       waiter.attempt().replies().makeWay();
     }
   }
 
   private long rest(boolean allAnswered) {
-    long untilTurn =
-        Math.max(standing.turnMillis(), standing.pause() == null ? 0 : standing.untilMillis());
-    if (!wanted.isEmpty() && (untilTurn == 0 || standing.isPaused())) {
-      return allAnswered ? 0 : POLL_MILLIS;
-    } else if (!wanted.isEmpty()) {
-      return Math.min(
-          Math.max(untilTurn, SHORTEST_REST_MILLIS),
-          questions.isEmpty() ? LOOK_MILLIS : POLL_MILLIS);
-    } else if (!questions.isEmpty()) {
-      return POLL_MILLIS;
-    } else if (pausesQueue) {
-      return LOOK_MILLIS;
-    } else if (standing.isRefusing() && callee.takesProbes()) {
-      return Math.max(standing.untilMillis(), LOOK_MILLIS);
+    long rest = Durations.LONGEST.toMillis();
+    if (users.get() > 0) {
+      // A call that is out has a deadline, which depends on how slow others have been.
+      rest = STALE_MILLIS;
     }
-    // A call that is out has a deadline, which depends on how slow others have been.
-    return users.get() > 0 ? STALE_MILLIS : Durations.LONGEST.toMillis();
+    if (standing.isRefusing() && callee.takesProbes()) {
+      rest = Math.min(rest, Math.max(standing.untilMillis(), LOOK_MILLIS));
+    }
+    if (pausesQueue) {
+      rest = LOOK_MILLIS;
+    }
+    if (!wanted.isEmpty()) {
+      boolean limited = standing.pause() != null && !standing.isPaused();
+      long untilTurn = Math.max(standing.turnMillis(), limited ? standing.untilMillis() : 0);
+      rest =
+          untilTurn > 0
+              ? Math.min(Math.max(untilTurn, SHORTEST_REST_MILLIS), LOOK_MILLIS)
+              : allAnswered ? 0 : poll(grantedNanos);
+    }
+    return Math.min(rest, questions.first().map(oldest -> poll(oldest.nanos())).orElse(rest));
+  }
+
+  /** For what only another worker's call can bring. The longer the wait, the less the hurry. */
+  private static long poll(long sinceNanos) {
+    return Math.min(Math.max(millisSince(sinceNanos) / 20, POLL_MILLIS), LOOK_MILLIS);
   }
 
   private Optional<Probe> neededProbe() {
@@ -312,12 +276,21 @@ final class Lane implements Attempt.Pause {
     } else if (standing.isRefusing()) {
       return Optional.of(new Probe(standing.path(), standing.queue()));
     }
-    return Optional.ofNullable(questions.peekFirst())
+    return questions
+        .first()
         .filter(
             oldest ->
                 millisSince(oldest.nanos())
                     >= (grantedNanos - oldest.nanos() > 0 ? FOR_A_REPLY_MILLIS : FOR_A_CALL_MILLIS))
-        .map(Question::probe);
+        .map(oldest -> oldest.item().probe());
+  }
+
+  private Stream<Place<?>> everyone() {
+    return Stream.concat(wanted.open(), questions.open());
+  }
+
+  private static void sendBack(Place<?> place, String why) {
+    place.answer().completeExceptionally(new RetryLater(Duration.ZERO, why));
   }
 
   private String label() {

@@ -33,6 +33,12 @@ public record Pace(
   /** Fewer calls than this say nothing of a limit. */
   private static final int FEWEST_COUNTED = 3;
 
+  /** A lone refusal may be no limit at all, and a low rate learned from it would last for long. */
+  private static final int FEWEST_AT_FIRST = 60;
+
+  /** At so many times the counted rate, the next refusal is a first one again. */
+  private static final int OUTGROWN = 8;
+
   /**
    * A short 429, and the calls that the server had admitted in the time before it.
    *
@@ -50,9 +56,9 @@ public record Pace(
     double counted =
         countedRate == 0
             ? NONE
-            : Math.min(restartRate * Math.pow(2, secondsSince / 2), countedRate * growth());
-    // A server that admitted more than it states counts by a shorter time than a minute.
-    boolean understated = limited && countedRate > 1.2 * statedRequests;
+            : Math.min(restartRate * Math.pow(2, secondsSince / 3), countedRate * growth());
+    // A full bucket explains twice the stated limit. Beyond that, it is not one for a minute.
+    boolean understated = limited && countedRate > 3 * statedRequests;
     return 1 / Math.min(counted, understated ? NONE : stated(statedRequests));
   }
 
@@ -71,11 +77,14 @@ public record Pace(
       admitted = Math.max(admitted, (double) refusal.inSecond());
     }
     double counted = refusal.inMinute() < FEWEST_COUNTED ? countedRate : admitted;
+    if (refusal.inMinute() < FEWEST_AT_FIRST && (!limited || growth() > OUTGROWN)) {
+      counted = 0;
+    }
     // A count that holds a burst is too high, and refusals that follow closely must bring it down.
     double restart =
         countedRate == 0 || secondsSince > 5
             ? counted
-            : Math.max(counted / 100, 0.7 / requestGap());
+            : Math.max(counted / 100, 0.5 / requestGap());
     return new Pace(recent, statedRequests, statedTokens, counted, restart, 0, 0, true);
   }
 
@@ -86,7 +95,7 @@ public record Pace(
 
   /** Slow near the known rate, and fast once it has long held, in case that was no real limit. */
   private double growth() {
-    double time = Math.min(secondsSince / 50, callsSince / 150.0);
+    double time = Math.min(secondsSince / 80, callsSince / 150.0);
     return SHARE * Math.pow(2, Math.min(Math.pow(time, 3), 100));
   }
 }

@@ -20,13 +20,17 @@ final class Model implements Callee {
   Model(ModelSettings settings) {
     this.settings = settings;
     this.meter = new Meter(settings.prices(), settings.allowance().tokenGap());
+    choose(settings.model());
   }
 
   /** The model for a step's requests that name none; {@code option} is the step's own. */
-  @Nullable String choose(@Nullable String option) {
-    String model = option == null ? settings.model() : option;
+  @Nullable String orDefault(@Nullable String option) {
+    return option == null ? settings.model() : option;
+  }
+
+  /** The settings or a route name {@code model}. A step that {@code toD} made of a job does not. */
+  void choose(@Nullable String model) {
     chosen.add(Objects.toString(model, ""));
-    return model;
   }
 
   ModelRequest request(Prompt prompt) {

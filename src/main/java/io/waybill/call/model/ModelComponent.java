@@ -45,7 +45,6 @@ public final class ModelComponent extends DefaultComponent {
 
   @Override
   protected void doStop() throws Exception {
-
     models.clear();
     super.doStop();
   }

@@ -92,7 +92,7 @@ public final class ModelEndpoint extends DefaultEndpoint {
     return new ModelProducer(
         this,
         named,
-        new Prompts(named.choose(model), systemPrompt(), textFields(replySchema), replySchema),
+        new Prompts(named.orDefault(model), systemPrompt(), textFields(replySchema), replySchema),
         checkpoint);
   }
 

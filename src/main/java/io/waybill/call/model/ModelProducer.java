@@ -32,6 +32,9 @@ final class ModelProducer extends DefaultProducer {
   @Override
   protected void doStart() {
     namedByRoute = Caller.isNamedByRoute(getEndpoint());
+    if (namedByRoute) {
+      model.choose(prompts.model());
+    }
     caller.watch(model);
   }
 

@@ -12,9 +12,16 @@ with recursive awaited (key) as (
     offset 0
   ) paused on true
   cross join lateral (
-    select seq from waybill.live where waits_for = a.key order by seq
-    limit case when paused.key is null then 1000 when paused.trial_at <= now() then 1 else 0 end
-    for update skip locked
+    select * from (
+      select seq from waybill.live where waits_for = a.key and paused.key is null
+      order by seq limit 1000 for update skip locked
+    ) resumed
+    union all
+    -- They take turns, or one that is itself at fault would fail every trial.
+    select * from (
+      select seq from waybill.live where waits_for = a.key and paused.trial_at <= now()
+      order by due_at limit 1 for update skip locked
+    ) trial
   ) l
 ), changed as (
   update waybill.live l

@@ -27,17 +27,28 @@ class BatchIT extends ModelRig {
             folder.resolve("requests.jsonl"),
             List.of(batchLine("a", "hi"), batchLine("b", "bad"), batchLine("c", "cut")));
     server.answer(request -> StandIn.error(401, "invalid_api_key", "Incorrect key: " + KEY));
-    Child worker = batchWorker(jar, folder);
+    // A container's name, which no name server is asked for.
+    Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost my_model\n");
+    Child worker =
+        batchWorker(
+            jar.withEnv("OPENAI_BASE_URL", server.url().replace("127.0.0.1", "my_model"))
+                .withJvmOption("-Djdk.net.hosts.file=" + hosts)
+                .withJvmOption("-Dorg.slf4j.simpleLogger.log.org.apache.hc=trace")
+                .withJvmOption("-Dorg.slf4j.simpleLogger.log.io.waybill=trace"),
+            folder);
     Child submit = rig.closeLater(jar.start("submit", rig.queue, requests.toString(), "--wait"));
-    submit.awaitOutput("waiting, but model default is paused: HTTP 401: Incorrect key: ***");
+    submit.awaitOutput(
+        "waiting, but model default (small) is paused: HTTP 401: Incorrect key: ***");
     assertThat(jar.run("status").orFail())
-        .containsPattern("model default: paused \\(key\\) since \\S+Z, next probe \\S+Z: HTTP 401");
+        .containsPattern(
+            "model default \\(small\\): paused \\(key\\) since \\S+Z, next probe \\S+Z: HTTP 401");
 
     server.answer(
         request ->
             switch (request.prompt()) {
               case "bad" -> StandIn.error(400, "context_length_exceeded", "Too long");
               case "cut" -> StandIn.chat("half", "length");
+              case "Hi" -> StandIn.chat("Hello", "stop", 0, 0);
               default -> StandIn.echo(request);
             });
     assertThat(submit.awaitExit().code()).isEqualTo(1);
@@ -58,6 +69,8 @@ class BatchIT extends ModelRig {
         .containsPattern("default \\(small\\) +ok +200 +\\d+ +100 +20 +0.0004 +req_");
     assertThat(jar.run("usage", rig.queue, "--since", "1h").orFail())
         .containsPattern("default \\(small\\) +" + server.count() + " +0 +200 +40 +0.0008 ");
-    assertThat(worker.out() + worker.err()).contains("is paused").doesNotContain(KEY);
+    assertThat(worker.out() + worker.err())
+        .contains("is paused", "DEBUG MainClientExec")
+        .doesNotContain(KEY);
   }
 }

@@ -71,6 +71,39 @@ class LimitIT extends ModelRig {
   }
 
   @Test
+  void workersKeepToTheLimitsThatRepliesState() {
+    server.answer(request -> StandIn.echo(request).with("x-ratelimit-limit-requests", "600"));
+    worker("");
+    worker("");
+    rig.submit("first", "\"first\"");
+    awaitDone(1);
+    Rig.eventually(
+        () ->
+            assertThat(rig.db.number("select stated_requests from waybill.target")).isEqualTo(10));
+    submitMany(22);
+    awaitDone(23);
+
+    // Each worker may send its first few before it has heard.
+    assertThat(mostInASecond("(select * from waybill.calls order by started_at offset 8) later"))
+        .isLessThanOrEqualTo(11);
+  }
+
+  @Test
+  void refusalsTeachWhatTheServerAdmitted() {
+    server.answer(
+        request ->
+            request.number() == 7 || request.number() == 9
+                ? StandIn.rateLimit(20)
+                : StandIn.echo(request));
+    worker("concurrency=1");
+    submitMany(8);
+    awaitDone(8);
+
+    assertThat(rig.db.column("select counted_rate between 7 / 60.0 and 7 from waybill.target"))
+        .containsExactly("t");
+  }
+
+  @Test
   void workersShareAQueuesRateAndJobsWaitForItUnclaimed() {
     rig.worker("rate=10/s", exchange -> {});
     use(rig.worker("rate=10/s", exchange -> {}));

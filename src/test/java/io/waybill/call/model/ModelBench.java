@@ -3,6 +3,7 @@ package io.waybill.call.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.call.model.StandIn.Answer;
+import io.waybill.call.model.StandIn.Seen;
 import io.waybill.support.Child;
 import io.waybill.support.Jar;
 import io.waybill.support.Patience;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
@@ -20,6 +22,8 @@ import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The figures in docs/models.md; {@code bin/bench-models} runs it. Each process has 256 MB. */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -27,29 +31,86 @@ class ModelBench extends ModelRig {
   private static final Duration WARM_UP = Duration.ofSeconds(10);
   private static final Duration MEASURED = Duration.ofSeconds(60);
 
+  /** What the workers know the server's limit from. */
+  enum Told {
+    SETTINGS,
+    HEADERS,
+    REFUSALS;
+
+    Answer state(String unit, long limit, Answer answer) {
+      return this == HEADERS ? answer.with("x-ratelimit-limit-" + unit, "" + limit) : answer;
+    }
+  }
+
   @TempDir Path folder;
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong refused = new AtomicLong();
 
-  @Test
-  void requestsPerMinute() throws Exception {
-    Window window = new Window(3000, Duration.ofSeconds(1));
-    server.answer(request -> limited(window, 1, StandIn.echo(request)));
-    measure("requestsPerMinute", 3000, 3000);
+  @ParameterizedTest
+  @EnumSource
+  void requestsPerMinute(Told told) throws Exception {
+    Window window = new Window(Window.Kind.SLIDING, 3000, 1);
+    server.answer(
+        request -> told.state("requests", 3000, limited(window, 1, StandIn.echo(request))));
+    measure(told, "requestsPerMinute", 3000, 3000);
   }
 
-  @Test
-  void tokensPerMinute() throws Exception {
-    Window window = new Window(1_000_000, Duration.ofSeconds(10));
+  @ParameterizedTest
+  @EnumSource
+  void tokensPerMinute(Told told) throws Exception {
+    Window window = new Window(Window.Kind.SLIDING, 1_000_000, 10);
     Random random = new Random(1);
     server.answer(
         request -> {
           // Not the four characters a token that the workers assume.
           int input = request.prompt().length() / 3;
           int output = 20 + random.nextInt(200);
-          return limited(window, input + output, StandIn.chat("text", "stop", input, output));
+          Answer good = StandIn.chat("text", "stop", input, output);
+          return told.state("tokens", 1_000_000, limited(window, input + output, good));
         });
-    measure("tokensPerMinute", 1_000_000, 1_000_000);
+    measure(told, "tokensPerMinute", 1_000_000, 1_000_000);
+  }
+
+  /** Too short a run to leave the learning out of it. */
+  @ParameterizedTest
+  @EnumSource(names = {"HEADERS", "REFUSALS"})
+  void fourHundredJobs(Told told) throws Exception {
+    Window window = new Window(Window.Kind.SLIDING, 600, 1);
+    server.answer(
+        request -> told.state("requests", 600, limited(window, 1, StandIn.echo(request))));
+    for (int i = 0; i < 3; i++) {
+      batchWorker(jar(), folder);
+    }
+    jar().run("submit", rig.queue, requests(400, () -> 200), "--wait").orFail();
+    List<Seen> seen = server.seen();
+    double seconds = (seen.get(seen.size() - 1).nanos() - seen.get(0).nanos()) / 1e9;
+    System.out.printf(
+        "three workers, 400 jobs at 600 a minute, from %s: %.1f s, or %.1f%% of the allowed rate; %d of %d calls refused%n",
+        told, seconds, 100 * 40 / seconds, refused.get(), server.count());
+  }
+
+  /** The last ten calls wait at the server for longer than the route's timeout. */
+  @Test
+  void oneCallAtATime() throws Exception {
+    Semaphore place = new Semaphore(1, true);
+    server.answer(
+        request -> {
+          place.acquire();
+          Thread.sleep(15_000);
+          place.release();
+          return StandIn.echo(request);
+        });
+    batchWorker(jar(), folder);
+    jar().run("submit", rig.queue, requests(50, () -> 200)).orFail();
+    while (rig.count("done") + rig.count("dead") < 50) {
+      Thread.sleep(5000);
+    }
+    System.out.printf(
+        "one call at a time, 15 s each: %d calls for %d done jobs; %d failed attempts; the longest call took %d s%n",
+        server.count(),
+        rig.count("done"),
+        failures(),
+        rig.db.number("select max(latency_millis) / 1000 from waybill.calls"));
   }
 
   @Test
@@ -66,7 +127,7 @@ class ModelBench extends ModelRig {
           used.incrementAndGet();
           return StandIn.echo(request);
         });
-    measure("maxConcurrent", 20, 20 * 60);
+    measure(Told.SETTINGS, "maxConcurrent", 20, 20 * 60);
   }
 
   @Test
@@ -117,18 +178,23 @@ class ModelBench extends ModelRig {
   }
 
   private Answer limited(Window window, long amount, Answer good) throws InterruptedException {
-    long wait = window.take(amount);
+    double wait = window.take(amount, System.nanoTime() / 1e9);
     if (wait > 0) {
       refused.incrementAndGet();
-      return StandIn.rateLimit(wait);
+      return StandIn.error(429, "rate_limit_exceeded", "Slow down")
+          .with("Retry-After", "" + (long) Math.ceil(wait));
     }
     used.addAndGet(amount);
     Thread.sleep(200);
     return good;
   }
 
-  private void measure(String setting, long limit, long allowedPerMinute) throws Exception {
-    Jar jar = jar().withJvmOption("-Dwaybill.model.default." + setting + "=" + limit);
+  private void measure(Told told, String setting, long limit, long allowedPerMinute)
+      throws Exception {
+    Jar jar =
+        told == Told.SETTINGS
+            ? jar().withJvmOption("-Dwaybill.model.default." + setting + "=" + limit)
+            : jar();
     for (int i = 0; i < 3; i++) {
       batchWorker(jar, folder);
     }
@@ -140,8 +206,13 @@ class ModelBench extends ModelRig {
     Thread.sleep(MEASURED.toMillis());
     double perMinute = (used.get() - before) * 60e9 / (double) (System.nanoTime() - start);
     System.out.printf(
-        "three workers, %s=%d: %.1f%% of the allowed rate; %d of %d calls refused%n",
-        setting, limit, 100 * perMinute / (double) allowedPerMinute, refused.get(), server.count());
+        "three workers, %s=%d, from %s: %.1f%% of the allowed rate; %d of %d calls refused%n",
+        setting,
+        limit,
+        told,
+        100 * perMinute / (double) allowedPerMinute,
+        refused.get(),
+        server.count());
   }
 
   private String requests(int count, IntSupplier promptLength) throws IOException {

@@ -100,13 +100,13 @@ abstract class ModelRig {
     return new CallReports(latest.node().ledger());
   }
 
-  PausedModel awaitPause(String hold) {
+  PausedModel awaitPause(String kind) {
     PausedModel[] found = new PausedModel[1];
     Rig.eventually(
         () -> {
-          List<PausedModel> held = reports().paused();
-          assertThat(held).extracting(PausedModel::hold).containsExactly(hold);
-          found[0] = held.get(0);
+          List<PausedModel> paused = reports().paused();
+          assertThat(paused).extracting(PausedModel::hold).containsExactly(kind);
+          found[0] = paused.get(0);
         });
     return found[0];
   }
@@ -131,6 +131,18 @@ abstract class ModelRig {
   List<String> calls(String id, String column) {
     return rig.db.column(
         "select " + column + " from waybill.calls where id = ? order by started_at", id);
+  }
+
+  /** Waybill's own calls, oldest first. */
+  List<String> probes(String column) {
+    return rig.db.column(
+        "select " + column + " from waybill.calls where id is null order by started_at");
+  }
+
+  /** A Batch line whose text is its id. */
+  void publishLine(String id, String model) throws Exception {
+    rig.publish(
+        id, batchLine(id, id).replace("{\"messages", "{\"model\": \"" + model + "\", \"messages"));
   }
 
   long failures() {

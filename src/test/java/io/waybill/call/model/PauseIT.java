@@ -3,6 +3,7 @@ package io.waybill.call.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.app.Application;
+import io.waybill.call.model.StandIn.Answer;
 import io.waybill.call.model.StandIn.Seen;
 import io.waybill.cli.Cli;
 import io.waybill.ledger.models.CallReports.PausedModel;
@@ -10,17 +11,19 @@ import io.waybill.ops.Operations;
 import io.waybill.support.Rig;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
-/** What is no job's fault holds every worker, and costs the jobs nothing. */
+/** What is no job's fault pauses the model for every worker, and costs the jobs nothing. */
 class PauseIT extends ModelRig {
   @Test
-  void rateLimitHoldsEveryWorkerAndSpendsNeitherAttemptNorTimeout() throws Exception {
-    server.answer(
-        request -> request.number() == 1 ? StandIn.rateLimit(3000) : StandIn.echo(request));
+  void rateLimitEvenInsideA200PausesEveryWorkerAndSpendsNeitherAttemptNorTimeout()
+      throws Exception {
+    Answer busy =
+        new Answer(
+            200, "{\"error\": {\"code\": 429, \"message\": \"busy\"}}", Map.of("Retry-After", "3"));
+    server.answer(request -> request.number() == 1 ? busy : StandIn.echo(request));
     worker("concurrency=4&prefetch=4&timeout=2500ms&maxAttempts=1");
     worker("concurrency=4&prefetch=4&timeout=2500ms&maxAttempts=1");
     rig.publish("first", "\"first\"");
@@ -34,227 +37,153 @@ class PauseIT extends ModelRig {
     assertThat(calls("first", "attempt || ' ' || outcome")).containsExactly("1 rate limit", "1 ok");
     assertThat(handedBack()).isZero();
     assertThat(rig.db.number("select count(distinct worker) from waybill.call")).isEqualTo(2);
-    assertThat(
-            rig.db.number(
-                "select count(*) from waybill.call, waybill.model m"
-                    + " where started_at - m.resumed_at between '0s' and '999ms'"))
-        .as("calls in the first second after the hold")
-        .isBetween(1L, 3L);
   }
 
   @Test
-  void longRateLimitLeavesTheBacklogOnTheBrokerAndIsToldToWhoeverWaits() {
+  void longRateLimitOnAllCallsIsToldToWhoeverWaitsAndLastsUntilItIsResumed() {
     server.answer(request -> StandIn.rateLimit(3_600_000));
-    Operations operations = Operations.of(worker("").node());
+    worker("");
     Cli cli = new Cli(rig);
     var waiting =
         CompletableFuture.supplyAsync(
             () -> cli.feed("{\"id\": \"a\", \"messages\": []}", "submit", rig.queue, "--wait"));
-
-    Rig.eventually(() -> assertThat(cli.err()).contains("model m is paused: HTTP 429: Slow down"));
-    awaitNoConsumer();
-    assertThat(server.count()).isEqualTo(1);
-    assertThat(failures()).isZero();
-    operations.control().cancel(rig.queue, List.of("a"), "test");
-    assertThat(waiting.join().out()).contains("1 cancelled");
-  }
-
-  @Test
-  void restartedWorkerTriesALongHoldOnce() {
-    server.answer(request -> StandIn.rateLimit(3_600_000));
-    Application first = worker("concurrency=1");
-    submitMany(3);
-    awaitPause("rate limit");
-    first.close();
-
-    Application second = worker("concurrency=1");
-    awaitRequests(2);
-    awaitNoConsumer();
-    second.close();
-    assertThat(server.count()).isEqualTo(2);
+    Rig.eventually(
+        () -> assertThat(cli.err()).contains("model m (small) is paused: HTTP 429: Slow down"));
+    PausedModel paused = awaitPause("quota");
+    assertThat(paused.until()).isAfter(paused.since().plusSeconds(3599));
 
     server.answer(StandIn::echo);
-    worker("");
-    awaitDone(3);
+    assertThat(new Cli(rig).run("resume", "--model", "other").err())
+        .contains("no model or service 'other'");
+    assertThat(server.count()).as("the job and one probe").isEqualTo(2);
+    assertThat(new Cli(rig).run("resume", "--model", "m").orFail()).contains("m is resumed");
+    assertThat(waiting.join().out()).contains("1 done");
     assertThat(failures()).isZero();
   }
 
   @Test
-  void workerThatIsOlderThanALongHoldKeepsToIt() throws Exception {
-    String other = rig.anotherQueue();
-    rig.start(routes -> routes.from("waybill:" + other).to("waybill-model:m"));
-    server.answer(request -> StandIn.rateLimit(3_600_000));
-    worker("");
-    submitMany(1);
-    awaitPause("rate limit");
-
-    rig.db.column("select waybill.submit(?, 'late', '\"late\"')", other);
-    Rig.eventually(() -> assertThat(rig.events("late")).contains("postponed"));
-    assertThat(server.count()).isEqualTo(1);
-  }
-
-  @Test
-  void emptyAccountPausesTheModelAndOnlyProbesGoOutUntilItIsFilled() {
-    set("probeInterval", "700ms");
-    server.answer(request -> StandIn.noQuota());
+  void refusalInWordsNeverSeenPausesTheModelAndOnlyProbesGoOutUntilItEnds() {
+    set("probeInterval", "1s");
+    server.answer(request -> StandIn.error(400, "invalid_request_error", "The jar is empty"));
     worker("concurrency=2&maxAttempts=1");
     worker("concurrency=2&maxAttempts=1");
     submitMany(60);
-    PausedModel held = awaitPause("quota");
+    PausedModel paused = awaitPause("refused");
+    // A job's trial would only come on a slow machine, and has a test of its own.
+    rig.db.execute("update waybill.target set trial_at = 'infinity'");
     awaitNoConsumer();
     awaitRequests(server.count() + 2);
 
-    assertThat(held.reason()).isEqualTo("HTTP 429: The account has no credit");
-    assertThat(held.queues()).containsExactly(rig.queue);
-    assertThat(rig.db.number("select count(*) from waybill.call where not probe"))
+    assertThat(paused.reason()).isEqualTo("HTTP 400: The jar is empty");
+    assertThat(paused.queues()).containsExactly(rig.queue);
+    assertThat(rig.db.number("select count(*) from waybill.calls where id is not null"))
         .isLessThanOrEqualTo(4);
     assertThat(
-            rig.db.column(
-                "select started_at - lag(started_at) over (order by started_at) >= '700ms'"
-                    + " from waybill.call where probe offset 1"))
+            probes(
+                "coalesce(started_at - lag(started_at) over (order by started_at) >= '1s', true)"))
+        .as("one at a time for all workers")
+        .hasSizeGreaterThan(2)
         .containsOnly("t");
-    assertThat(handedBack()).as("of a backlog of 60").isLessThan(8 + 4L * server.count());
+    assertThat(handedBack()).as("of a backlog of 60").isLessThan(20);
 
     server.answer(StandIn::echo);
     awaitDone(60);
     assertThat(failures()).isZero();
     assertThat(reports().paused()).isEmpty();
+    assertThat(probes("concat_ws(' ', queue, model, outcome, trim_scale(cost))"))
+        .startsWith(rig.queue + " small rejected 0")
+        .endsWith(rig.queue + " small ok 0.0004");
+    assertThat(reports().usage(rig.queue, Duration.ofHours(1)).total().calls())
+        .isEqualTo(server.count());
+  }
+
+  @Test
+  void mendedKeyIsNoticedWithNoJobWaitingAndAtOnceAfterARestart() throws Exception {
+    Answer wrongKey = StandIn.error(401, "invalid_api_key", "Wrong key");
+    server.answer(request -> wrongKey);
+    Application first = worker("");
+    rig.publish("a", "{\"input\": \"a\"}");
+    awaitPause("key");
+    Operations.of(first.node()).control().cancel(rig.queue, List.of("a"), "test");
+    server.answer(StandIn::echo);
+    Rig.eventually(() -> assertThat(reports().paused()).isEmpty());
+    assertThat(server.seen()).extracting(Seen::uri).containsOnly("/v1/embeddings");
+
+    server.answer(
+        request ->
+            request.headers().getFirst("Authorization").equals("Bearer mended")
+                ? StandIn.echo(request)
+                : wrongKey.with("Retry-After", "3600"));
+    rig.publish("b", "\"b\"");
+    awaitPause("key");
+    Operations.of(first.node()).control().cancel(rig.queue, List.of("b"), "test");
+    first.close();
+    set("key", "mended").worker("");
+    Rig.eventually(() -> assertThat(reports().paused()).isEmpty());
+    assertThat(server.seen()).filteredOn(seen -> !seen.isProbe()).hasSize(2);
   }
 
   @Test
   void serverThatIsDownAndThenFailsEverythingKillsNoJob() {
-    set("probeInterval", "300ms");
+    set("probeInterval", "100ms");
     server.down();
     worker("concurrency=2&maxAttempts=1");
     submitMany(4);
     assertThat(awaitPause("down").reason()).startsWith("cannot connect to http://127.0.0.1:");
+    awaitNoConsumer();
     server.answer(
         request ->
             switch (request.number()) {
               case 1 -> StandIn.error(503, "unavailable_error", "Loading model");
               case 2 -> StandIn.error(307, "", "").with("Location", server.url() + "/elsewhere");
-              case 3 -> StandIn.error(401, "invalid_api_key", "Wrong key");
+              case 3 -> StandIn.error(500, "server_error", "Oops");
+              case 4 -> StandIn.HANG_UP;
               default -> StandIn.echo(request);
             });
     server.up();
     awaitDone(4);
 
     assertThat(failures()).isZero();
-    assertThat(server.seen()).hasSize(7).extracting(Seen::uri).containsOnly("/v1/chat/completions");
+    assertThat(server.seen()).hasSize(9).extracting(Seen::uri).containsOnly("/v1/chat/completions");
   }
 
   @Test
-  void fiveFreshJobsFailingInARowMeanAnOutageButOneBadJobStillEnds() throws Exception {
+  void linesThatNameAnotherModelGoOn() throws Exception {
     set("probeInterval", "300ms");
-    AtomicBoolean broken = new AtomicBoolean(true);
     server.answer(
-        request ->
-            broken.get() || request.prompt().equals("j0")
-                ? StandIn.error(500, "server_error", "Oops")
-                : StandIn.echo(request));
-    worker("concurrency=1&maxAttempts=3&backoff=10ms");
-    submitMany(12);
-    awaitPause("down");
-    broken.set(false);
-    awaitDone(11);
-    rig.awaitState("j0", "dead");
+        request -> request.model().equals("big") ? StandIn.noQuota() : StandIn.echo(request));
+    worker("concurrency=1&maxAttempts=1");
+    publishLine("first", "big");
+    assertThat(awaitPause("quota").model()).isEqualTo("big");
+    publishLine("second", "big");
+    publishLine("other", "small");
+    rig.awaitState("other", "done");
+    assertThat(rig.job("second", "error"))
+        .isEqualTo("model m (big) is paused: HTTP 429: The account has no credit");
+    assertThat(calls("second", "outcome")).isEmpty();
 
-    assertThat(
-            rig.db.number(
-                "select count(*) from waybill.call where outcome = 'failed' and not probe and id <> 'j0'"))
-        .isEqualTo(4);
-  }
-
-  @Test
-  void outageThatAnswers500Or504CostsEachJobOneAttemptInItsFirstHour() {
-    set("probeInterval", "100ms");
-    server.answer(request -> StandIn.error(request.number() % 2 == 0 ? 500 : 504, "", "Oops"));
-    worker("concurrency=1&maxAttempts=2&backoff=1s");
-    submitMany(5);
-    awaitRequests(8);
-    assertThat(rig.count("dead")).isZero();
-    assertThat(failures()).isEqualTo(5);
-
-    // By now the jobs themselves are the likelier cause, and they must come to an end.
-    rig.db.execute("update waybill.model set held_since = held_since - interval '1 hour'");
-    Rig.eventually(() -> assertThat(rig.count("dead")).isPositive());
-  }
-
-  @Test
-  void probeThatGetsA500SpendsTheAttemptOfAJobThatHasPaidForACall() throws Exception {
-    set("probeInterval", "100ms");
-    server.answer(
-        request ->
-            request.prompt().equals("a") ? StandIn.echo(request) : StandIn.error(500, "", "Oops"));
-    String goDown =
-        "update waybill.model"
-            + " set hold = 'down', hold_reason = 'HTTP 500', held_since = now(), held_until = now()";
-    use(
-        rig.start(
-            routes ->
-                routes
-                    .from(rig.uri("maxAttempts=2&backoff=100ms"))
-                    .to("waybill-model:m")
-                    .process(exchange -> rig.db.execute(goDown))
-                    .to("waybill-model:m")));
-    rig.publish("a", "\"a\"");
-    rig.awaitState("a", "dead");
-
-    assertThat(calls("a", "outcome")).containsExactly("ok", "failed", "ok", "failed");
-  }
-
-  @Test
-  void forbiddenKeyCostsNoJobAnAttemptButAJobThatAloneIsForbiddenEnds() {
-    set("probeInterval", "300ms");
-    AtomicBoolean revoked = new AtomicBoolean(true);
-    server.answer(
-        request ->
-            revoked.get() || request.prompt().equals("j0")
-                ? StandIn.error(403, "forbidden", "Not allowed")
-                : StandIn.echo(request));
-    worker("concurrency=1&maxAttempts=2&backoff=10ms");
-    submitMany(3);
-    Rig.eventually(() -> assertThat(calls("j0", "outcome")).hasSizeGreaterThan(1));
-    assertThat(failures()).isZero();
-
-    revoked.set(false);
-    awaitDone(2);
-    rig.awaitState("j0", "dead");
-
-    assertThat(rig.job("j0", "error")).contains("HTTP 403: Not allowed");
-    assertThat(calls("j0", "outcome")).endsWith("key", "rejected", "rejected");
-    assertThat(failures()).isEqualTo(2);
-    assertThat(reports().paused()).isEmpty();
-  }
-
-  @Test
-  void probeOfAServerThatIsDownKeepsToTheTimeThatItNames() {
-    server.down();
-    worker("");
-    submitMany(1);
-    awaitPause("down");
-    server.answer(request -> StandIn.error(503, "", "Maintenance").with("Retry-After", "600"));
-    server.up();
-    Rig.eventually(() -> assertThat(calls("j0", "status")).contains("503"));
-
-    PausedModel held = awaitPause("down");
-    assertThat(held.until()).isAfter(held.since().plusSeconds(599));
+    server.answer(StandIn::echo);
+    awaitDone(3);
     assertThat(failures()).isZero();
   }
 
   @Test
-  void budgetStopsNewCallsUntilTheNextDay() {
-    set("dailyBudget", "0.002");
-    worker("concurrency=2");
-    submitMany(9);
-    PausedModel held = awaitPause("budget");
-    awaitNoConsumer();
+  void modelThatTakesNoPlainPromptIsTriedWithEachWaitingJobInTurn() throws Exception {
+    set("probeInterval", "50ms");
+    server.answer(
+        request ->
+            request.prompt().equals("good")
+                ? StandIn.echo(request)
+                : StandIn.error(400, "bad", "Send a picture"));
+    worker("concurrency=1");
+    publishLine("bad", "odd");
+    awaitPause("refused");
+    rig.db.execute("update waybill.target set trial_at = 'infinity'");
+    publishLine("good", "odd");
+    Rig.eventually(() -> assertThat(rig.events("good")).contains("postponed"));
+    rig.db.execute("update waybill.target set trial_at = now()");
 
-    assertThat(held.reason()).isEqualTo("its daily budget of 0.002 is spent");
-    assertThat(server.count()).as("five calls, and one more in flight").isBetween(5, 6);
-    rig.db.execute("update waybill.model set day = day - 1");
-    awaitDone(9);
-    assertThat(server.count()).isEqualTo(9);
+    rig.awaitState("good", "done");
     assertThat(failures()).isZero();
   }
 
@@ -284,34 +213,20 @@ class PauseIT extends ModelRig {
   }
 
   @Test
-  void jobThatHasPaidForOneCallWaitsOutAPauseRatherThanPayAgain() throws Exception {
+  void jobThatAPauseSendsBackDoesNotPayAgainForItsFirstCall() throws Exception {
     set("probeInterval", "300ms");
-    server.answer(request -> request.number() == 2 ? StandIn.noQuota() : StandIn.echo(request));
+    server.answer(
+        request ->
+            request.number() == 2 || request.number() == 3
+                ? StandIn.noQuota()
+                : StandIn.echo(request));
     use(rig.start(routes -> routes.from(rig.uri("")).to("waybill-model:m").to("waybill-model:m")));
     rig.publish("a", "\"a\"");
     rig.awaitState("a", "done");
 
     assertThat(rig.job("a", "result_text")).isEqualTo("\"re: re: a\"");
     assertThat(calls("a", "outcome")).containsExactly("ok", "quota", "ok");
-  }
-
-  @Test
-  void probeDoesNotWaitForASlowJobToEnd() throws Exception {
-    set("probeInterval", "300ms");
-    server.answer(
-        request -> {
-          new CountDownLatch(request.number() == 1 ? 1 : 0).await();
-          return request.number() == 2 ? StandIn.noQuota() : StandIn.echo(request);
-        });
-    worker("");
-    rig.publish("slow", "\"slow\"");
-    awaitRequests(1);
-    rig.publish("a", "\"a\"");
-    rig.awaitState("a", "done");
-
-    assertThat(calls("a", "outcome")).containsExactly("quota", "ok");
-    assertThat(calls("slow", "outcome")).containsExactly("in flight");
-    server.close();
+    assertThat(probes("outcome")).containsExactly("quota", "ok");
   }
 
   @Test

@@ -3,7 +3,9 @@ package io.waybill.call.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.call.CallDecision;
+import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.CalleeSettings;
 import io.waybill.call.wire.Reply;
@@ -12,14 +14,20 @@ import io.waybill.ledger.models.Calls.Bill;
 import io.waybill.ledger.models.Calls.Outcome;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.SchemaFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplyTableTest {
   private static final String KEY = "sk-secret/0123456789";
@@ -32,43 +40,166 @@ class ReplyTableTest {
       quoteCharacter = '`',
       textBlock =
           """
-          429 | {"error": {"message": "m", "code": "rate_limit_exceeded"}}               | RATE_LIMIT | DELAY| : m
-          429 | {"error": {"message": "m", "code": "429"}}                               | RATE_LIMIT | DELAY| : m
-          429 | {"error": {"message": "m", "type": "insufficient_quota", "code": null}}  | QUOTA      | DELAY| : m
-          429 | {"error": {"code": "credit_balance_exhausted"}}                          | QUOTA      | DELAY| credit
-          429 | {"error": {"code": "project_spend_limit_exceeded"}}                      | QUOTA      | DELAY| spend
-          429 | {"error": {"code": "organization_usage_limit_exceeded"}}                 | QUOTA      | DELAY| usage
-          402 | {"error": {"message": "m"}}                                              | QUOTA      | DELAY| : m
-          429 | {"error": {"message": "Request too large for x", "type": "tokens"}}      | REJECTED   | DIE  | large
-          401 | {"error": {"message": "not sk-secret/0123456789"}}                       | KEY        | DIE  | not ***
-          403 | {"other": "sk-secret\\/0123456789"}                                      | KEY        | DIE  | "***"
-          403 | {"error": {"message": "m", "code": "model_not_found"}}                   | REJECTED   | DIE  | : m
-          400 | {"error": {"message": "m", "code": "content_filter"}}                    | REJECTED   | DIE  | : m
-          400 | {"object": "error", "message": "m", "code": 400}                         | REJECTED   | DIE  | : m
-          404 | {"error": "model not found"}                                             | REJECTED   | DIE  | : model not
-          404 | {"detail": "Not Found"}                                                  | REJECTED   | DIE  | : Not Found
-          301 | ``                                                                       | UNREACHABLE| DIE  | redirect
-          408 | ``                                                                       | FAILED     | FAIL | 408
-          409 | {}                                                                       | FAILED     | FAIL | 409
-          500 | {"error": {"message": "m", "code": 500}}                                 | FAILED     | FAIL | : m
-          502 | <h1>Bad Gateway</h1>                                                     | FAILED     | FAIL | Gateway
-          504 | late                                                                     | UNKNOWN    | FAIL | late
-          200 | <html>                                                                   | FAILED     | FAIL | <html>
-          200 | {"error": {"message": "m"}}                                              | FAILED     | FAIL | : m
-          200 | {"choices": []}                                                          | FAILED     | FAIL | choices
-          200 | {"choices": [{"finish_reason": "length", "message": {"content": "a"}}]}  | UNUSABLE   | DIE  | cut off
-          200 | {"choices": [{"finish_reason": "content_filter"}]}                       | UNUSABLE   | DIE  | filtered
-          200 | {"choices": [{"finish_reason": "stop", "message": {"refusal": "No"}}]}   | UNUSABLE   | DIE  | refused: No
-          200 | {"choices": [{"finish_reason": "abort", "message": {"content": "a"}}]}   | UNUSABLE   | FAIL | broke off
-          200 | {"choices": [{"finish_reason": "stop", "message": {"content": null}}]}   | UNUSABLE   | FAIL | no text
+          429 | {"error": {"message": "m", "code": "rate_limit_exceeded"}}              | RATE_LIMIT  | RATE    | DELAY | : m
+          429 | {"error": {"message": "m", "code": "429"}}                              | RATE_LIMIT  | RATE    | DELAY | : m
+          429 | {"error": {"message": "m", "type": "insufficient_quota", "code": null}} | QUOTA       | UNCLEAR | DELAY | : m
+          429 | {"error": {"code": "credit_balance_exhausted"}}                         | QUOTA       | UNCLEAR | DELAY | credit
+          429 | {"error": {"code": "project_spend_limit_exceeded"}}                     | QUOTA       | UNCLEAR | DELAY | spend
+          429 | {"error": {"code": "organization_usage_limit_exceeded"}}                | QUOTA       | UNCLEAR | DELAY | usage
+          402 | {"error": {"message": "m"}}                                             | QUOTA       | UNCLEAR | DELAY | : m
+          429 | {"error": {"message": "Request too large for x", "type": "tokens"}}     | REJECTED    | JOB     | DIE   | large
+          401 | {"error": {"message": "not sk-secret/0123456789"}}                      | KEY         | UNCLEAR | DIE   | not ***
+          403 | {"other": "sk-secret\\/0123456789"}                                     | KEY         | UNCLEAR | DIE   | "***"
+          403 | {"error": {"message": "m", "code": "model_not_found"}}                  | REJECTED    | JOB     | DIE   | : m
+          400 | {"error": {"message": "m", "code": "content_filter"}}                   | REJECTED    | UNCLEAR | DIE   | : m
+          400 | {"object": "error", "message": "m", "code": 400}                        | REJECTED    | UNCLEAR | DIE   | : m
+          404 | {"error": "model not found"}                                            | REJECTED    | JOB     | DIE   | : model not
+          404 | {"detail": "Not Found"}                                                 | REJECTED    | UNCLEAR | DIE   | : Not Found
+          301 | ``                                                                      | UNREACHABLE | UNCLEAR | DIE   | redirect
+          408 | ``                                                                      | FAILED      | UNCLEAR | FAIL  | 408
+          409 | {}                                                                      | FAILED      | UNCLEAR | FAIL  | 409
+          500 | {"error": {"message": "m", "code": 500}}                                | FAILED      | UNCLEAR | FAIL  | : m
+          502 | <h1>Bad Gateway</h1>                                                    | FAILED      | UNCLEAR | FAIL  | Gateway
+          504 | late                                                                    | UNKNOWN     | UNCLEAR | FAIL  | late
+          400 | {"error": {"message": "Your credit balance is too low"}}                | REJECTED    | UNCLEAR | DIE   | credit
+          400 | [{"error": {"code": 400, "message": "API key not valid"}}]              | REJECTED    | UNCLEAR | DIE   | : API key
+          400 | {"error": {"message": "This response_format is unavailable"}}           | REJECTED    | UNCLEAR | DIE   | format
+          418 | Something new                                                           | REJECTED    | UNCLEAR | DIE   | new
+          498 | {"error": {"message": "m"}}                                             | FAILED      | UNCLEAR | FAIL  | : m
+          400 | {"error": {"code": "json_validate_failed"}}                             | UNUSABLE    | THROUGH | FAIL  | json
+          400 | {"error": {"code": "context_length_exceeded"}}                          | REJECTED    | JOB     | DIE   | context
+          500 | {"error": {"message": "input is too large to process"}}                 | REJECTED    | JOB     | DIE   | large
+          500 | {"error": {"message": "Context size has been exceeded."}}               | FAILED      | UNCLEAR | FAIL  | Context
+          200 | <html>                                                                  | FAILED      | UNCLEAR | FAIL  | <html>
+          200 | {"error": {"message": "m"}}                                             | FAILED      | UNCLEAR | FAIL  | : m
+          200 | {"choices": []}                                                         | FAILED      | UNCLEAR | FAIL  | choices
+          200 | {"choices": [{"finish_reason": "length", "message": {"content": "a"}}]} | UNUSABLE    | THROUGH | DIE   | cut off
+          200 | {"choices": [{"finish_reason": "content_filter"}]}                      | UNUSABLE    | THROUGH | DIE   | filtered
+          200 | {"choices": [{"finish_reason": "stop", "message": {"refusal": "No"}}]}  | UNUSABLE    | THROUGH | DIE   | refused: No
+          200 | {"choices": [{"finish_reason": "abort", "message": {"content": "a"}}]}  | UNUSABLE    | THROUGH | FAIL  | broke off
+          200 | {"choices": [{"finish_reason": "stop", "message": {"content": null}}]}  | UNUSABLE    | THROUGH | FAIL  | no text
+          200 | {"error": {"code": 429, "message": "busy"}}                             | RATE_LIMIT  | RATE    | DELAY | busy
+          200 | {"error": {"code": 402, "message": "m"}}                                | QUOTA       | UNCLEAR | DELAY | error 402
+          200 | {"error": {"code": 403, "message": "m"}}                                | KEY         | UNCLEAR | DIE   | error 403
+          200 | {"choices": [{"finish_reason": "model_length"}]}                        | UNUSABLE    | THROUGH | DIE   | cut off
+          200 | {"choices": [{"finish_reason": "content_filter: OTHER"}]}               | UNUSABLE    | THROUGH | DIE   | filtered
+          200 | {"choices": [{"finish_reason": "never_seen"}]}                          | UNUSABLE    | THROUGH | FAIL  | never_seen
           """)
-  void eachReplyHasItsMeaning(int status, String body, Outcome outcome, Next next, String detail) {
+  void eachReplyHasItsMeaning(
+      int status, String body, Outcome outcome, Fault fault, Next next, String detail) {
     CallDecision decision = ReplyTable.judge(TEXT, reply(status, body));
 
     assertThat(decision.outcome()).isEqualTo(outcome);
+    assertThat(decision.fault()).isEqualTo(fault);
     assertThat(decision.next()).isEqualTo(next);
     assertThat(decision.detail()).contains(detail).doesNotContain("0123456789");
     assertThat(decision.result()).isNull();
+  }
+
+  @Test
+  void limitThatAsksForALongWaitMayBeTheJobsOwn() {
+    assertThat(ReplyTable.judge(TEXT, reply(429, "", "Retry-After", "86400")).fault())
+        .isEqualTo(Fault.UNCLEAR);
+    assertThat(ReplyTable.judge(TEXT, reply(429, "", "Retry-After", "60")).fault())
+        .isEqualTo(Fault.RATE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "null",
+        "\"\"",
+        "\"stop\"",
+        "\"STOP\"",
+        "\"tool_calls\"",
+        "\"end_turn\"",
+        "\"eos\""
+      })
+  void naturalEndIsGood(String reason) {
+    String body =
+        "{\"choices\": [{\"finish_reason\": " + reason + ", \"message\": {\"content\": \"a\"}}]}";
+
+    assertThat(ReplyTable.judge(TEXT, reply(200, body)).outcome()).isEqualTo(Outcome.OK);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          RESPONSES | {"status": "completed", "output": [], "error": null}             | RESULT
+          RESPONSES | {"status": "incomplete", "output": []}                           | RESULT
+          RESPONSES | {"status": "failed", "output": [], "error": {"message": "m"}}    | FAIL
+          RESPONSES | {"status": "queued", "output": []}                               | FAIL
+          RESPONSES | {"status": "failed", "error": {"code": "rate_limit_exceeded"}}   | DELAY
+          CHAT      | {"choices": [{"finish_reason": "length"}]}                       | RESULT
+          CHAT      | {"choices": [{"finish_reason": "content_filter"}]}               | RESULT
+          CHAT      | {"choices": [{"finish_reason": "error"}]}                        | FAIL
+          """)
+  void batchLineGetsAReplyThatWasCutShortButNotOneThatFailed(Api api, String body, Next next) {
+    Prompt line = new Prompt(api, TEXT.json(), new Prompt.BatchLine("a"));
+
+    assertThat(ReplyTable.judge(line, reply(200, body)).next()).isEqualTo(next);
+  }
+
+  @Test
+  void valueUnderASchemaMayStandInAFenceOrHoldOne(@TempDir Path folder) throws Exception {
+    Path file = Files.writeString(folder.resolve("reply.json"), "{\"required\": [\"n\"]}");
+    SchemaFile schema = new SchemaFile(new DefaultCamelContext(), file.toString());
+    Prompt prompt = new Prompt(Api.CHAT, TEXT.json(), new Prompt.Text(schema));
+    String value = "{\"n\":\"```x```\"}";
+
+    for (String form :
+        List.of("%s", "```json\n%s\n```", "```%s```", "Here:\n```JSON\n%s\n```\nDone.")) {
+      Reply reply = reply(200, StandIn.chat(form.formatted(value), "stop").body());
+      assertThat(ReplyTable.judge(prompt, reply).result().bytes()).asString(UTF_8).isEqualTo(value);
+    }
+    Reply wrong = reply(200, StandIn.chat("```json\n{}\n```", "stop").body());
+    assertThat(ReplyTable.judge(prompt, wrong).detail()).contains("off its schema");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          big   | "other": 0                                                                  | 0.011
+          small | "other": 0                                                                  | 0.0011
+          big   | "prompt_tokens_details": {"cached_tokens": 600, "cache_write_tokens": 100}  | 0.0066
+          small | "prompt_tokens_details": {"cached_tokens": 600}                             | 0.0011
+          big   | "prompt_cache_hit_tokens": 1000                                             | 0.002
+          big   | "cost": 0.5                                                                 | 0.5
+          big   | "cost": 1e999                                                               | 0.011
+          """)
+  void costGoesByTheModelsPricesUnlessTheReplyStatesIt(String model, String more, String cost) {
+    Meter meter =
+        meter(
+            Map.of(
+                "m.inputPrice",
+                "big=10, *=1",
+                "m.outputPrice",
+                "big=100, *=10",
+                "m.cachedInputPrice",
+                "big=1",
+                "m.cacheWritePrice",
+                "big=20"));
+    String body = "{\"usage\": {\"prompt_tokens\": 1000, \"completion_tokens\": 10, " + more + "}}";
+
+    assertThat(meter.bill(Prompt.probe(Api.CHAT, model), Outcome.OK, reply(200, body), true).cost())
+        .isEqualByComparingTo(cost);
+  }
+
+  @Test
+  void base64AudioAndPicturesAreNotCountedAsText() throws Exception {
+    String json =
+        """
+        {"max_tokens": 1, "messages": [{"content": [{"text": "%1$s"}, {"input_audio": {"data": "%1$s"}},
+          {"image_url": {"url": "data:image/png;base64,%1$s"}}]}]}"""
+            .formatted("A".repeat(4000));
+    Prompt prompt =
+        new Prompt(Api.CHAT, (ObjectNode) Json.MAPPER.readTree(json), new Prompt.Whole());
+
+    assertThat(meter(Map.of()).estimate(prompt).tokens()).isEqualTo(1002);
   }
 
   @Test

@@ -9,6 +9,7 @@ import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import java.time.Duration;
+import java.util.Map;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Message;
 import org.apache.camel.component.properties.PropertiesComponent;
@@ -31,6 +32,8 @@ class SetUpTest {
     "dailyBudget, 5, inputPrice",
     "inputPrice, 2.5, outputPrice",
     "inputPrice, '2,50', such as 2.50",
+    "inputPrice, 'big=2, 3', a list such as",
+    "cachedInputPrice, big=1, for each model",
     "requestsPerMinute, 0, above zero",
     "probeInterval, 30, such as 500ms",
     "key, a secret, no key has",
@@ -81,6 +84,9 @@ class SetUpTest {
   @ParameterizedTest
   @CsvSource({
     "http://localhost:1, http://localhost:1/v1/chat/completions",
+    "https://r.openai.azure.com, https://r.openai.azure.com/openai/v1/chat/completions",
+    "https://r.services.ai.azure.com/openai/, https://r.services.ai.azure.com/openai/v1/chat/completions",
+    "http://my_model:8000, http://my_model:8000/v1/chat/completions",
     "http://localhost:1/openai/v1/, http://localhost:1/openai/v1/chat/completions",
     "http://localhost:1/v1/chat/completions, http://localhost:1/v1/chat/completions",
     "http://localhost:1/v1?api-version=preview, http://localhost:1/v1/chat/completions?api-version=preview",
@@ -95,6 +101,7 @@ class SetUpTest {
         "null",
         "[1]",
         "{\"prompt\": \"hi\"}",
+        "{\"custom_id\": \"a\", \"url\": \"/v1/responses\", \"body\": {\"background\": true}}",
         "{\"messages\": [], \"stream\": true}",
         "{\"custom_id\": \"a\", \"url\": \"/v1/chat/completions\"}",
         "{\"custom_id\": \"a\", \"method\": \"DELETE\", \"url\": \"/v1/embeddings\", \"body\": {}}",
@@ -107,6 +114,25 @@ class SetUpTest {
     Prompts prompts = new Prompts(null, null, Json.MAPPER.createObjectNode(), null);
 
     assertThatThrownBy(() -> prompts.read(message)).isInstanceOf(PermanentFailure.class);
+  }
+
+  @Test
+  void batchLineWithAnInputOfItsOwnIsStillABatchLine() throws Exception {
+    Message message = new DefaultExchange(context).getMessage();
+    message.setBody(
+        Map.of(
+            "custom_id",
+            "a",
+            "input",
+            "note",
+            "url",
+            "/v1/chat/completions",
+            "body",
+            Map.of("n", 1)));
+    Prompt prompt = new Prompts(null, null, Json.MAPPER.createObjectNode(), null).read(message);
+
+    assertThat(prompt.api()).isEqualTo(Api.CHAT);
+    assertThat(prompt.json()).hasToString("{\"n\":1}");
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -38,6 +39,14 @@ final class StandIn implements AutoCloseable {
 
   /** A request as it arrived, numbered from 1. */
   record Seen(int number, long nanos, String uri, Headers headers, JsonNode json) {
+    boolean isProbe() {
+      return prompt().equals("Hi");
+    }
+
+    String model() {
+      return json.path("model").asText();
+    }
+
     /** The last message, or the input of an embedding. */
     String prompt() {
       JsonNode messages = json.path("messages");
@@ -49,7 +58,9 @@ final class StandIn implements AutoCloseable {
 
   record Answer(int status, String body, Map<String, String> headers) {
     Answer with(String header, String value) {
-      return new Answer(status, body, Map.of(header, value));
+      Map<String, String> more = new HashMap<>(headers);
+      more.put(header, value);
+      return new Answer(status, body, more);
     }
   }
 

@@ -14,12 +14,16 @@ import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.Json;
 import io.waybill.support.Fault;
 import io.waybill.support.Rig;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.camel.support.ResourceHelper;
@@ -33,6 +37,10 @@ class StepIT extends ModelRig {
     worker(
         "concurrency=1",
         "?system=Be brief&temperature=0.5&maxTokens=50&field.seed=7&field.user=me");
+    PrintStream err = System.err;
+    rig.closeLater(() -> System.setErr(err));
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
     rig.publish(
         new AMQP.BasicProperties.Builder()
             .messageId("text")
@@ -45,6 +53,7 @@ class StepIT extends ModelRig {
     rig.publish("path", "{\"custom_id\": \"p\", \"url\": \"/v1/files\", \"body\": {}}");
     rig.awaitState("path", "dead");
 
+    assertThat(log.toString(UTF_8)).containsOnlyOnce("apply only to text");
     assertThat(rig.job("text", "result_text")).isEqualTo("\"re: grüß dich\"");
     assertThat(rig.job("chat", "result #>> '{choices,0,message,content}'")).isEqualTo("re: hi");
     assertThat(rig.job("embed", "result #>> '{data,0,embedding,0}'")).isEqualTo("0.25");
@@ -74,14 +83,16 @@ class StepIT extends ModelRig {
     Path schema = Files.writeString(folder.resolve("reply.json"), "{\"required\": [\"n\"]}");
     List<Answer> flaky =
         List.of(
-            StandIn.error(503, "server_is_overloaded", "Busy").with("retry-after-ms", "300"),
+            StandIn.error(503, "server_is_overloaded", "Busy"),
             StandIn.HANG_UP,
             StandIn.chat("{\"m\": 1}", "stop"),
-            StandIn.chat("{\"n\": 1}", "stop"));
+            StandIn.chat("```json\n{\"n\": 1}\n```", "stop"));
+    Iterator<Answer> next = flaky.iterator();
     server.answer(
         request ->
             switch (request.prompt()) {
-              case "flaky" -> flaky.get(request.number() - 1);
+              case "flaky" -> next.next();
+              case "Hi" -> StandIn.chat("Hello", "stop", 0, 0);
               case "cut" -> StandIn.chat("{\"n\": 1}", "length");
               case "huge" -> new Answer(200, " ".repeat(Limits.MAX_BYTES + 1), Map.of());
               default -> StandIn.error(400, "bad", "No\0 such field for " + KEY);
@@ -94,9 +105,7 @@ class StepIT extends ModelRig {
       rig.awaitState(id, "dead");
     }
 
-    assertThat(server.count()).isEqualTo(7);
-    assertThat(server.seen().get(1).nanos() - server.seen().get(0).nanos())
-        .isGreaterThan(300_000_000);
+    assertThat(probes("outcome")).hasSize(4).containsOnly("ok");
     assertThat(
             server
                 .seen()
@@ -107,16 +116,16 @@ class StepIT extends ModelRig {
         .isEqualTo("n");
     assertThat(rig.job("flaky", "result_text")).isEqualTo("{\"n\":1}");
     assertThat(calls("flaky", "attempt || ' ' || outcome"))
-        .containsExactly("1 failed", "2 unknown", "3 unusable", "4 ok");
+        .containsExactly("1 failed", "1 unknown", "2 unusable", "3 ok");
     assertThat(rig.job("bad", "error"))
-        .isEqualTo("model m: HTTP 400: No\uFFFD such field for *** (request id req_5)");
-    assertThat(calls("bad", "detail")).singleElement().asString().doesNotContain(KEY);
+        .isEqualTo("model m: HTTP 400: No\uFFFD such field for *** (request id req_9)");
+    assertThat(calls("bad", "detail")).hasSize(2).noneMatch(detail -> detail.contains(KEY));
     assertThat(rig.job("cut", "error")).contains("cut off");
     assertThat(rig.job("huge", "error")).contains("16 MiB");
     Totals total = reports().usage(rig.queue, Duration.ofHours(1)).total();
     assertThat(
             List.of(total.calls(), total.unknown(), total.inputTokens(), total.noResult().calls()))
-        .containsExactly(7L, 2L, 300L, 6L);
+        .containsExactly(12L, 2L, 300L, 11L);
     assertThat(total.cost()).isEqualByComparingTo("0.0012");
     assertThat(total.noResult().cost()).isEqualByComparingTo("0.0008");
 
@@ -128,19 +137,61 @@ class StepIT extends ModelRig {
   }
 
   @Test
-  void callThatOverrunsTheTimeoutIsUnknownAndFreesItsPlace() throws Exception {
+  void callHasItsDeadlineWhileAnotherBranchWaitsForItsPlaceAndThenRaisesAProbe() throws Exception {
     set("maxConcurrent", "1");
     server.answer(
         request -> {
           new CountDownLatch(request.number() == 1 ? 1 : 0).await();
           return StandIn.echo(request);
         });
-    worker("timeout=1500ms&backoff=10ms");
-    rig.publish("a", "\"a\"");
-    rig.awaitState("a", "done");
+    use(
+        rig.start(
+            routes ->
+                routes
+                    .from(rig.uri("timeout=1500ms&maxAttempts=1"))
+                    .split(routes.body())
+                    .parallelProcessing()
+                    .to("waybill-model:m")));
+    rig.publish("a", "[\"x\", \"y\"]");
+    rig.awaitState("a", "dead");
 
-    assertThat(calls("a", "outcome")).startsWith("unknown").endsWith("ok");
-    assertThat(calls("a", "cost").get(0)).isNull();
+    Rig.eventually(() -> assertThat(probes("outcome")).containsExactly("ok"));
+    assertThat(calls("a", "outcome")).containsExactly("unknown");
+    assertThat(calls("a", "cost")).containsOnlyNulls();
+  }
+
+  @Test
+  void serverThatTakesOneCallAtATimeGetsEachOnceThoughTheLastOutwaitTheTimeout() {
+    Semaphore place = new Semaphore(1, true);
+    server.answer(
+        request -> {
+          place.acquire();
+          Thread.sleep(400);
+          place.release();
+          return StandIn.echo(request);
+        });
+    set("requestsPerMinute", "60000").worker("concurrency=12&timeout=3500ms");
+    submitMany(12);
+    awaitDone(12);
+
+    assertThat(server.count()).isEqualTo(12);
+    assertThat(failures()).isZero();
+    assertThat(rig.db.number("select max(latency_millis) from waybill.calls")).isGreaterThan(3500);
+  }
+
+  @Test
+  void ownResponseFormatWinsAndTheReplyIsStillValidated(@TempDir Path folder) throws Exception {
+    Path schema = Files.writeString(folder.resolve("reply.json"), "{\"required\": [\"n\"]}");
+    server.answer(request -> StandIn.chat("{\"m\": 1}", "stop"));
+    worker(
+        "maxAttempts=1",
+        "?schema=" + schema + "&field.response_format=RAW({\"type\":\"json_object\"})");
+    rig.publish("a", "\"a\"");
+    rig.awaitState("a", "dead");
+
+    assertThat(server.seen().get(0).json().path("response_format"))
+        .hasToString("{\"type\":\"json_object\"}");
+    assertThat(rig.job("a", "error")).contains("off its schema");
   }
 
   @Test

@@ -1,34 +1,53 @@
 package io.waybill.call.model;
 
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** A server's limit per minute, enforced on a shorter sliding window, as Azure does. */
-final class Window {
-  private record Use(long nanos, long amount) {}
-
-  private final long lengthNanos;
-  private final long limit;
-  private final Deque<Use> uses = new ArrayDeque<>();
-  private long used;
-
-  Window(long perMinute, Duration length) {
-    this.lengthNanos = length.toNanos();
-    this.limit = perMinute * length.toMillis() / 60_000;
+/** A server's limit per minute, enforced over a time that may be shorter. Times are in seconds. */
+public final class Window {
+  /** How room comes back. */
+  public enum Kind {
+    /** Evenly, up to one length's worth. */
+    BUCKET,
+    /** All at once, at each multiple of the length. */
+    FIXED,
+    /** One length after it was taken. */
+    SLIDING
   }
 
-  /** Takes {@code amount} and returns 0, or returns the milliseconds until there may be room. */
-  synchronized long take(long amount) {
-    long now = System.nanoTime();
-    while (!uses.isEmpty() && now - uses.peek().nanos() >= lengthNanos) {
+  private record Use(double until, long amount) {}
+
+  private final Kind kind;
+  private final double length;
+  private final double limit;
+  private final Deque<Use> uses = new ArrayDeque<>();
+  private double used;
+  private double latest;
+
+  public Window(Kind kind, long perMinute, int length) {
+    this.kind = kind;
+    this.length = length;
+    this.limit = perMinute * length / 60.0;
+  }
+
+  /** Takes {@code amount} and returns 0, or returns the time until there may be room. */
+  public synchronized double take(long amount, double now) {
+    if (kind == Kind.BUCKET) {
+      used = Math.max(0, used - (now - latest) * limit / length);
+      latest = now;
+    }
+    while (!uses.isEmpty() && uses.peek().until() <= now) {
       used -= uses.remove().amount();
     }
     if (used + amount > limit) {
-      return 1 + (uses.element().nanos() + lengthNanos - now) / 1_000_000;
+      return kind == Kind.BUCKET
+          ? (used + amount - limit) * length / limit
+          : uses.element().until() - now;
     }
-    uses.add(new Use(now, amount));
     used += amount;
+    if (kind != Kind.BUCKET) {
+      uses.add(new Use(now + length - (kind == Kind.FIXED ? now % length : 0), amount));
+    }
     return 0;
   }
 }
