@@ -85,21 +85,20 @@ public final class Clock {
    */
   synchronized boolean isOverrun(long start, long limit) {
     long now = nanoTime();
-    boolean overrun = now - start > limit;
-    if (overrun) {
-      for (Flight flight : flights.values()) {
-        long slowest = flight.slowestNanos.getAsLong();
-        long age = now - flight.sentAt;
-        if (Math.min(age, slowest) >= limit / 2 && age < slowest + limit) {
-          flight.inLine = true;
-          overrun = false;
-        }
+    boolean excused = false;
+    // Also before the limit, or a reply that came just in time would leave the route none.
+    for (Flight flight : flights.values()) {
+      long slowest = flight.slowestNanos.getAsLong();
+      long age = now - flight.sentAt;
+      if (Math.min(age, slowest) >= limit / 2 && age < slowest + limit) {
+        flight.inLine = true;
+        excused = true;
       }
     }
-    return overrun;
+    return now - start > limit && !excused;
   }
 
-  /** Ends the calls that are out, and any that follow. */
+/** Ends the calls that are out, and any that follow. */
   void abort() {
     List<Flight> out;
     synchronized (this) {

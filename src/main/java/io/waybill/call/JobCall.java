@@ -53,6 +53,7 @@ final class JobCall {
   private final Purchase purchase;
   private int limits;
   private int refusals;
+private boolean slowedAll;
 
   JobCall(Outside outside, Lane lane, Waiter waiter, Request request, Purchase purchase) {
     this.outside = outside;
@@ -126,7 +127,8 @@ final class JobCall {
     if (fault == Fault.THROUGH || fault == Fault.JOB) {
       return true;
     } else if (fault == Fault.RATE && ++limits <= LIMITS_FOR_ALL && !wasBlamed(sent)) {
-      sent.slowDown();
+sent.slowDown();
+slowedAll = true;
       return false;
     } else if (lane.callee.takesProbes()) {
       // Asked after the second refusal too: an account can run empty between the two.
@@ -152,6 +154,9 @@ final class JobCall {
       return next == Next.DIE ? new PermanentFailure(sent.why()) : new CallFailed(sent.why());
     }
     lane.calls.blame(sent.call);
+    if (slowedAll) {
+      outside.pauses().forgetRate(lane.target);
+    }
     Refusals earlier = lane.calls.refusals(sent.call);
     Duration lasted = Duration.ofMillis(Objects.requireNonNullElse(earlier.blamedMillis(), 0L));
     if (lasted.compareTo(DEAD_AFTER) >= 0) {

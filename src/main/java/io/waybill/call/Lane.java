@@ -149,18 +149,12 @@ final class Lane implements Attempt.Pause {
     }
     // A set rate is trusted, and leaves nothing to learn.
     boolean learns = !callee.allowance().hasRate();
-    boolean ramps = learns && callee.takesProbes();
     Pace pace = learns ? standing.pace() : Pace.UNKNOWN;
-    double ramp = ramps ? pace.rampGap() : 0;
     // The pace is worked out here, so it must be recent.
     boolean stale = learns && millisSince(askedNanos) > STALE_MILLIS;
-    int most = stale ? 0 : ramps && ramp == 0 ? Pace.FIRST_CALLS : mostAsked;
-    List<Place<Call>> asked = wanted.open().limit(most).toList();
+    List<Place<Call>> asked = wanted.open().limit(stale ? 0 : mostAsked).toList();
     Begun begun =
-        calls.begin(
-            asked.stream().map(Place::item).toList(),
-            Math.max(ramp, pace.requestGap()),
-            pace.tokenGap());
+        calls.begin(asked.stream().map(Place::item).toList(), pace, learns && callee.takesProbes());
     askedNanos = System.nanoTime();
     note(begun.standing());
     for (int i = 0; i < begun.turns().size(); i++) {
@@ -276,16 +270,15 @@ final class Lane implements Attempt.Pause {
     } else if (standing.isRefusing()) {
       return Optional.of(new Probe(standing.path(), standing.queue()));
     }
-    return questions
-        .first()
-        .filter(
-            oldest ->
-                millisSince(oldest.nanos())
-                    >= (grantedNanos - oldest.nanos() > 0 ? FOR_A_REPLY_MILLIS : FOR_A_CALL_MILLIS))
-        .map(oldest -> oldest.item().probe());
+    return questions.first().filter(oldest -> millisSince(oldest.nanos()) >= forARealCall(oldest)).map(oldest -> oldest.item().probe());
   }
 
-  private Stream<Place<?>> everyone() {
+  private long forARealCall(Place<?> question) {
+    boolean oneIsOut = grantedNanos - question.nanos() > 0 && users.get() > questions.open().count();
+    return oneIsOut ? FOR_A_REPLY_MILLIS : FOR_A_CALL_MILLIS;
+  }
+
+private Stream<Place<?>> everyone() {
     return Stream.concat(wanted.open(), questions.open());
   }
 

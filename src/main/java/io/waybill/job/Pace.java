@@ -5,6 +5,7 @@ package io.waybill.job;
  * Rates are per second, and 0 where nothing is known.
  *
  * @param recent a count of calls that fades in about ten seconds
+ * @param answered whether a call has got through in the last minute
  * @param statedRequests from the server's headers, whose limits are taken to be for a minute
  * @param countedRate what the server had admitted when it last refused a call
  * @param restartRate where the calls start again after that refusal
@@ -13,6 +14,7 @@ package io.waybill.job;
  */
 public record Pace(
     double recent,
+    boolean answered,
     double statedRequests,
     double statedTokens,
     double countedRate,
@@ -20,7 +22,7 @@ public record Pace(
     double secondsSince,
     long callsSince,
     boolean limited) {
-  public static final Pace UNKNOWN = new Pace(0, 0, 0, 0, 0, 0, 0, false);
+  public static final Pace UNKNOWN = new Pace(0, false, 0, 0, 0, 0, 0, 0, false);
 
   /** So many calls go out together after a rest. */
   public static final int FIRST_CALLS = 4;
@@ -46,9 +48,12 @@ public record Pace(
    */
   public record Refusal(double waited, long inSecond, long inTenSeconds, long inMinute) {}
 
-  /** The rate doubles every half second of use, so that a first burst meets few refusals. */
+  /**
+   * The least gap once the first calls are out. The rate doubles every half second of use, so that
+   * a burst meets few refusals, and three times as slowly while the server has yet to answer.
+   */
   public double rampGap() {
-    return recent < FIRST_CALLS ? 0 : 1 / (4 + 1.4 * recent);
+    return 1 / (answered ? 4 + 1.4 * recent : 2 + 0.5 * recent);
   }
 
   /** The seconds between two calls. */
@@ -79,13 +84,16 @@ public record Pace(
     double counted = refusal.inMinute() < FEWEST_COUNTED ? countedRate : admitted;
     if (refusal.inMinute() < FEWEST_AT_FIRST && (!limited || growth() > OUTGROWN)) {
       counted = 0;
+    } else if (refusal.inMinute() < FEWEST_AT_FIRST && counted > 0.7 * statedRequests) {
+      // A worker's first calls leave late, so an early count can be a few short.
+      counted = Math.max(counted, statedRequests);
     }
     // A count that holds a burst is too high, and refusals that follow closely must bring it down.
     double restart =
         countedRate == 0 || secondsSince > 5
             ? counted
             : Math.max(counted / 100, 0.5 / requestGap());
-    return new Pace(recent, statedRequests, statedTokens, counted, restart, 0, 0, true);
+    return new Pace(recent, answered, statedRequests, statedTokens, counted, restart, 0, 0, true);
   }
 
   /** A stated limit is only a hint until the server has enforced it. */
@@ -95,7 +103,7 @@ public record Pace(
 
   /** Slow near the known rate, and fast once it has long held, in case that was no real limit. */
   private double growth() {
-    double time = Math.min(secondsSince / 80, callsSince / 150.0);
+    double time = Math.min(secondsSince / 100, callsSince / 150.0);
     return SHARE * Math.pow(2, Math.min(Math.pow(time, 3), 100));
   }
 }

@@ -1,11 +1,13 @@
 package io.waybill.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.waybill.call.model.Window;
 import io.waybill.call.model.Window.Kind;
 import io.waybill.job.PacedCalls.RetryAfter;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -15,7 +17,7 @@ class PaceTest {
   @CsvSource({
     // The last is the least share with no headers. Where a window holds one call, any try at a
     // higher rate loses a whole window.
-    "6, 10, 1000, 0.8",
+    "6, 10, 1000, 0.85",
     "6, 60, 1000, 0.9",
     "60, 1, 1000, 0.85",
     "60, 10, 1000, 0.9",
@@ -73,5 +75,15 @@ class PaceTest {
 
     assertThat(18_000 / run.finish(18_000)).as("calls a second").isGreaterThan(9);
     assertThat(run.refusedShare()).isLessThan(0.02);
+  }
+
+  @Test
+  void earlyCountThatIsALittleShortDoesNotUndercutTheStatedLimit() {
+    Pace refusedOnce = new Pace(12, true, 10, 0, 0, 0, 1, 3, true);
+
+    assertThat(1 / refusedOnce.after(new Pace.Refusal(1, 8, 12, 12)).requestGap())
+        .isCloseTo(9.6, within(0.01));
+    assertThat(1 / refusedOnce.after(new Pace.Refusal(1, 5, 12, 12)).requestGap())
+        .isCloseTo(4.8, within(0.01));
   }
 }

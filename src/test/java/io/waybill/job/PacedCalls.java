@@ -37,8 +37,8 @@ final class PacedCalls {
   private double stated;
   private double learnedAt;
   private long callsSince;
-  private double limitedSince = -1;
-  private double throughAt;
+  private double limitedSince = -60;
+  private double throughAt = -60;
   private long admitted;
   private long refused;
 
@@ -69,7 +69,9 @@ final class PacedCalls {
     if (Math.max(nextAt, until) <= now) {
       Pace pace = pace();
       nextAt =
-          Math.max(nextAt, now - Rate.SLACK_SECONDS) + Math.max(pace.rampGap(), pace.requestGap());
+          Math.max(nextAt, now - Rate.SLACK_SECONDS)
+              + Math.max(
+                  pace.recent() + 1 > Pace.FIRST_CALLS - 1 ? pace.rampGap() : 0, pace.requestGap());
       recent = pace.recent() + 1;
       recentAt = now;
       callsSince++;
@@ -120,21 +122,30 @@ final class PacedCalls {
         };
     if (asked > 0 || first) {
       until = Math.max(until, now + (asked > 0 ? asked : Math.min(Math.max(lasted, 1), 60)));
+      nextAt = Math.max(nextAt, until);
     }
     if (first) {
-      learned = pace().after(new Pace.Refusal(lasted + asked, within(1), within(10), within(60)));
+      learned =
+          pace()
+              .after(
+                  new Pace.Refusal(
+                      lasted + asked,
+                      Math.min(since(start - 1.03), since(start - 1) + 1),
+                      since(start - 10),
+                      since(start - 60)));
       learnedAt = now;
       callsSince = 0;
     }
   }
 
-  private long within(int seconds) {
-    return admittedStarts.stream().takeWhile(start -> start > now - seconds).count();
+  private long since(double time) {
+    return admittedStarts.stream().takeWhile(start -> start > time).count();
   }
 
   private Pace pace() {
     return new Pace(
         recent * Math.exp((recentAt - now) / 10),
+        throughAt > now - 60,
         stated,
         0,
         learned.countedRate(),

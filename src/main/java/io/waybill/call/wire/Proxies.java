@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Proxies extends SystemDefaultRoutePlanner {
   private static final Pattern PROXY =
       Pattern.compile(
-          "(?:(https?)://)?(?:([^:]*)(?::(.*))?@)?([\\w.-]+|\\[[\\da-fA-F:.]+])(?::(\\d{1,5}))?/?");
+          "(?:(https?)://|(?!\\w+://))(?:([^:]*)(?::(.*))?@)?([\\w.-]+|\\[[\\da-fA-F:.]+])(?::(\\d{1,5}))?/?");
   private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d+){3}|\\[?::1]?");
 
   final BasicCredentialsProvider logins = new BasicCredentialsProvider();

@@ -83,6 +83,11 @@ public final class Pauses {
     }
   }
 
+  /** For 429s that turned out to be one job's own, and would hold the others to a false limit. */
+  public void forgetRate(Target target) {
+    ask(LEARN, target.parameters(0).with("counted", 0.0).with("restart", 0.0));
+  }
+
   /** Lets {@code status} say which setting is missing. */
   public void unset(Target target, String queue, String reason) {
     ask(UNSET, target.parameters(0).with("queue", queue).with("reason", reason));

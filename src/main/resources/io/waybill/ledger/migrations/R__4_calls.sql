@@ -11,8 +11,8 @@ return g.recent * exp(-least(greatest(extract(epoch from t - g.recent_at), 0), 6
 -- no id is a probe.
 create or replace function waybill.begin_calls(
   callee text, model_name text, worker_id bigint, request_gap float8, token_gap float8,
-  learned_request_gap float8, learned_token_gap float8, slack float8,
-  most_in_flight bigint, budget numeric, probe_gap float8,
+  learned_request_gap float8, learned_token_gap float8, ramp_gap float8, first_calls bigint,
+  slack float8, most_in_flight bigint, budget numeric, probe_gap float8,
   numbers bigint[], queues text[], ids text[], seqs bigint[], claims bigint[], attempts bigint[],
   call_ids uuid[], tokens bigint[], costs numeric[])
 returns table (n integer, answer text)
@@ -90,12 +90,12 @@ begin
       m.next_request_at := greatest(m.next_request_at, t - slack * second) + request_gap * second;
       m.next_token_at := greatest(m.next_token_at, t - slack * second)
         + tokens[i] * token_gap * second;
-      g.next_request_at := greatest(g.next_request_at, t - slack * second)
-        + learned_request_gap * second;
-      g.next_token_at := greatest(g.next_token_at, t - slack * second)
-        + least(tokens[i] * learned_token_gap, 60) * second;
       g.recent := waybill.recent_calls(g, t) + 1;
       g.recent_at := t;
+      g.next_request_at := greatest(g.next_request_at, t - slack * second) + second
+        * greatest(learned_request_gap, case when g.recent > first_calls - 1 then ramp_gap end);
+      g.next_token_at := greatest(g.next_token_at, t - slack * second)
+        + least(tokens[i] * learned_token_gap, 60) * second;
       g.since_learned := g.since_learned + 1;
       m.spent := m.spent + coalesce(costs[i], 0);
       in_flight := in_flight + 1;
@@ -129,9 +129,9 @@ end $$;
 create or replace function waybill.standing(target_key text)
 returns table (pause text, reason text, path text, queue text, paused_millis bigint,
                until_millis bigint, trial_due boolean, turn_millis bigint, through_at bigint,
-               slow_millis bigint, recent float8, stated_requests float8, stated_tokens float8,
-               counted_rate float8, restart_rate float8, seconds_since float8, calls_since bigint,
-               limited boolean)
+               slow_millis bigint, recent float8, answered boolean, stated_requests float8,
+               stated_tokens float8, counted_rate float8, restart_rate float8, seconds_since float8,
+               calls_since bigint, limited boolean)
 language plpgsql as $$
 declare
   t constant timestamptz := clock_timestamp();
@@ -146,7 +146,7 @@ begin
          (1000000 * extract(epoch from g.through_at))::bigint,
          case when g.slow_at > t - 2 * g.slow_millis * interval '1 millisecond'
               then g.slow_millis else 0 end,
-         waybill.recent_calls(g, t),
+         waybill.recent_calls(g, t), g.through_at > t - interval '1 minute',
          case when g.stated_at > t - interval '10 minutes' then g.stated_requests else 0 end,
          case when g.stated_at > t - interval '10 minutes' then g.stated_tokens else 0 end,
          g.counted_rate, g.restart_rate, extract(epoch from t - g.learned_at)::float8,

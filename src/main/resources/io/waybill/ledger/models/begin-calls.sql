@@ -2,9 +2,9 @@ with begun as materialized (
   select string_agg(answer, ' ' order by n) as answers
   from waybill.begin_calls(
     :?name, :?model, :?worker, :?requestGap, :?tokenGap, :?learnedRequestGap, :?learnedTokenGap,
-    :?slack, :?maxConcurrent, :?budget, :?probeGap, :?numbers::bigint[], :?queues::text[],
-    :?ids::text[], :?seqs::bigint[], :?claims::bigint[], :?attempts::bigint[],
-    :?callIds::text[]::uuid[], :?tokens::bigint[], :?costs::text[]::numeric[])
+    :?rampGap, :?firstCalls, :?slack, :?maxConcurrent, :?budget, :?probeGap, :?numbers::bigint[],
+    :?queues::text[], :?ids::text[], :?seqs::bigint[], :?claims::bigint[],
+    :?attempts::bigint[], :?callIds::text[]::uuid[], :?tokens::bigint[], :?costs::text[]::numeric[])
 )
 select coalesce(answers, '') as answers, s.*
 from begun, waybill.standing(:?key || left(coalesce(answers, ''), 0)) s

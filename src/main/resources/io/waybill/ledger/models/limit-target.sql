@@ -1,7 +1,8 @@
 -- A short 429 pauses the target for the time that it names (-1 if none), or else for as long again
 -- as such refusals have lasted. Only the first of a wave is answered, with what the server admitted.
 with before as materialized (
-  select g.key, c.started_at > g.learned_at or g.limited_since is null as first, since,
+  select g.key, c.started_at as sent_at,
+         c.started_at > g.learned_at or g.limited_since is null as first, since,
          case when :?waitMillis >= 0 then greatest(:?waitMillis, 20) * interval '1 millisecond'
               else least(greatest(now() - since, '1 second'), '1 minute') end as wait
   from waybill.target g, waybill.call c,
@@ -12,19 +13,23 @@ with before as materialized (
   update waybill.target g
   set pause = 'rate limit', reason = :?reason, paused_since = b.since, limited_since = b.since,
       until = greatest(case g.pause when 'rate limit' then g.until end, now() + b.wait),
+      -- Or the first call after the wait would count as late, and the next would follow too soon.
+      next_request_at = greatest(g.next_request_at, now() + b.wait),
       trial_at = null, learned_at = case when b.first then now() else g.learned_at end,
       since_learned = case when b.first then 0 else g.since_learned end
   from before b
   where g.key = b.key and g.pause is distinct from 'budget' and (b.first or :?waitMillis >= 0)
-  returning b.first, b.since, b.wait
+  returning b.sent_at, b.first, b.since, b.wait
 )
 select extract(epoch from now() - since + case when :?waitMillis >= 0 then wait else '0' end)::float8
          as waited, a.*
 from limited, lateral (
-  select count(*) filter (where started_at > now() - interval '1 second') as in_second,
-         count(*) filter (where started_at > now() - interval '10 seconds') as in_ten_seconds,
+  -- A call that left just before a window may have arrived in it, and at a low rate each counts.
+  select least(count(*) filter (where started_at > sent_at - interval '1.03 seconds'),
+               count(*) filter (where started_at > sent_at - interval '1 second') + 1) as in_second,
+         count(*) filter (where started_at > sent_at - interval '10 seconds') as in_ten_seconds,
          count(*) as in_minute
   from waybill.call
-  where started_at > now() - interval '1 minute' and name = :?name and model = :?model
+  where started_at > sent_at - interval '1 minute' and name = :?name and model = :?model
     and outcome is distinct from 'rate limit') a
 where first

@@ -66,7 +66,7 @@ class BatchIT extends ModelRig {
         .contains("HTTP 400: Too long (request id req_");
     assertThat(lines.at("/2/response/body/choices/0/finish_reason").asText()).isEqualTo("length");
     assertThat(jar.run("show", rig.queue, "a").orFail())
-        .containsPattern("default \\(small\\) +ok +200 +\\d+ +100 +20 +0.0004 +req_");
+        .containsPattern("default \\(small\\) +ok +200 +\\d+ +100 +20 +0.0004 +0 +req_");
     assertThat(jar.run("usage", rig.queue, "--since", "1h").orFail())
         .containsPattern("default \\(small\\) +" + server.count() + " +0 +200 +40 +0.0008 ");
     assertThat(worker.out() + worker.err())

@@ -83,9 +83,7 @@ class LimitIT extends ModelRig {
     submitMany(22);
     awaitDone(23);
 
-    // Each worker may send its first few before it has heard.
-    assertThat(mostInASecond("(select * from waybill.calls order by started_at offset 8) later"))
-        .isLessThanOrEqualTo(11);
+    assertThat(mostInASecond("waybill.calls where id <> 'first'")).isLessThanOrEqualTo(11);
   }
 
   @Test

@@ -48,7 +48,8 @@ class RefusalIT extends ModelRig {
     for (String id : refusals.keySet()) {
       Rig.eventually(() -> assertThat(rig.events(id)).contains("postponed"));
     }
-    submitMany(3);
+    assertThat(rig.db.column("select counted_rate from waybill.target")).containsExactly("0");
+submitMany(3);
     awaitDone(3);
     assertThat(rig.job("long", "due_at > now() + interval '23 hours'")).isEqualTo("t");
     assertThat(failures()).isZero();
