@@ -65,6 +65,7 @@ public final class ReplyRoom implements AutoCloseable {
       reading = true;
     }
     reserved += share.clock.waiting(() -> share.reserve(step));
+    share.holdsMemory = true;
   }
 
   /** The reply has been parsed, and the attempt's next large one may be read. */
@@ -84,6 +85,7 @@ public final class ReplyRoom implements AutoCloseable {
     private final List<Reservation> counted = new ArrayList<>();
     private @Nullable Reservation overdraft;
     private boolean ended;
+    private volatile boolean holdsMemory;
 
     public Share(Clock clock) {
       this.clock = clock;
@@ -98,6 +100,11 @@ public final class ReplyRoom implements AutoCloseable {
         overdraft.release();
         overdraft = null;
       }
+    }
+
+    /** Whether it has had a reply that is large enough to count. */
+    public boolean holdsMemory() {
+      return holdsMemory;
     }
 
     public synchronized void end() {

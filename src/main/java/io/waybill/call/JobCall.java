@@ -53,7 +53,7 @@ final class JobCall {
   private final Purchase purchase;
   private int limits;
   private int refusals;
-private boolean slowedAll;
+  private boolean slowedAll;
 
   JobCall(Outside outside, Lane lane, Waiter waiter, Request request, Purchase purchase) {
     this.outside = outside;
@@ -70,7 +70,8 @@ private boolean slowedAll;
     for (boolean again = false; ; again = true) {
       Sending sending = outside.connections().prepare(post);
       Call call = new Call(claim.queue(), claim, purchase.callId(), request.estimate());
-      lane.awaitTurn(waiter, call, /* first= */ again);
+      // Otherwise every job in the line would come to hold a large reply, and none be near its end.
+      lane.awaitTurn(waiter, call, /* first= */ again || attempt.replies().holdsMemory());
       OutsideCall sent = new OutsideCall(outside, lane, request, call);
       CallDecision decision = send(sent, sending);
       Value result = decision.result();
@@ -127,8 +128,8 @@ private boolean slowedAll;
     if (fault == Fault.THROUGH || fault == Fault.JOB) {
       return true;
     } else if (fault == Fault.RATE && ++limits <= LIMITS_FOR_ALL && !wasBlamed(sent)) {
-sent.slowDown();
-slowedAll = true;
+      sent.slowDown();
+      slowedAll = true;
       return false;
     } else if (lane.callee.takesProbes()) {
       // Asked after the second refusal too: an account can run empty between the two.
