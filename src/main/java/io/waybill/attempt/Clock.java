@@ -98,7 +98,7 @@ public final class Clock {
     return now - start > limit && !excused;
   }
 
-/** Ends the calls that are out, and any that follow. */
+  /** Ends the calls that are out, and any that follow. */
   void abort() {
     List<Flight> out;
     synchronized (this) {

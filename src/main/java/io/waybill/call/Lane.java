@@ -270,15 +270,19 @@ final class Lane implements Attempt.Pause {
     } else if (standing.isRefusing()) {
       return Optional.of(new Probe(standing.path(), standing.queue()));
     }
-    return questions.first().filter(oldest -> millisSince(oldest.nanos()) >= forARealCall(oldest)).map(oldest -> oldest.item().probe());
+    return questions
+        .first()
+        .filter(oldest -> millisSince(oldest.nanos()) >= forARealCall(oldest))
+        .map(oldest -> oldest.item().probe());
   }
 
   private long forARealCall(Place<?> question) {
-    boolean oneIsOut = grantedNanos - question.nanos() > 0 && users.get() > questions.open().count();
+    boolean oneIsOut =
+        grantedNanos - question.nanos() > 0 && users.get() > questions.open().count();
     return oneIsOut ? FOR_A_REPLY_MILLIS : FOR_A_CALL_MILLIS;
   }
 
-private Stream<Place<?>> everyone() {
+  private Stream<Place<?>> everyone() {
     return Stream.concat(wanted.open(), questions.open());
   }
 

@@ -14,15 +14,20 @@ class ClockTest {
   @Test
   void longCallToAServerThatIsSlowForAllLeavesTheRouteItsTime() throws Exception {
     long sentAt = clock.nanoTime();
-    boolean overrun = clock.calling(() -> {}, () -> 1000 * LIMIT, () -> isOverrunAfter(LIMIT * 3 / 4));
+    boolean overrun =
+        clock.calling(() -> {}, () -> 1000 * LIMIT, () -> isOverrunAfter(LIMIT * 3 / 4));
 
     assertThat(overrun).isFalse();
-    assertThat(clock.nanoTime() - sentAt).isLessThanOrEqualTo(System.nanoTime() - sentAt - LIMIT / 2);
+    assertThat(clock.nanoTime() - sentAt)
+        .isLessThanOrEqualTo(System.nanoTime() - sentAt - LIMIT / 2);
   }
 
   @Test
   void longCallToAQuickServerOverrunsEvenInsideAWait() throws Exception {
-    assertThat(clock.waiting(() -> clock.calling(() -> {}, () -> LIMIT / 4, () -> isOverrunAfter(LIMIT + 1)))).isTrue();
+    assertThat(
+            clock.waiting(
+                () -> clock.calling(() -> {}, () -> LIMIT / 4, () -> isOverrunAfter(LIMIT + 1))))
+        .isTrue();
   }
 
   private boolean isOverrunAfter(long nanos) throws InterruptedException {

@@ -174,11 +174,13 @@ public final class Calls {
 
   /** Puts on record those of {@code calls} that may start now, at the set and the learned gaps. */
   public Begun begin(List<Call> calls, Pace pace, boolean ramps) {
-learnedTokenGap = pace.tokenGap();
+    learnedTokenGap = pace.tokenGap();
     Parameters parameters =
         common()
             .with("requestGap", allowance.requestGap())
-            .with("learnedRequestGap", pace.requestGap()).with("rampGap", ramps ? pace.rampGap() : 0.0).with("firstCalls", (long) Pace.FIRST_CALLS)
+            .with("learnedRequestGap", pace.requestGap())
+            .with("rampGap", ramps ? pace.rampGap() : 0.0)
+            .with("firstCalls", (long) Pace.FIRST_CALLS)
             .with("slack", Rate.SLACK_SECONDS)
             .with("maxConcurrent", allowance.maxConcurrent())
             .with("budget", allowance.budget())

@@ -49,7 +49,7 @@ class RefusalIT extends ModelRig {
       Rig.eventually(() -> assertThat(rig.events(id)).contains("postponed"));
     }
     assertThat(rig.db.column("select counted_rate from waybill.target")).containsExactly("0");
-submitMany(3);
+    submitMany(3);
     awaitDone(3);
     assertThat(rig.job("long", "due_at > now() + interval '23 hours'")).isEqualTo("t");
     assertThat(failures()).isZero();
