@@ -89,10 +89,12 @@ public record Pace(
       counted = Math.max(counted, statedRequests);
     }
     // A count that holds a burst is too high, and refusals that follow closely must bring it down.
+    // One that the last second bears out was met by chance, and its wait is penalty enough.
+    boolean borneOut = refusal.waited() >= 1 && refusal.inSecond() >= counted;
     double restart =
         countedRate == 0 || secondsSince > 5
             ? counted
-            : Math.max(counted / 100, 0.5 / requestGap());
+            : Math.max(counted / 100, (borneOut ? 0.9 : 0.5) / requestGap());
     return new Pace(recent, answered, statedRequests, statedTokens, counted, restart, 0, 0, true);
   }
 

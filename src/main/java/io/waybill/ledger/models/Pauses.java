@@ -77,15 +77,14 @@ public final class Pauses {
             .with("number", refused.number())
             .with("reason", reason)
             .with("waitMillis", asked.map(Duration::toMillis).orElse(-1L));
-    for (Row first : ask(LIMIT, limit)) {
-      Pace next = pace.after(first.as(Pace.Refusal.class));
-      ask(LEARN, limit.with("counted", next.countedRate()).with("restart", next.restartRate()));
+    for (Row counts : ask(LIMIT, limit)) {
+      learn(target, pace.after(counts.as(Pace.Refusal.class)), counts.flag("first"));
     }
   }
 
   /** For 429s that turned out to be one job's own, and would hold the others to a false limit. */
   public void forgetRate(Target target) {
-    ask(LEARN, target.parameters(0).with("counted", 0.0).with("restart", 0.0));
+    learn(target, Pace.UNKNOWN, /* first= */ true);
   }
 
   /** Lets {@code status} say which setting is missing. */
@@ -120,6 +119,16 @@ public final class Pauses {
   /** Makes some of the jobs due that need wait no longer, and counts them. */
   public long wakeWaiting() {
     return ledger.run(WAKE, new Parameters()).get(0).number("jobs");
+  }
+
+  private void learn(Target target, Pace pace, boolean first) {
+    ask(
+        LEARN,
+        target
+            .parameters(0)
+            .with("counted", pace.countedRate())
+            .with("restart", pace.restartRate())
+            .with("first", first));
   }
 
   private List<Row> ask(Sql sql, Parameters parameters) {

@@ -1,5 +1,6 @@
 -- A short 429 pauses the target for the time that it names (-1 if none), or else for as long again
--- as such refusals have lasted. Only the first of a wave is answered, with what the server admitted.
+-- as such refusals have lasted. It answers with what the server admitted, and whether this is the
+-- first refusal of a wave.
 with before as materialized (
   select g.key, c.started_at as sent_at,
          c.started_at > g.learned_at or g.limited_since is null as first, since,
@@ -19,11 +20,11 @@ with before as materialized (
       since_learned = case when b.first then 0 else g.since_learned end
   from before b
   where g.key = b.key and g.pause is distinct from 'budget' and (b.first or :?waitMillis >= 0)
-  returning b.sent_at, b.first, b.since, b.wait
 )
-select extract(epoch from now() - since + case when :?waitMillis >= 0 then wait else '0' end)::float8
+select first,
+       extract(epoch from now() - since + case when :?waitMillis >= 0 then wait else '0' end)::float8
          as waited, a.*
-from limited, lateral (
+from before, lateral (
   -- A call that left just before a window may have arrived in it, and at a low rate each counts.
   select least(count(*) filter (where started_at > sent_at - interval '1.03 seconds'),
                count(*) filter (where started_at > sent_at - interval '1 second') + 1) as in_second,
@@ -32,4 +33,3 @@ from limited, lateral (
   from waybill.call
   where started_at > sent_at - interval '1 minute' and name = :?name and model = :?model
     and outcome is distinct from 'rate limit') a
-where first
