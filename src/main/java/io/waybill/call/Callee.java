@@ -21,4 +21,9 @@ public interface Callee {
 
   /** What has to be set before this worker can call {@code model}, if anything. */
   Optional<String> missing(String model);
+
+  /** How to give {@code model} the price that a budget needs, if it lacks one. */
+  default Optional<String> missingPrice(String model) {
+    return Optional.empty();
+  }
 }

@@ -4,8 +4,11 @@ import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Attempt.Admits;
 import io.waybill.call.Line.Place;
+import io.waybill.job.BudgetKey;
 import io.waybill.job.Pace;
+import io.waybill.job.UntilResumed;
 import io.waybill.ledger.models.Calls;
+import io.waybill.ledger.models.Calls.Answer;
 import io.waybill.ledger.models.Calls.Begun;
 import io.waybill.ledger.models.Calls.Call;
 import io.waybill.ledger.models.Calls.Standing;
@@ -65,6 +68,7 @@ final class Lane implements Attempt.Pause {
   private final Line<Question> questions = new Line<>();
   private volatile Standing standing = Standing.UNKNOWN;
   private volatile boolean woken;
+  private volatile boolean holdsSome;
   private boolean pausesQueue;
   private int mostAsked = Pace.FIRST_CALLS;
   private long askedNanos = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
@@ -95,7 +99,7 @@ final class Lane implements Attempt.Pause {
    */
   boolean awaitTurn(@Nullable Waiter waiter, Call call, boolean first) throws InterruptedException {
     Place<Call> turn = wanted.join(waiter, call, first);
-    if (wanted.first().filter(turn::equals).isPresent()) {
+    if (wanted.first().filter(turn::equals).isPresent() || holdsSome) {
       wake();
     }
     try {
@@ -152,18 +156,23 @@ final class Lane implements Attempt.Pause {
     Pace pace = learns ? standing.pace() : Pace.UNKNOWN;
     // The pace is worked out here, so it must be recent.
     boolean stale = learns && millisSince(askedNanos) > STALE_MILLIS;
-    List<Place<Call>> asked = wanted.open().limit(stale ? 0 : mostAsked).toList();
+    List<Place<Call>> asked = wanted.next(stale ? 0 : mostAsked);
     Begun begun =
-        calls.begin(asked.stream().map(Place::item).toList(), pace, learns && callee.takesProbes());
+        calls.begin(
+            asked.stream().map(Place::item).toList(),
+            pace,
+            learns && callee.takesProbes(),
+            callee.missingPrice(target.model()).isEmpty());
     askedNanos = System.nanoTime();
     note(begun.standing());
-    for (int i = 0; i < begun.turns().size(); i++) {
-      answer(asked.get(i), begun.turns().get(i));
+    for (int i = 0; i < begun.answers().size(); i++) {
+      answer(asked.get(i), begun.answers().get(i));
     }
-    mostAsked = Math.min(Math.max(Pace.FIRST_CALLS, 2 * begun.turns().size()), MOST_ASKED);
+    mostAsked = Math.min(Math.max(Pace.FIRST_CALLS, 2 * begun.answers().size()), MOST_ASKED);
+    holdsSome = begun.answers().stream().anyMatch(each -> each.turn() == Turn.HELD);
     answerTheRest();
     dueNanos =
-        askedNanos + TimeUnit.MILLISECONDS.toNanos(rest(begun.turns().size() == asked.size()));
+        askedNanos + TimeUnit.MILLISECONDS.toNanos(rest(asked.stream().noneMatch(Place::isOpen)));
     return neededProbe();
   }
 
@@ -186,8 +195,18 @@ final class Lane implements Attempt.Pause {
     standing = now;
   }
 
-  private void answer(Place<Call> each, Turn turn) {
-    if (turn == Turn.FENCED) {
+  private void answer(Place<Call> each, Answer answer) {
+    Turn turn = answer.turn();
+    BudgetKey budget = answer.budget();
+    if (turn == Turn.HELD) {
+      return;
+    }
+    wanted.noteServed(each);
+    if (budget != null) {
+      String hint =
+          budget.lacksPrice() ? "; " + callee.missingPrice(target.model()).orElse("") : "";
+      each.answer().completeExceptionally(new UntilResumed(budget.text(), budget.reason() + hint));
+    } else if (turn == Turn.FENCED) {
       sendBack(each, "the job was cancelled, or its claim had lapsed; no call was made");
     } else if (!each.answer().complete(turn == Turn.GO)) {
       calls.takeBack(each.item());

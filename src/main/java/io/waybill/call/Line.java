@@ -1,6 +1,10 @@
 package io.waybill.call;
 
+import io.waybill.job.Priority;
+import io.waybill.runtime.TwoToOne;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -24,15 +28,22 @@ final class Line<T> {
       }
     }
 
+    boolean isUrgent() {
+      return waiter != null && waiter.attempt().claim().kin().priority() == Priority.HIGH;
+    }
+
     boolean isOpen() {
       return !answer.isDone();
     }
   }
 
-  private final Deque<Place<T>> places = new ConcurrentLinkedDeque<>();
+  private final Deque<Place<T>> urgent = new ConcurrentLinkedDeque<>();
+  private final Deque<Place<T>> usual = new ConcurrentLinkedDeque<>();
+  private int streak;
 
   Place<T> join(@Nullable Waiter waiter, T item, boolean first) {
     Place<T> place = new Place<>(waiter, item, System.nanoTime(), new CompletableFuture<>());
+    Deque<Place<T>> places = place.isUrgent() ? urgent : usual;
     if (first) {
       places.addFirst(place);
     } else {
@@ -41,9 +52,29 @@ final class Line<T> {
     return place;
   }
 
-  /** Those with no answer yet, in order. */
+  /** Those with no answer yet, the urgent ones first. */
   Stream<Place<T>> open() {
-    return places.stream().filter(Place::isOpen);
+    return Stream.concat(urgent.stream(), usual.stream()).filter(Place::isOpen);
+  }
+
+  /** Up to so many, in the order in which they should be served. */
+  List<Place<T>> next(int most) {
+    TwoToOne<Place<T>> line = new TwoToOne<>(streak);
+    for (Deque<Place<T>> places : List.of(urgent, usual)) {
+      places.stream()
+          .filter(Place::isOpen)
+          .limit(most)
+          .forEach(place -> line.add(place, place.isUrgent()));
+    }
+    List<Place<T>> next = new ArrayList<>();
+    for (Place<T> head; next.size() < most && (head = line.peek()) != null; line.remove()) {
+      next.add(head);
+    }
+    return next;
+  }
+
+  void noteServed(Place<T> place) {
+    streak = place.isUrgent() && !usual.isEmpty() ? streak + 1 : 0;
   }
 
   Optional<Place<T>> first() {
@@ -56,13 +87,15 @@ final class Line<T> {
 
   /** Forgets those at the front that have their answer. */
   void advance() {
-    for (Place<T> head; (head = places.peekFirst()) != null && !head.isOpen(); ) {
-      places.removeFirstOccurrence(head);
+    for (Deque<Place<T>> places : List.of(urgent, usual)) {
+      for (Place<T> head; (head = places.peekFirst()) != null && !head.isOpen(); ) {
+        places.removeFirstOccurrence(head);
+      }
     }
   }
 
   /** Forgets all that have their answer, which takes a walk along the whole line. */
   void sweep() {
-    places.removeIf(place -> !place.isOpen());
+    List.of(urgent, usual).forEach(places -> places.removeIf(place -> !place.isOpen()));
   }
 }

@@ -4,8 +4,8 @@ import io.waybill.app.Client;
 import io.waybill.ledger.reports.Groups.Group;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ops.Operations;
+import io.waybill.ops.access.Reach;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,8 +28,7 @@ final class GroupsCommand extends Subcommand {
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       Operations operations = client.operations();
-      Predicate<String> chosen =
-          queue == null ? any -> true : operations.queue(queue).name()::equals;
+      Reach chosen = queue == null ? Reach.ALL : Reach.ALL.only(operations.queue(queue).name());
       Page<Group> page = operations.groups(chosen, after, limit);
       print(page, () -> describe(page.items()));
       if (page.next() != null) {

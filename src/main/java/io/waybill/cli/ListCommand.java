@@ -28,6 +28,9 @@ final class ListCommand extends QueueCommand {
   @Option(names = "--group", paramLabel = "NAME", description = "Only that group's jobs.")
   @Nullable String group;
 
+  @Option(names = "--tenant", paramLabel = "T", description = "Only that tenant's jobs.")
+  @Nullable String tenant;
+
   @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: all.")
   long limit = Long.MAX_VALUE;
 
@@ -41,7 +44,7 @@ final class ListCommand extends QueueCommand {
       throw new BadInput("--limit must be at least 1");
     }
     try (Client client = Client.ofLedger(settings())) {
-      Scope scope = client.operations().scope(queue, group);
+      Scope scope = client.operations().scope(queue, group, tenant);
       Long next = after;
       long listed = 0;
       while (next != null && listed < limit) {

@@ -45,6 +45,7 @@ public final class Main {
           ShowCommand.class,
           ResultsCommand.class,
           UsageCommand.class,
+          BudgetCommand.class,
           SignalCommand.class,
           ReplayCommand.class,
           CancelCommand.class,

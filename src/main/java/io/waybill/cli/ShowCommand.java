@@ -2,6 +2,7 @@ package io.waybill.cli;
 
 import io.waybill.app.Client;
 import io.waybill.job.JobState;
+import io.waybill.job.Priority;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Relations;
@@ -62,7 +63,7 @@ final class ShowCommand extends QueueCommand {
             .row("id", summary.id())
             .row("state", summary.state() + (summary.prunedAt() == null ? "" : ", pruned"))
             .row("attempts", summary.attempts());
-    if (summary.state() == JobState.PENDING) {
+    if (summary.state() == JobState.PENDING && job.relations().held() == null) {
       table.row(
           "due",
           summary.dueAt() == null
@@ -92,6 +93,11 @@ final class ShowCommand extends QueueCommand {
     Optional.ofNullable(job.parked())
         .ifPresent(
             parked -> table.row("waits for", waitsFor(parked) + ", at the step " + parked.step()));
+    Optional.ofNullable(job.held()).ifPresent(held -> table.row("held", held.reason()));
+    Optional.ofNullable(job.tenant()).ifPresent(tenant -> table.row("tenant", tenant));
+    if (job.priority() != Priority.NORMAL) {
+      table.row("priority", job.priority());
+    }
     Optional.ofNullable(job.group()).ifPresent(group -> table.row("group", group));
     Optional.ofNullable(job.parent())
         .ifPresent(

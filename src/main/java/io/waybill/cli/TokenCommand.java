@@ -8,6 +8,8 @@ import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -46,14 +48,21 @@ final class TokenCommand extends Subcommand {
         required = true,
         split = ",",
         paramLabel = "RIGHT",
-        description = "Any of submit, read and operate (replay, cancel, pause, resume).")
+        description = "Any of submit, read, signal and operate (replay, cancel, pause, resume).")
     List<String> rights = new ArrayList<>();
+
+    @Option(
+        names = "--tenant",
+        paramLabel = "T",
+        description = "It submits as T, and sees and changes only T's jobs.")
+    @Nullable String tenant;
 
     @Override
     public Integer call() {
       List<Right> granted = rights.stream().map(Right::of).toList();
       try (Client client = Client.ofLedger(settings())) {
-        Access.Issued issued = client.operations().access().create(name, queues, granted, actor());
+        Access.Issued issued =
+            client.operations().access().create(name, queues, granted, tenant, actor());
         print(
             issued,
             () -> {
@@ -81,12 +90,13 @@ final class TokenCommand extends Subcommand {
         terminal().line("No tokens yet. `waybill token create` makes one.");
         return;
       }
-      Table table = new Table().row("NAME", "QUEUES", "RIGHTS", "CREATED", "BY", "ENDS");
+      Table table = new Table().row("NAME", "QUEUES", "RIGHTS", "TENANT", "CREATED", "BY", "ENDS");
       for (Token token : tokens) {
         table.row(
             token.name(),
             String.join(",", token.queues()),
             String.join(",", token.rights()),
+            Objects.toString(token.tenant(), "-"),
             Words.time(token.createdAt()),
             token.createdBy(),
             end(token));

@@ -1,12 +1,17 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.ledger.models.CallReports.By;
 import io.waybill.ledger.models.CallReports.Line;
 import io.waybill.ledger.models.CallReports.Totals;
 import io.waybill.ledger.models.CallReports.Usage;
+import io.waybill.ops.Operations;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,26 +28,37 @@ final class UsageCommand extends Subcommand {
       description = "Only that group's jobs and their descendants.")
   @Nullable String group;
 
+  @Option(names = "--tenant", paramLabel = "T", description = "Only that tenant's jobs.")
+  @Nullable String tenant;
+
+  @Option(
+      names = "--by",
+      paramLabel = "WHAT",
+      description = "A line for each model, tenant or group. Default: model.")
+  String by = By.MODEL.toString();
+
   @Option(names = "--since", paramLabel = "D", description = "Only the last D, such as 24h.")
   @Nullable String since;
 
   @Override
   public Integer call() {
     Duration range = since == null ? null : Durations.parsePositive("--since", since);
+    By each = Texts.choice("--by", by, List.of(By.values()));
     if (group != null && queue == null) {
       throw new BadInput("--group needs the group's queue");
     }
     try (Client client = Client.ofLedger(settings())) {
+      Operations operations = client.operations();
       Usage usage =
-          client
-              .operations()
-              .usage(queue == null ? null : client.operations().scope(queue, group), range);
-      print(usage, () -> describe(usage));
+          queue == null
+              ? operations.spending().usageEverywhere(tenant, each, range)
+              : operations.spending().usage(operations.scope(queue, group, tenant), each, range);
+      print(usage, () -> describe(usage, each));
       return Exit.FINE;
     }
   }
 
-  private void describe(Usage usage) {
+  private void describe(Usage usage, By each) {
     Totals total = usage.total();
     if (total.calls() == 0) {
       terminal().line("No model calls.");
@@ -51,8 +67,8 @@ final class UsageCommand extends Subcommand {
     Table table =
         new Table()
             .row(
-                "QUEUE",
-                "MODEL",
+                each == By.TENANT ? "TENANT" : "QUEUE",
+                each == By.TENANT ? "" : each.name(),
                 "CALLS",
                 "UNKNOWN",
                 "TOKENS IN",
@@ -61,7 +77,13 @@ final class UsageCommand extends Subcommand {
                 "NO RESULT",
                 "SAVED");
     for (Line line : usage.lines()) {
-      row(table, line.queue(), ModelWords.model(line.name(), line.model()), line.usage());
+      String model =
+          ModelWords.model(Objects.toString(line.name(), ""), Objects.toString(line.model(), ""));
+      row(
+          table,
+          Objects.toString(each == By.TENANT ? line.tenant() : line.queue(), "(none)"),
+          Objects.toString(line.group(), model),
+          line.usage());
     }
     if (usage.lines().size() > 1) {
       row(table, "total", "", total);
@@ -79,10 +101,10 @@ final class UsageCommand extends Subcommand {
     }
   }
 
-  private static void row(Table table, String queue, String model, Totals usage) {
+  private static void row(Table table, String first, String second, Totals usage) {
     table.row(
-        queue,
-        model,
+        first,
+        second,
         usage.calls(),
         usage.unknown(),
         usage.inputTokens(),

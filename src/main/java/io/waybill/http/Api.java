@@ -68,7 +68,8 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
             new Submits(operations, reads),
             reads,
             new Results(operations, largeReaders),
-            new Changes(operations));
+            new Changes(operations),
+            new Spends(operations, largeReaders));
   }
 
   @Override
@@ -180,20 +181,28 @@ final class Api implements Handler<RoutingContext>, AutoCloseable {
     Right right = endpoint.right();
     if (right != null && !bearer.has(right)) {
       throw new Problem(403, "this token does not have the right to " + right);
+    } else if (bearer.tenant() != null && !endpoint.forTenants()) {
+      throw new Problem(403, "a tenant's token cannot do this");
     }
     Matcher path = endpoint.pattern().matcher(request.path());
     boolean hasQueue = path.matches() && endpoint.path().contains("{queue}");
-    return new Call(
-        bearer,
-        hasQueue ? queue(Urls.pathSegment(path.group("queue")), bearer) : null,
-        endpoint.path().contains("{id}") ? Urls.pathSegment(path.group("id")) : null,
-        endpoint.path().contains("{name}") ? Urls.pathSegment(path.group("name")) : null,
-        Urls.query(request.query(), endpoint.parameters()),
-        request.headers(),
-        body,
-        room,
-        gone,
-        () -> checkWorthwhile(gone));
+    Call call =
+        new Call(
+            bearer,
+            hasQueue ? queue(Urls.pathSegment(path.group("queue")), bearer) : null,
+            endpoint.path().contains("{id}") ? Urls.pathSegment(path.group("id")) : null,
+            endpoint.path().contains("{name}") ? Urls.pathSegment(path.group("name")) : null,
+            Urls.query(request.query(), endpoint.parameters()),
+            request.headers(),
+            body,
+            room,
+            gone,
+            () -> checkWorthwhile(gone));
+    // Here, so that no call about one job can forget it. A submit refuses another's id by itself.
+    if (bearer.tenant() != null && call.pathId() != null && right != SUBMIT) {
+      operations.checkOwner(bearer.tenant(), call.queue().name(), call.id());
+    }
+    return call;
   }
 
   /** Neither refusal tells of queues that the token does not reach. */

@@ -3,6 +3,8 @@ package io.waybill.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.vertx.core.MultiMap;
 import io.waybill.ledger.jobs.Queues.Queue;
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.Operations;
 import io.waybill.ops.access.Bearer;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
@@ -70,6 +72,16 @@ record Call(
   /** An empty one is refused further on, since it must not pass for the whole queue. */
   @Nullable String group() {
     return query.get("group");
+  }
+
+  /** The token's own tenant, whatever the request says; else the one that it names. */
+  @Nullable String tenant() {
+    return bearer.tenant() != null ? bearer.tenant() : query.get("tenant");
+  }
+
+  /** The queue's jobs, or those of the group and the tenant. */
+  Scope scope(Operations operations) {
+    return operations.scope(queue().name(), group(), tenant());
   }
 
   /** How long the client would wait for jobs to finish. */

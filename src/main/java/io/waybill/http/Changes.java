@@ -100,7 +100,7 @@ final class Changes {
   }
 
   private Scope scope(Call call) {
-    return operations.scope(call.queue().name(), call.group());
+    return call.scope(operations);
   }
 
   private Reply act(Call call, BiFunction<String, String, Object> onQueueAs) {

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path as in the OpenAPI document
  * @param right null if any live token will do
+ * @param forTenants whether a tenant's token may make the call
  */
 record Endpoint(
     String method,
     String path,
     Pattern pattern,
     @Nullable Right right,
+    boolean forTenants,
     Set<String> parameters,
     Function<Call, CompletableFuture<Reply>> handler) {
 
@@ -42,7 +44,13 @@ record Endpoint(
                 .replace("{id}", "(?<id>.+)"),
             Pattern.DOTALL),
         right,
+        true,
         parts.length > 2 ? Set.of(parts[2].split("&")) : Set.of(),
         handler);
+  }
+
+  /** For a call that acts on every tenant's jobs, or on what a tenant may spend. */
+  Endpoint notForTenants() {
+    return new Endpoint(method, path, pattern, right, false, parameters, handler);
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 final class Endpoints {
   private final List<Endpoint> all;
 
-  Endpoints(Submits submits, Reads reads, Results results, Changes changes) {
+  Endpoints(Submits submits, Reads reads, Results results, Changes changes, Spends spends) {
     String queue = "/api/queues/{queue}";
     all =
         List.of(
@@ -29,11 +29,12 @@ final class Endpoints {
                 SUBMIT,
                 submits::post),
             Endpoint.later("GET " + queue + "/jobs/{id}?id&wait", READ, reads::job),
-            Endpoint.of("GET " + queue + "/jobs?group&state&after&limit&order", READ, reads::jobs),
-            Endpoint.later("GET " + queue + "/results?group&batch", READ, results::stream),
+            Endpoint.of(
+                "GET " + queue + "/jobs?group&tenant&state&after&limit&order", READ, reads::jobs),
+            Endpoint.later("GET " + queue + "/results?group&tenant&batch", READ, results::stream),
             Endpoint.of("GET " + queue + "/groups?after&limit", READ, reads::groups),
             Endpoint.later("GET " + queue + "/groups/{name}?wait", READ, reads::group),
-            Endpoint.of("GET " + queue + "/causes", READ, reads::causes),
+            Endpoint.of("GET " + queue + "/causes?group&tenant", READ, reads::causes),
             Endpoint.of("GET /api/queues", READ, reads::queues),
             Endpoint.of("GET /api/overview", READ, reads::overview),
             Endpoint.of("GET /api/jobs?id", READ, reads::search),
@@ -41,9 +42,16 @@ final class Endpoints {
             Endpoint.of("POST " + queue + "/jobs/{id}/cancel?id", OPERATE, changes::cancel),
             Endpoint.of("POST " + queue + "/replay?fresh&group", OPERATE, changes::replayMany),
             Endpoint.of("POST " + queue + "/cancel?group&all", OPERATE, changes::cancelMany),
-            Endpoint.of("POST " + queue + "/pause", OPERATE, changes::pause),
-            Endpoint.of("POST " + queue + "/resume", OPERATE, changes::resume),
-            Endpoint.of("POST /api/models/{name}/resume", OPERATE, changes::resumeModel),
+            Endpoint.of("POST " + queue + "/pause", OPERATE, changes::pause).notForTenants(),
+            Endpoint.of("POST " + queue + "/resume", OPERATE, changes::resume).notForTenants(),
+            Endpoint.of("POST /api/models/{name}/resume", OPERATE, changes::resumeModel)
+                .notForTenants(),
+            Endpoint.later("GET " + queue + "/usage?group&tenant&by&since", READ, spends::usage),
+            Endpoint.of("GET /api/budgets", READ, spends::budgets),
+            Endpoint.of("PUT " + queue + "/groups/{name}/budget", OPERATE, spends::capGroup)
+                .notForTenants(),
+            Endpoint.of("PUT /api/tenants/{name}/budget", OPERATE, spends::capTenant)
+                .notForTenants(),
             Endpoint.of("GET /api/session", null, call -> Reply.ok(call.bearer().token())),
             Endpoint.of("DELETE /api/session", null, changes::signOut));
   }

@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
-/** The calls that read. Those that span queues show only the token's own. */
+/** The calls that read. Those that span queues or tenants show only the token's own. */
 final class Reads {
 
   private static final int MOST_WAITERS = 10_000;
@@ -60,15 +60,19 @@ final class Reads {
   }
 
   Reply groups(Call call) {
-    return Reply.ok(operations.groups(call.queue().name()::equals, after(call), limit(call)));
+    return Reply.ok(
+        operations.groups(
+            call.bearer().reach().only(call.queue().name()), after(call), limit(call)));
   }
 
   CompletableFuture<Reply> group(Call call) {
-    Supplier<Group> read = () -> operations.group(call.queue().name(), call.name());
+    Supplier<Group> read =
+        () -> operations.group(call.queue().name(), call.name(), call.bearer().tenant());
     Group group = read.get();
     return call.patience().isZero() || group.isFinished()
         ? reply(group)
-        : await(call, new JobSet(new Scope(group.queue(), group.id())), () -> reply(read.get()));
+        : await(
+            call, new JobSet(new Scope(group.queue(), group.id(), null)), () -> reply(read.get()));
   }
 
   private CompletableFuture<Reply> await(
@@ -111,37 +115,35 @@ final class Reads {
   }
 
   Reply jobs(Call call) {
-    String queue = call.queue().name();
     JobState state =
         call.parameter("state")
-            .map(word -> choice("state", word, List.of(JobState.values())))
+            .map(word -> Texts.choice("state", word, List.of(JobState.values())))
             .orElse(null);
 
     Order order =
-        choice("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
+        Texts.choice("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
     return Reply.ok(
-        operations.list(
-            operations.scope(queue, call.group()), state, order, after(call), limit(call)));
+        operations.list(call.scope(operations), state, order, after(call), limit(call)));
   }
 
   Reply causes(Call call) {
-    return Reply.ok(operations.overview().causes(call.queue()));
+    return Reply.ok(operations.overview().causes(call.scope(operations)));
   }
 
   Reply queues(Call call) {
-    Overview.Picture picture = operations.overview().picture().within(call.bearer()::reaches);
+    Overview.Picture picture = operations.overview().picture(call.bearer().reach());
     return Reply.ok(
         new Queues(picture.asOf(), picture.queues().stream().map(Overview.Queue::status).toList()));
   }
 
   Reply overview(Call call) {
-    return Reply.ok(operations.overview().picture().within(call.bearer()::reaches));
+    return Reply.ok(operations.overview().picture(call.bearer().reach()));
   }
 
   Reply search(Call call) {
     String prefix =
         call.parameter("id").orElseThrow(() -> new BadInput("give an id, or its start, as ?id="));
-    return Reply.ok(Map.of("items", operations.search(prefix, call.bearer()::reaches)));
+    return Reply.ok(Map.of("items", operations.search(prefix, call.bearer().reach())));
   }
 
   private static long after(Call call) {
@@ -159,13 +161,5 @@ final class Reads {
       throw new BadInput(name + " is '" + Texts.oneLine(text) + "'; write a whole number");
     }
     return Long.parseLong(text);
-  }
-
-  private static <T> T choice(String name, String word, List<T> choices) {
-    return choices.stream()
-        .filter(choice -> choice.toString().equalsIgnoreCase(word))
-        .findFirst()
-        .orElseThrow(
-            () -> new BadInput(name + " is '" + Texts.oneLine(word) + "'; choose from " + choices));
   }
 }

@@ -23,8 +23,7 @@ final class Results {
   }
 
   CompletableFuture<Reply> stream(Call call) {
-    Pages pages =
-        new Pages(call, operations.scope(call.queue().name(), call.group()), call.flag("batch"));
+    Pages pages = new Pages(call, call.scope(operations), call.flag("batch"));
     return pages
         .next()
         .thenApply(

@@ -128,7 +128,10 @@ final class Submits {
         call.parameter("ttl").map(text -> Durations.parsePositive("ttl", text)).orElse(null);
     return new JobMaker(call.queue().format(), call.parameter("idField").orElse(null), at, ttl)
         .tied(ties(call))
-        .tenantFrom(call.parameter("tenantField").orElse(null));
+        .tenantFrom(
+            call.parameter("tenantField")
+                .filter(field -> call.bearer().tenant() == null)
+                .orElse(null));
   }
 
   private static Ties ties(Call call) {
@@ -136,10 +139,12 @@ final class Submits {
     if (then != null && !call.bearer().reaches(then)) {
       throw new Problem(403, "this token is not for the queue '" + Texts.oneLine(then) + "'");
     }
-    return Ties.of(
-        call.group(),
-        then,
-        call.query().get("tenant"),
-        Priority.parse("priority", call.parameter("priority").orElse(null)));
+    Ties asked =
+        Ties.of(
+            call.group(),
+            then,
+            call.tenant(),
+            Priority.parse("priority", call.parameter("priority").orElse(null)));
+    return Optional.ofNullable(call.bearer().tenant()).map(asked::confinedTo).orElse(asked);
   }
 }

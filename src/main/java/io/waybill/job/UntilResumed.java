@@ -3,7 +3,10 @@ package io.waybill.job;
 import io.waybill.api.RetryLater;
 import java.time.Duration;
 
-/** Sends a job back until a paused model or service is resumed, while its queue goes on. */
+/**
+ * Sends a job back until a model or a service is resumed, or a budget has room, while its queue
+ * goes on.
+ */
 public final class UntilResumed extends RetryLater {
   private static final long serialVersionUID = 1L;
 

@@ -5,7 +5,9 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.models.Pauses;
 import java.time.Duration;
 
-/** Makes jobs due once the model or service that they wait for is resumed. */
+/**
+ * Makes jobs due once the model or service that they wait for is resumed, or their budget has room.
+ */
 public final class PauseSweep {
   private final Pauses pauses;
   private final Relay relay;
@@ -16,10 +18,14 @@ public final class PauseSweep {
   }
 
   public Duration runOnce() {
+    long start = System.nanoTime();
     long woken = pauses.wakeWaiting();
     if (woken > 0) {
       relay.wake();
     }
-    return woken >= 1000 ? Duration.ZERO : Duration.ofSeconds(2);
+    // It looks at every budget that jobs wait for, and there may be very many.
+    return woken >= 1000
+        ? Duration.ZERO
+        : Duration.ofSeconds(2).plusNanos(5 * (System.nanoTime() - start));
   }
 }

@@ -14,7 +14,6 @@ import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.jobs.Waits;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.PausedModel;
-import io.waybill.ledger.models.CallReports.Usage;
 import io.waybill.ledger.reports.Groups;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.JobSet;
@@ -27,6 +26,7 @@ import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.access.Access;
+import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.inspect.Obstacles;
@@ -42,7 +42,6 @@ import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -58,7 +57,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Operations {
   private static final int MOST_MATCHES = 50;
-  private static final Duration ALWAYS = Duration.ofDays(36_500);
 
   private final Queues queues;
   private final Scopes scopes;
@@ -73,6 +71,7 @@ public final class Operations {
   private final Submitter submitter;
   private final JobPoller poller;
   private final Control control;
+  private final Spending spending;
   private final Access access;
   private final Overview overview;
 
@@ -91,6 +90,7 @@ public final class Operations {
     submitter = new Submitter(ledger, relay, Duration.ZERO);
     poller = new JobPoller(stats);
     control = new Control(ledger, submitter, poller);
+    spending = new Spending(ledger);
     access = new Access(ledger);
     overview = new Overview(stats, calls, listings);
   }
@@ -109,18 +109,38 @@ public final class Operations {
 
   /** The jobs of a queue, or of one of its groups. An unknown one is refused. */
   public Scope scope(String queue, @Nullable String group) {
-    return scopes.of(queue, group);
+    return scope(queue, group, null);
+  }
+
+  /** With a {@code tenant}, only its jobs. A group that holds anyone else's is then unknown. */
+  public Scope scope(String queue, @Nullable String group, @Nullable String tenant) {
+    return scopes.of(queue, group, tenant);
   }
 
   public Groups.Group group(String queue, String name) {
+    return group(queue, name, null);
+  }
+
+  public Groups.Group group(String queue, String name, @Nullable String tenant) {
     return groups
-        .named(known(queue), Limits.checkGroup(name))
+        .named(known(queue), Limits.checkGroup(name), tenant)
         .orElseThrow(() -> new UnknownGroup(queue, name));
   }
 
-  /** A page of the chosen queues' groups, latest first. Start after 0. */
-  public Page<Groups.Group> groups(Predicate<String> chosen, long after, int limit) {
-    return groups.page(names(chosen), after, pageSize(limit));
+  /** A page of groups, latest first. Start after 0. */
+  public Page<Groups.Group> groups(Reach reach, long after, int limit) {
+    return groups.page(names(reach.queues()), reach.tenant(), after, pageSize(limit));
+  }
+
+  /** Throws for another's job just what it throws for none: {@link UnknownJob}. */
+  public void checkOwner(String tenant, String queue, String id) {
+    if (Limits.idProblem(id) != null || !listings.belongsTo(tenant, queue, id)) {
+      throw new UnknownJob(queue, id);
+    }
+  }
+
+  public Spending spending() {
+    return spending;
   }
 
   public Control control() {
@@ -147,17 +167,6 @@ public final class Operations {
     return calls.paused();
   }
 
-  /**
-   * A null scope stands for all queues, and a null {@code since} for all time. A group's usage
-   * includes its descendants'.
-   */
-  public Usage usage(@Nullable Scope scope, @Nullable Duration since) {
-    Duration range = Objects.requireNonNullElse(since, ALWAYS);
-    return scope != null && scope.group() != 0
-        ? calls.usageOfGroup(scope.group(), range)
-        : calls.usage(scope == null ? null : scope.queue(), range);
-  }
-
   /** A page of jobs. Start after 0, and go on after each page's {@code next}. */
   public Page<JobSummary> list(
       Scope scope, @Nullable JobState state, Order order, long after, int limit) {
@@ -169,11 +178,10 @@ public final class Operations {
         pageSize(limit));
   }
 
-  /** Up to 50 jobs of the chosen queues whose id starts with {@code prefix}. */
-  public List<Listings.Match> search(String prefix, Predicate<String> chosen) {
-
+  /** Up to 50 jobs whose id starts with {@code prefix}. */
+  public List<Listings.Match> search(String prefix, Reach reach) {
     return Limits.idProblem(prefix) == null
-        ? listings.byIdPrefix(prefix, names(chosen), MOST_MATCHES)
+        ? listings.byIdPrefix(prefix, names(reach.queues()), reach.tenant(), MOST_MATCHES)
         : List.of();
   }
 
@@ -252,7 +260,7 @@ public final class Operations {
     Tally tally = poller.now(jobs);
     while (tally.unfinished() > 0) {
       try {
-        watcher.accept(tally, obstacles.of(jobs.queue()));
+        watcher.accept(tally, obstacles.of(jobs));
         tally = poller.next(jobs);
       } catch (ServerFailure e) {
         if (!e.isOutage()) {

@@ -14,6 +14,15 @@ public final class TwoToOne<T> {
   private final Deque<T> usual = new ArrayDeque<>();
   private int streak;
 
+  public TwoToOne() {
+    this(0);
+  }
+
+  /** For a line that has just served so many urgent items in a row. */
+  public TwoToOne(int streak) {
+    this.streak = streak;
+  }
+
   public void add(T item, boolean isUrgent) {
     (isUrgent ? urgent : usual).add(item);
   }

@@ -19,7 +19,8 @@ class ContractTest {
                 new Submits(null, null),
                 new Reads(null, null, null),
                 new Results(null, null),
-                new Changes(null))
+                new Changes(null),
+                new Spends(null, null))
             .all()) {
       served.add(
           describe(

@@ -15,6 +15,7 @@ import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.maintenance.Retention;
+import io.waybill.ops.access.Reach;
 import io.waybill.runtime.Progress;
 import io.waybill.support.Database;
 import io.waybill.support.Servers;
@@ -84,14 +85,12 @@ class LongHistoryIT {
     reads(
         "causes",
         FEW_ROWS,
-        () ->
-            assertThat(operations.overview().causes(operations.queue("q")).examined())
-                .isEqualTo(5));
+        () -> assertThat(operations.overview().causes(Scope.of("q")).examined()).isEqualTo(5));
     reads("show", FEW_ROWS, () -> operations.show("q", "job-77"));
     reads(
         "a search",
         3 * FEW_ROWS,
-        () -> assertThat(operations.search("job-", queue -> true)).hasSize(50));
+        () -> assertThat(operations.search("job-", Reach.ALL)).hasSize(50));
     reads("a wait", FEW_ROWS, () -> operations.poller().now(new JobSet("q", LongStream.of(77))));
     // One stretch of 1,000 young jobs tells it that none is old.
     reads(

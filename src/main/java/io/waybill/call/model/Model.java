@@ -67,4 +67,9 @@ final class Model implements Callee {
   public Optional<String> missing(String model) {
     return settings.missing(model, chosen.contains(model));
   }
+
+  @Override
+  public Optional<String> missingPrice(String model) {
+    return settings.missingPrice(model, chosen.contains(model));
+  }
 }

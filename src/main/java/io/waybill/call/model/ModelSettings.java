@@ -94,12 +94,18 @@ final class ModelSettings {
       // Local servers have a model of their own to fall back on; OpenAI would refuse every job.
       return Optional.of("set " + names("model") + " to the model's name");
     }
-    boolean priced = prices.names(asked) || (chosenByRoute && prices.of(asked) != null);
-    return priced || allowance.budget().signum() == 0
+    return missingPrice(asked, chosenByRoute)
+        .filter(hint -> allowance.budget().signum() > 0)
+        .map(hint -> "its dailyBudget needs a price for '" + asked + "'; " + hint);
+  }
+
+  /** A plain price is no more than a guess for a model that only a job names. */
+  Optional<String> missingPrice(String asked, boolean chosenByRoute) {
+    return prices.names(asked) || (chosenByRoute && prices.of(asked) != null)
         ? Optional.empty()
         : Optional.of(
-            "its dailyBudget needs a price for '%s'; write %s=PRICE in %s and .outputPrice"
-                .formatted(asked, asked.isEmpty() ? "*" : asked, own.full("inputPrice")));
+            "write %s=PRICE in %s and .outputPrice"
+                .formatted(asked.isEmpty() ? "*" : asked, own.full("inputPrice")));
   }
 
   /** People give the bare host, or the whole URL of a chat request, as often as the base. */

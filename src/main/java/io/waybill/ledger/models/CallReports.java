@@ -1,6 +1,7 @@
 package io.waybill.ledger.models;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
@@ -9,6 +10,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -77,8 +79,30 @@ public final class CallReports {
       Part noResult,
       Part saved) {}
 
-  /** {@code name} is the step's, and {@code model} is what the requests asked for. */
-  public record Line(String queue, String name, String model, Totals usage) {}
+  /** What a line of usage stands for. */
+  public enum By {
+    MODEL,
+    TENANT,
+    GROUP;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * A queue and a model, a tenant, or a group and its queue; or none, for calls with no tenant or
+   * group. {@code name} is the step's, and {@code model} is what the requests asked for.
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Line(
+      @Nullable String queue,
+      @Nullable String name,
+      @Nullable String model,
+      @Nullable String tenant,
+      @Nullable String group,
+      Totals usage) {}
 
   public record Usage(List<Line> lines, Totals total) {}
 
@@ -115,17 +139,19 @@ public final class CallReports {
 
   /** The calls of one queue, or of all if it is null, that started within {@code since}. */
   public Usage usage(@Nullable String queue, Duration since) {
-    return usage(Objects.toString(queue, ""), 0, since);
+    return usage(queue, 0, null, By.MODEL, since);
   }
 
-  /** The same for a group's members and their descendants. */
-  public Usage usageOfGroup(long group, Duration since) {
-    return usage("", group, since);
-  }
-
-  private Usage usage(String queue, long group, Duration since) {
+  /** Unless they are 0 and null, only a group's, with its descendants', and only a tenant's. */
+  public Usage usage(
+      @Nullable String queue, long group, @Nullable String tenant, By by, Duration since) {
     Parameters range =
-        new Parameters().with("queue", queue).with("group", group).with("since", since.toMillis());
+        new Parameters()
+            .with("queue", group == 0 ? Objects.toString(queue, "") : "")
+            .with("group", group)
+            .with("tenant", Objects.toString(tenant, ""))
+            .word("by", by)
+            .with("since", since.toMillis());
     List<Row> rows = ledger.query(USAGE, range);
     int total = rows.size() - 1;
     return new Usage(

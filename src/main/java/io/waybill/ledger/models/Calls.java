@@ -1,5 +1,7 @@
 package io.waybill.ledger.models;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.waybill.job.BudgetKey;
 import io.waybill.job.Pace;
 import io.waybill.job.Rate;
 import io.waybill.ledger.db.GroupCommit;
@@ -10,6 +12,8 @@ import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.jobs.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.ledger.jobs.StoredCheckpoints;
+import io.waybill.runtime.text.Json;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
@@ -67,7 +71,20 @@ public final class Calls {
     /** Its job was cancelled, or its claim has lapsed. */
     FENCED,
     /** It is a probe, and another has just gone out. */
-    NEEDLESS
+    NEEDLESS,
+    /** Its budget is taken by the estimates of calls in flight, which may yet leave room. */
+    HELD,
+    /** Its job must wait for its budget. */
+    OVER
+  }
+
+  /** {@code budget} is there for {@link Turn#OVER}. */
+  public record Answer(Turn turn, @Nullable BudgetKey budget) {
+    static Answer of(String word) {
+      return BudgetKey.isOne(word)
+          ? new Answer(Turn.OVER, new BudgetKey(word))
+          : new Answer(Turn.valueOf(word.toUpperCase(Locale.ROOT)), null);
+    }
   }
 
   /** What a call is expected to take. The cost is null for a model with no prices. */
@@ -142,8 +159,8 @@ public final class Calls {
     }
   }
 
-  /** A turn for each of the first few calls; the others must ask again. */
-  public record Begun(List<Turn> turns, Standing standing) {}
+  /** An answer for each of the first few calls; the others must ask again. */
+  public record Begun(List<Answer> answers, Standing standing) {}
 
   /**
    * What came of a call earlier.
@@ -173,7 +190,7 @@ public final class Calls {
   }
 
   /** Puts on record those of {@code calls} that may start now, at the set and the learned gaps. */
-  public Begun begin(List<Call> calls, Pace pace, boolean ramps) {
+  public Begun begin(List<Call> calls, Pace pace, boolean ramps, boolean priced) {
     learnedTokenGap = pace.tokenGap();
     Parameters parameters =
         common()
@@ -181,6 +198,7 @@ public final class Calls {
             .with("learnedRequestGap", pace.requestGap())
             .with("rampGap", ramps ? pace.rampGap() : 0.0)
             .with("firstCalls", (long) Pace.FIRST_CALLS)
+            .with("priced", priced)
             .with("slack", Rate.SLACK_SECONDS)
             .with("maxConcurrent", allowance.maxConcurrent())
             .with("budget", allowance.budget())
@@ -195,12 +213,7 @@ public final class Calls {
             .numbers("tokens", calls, call -> call.estimate().tokens())
             .texts("costs", calls, call -> amount(call.estimate().cost()));
     Row row = ask(BEGIN, parameters).get(0);
-    return new Begun(
-        Arrays.stream(row.text("answers").toUpperCase(Locale.ROOT).split(" "))
-            .filter(answer -> !answer.isEmpty())
-            .map(Turn::valueOf)
-            .toList(),
-        row.as(Standing.class));
+    return new Begun(answers(row.text("answers")), row.as(Standing.class));
   }
 
   /** Gives the time at which the ledger took the ending, however long the database was away. */
@@ -289,5 +302,13 @@ public final class Calls {
 
   private static @Nullable String amount(@Nullable BigDecimal cost) {
     return cost == null ? null : cost.toPlainString();
+  }
+
+  private static List<Answer> answers(String json) {
+    try {
+      return Arrays.stream(Json.MAPPER.readValue(json, String[].class)).map(Answer::of).toList();
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -54,29 +55,34 @@ public final class Groups {
     this.ledger = ledger;
   }
 
-  public Optional<Scope> scope(String queue, String name) {
-    return ledger.run(ID, new Parameters().with("queue", queue).with("name", name)).stream()
+  /** With a {@code tenant}, here and below, only a group that holds that tenant's jobs alone. */
+  public Optional<Scope> scope(String queue, String name, @Nullable String tenant) {
+    return ledger
+        .run(ID, Scope.of(queue).forTenant(tenant).parameters().with("name", name))
+        .stream()
         .findFirst()
-        .map(row -> new Scope(queue, row.number("id")));
+        .map(row -> new Scope(queue, row.number("id"), tenant));
   }
 
-  public Optional<Group> named(String queue, String name) {
-    return read(List.of(queue), name, 0, 1).stream().findFirst();
+  public Optional<Group> named(String queue, String name, @Nullable String tenant) {
+    return read(List.of(queue), name, tenant, 0, 1).stream().findFirst();
   }
 
   /** The groups of those queues, latest first. Start after 0. */
-  public Page<Group> page(List<String> queues, long after, int limit) {
-    List<Group> groups = read(queues, "", after, limit + 1);
+  public Page<Group> page(List<String> queues, @Nullable String tenant, long after, int limit) {
+    List<Group> groups = read(queues, "", tenant, after, limit + 1);
     return groups.size() > limit
         ? new Page<>(groups.subList(0, limit), groups.get(limit - 1).id())
         : new Page<>(groups, null);
   }
 
-  private List<Group> read(List<String> queues, String name, long after, int limit) {
+  private List<Group> read(
+      List<String> queues, String name, @Nullable String tenant, long after, int limit) {
     Parameters wanted =
         new Parameters()
             .texts("queues", queues, queue -> queue)
             .with("name", name)
+            .with("tenant", Objects.toString(tenant, ""))
             .with("before", after == 0 ? Long.MAX_VALUE : after)
             .with("limit", limit);
     return ledger.run(GROUPS, wanted).stream()

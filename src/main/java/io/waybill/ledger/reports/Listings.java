@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class Listings {
   private static final Sql RESULTS = Sql.of(Listings.class, "results");
   private static final Sql SEARCH = Sql.of(Listings.class, "search");
   private static final Sql LATEST_DEAD = Sql.of(Listings.class, "latest-dead");
+  private static final Sql TENANT = Sql.of(Listings.class, "tenant-of");
   private static final Sql SUBMITTERS = Sql.of(Listings.class, "submitters");
 
   /** A page of results takes no further one once it has this much. */
@@ -110,6 +112,12 @@ public final class Listings {
         .collect(Collectors.toMap(JobSummary::id, job -> job, (first, same) -> first));
   }
 
+  /** False too if there is no such job. */
+  public boolean belongsTo(String tenant, String queue, String id) {
+    return ledger.run(TENANT, new Parameters().with("queue", queue).with("id", id)).stream()
+        .anyMatch(row -> tenant.equals(row.textOrNull("tenant")));
+  }
+
   /** A page of the jobs in those finished {@code states}. The last page is an empty one. */
   public Page<Result> results(Scope scope, List<JobState> states, long after) {
     Parameters page =
@@ -123,10 +131,12 @@ public final class Listings {
   }
 
   /** Jobs whose id starts with {@code prefix}, by id, so that an exact match comes first. */
-  public List<Match> byIdPrefix(String prefix, List<String> queues, int limit) {
+  public List<Match> byIdPrefix(
+      String prefix, List<String> queues, @Nullable String tenant, int limit) {
     Parameters search =
         new Parameters()
             .with("prefix", prefix)
+            .with("tenant", Objects.toString(tenant, ""))
             .texts("queues", queues, queue -> queue)
             .with("limit", limit);
     return Row.allAs(Match.class, ledger.run(SEARCH, search));

@@ -1,5 +1,6 @@
 package io.waybill.ledger.reports;
 
+import io.waybill.job.BudgetKey;
 import io.waybill.job.JobState;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
@@ -12,6 +13,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** Counts jobs, workers and attempts. */
 public final class QueueStats {
   private static final Sql COUNT_STATES = Sql.of(QueueStats.class, "count-states");
+  private static final Sql COUNT_TENANT = Sql.of(QueueStats.class, "count-tenant");
+  private static final Sql AWAITED = Sql.of(QueueStats.class, "awaited");
   private static final Sql QUEUE_STATUS = Sql.of(QueueStats.class, "queue-status");
   private static final Sql LIVE_WORKERS = Sql.of(QueueStats.class, "live-workers");
   private static final Sql FOLD = Sql.of(QueueStats.class, "fold-counts");
@@ -104,6 +108,24 @@ public final class QueueStats {
               Row.allAs(LiveWorker.class, workers.getOrDefault(name, List.of()))));
     }
     return queues;
+  }
+
+  /** A count for every state, of one tenant's jobs in each of the queues. */
+  public Map<String, Map<JobState, Long>> countsOf(String tenant, List<String> queues) {
+    Map<String, List<Row>> counts =
+        ledger.query(COUNT_TENANT, new Parameters().with("tenant", tenant)).stream()
+            .collect(Collectors.groupingBy(row -> row.text("queue")));
+    return queues.stream()
+        .collect(
+            Collectors.toMap(
+                queue -> queue, queue -> byState(counts.getOrDefault(queue, List.of()))));
+  }
+
+  /** The budget that the last of the jobs waits for, if it does. */
+  public Optional<BudgetKey> awaitedBudget(JobSet jobs) {
+    return ledger.run(AWAITED, JobSet.ranges(List.of(jobs))).stream()
+        .findFirst()
+        .map(row -> new BudgetKey(row.text("waits_for")));
   }
 
   public List<LiveWorker> workers(String queue) {

@@ -1,6 +1,8 @@
 package io.waybill.ledger.reports;
 
+import io.waybill.job.BudgetKey;
 import io.waybill.job.JobState;
+import io.waybill.job.Priority;
 import io.waybill.ledger.db.Row;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -11,17 +13,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a job belongs to and waits for. What it does not have is null.
  *
+ * @param held why a job that is due has not gone to the broker
  * @param children those of its latest {@code waybill-map:}
  * @param signals the names of those that it has been sent
  * @param cost of its own and its descendants' model calls
  */
 public record Relations(
+    @Nullable String tenant,
+    Priority priority,
+    @Nullable Held held,
     @Nullable String group,
     @Nullable Parent parent,
     @Nullable Parked parked,
     @Nullable Children children,
     List<String> signals,
     @Nullable BigDecimal cost) {
+
+  /** {@code by} is {@code turn}, {@code order}, {@code budget}, {@code price} or {@code pause}. */
+  public record Held(String by, String reason) {}
 
   /** The job is the child at {@code index} of that one. */
   public record Parent(String queue, String id, int index) {}
@@ -39,6 +48,9 @@ public record Relations(
 
   static Relations of(Row row) {
     return new Relations(
+        row.textOrNull("tenant"),
+        row.flag("high") ? Priority.HIGH : Priority.NORMAL,
+        held(row),
         row.textOrNull("group_name"),
         row.has("parent_id")
             ? new Parent(row.text("parent_queue"), row.text("parent_id"), row.integer("place"))
@@ -52,6 +64,21 @@ public record Relations(
             : null,
         row.has("signals") ? List.of(row.text("signals").split(" ")) : List.of(),
         row.has("cost") ? (BigDecimal) row.value("cost") : null);
+  }
+
+  private static @Nullable Held held(Row row) {
+    String awaited = row.textOrNull("waits_for");
+    if (awaited != null && BudgetKey.isOne(awaited)) {
+      BudgetKey budget = new BudgetKey(awaited);
+      return new Held(budget.lacksPrice() ? "price" : "budget", budget.reason());
+    } else if (awaited != null) {
+      return new Held("pause", awaited.strip() + " is paused");
+    } else if (!row.has("turn")) {
+      return null;
+    }
+    return row.integer("turn") == 2
+        ? new Held("order", "an earlier job of its tenant has not finished")
+        : new Held("turn", "it waits for its turn");
   }
 
   /** From words such as {@code done 3 dead 1}. */

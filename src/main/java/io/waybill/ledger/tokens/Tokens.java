@@ -7,6 +7,7 @@ import io.waybill.ledger.db.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +26,14 @@ public final class Tokens {
    *
    * @param kind {@code api}, or the console's {@code link} or {@code session}
    * @param queues names, or {@code *} for every queue
+   * @param tenant the only one whose jobs it can submit, see and change; null for all
    */
   public record Token(
       String name,
       String kind,
       List<String> queues,
       List<String> rights,
+      @Nullable String tenant,
       Instant createdAt,
       String createdBy,
       @Nullable Instant expiresAt,
@@ -48,6 +51,7 @@ public final class Tokens {
       String name,
       List<String> queues,
       List<String> rights,
+      @Nullable String tenant,
       @Nullable Duration life,
       String actor) {
     return one(
@@ -58,6 +62,7 @@ public final class Tokens {
             .with("kind", life == null ? "api" : "link")
             .texts("queues", queues, queue -> queue)
             .texts("rights", rights, right -> right)
+            .with("tenant", Objects.toString(tenant, ""))
             .with("life", life == null ? 0 : life.toMillis())
             .with("actor", actor));
   }

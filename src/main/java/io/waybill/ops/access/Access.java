@@ -20,7 +20,9 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The part of {@link Operations} that gives and takes away rights. */
 public final class Access {
@@ -50,6 +52,17 @@ public final class Access {
 
   /** {@code queues} need not be known yet; {@code *} stands for all. */
   public Issued create(String name, List<String> queues, Collection<Right> rights, String actor) {
+    return create(name, queues, rights, null, actor);
+  }
+
+  /** With a {@code tenant}, the token is confined to that tenant's jobs. */
+  public Issued create(
+      String name,
+      List<String> queues,
+      Collection<Right> rights,
+      @Nullable String tenant,
+      String actor) {
+    Optional.ofNullable(tenant).ifPresent(Limits::checkTenant);
     if (!NAME.matcher(name).matches()) {
       throw new BadInput(
           "'"
@@ -66,7 +79,7 @@ public final class Access {
             .toList();
     String secret = newSecret();
     return tokens
-        .create(hash(secret), name, scope, words(rights), null, actor)
+        .create(hash(secret), name, scope, words(rights), tenant, null, actor)
         .map(token -> new Issued(secret, token))
         .orElseThrow(
             () ->
@@ -105,6 +118,7 @@ public final class Access {
                 "console:" + user,
                 List.of(Bearer.EVERY_QUEUE),
                 rights,
+                null,
                 LINK_LIFE,
                 actor)
             .orElseThrow());

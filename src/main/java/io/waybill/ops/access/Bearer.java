@@ -37,6 +37,14 @@ public final class Bearer implements Submitter.Sender {
     return token.queues().contains(EVERY_QUEUE) || token.queues().contains(queue);
   }
 
+  public @Nullable String tenant() {
+    return token.tenant();
+  }
+
+  public Reach reach() {
+    return new Reach(this::reaches, tenant());
+  }
+
   /** Refuses a token that has ended since it was shown. */
   public void checkAgain() {
     if (tokens.find(hash).isEmpty()) {

@@ -31,8 +31,8 @@ public record Causes(List<Group> groups, int examined, boolean complete) {
   public record Group(
       String cause, int jobs, Instant lastAt, String exampleId, String exampleError) {}
 
-  static Causes in(Listings listings, String queue) {
-    List<Death> deaths = listings.latestDead(Scope.of(queue), MOST_JOBS, CHARACTERS);
+  static Causes in(Listings listings, Scope scope) {
+    List<Death> deaths = listings.latestDead(scope, MOST_JOBS, CHARACTERS);
     List<Group> groups =
         deaths.stream()
             .collect(Collectors.groupingBy(death -> of(death.id(), death.error())))

@@ -4,6 +4,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.PausedModel;
+import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.QueueStats;
 import java.time.Duration;
 import java.util.Objects;
@@ -23,8 +24,9 @@ public final class Obstacles {
     calls = new CallReports(ledger);
   }
 
-  /** Why none of the queue's jobs will start for now; null if workers are at it. */
-  public @Nullable String of(String queue) {
+  /** Why the jobs will not start for now; null if workers are at it. */
+  public @Nullable String of(JobSet jobs) {
+    String queue = jobs.queue();
     if (queues.named(queue).paused()) {
       return "queue " + queue + " is paused; `waybill resume " + queue + "` lets it go on";
     } else if (stats.workers(queue).isEmpty()) {
@@ -34,6 +36,9 @@ public final class Obstacles {
         .filter(model -> model.queues().contains(queue) && !isShortRateLimit(model))
         .findFirst()
         .map(model -> model.label() + " is paused: " + model.reason())
+        .or(
+            () ->
+                stats.awaitedBudget(jobs).map(budget -> budget.reason() + "; see `waybill budget`"))
         .orElse(null);
   }
 

@@ -1,7 +1,6 @@
 package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.models.CallReports.Spend;
@@ -10,9 +9,12 @@ import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.Minute;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.access.Reach;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -77,11 +79,39 @@ public final class Overview {
     return taken;
   }
 
-  /** Why the dead jobs of a queue died. */
-  public Causes causes(Queues.Queue queue) {
-    return causes
-        .computeIfAbsent(queue.name(), name -> new CachedAnswer<>(() -> Causes.in(listings, name)))
-        .get();
+  /** A tenant sees its own counts, and nothing of the models, the workers or other tenants. */
+  public Picture picture(Reach reach) {
+    Picture all = picture().within(reach.queues());
+    if (reach.tenant() == null) {
+      return all;
+    }
+    List<QueueStatus> queues = all.queues().stream().map(Queue::status).toList();
+    var counts = stats.countsOf(reach.tenant(), queues.stream().map(QueueStatus::queue).toList());
+    return new Picture(
+        Instant.now(),
+        queues.stream()
+            .map(
+                each ->
+                    new QueueStatus(
+                        each.queue(),
+                        Objects.requireNonNull(counts.get(each.queue())),
+                        null,
+                        each.pausedAt(),
+                        null,
+                        List.of()))
+            .map(own -> new Queue(own, List.of()))
+            .toList(),
+        List.of());
+  }
+
+  /** Why the dead jobs died. */
+  public Causes causes(Scope scope) {
+    return scope.equals(Scope.of(scope.queue()))
+        ? causes
+            .computeIfAbsent(
+                scope.queue(), name -> new CachedAnswer<>(() -> Causes.in(listings, scope)))
+            .get()
+        : Causes.in(listings, scope);
   }
 
   /** An operator has changed something, and expects to see it. */

@@ -98,4 +98,13 @@ public final class Texts {
     }
     return safe.toString();
   }
+
+  /** The choice that {@code word} names, for the option or parameter {@code name}. */
+  public static <T> T choice(String name, String word, List<T> choices) {
+    return choices.stream()
+        .filter(choice -> choice.toString().equalsIgnoreCase(word))
+        .findFirst()
+        .orElseThrow(
+            () -> new BadInput(name + " is '" + oneLine(word) + "'; choose from " + choices));
+  }
 }

@@ -102,34 +102,36 @@ create or replace trigger count_deletes after delete on waybill.finished
 -- The numbers of a queue's next jobs in some states. Each finished state is read from its own two
 -- stretches of an index; the unfinished jobs have only their key. A group of 0 is none.
 create or replace function waybill.page(
-  queue_name text, group_id bigint, states text[], after bigint, latest_first boolean, most integer)
+  queue_name text, group_id bigint, states text[], after bigint, latest_first boolean, most integer,
+  its_tenant text default '')
 returns setof bigint
 language plpgsql stable as $$
 begin
-  if group_id <> 0 then
+  if group_id <> 0 or (its_tenant <> '' and 'done' = any (states)) then
     return query execute format($query$
       select seq from waybill.job j
-      where grp = $1 and parent is null and seq %1$s $3
+      where ($1 = 0 or grp = $1 and parent is null) and ($5 = '' or tenant = $5 and queue = $6) and seq %1$s $3
         and (select state from waybill.progress where seq = j.seq) = any ($2)
       order by seq %2$s limit $4
       $query$, case when latest_first then '<' else '>' end, case when latest_first then 'desc' end)
-    using group_id, states, after, most;
+    using group_id, states, after, most, its_tenant, queue_name;
     return;
   end if;
   return query execute format($query$
     (select seq from waybill.live
      where $2 && '{pending,queued,running,parked}' and queue || '' = $1 and state = any ($2) and seq %1$s $3
+       and ($5 = '' or tenant = $5)
      order by seq %2$s limit $4)
     union all
     select f.seq from unnest($2) as s (state), unnest('{f,t}'::boolean[]) as p (pruned),
     lateral (
       select seq from waybill.finished
       where queue = $1 and state = s.state and (pruned_at is not null) = p.pruned
-        and seq + 0 %1$s $3
+        and seq + 0 %1$s $3 and ($5 = '' or tenant = $5)
       order by seq + 0 %2$s limit $4) f
     order by seq %2$s limit $4
     $query$, case when latest_first then '<' else '>' end, case when latest_first then 'desc' end)
-  using queue_name, states, after, most;
+  using queue_name, states, after, most, its_tenant;
 end $$;
 
 -- What every list shows of a job. The planner inlines it, and the offset keeps it to key probes.

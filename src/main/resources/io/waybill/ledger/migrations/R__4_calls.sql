@@ -5,16 +5,24 @@ create or replace function waybill.recent_calls(g waybill.target, t timestamptz)
 language sql immutable
 return g.recent * exp(-least(greatest(extract(epoch from t - g.recent_at), 0), 600) / 10);
 
+-- A worker that has only just started may not have had its first heartbeat.
+create or replace function waybill.in_flight(t timestamptz) returns setof waybill.call
+language sql stable as $$
+  select * from waybill.call c
+  where c.outcome is null and (c.started_at > t - interval '2 seconds'
+                               or c.worker in (select w.id from waybill.worker w where w.alive_until > t))
+$$;
+
 -- Starts as many of the given calls as the limits allow, in order, and answers with a row for each
 -- that it decided. It is one function so that no worker can hold the lock between statements. The
 -- set gaps are the NAME's and the learned gaps the target's. A limit of 0 is none, and a call with
--- no id is a probe.
+-- no id is a probe. An answer that starts with $ is the budget that the job must wait for.
 create or replace function waybill.begin_calls(
   callee text, model_name text, worker_id bigint, request_gap float8, token_gap float8,
   learned_request_gap float8, learned_token_gap float8, ramp_gap float8, first_calls bigint,
   slack float8, most_in_flight bigint, budget numeric, probe_gap float8,
   numbers bigint[], queues text[], ids text[], seqs bigint[], claims bigint[], attempts bigint[],
-  call_ids uuid[], tokens bigint[], costs numeric[])
+  call_ids uuid[], tokens bigint[], costs numeric[], priced boolean)
 returns table (n integer, answer text)
 language plpgsql as $$
 declare
@@ -27,6 +35,16 @@ declare
   t timestamptz;
   in_flight bigint := 0;
   is_probe boolean;
+  is_model constant boolean := callee not like '%://%';
+  budgets constant boolean := is_model and exists (select from waybill.budget);
+  j record;
+  keys text[];
+  key_text text;
+  refusal text;
+  taken jsonb := '{}';
+  tenants text[];
+  groups bigint[];
+  spends numeric[];
 begin
   insert into waybill.model (name) values (callee) on conflict do nothing;
   select * into m from waybill.model where name = callee for update;
@@ -50,11 +68,7 @@ begin
     g.until := t;
   end if;
   if cardinality(numbers) > 0 and (most_in_flight > 0 or (budget > 0 and m.spent >= budget)) then
-    -- A worker that has only just started may not have had its first heartbeat.
-    select count(*) into in_flight from waybill.call c
-    where c.name = callee and c.outcome is null
-      and (c.worker = worker_id or c.started_at > t - 2 * second
-           or c.worker in (select w.id from waybill.worker w where w.alive_until > t));
+    select count(*) into in_flight from waybill.in_flight(t) c where c.name = callee;
     -- Calls in flight count at their estimates, and may yet leave room.
     if budget > 0 and m.spent >= budget and in_flight = 0 and g.pause is distinct from 'budget' then
       g.pause := 'budget';
@@ -69,6 +83,9 @@ begin
     n := i;
     answer := 'go';
     is_probe := ids[i] is null or g.pause is not null;
+    select tenant, grp into j from waybill.job where seq = seqs[i];
+    keys := case when budgets then waybill.budget_keys(j.tenant, j.grp) else '{}' end;
+    refusal := case when budgets then waybill.budget_refusal(keys, priced, taken) end;
     -- The same call again, because the reply to the first was lost.
     if exists (select from waybill.call c where c.worker = worker_id and c.number = numbers[i]) then
       null;
@@ -78,15 +95,25 @@ begin
       answer := 'fenced';
     elsif ids[i] is null and g.until > t then
       answer := 'needless';
+    elsif refusal is not null then
+      answer := refusal;
     else
       exit when greatest(m.next_request_at, m.next_token_at, g.next_request_at, g.next_token_at) > t
         or (budget > 0 and m.spent >= budget)
         or (most_in_flight > 0 and in_flight >= most_in_flight)
         or (ids[i] is not null and g.pause is not null and coalesce(g.trial_at > t, true));
       insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt, probe,
-                                queue, id, call_id, name, model, reserved_cost)
+                                queue, id, call_id, name, model, reserved_cost, tenant, grp)
       values (worker_id, numbers[i], claims[i], t, tokens[i], attempts[i], is_probe,
-              queues[i], ids[i], call_ids[i], callee, model_name, costs[i]);
+              queues[i], ids[i], call_ids[i], callee, model_name, costs[i], j.tenant, j.grp);
+      if costs[i] is not null and (j.tenant is not null or j.grp is not null) then
+        tenants := tenants || j.tenant;
+        groups := groups || j.grp;
+        spends := spends || costs[i];
+        foreach key_text in array keys loop
+          taken := taken || jsonb_build_object(key_text, costs[i] + coalesce((taken ->> key_text)::numeric, 0));
+        end loop;
+      end if;
       m.next_request_at := greatest(m.next_request_at, t - slack * second) + request_gap * second;
       m.next_token_at := greatest(m.next_token_at, t - slack * second)
         + tokens[i] * token_gap * second;
@@ -110,6 +137,9 @@ begin
     return next;
   end loop;
 
+  if spends is not null then
+    perform waybill.add_spend(tenants, groups, array_fill(t, array[cardinality(spends)]), spends, '{}');
+  end if;
   if m is distinct from m_before then
     update waybill.model
     set daily_budget = m.daily_budget, next_request_at = m.next_request_at,
@@ -172,6 +202,11 @@ declare
   g waybill.target;
   c waybill.call;
   t timestamptz;
+  tenants text[];
+  groups bigint[];
+  starts timestamptz[];
+  corrections numeric[];
+  known numeric[];
 begin
   select * into m from waybill.model where name = callee for update;
   select * into g from waybill.target where key = callee || ' ' || model_name for update;
@@ -201,6 +236,14 @@ begin
       m.spent := m.spent + coalesce(costs[i] - coalesce(c.reserved_cost, 0), 0);
     end if;
 
+    if costs[i] is not null and (c.tenant is not null or c.grp is not null) then
+      tenants := tenants || c.tenant;
+      groups := groups || c.grp;
+      starts := starts || c.started_at;
+      corrections := corrections || costs[i] - coalesce(c.reserved_cost, 0);
+      known := known || c.cost;
+    end if;
+
     continue when not through[i];
     g.through_at := greatest(g.through_at, c.started_at);
     if latencies[i] >= g.slow_millis or g.slow_at < t - g.slow_millis * second / 1000 then
@@ -219,6 +262,9 @@ begin
     end if;
   end loop;
 
+  if starts is not null then
+    perform waybill.add_spend(tenants, groups, starts, corrections, known);
+  end if;
   if stated_requests > 0 or stated_tokens > 0 then
     if g.limited_since is null and g.stated_at < t - interval '10 minutes' then
       g.learned_at := t;

@@ -27,7 +27,7 @@ select c.queue, c.id, c.attempt, c.name, c.model, c.started_at, c.latency_millis
               then null
             when (l.worker, l.claim) is distinct from (c.worker, c.claim) or w.id is null then false
        end as gave_result,
-       c.call_id, c.reuses, c.grp as group_seq
+       c.call_id, c.reuses, c.grp as group_seq, c.tenant
 from waybill.call c
 left join waybill.job j on j.queue = c.queue and j.id = c.id
 left join waybill.live l on l.seq = j.seq

@@ -25,11 +25,7 @@ create table waybill.group_count (
   primary key (grp, state)
 );
 
--- What the model calls of its members and their descendants have cost.
-create table waybill.group_spend (
-  grp  bigint primary key,
-  cost numeric not null
-);
+
 
 -- A child has its ancestor's group here, for the cost, but is no member of it.
 alter table waybill.job
@@ -102,8 +98,7 @@ begin
 exception when feature_not_supported then null;
 end $$;
 
-call waybill.grant_as_on('waybill.job', 'job_group', 'group_count', 'group_spend',
-                         'parked', 'signal', 'unsettled');
+call waybill.grant_as_on('waybill.job', 'job_group', 'group_count', 'parked', 'signal', 'unsettled');
 
 -- An overload would make the documented grant ambiguous. The bodies are in a repeatable migration.
 alter function waybill.submit(text, text, jsonb) rename to old_submit;

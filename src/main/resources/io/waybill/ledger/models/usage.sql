@@ -1,5 +1,6 @@
--- One row per queue and model, and last, with no queue, the total. An empty queue stands for all.
-select queue, name, model, count(*) as calls,
+-- One row for each queue and model, or tenant, or group, and last the total. An empty name stands for all.
+select queue, name, model, tenant, (select name from waybill.job_group where id = grp) as "group",
+       count(*) as calls,
        count(*) filter (where input_tokens is null and outcome <> 'in flight') as unknown,
        coalesce(sum(input_tokens), 0) as input_tokens,
        coalesce(sum(output_tokens), 0) as output_tokens,
@@ -11,8 +12,15 @@ select queue, name, model, count(*) as calls,
        coalesce(sum(reuses), 0) as saved_calls,
        coalesce(sum(reuses * (input_tokens + output_tokens)), 0) as saved_tokens,
        trim_scale(sum(reuses * cost)) as saved_cost
-from waybill.calls
-where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
-  and name not like '%://%' and (:?group = 0 or group_seq = :?group)
-group by grouping sets ((queue, name, model), ())
-order by queue, name, model
+from (
+  select case :?by when 'model' then queue
+                   when 'group' then (select queue from waybill.job_group where id = group_seq) end as queue,
+         case :?by when 'model' then name end as name, case :?by when 'model' then model end as model,
+         case :?by when 'tenant' then tenant end as tenant, case :?by when 'group' then group_seq end as grp,
+         outcome, input_tokens, output_tokens, cost, gave_result, reuses
+  from waybill.calls
+  where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
+    and name not like '%://%' and (:?group = 0 or group_seq = :?group) and (:?tenant = '' or tenant = :?tenant)
+) c
+group by grouping sets ((queue, name, model, tenant, grp), ())
+order by grouping(queue), queue, name, model, tenant, grp

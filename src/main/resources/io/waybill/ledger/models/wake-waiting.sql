@@ -1,4 +1,4 @@
--- Makes jobs due whose target is no longer paused, and one job for a target that wants a trial.
+-- Makes jobs due whose target is no longer paused or whose budget has room, and one job for a target that wants a trial.
 with recursive awaited (key) as (
   select min(waits_for) from waybill.live where waits_for is not null
   union all
@@ -13,7 +13,7 @@ with recursive awaited (key) as (
   ) paused on true
   cross join lateral (
     select * from (
-      select seq from waybill.live where waits_for = a.key and paused.key is null
+      select seq from waybill.live where waits_for = a.key and paused.key is null and not waybill.budget_holds(a.key)
       order by seq limit 1000 for update skip locked
     ) resumed
     union all
@@ -23,6 +23,7 @@ with recursive awaited (key) as (
       order by due_at limit 1 for update skip locked
     ) trial
   ) l
+  limit 2000
 ), changed as (
   update waybill.live l
   set waits_for = null, due_at = now(), dispatch_at = case when l.dispatch_at is not null then now() end

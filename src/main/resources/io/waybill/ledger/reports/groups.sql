@@ -3,14 +3,17 @@ select g.*, now() as now, trim_scale(p.cost) as cost, s.state, s.jobs
 from (
   select latest.* from unnest(:?queues::text[]) as q (name),
   lateral (
-    (select * from waybill.job_group where queue = q.name and id < :?before and :?name = ''
+    (select * from waybill.job_group where queue = q.name and id < :?before and :?name = '' and :?tenant = ''
      order by id desc limit :?limit)
     union all
-    select * from waybill.job_group where queue = q.name and name = :?name
+    (select * from waybill.job_group where queue = q.name and id < :?before and :?name = '' and tenant = :?tenant
+     order by id desc limit :?limit)
+    union all
+    select * from waybill.job_group where queue = q.name and name = :?name and :?tenant in ('', tenant)
   ) latest
   order by id desc
   limit :?limit
 ) g
-left join waybill.group_spend p on p.grp = any (array[g.id])
+left join waybill.spend p on p.key = any (array[waybill.group_key(g.queue, g.name)])
 left join lateral waybill.group_states(g.id) s on true
 order by g.id desc

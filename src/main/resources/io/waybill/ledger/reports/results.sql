@@ -5,7 +5,7 @@ select f.seq, case when :?group = 0 then j.id else substr(j.id, strpos(j.id, '/'
 from (
   select f.*, sum(octet_length(f.result))
                 over (order by f.seq rows between unbounded preceding and 1 preceding) as bytes_before
-  from waybill.page(:?queue, :?group, :?states::text[], :?after, false, 1000) as s (seq)
+  from waybill.page(:?queue, :?group, :?states::text[], :?after, false, 1000, :?tenant) as s (seq)
   join waybill.finished f on f.seq = any (array[s.seq])
 ) f
 join waybill.job j on j.seq = any (array[f.seq])

@@ -3,5 +3,6 @@ select s.*
 from waybill.job j
 cross join waybill.summary(j.seq) s
 where j.id >= :?prefix and j.id <= :?prefix || chr(1114111) and j.queue = any (:?queues::text[])
+  and :?tenant in ('', j.tenant)
 order by j.id, j.queue
 limit :?limit

@@ -1,0 +1,45 @@
+package io.waybill.job;
+
+import io.waybill.runtime.text.Texts;
+
+/** The ledger's name for a tenant's or a group's budget, which is also what its jobs wait for. */
+public record BudgetKey(String text) {
+  private static final String TENANT = "$tenant ";
+  private static final String GROUP = "$group ";
+  private static final String PRICE = "$price ";
+
+  /** {@code *} stands for every tenant that has no budget of its own. */
+  public static BudgetKey ofTenant(String tenant) {
+    return new BudgetKey(TENANT + (tenant.equals("*") ? tenant : Limits.checkTenant(tenant)));
+  }
+
+  public static BudgetKey ofGroup(String queue, String group) {
+    return new BudgetKey(GROUP + queue + " " + Limits.checkGroup(group));
+  }
+
+  /** What else a job can wait for is a model or a service. */
+  public static boolean isOne(String awaited) {
+    return awaited.startsWith("$");
+  }
+
+  /** Whether the job waits because its call has no price to count against the budget. */
+  public boolean lacksPrice() {
+    return text.startsWith(PRICE);
+  }
+
+  /** Why its jobs wait. */
+  public String reason() {
+    return lacksPrice()
+        ? new BudgetKey(text.split(" ", 3)[2]).label() + " needs a price for the model"
+        : label() + " is spent";
+  }
+
+  public String label() {
+    if (text.equals(TENANT + "*")) {
+      return "the daily budget of each tenant";
+    }
+    return text.startsWith(TENANT)
+        ? "the daily budget of the tenant " + Texts.oneLine(text.substring(TENANT.length()))
+        : "the budget of the group " + Texts.oneLine(text.split(" ", 3)[2]);
+  }
+}

@@ -1,0 +1,88 @@
+package io.waybill.ops;
+
+import io.waybill.job.BudgetKey;
+import io.waybill.job.Limits;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.models.Budgets;
+import io.waybill.ledger.models.Budgets.Budget;
+import io.waybill.ledger.models.CallReports;
+import io.waybill.ledger.models.CallReports.By;
+import io.waybill.ledger.models.CallReports.Usage;
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.access.Reach;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What model calls have cost, and what tenants and groups may spend on them. */
+public final class Spending {
+  private static final Duration ALWAYS = Duration.ofDays(36_500);
+
+  /** {@code amount} is null once there is no such budget. */
+  public record Capped(String budget, @Nullable BigDecimal amount) {}
+
+  private final Queues queues;
+  private final CallReports calls;
+  private final Budgets budgets;
+
+  Spending(Ledger ledger) {
+    queues = new Queues(ledger);
+    calls = new CallReports(ledger);
+    budgets = new Budgets(ledger);
+  }
+
+  /** A group's usage includes its descendants'. A null {@code since} stands for all time. */
+  public Usage usage(Scope scope, By by, @Nullable Duration since) {
+    return calls.usage(
+        scope.queue(),
+        scope.group(),
+        scope.tenant(),
+        by,
+        Objects.requireNonNullElse(since, ALWAYS));
+  }
+
+  /** The same in all queues, for one tenant or for everyone. */
+  public Usage usageEverywhere(@Nullable String tenant, By by, @Nullable Duration since) {
+    Optional.ofNullable(tenant).ifPresent(Limits::checkTenant);
+    return calls.usage(null, 0, tenant, by, Objects.requireNonNullElse(since, ALWAYS));
+  }
+
+  /** A tenant's budget spans the queues, so only that tenant sees it, or who reaches them all. */
+  public List<Budget> budgets(Reach reach) {
+    return budgets.list(reach.tenant()).stream()
+        .filter(
+            each ->
+                each.queue() != null
+                    ? reach.queues().test(each.queue())
+                    : reach.tenant() != null || reach.isEveryQueue())
+        .toList();
+  }
+
+  /** For each UTC day. The {@code amount} is a number, or {@code none}. */
+  public Capped capTenant(String tenant, String amount) {
+    return cap(BudgetKey.ofTenant(tenant), amount);
+  }
+
+  /** In all. The group need not have any jobs yet. */
+  public Capped capGroup(String queue, String group, String amount) {
+    return cap(BudgetKey.ofGroup(queues.named(queue).name(), group), amount);
+  }
+
+  private Capped cap(BudgetKey key, String amount) {
+    if (amount.equalsIgnoreCase("none")) {
+      budgets.remove(key);
+      return new Capped(key.label(), null);
+    } else if (!amount.matches("\\d{1,12}|\\d{0,12}\\.\\d{1,12}")) {
+      throw new BadInput(
+          "the amount is '" + Texts.oneLine(amount) + "'; write a number such as 2.50, or none");
+    }
+    budgets.set(key, new BigDecimal(amount));
+    return new Capped(key.label(), new BigDecimal(amount));
+  }
+}

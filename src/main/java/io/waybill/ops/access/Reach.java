@@ -1,0 +1,17 @@
+package io.waybill.ops.access;
+
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What someone may see: some queues, and in them everything or one tenant's part. */
+public record Reach(Predicate<String> queues, @Nullable String tenant) {
+  public static final Reach ALL = new Reach(any -> true, null);
+
+  public boolean isEveryQueue() {
+    return queues.test(Bearer.EVERY_QUEUE);
+  }
+
+  public Reach only(String queue) {
+    return new Reach(queues.and(queue::equals), tenant);
+  }
+}

@@ -1,0 +1,18 @@
+-- Every budget that is set, and each tenant that has spent the one for all. Or else what applies to one tenant.
+select substring(key from '^\$tenant (.*)') as tenant, substring(key from '^\$group (\S+)') as queue,
+       substring(key from '^\$group \S+ (.*)') as "group", trim_scale(waybill.budget_of(key)) as amount,
+       case when key <> '$tenant *' then trim_scale(waybill.spent_of(key)) end as spent,
+       (select count(*) from waybill.live where waits_for = k.key) as waiting
+from (
+  select key from waybill.budget where :?tenant = ''
+  union
+  select key from waybill.spend
+  where :?tenant = '' and key like '$tenant %' and day = waybill.budget_day(key, now())
+    and spent >= (select amount from waybill.budget where key = '$tenant *')
+  union
+  select '$tenant ' || :?tenant where :?tenant <> ''
+  union
+  select waybill.group_key(queue, name) from waybill.job_group where tenant = :?tenant
+) k
+where waybill.budget_of(key) is not null
+order by key like '$group %', key

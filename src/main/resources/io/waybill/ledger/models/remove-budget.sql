@@ -1,0 +1,1 @@
+delete from waybill.budget where key = :?key 

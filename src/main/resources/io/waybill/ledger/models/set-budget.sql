@@ -1,0 +1,2 @@
+insert into waybill.budget values (:?key, :?amount)
+on conflict (key) do update set amount = excluded.amount

@@ -1,0 +1,1 @@
+select tenant from waybill.job where queue = :?queue and id = :?id
