@@ -67,6 +67,15 @@ postgres_stop() {
 
 postgres_url() { echo "postgresql://jobs:$postgres_password@127.0.0.1:$postgres_port/waybill"; }
 
+# An older one refuses the server. Debian has it in the client's package, which may be installed already.
+exec_pg_dump() {
+  local folder
+  for folder in "$postgres_bin" "/usr/lib/postgresql/${postgres_version%%.*}/bin"; do
+    [[ ! -x $folder/pg_dump ]] || exec_as_postgres "$folder/pg_dump" "$@"
+  done
+  die "$postgres_bin holds no pg_dump; install PostgreSQL's client"
+}
+
 # The distribution's: Debian 12 has one that knows nothing of prepared statements.
 exec_pgbouncer() {
   local program

@@ -144,6 +144,10 @@ final class WaitingSteps {
     while (results.size() < waking.children()) {
       for (Child child :
           attempt.clock().waiting(() -> ledger.children(attempt.claim(), results.size(), PAGE))) {
+        if (!lenient && child.state() != JobState.DONE) {
+          throw new RetryLater(
+              Duration.ZERO, "one of its children has just been erased or replayed");
+        }
         String json = Objects.toString(finished(child).result(), "null");
         // Twice for its characters, and once more for the result that is made of it.
         room.grow(3L * json.length() + (lenient ? 300 : 50));

@@ -52,6 +52,8 @@ public final class Main {
           PauseCommand.class,
           ResumeCommand.class,
           PruneCommand.class,
+          EraseCommand.class,
+          QueuesCommand.class,
           ConsoleCommand.class,
           TokenCommand.class,
           CheckCommand.class,

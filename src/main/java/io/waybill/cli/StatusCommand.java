@@ -1,11 +1,13 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.ledger.jobs.Schedules;
 import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.reports.QueueStats.LiveWorker;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -70,11 +72,23 @@ final class StatusCommand extends Subcommand {
       terminal()
           .line(name + ": jobs are waiting and no worker is alive; start one with `waybill run`");
     }
+    if (queue.schedule() != null) {
+      terminal().line(name + ": " + ticks(queue.schedule()));
+    }
     for (LiveWorker worker : queue.workers()) {
       if (worker.trouble() != null) {
         terminal()
             .line(name + ": worker " + worker.name() + " is not consuming: " + worker.trouble());
       }
     }
+  }
+
+  private static String ticks(Schedules.Status schedule) {
+    Instant skip = schedule.lastSkipped();
+    return "next tick %s, by %s in %s"
+            .formatted(Words.time(schedule.nextTick()), schedule.cron(), schedule.zone())
+        + (skip == null
+            ? ""
+            : "; skipped " + schedule.skipped() + ", the last at " + Words.time(skip));
   }
 }

@@ -62,7 +62,7 @@ public final class QueueConsumer {
     volatile boolean startSucceeded;
     volatile boolean brokerAgrees;
     boolean registered;
-    boolean described;
+    volatile boolean described;
     int prefetch;
 
     Running(Runner runner, Outage outage, Function<Running, Duration> runOnce) {
@@ -160,6 +160,11 @@ public final class QueueConsumer {
 
   public boolean isRunning() {
     return running != null;
+  }
+
+  /** Whether the route runs, and its options have replaced those of earlier workers. */
+  public boolean isDescribed() {
+    return current().filter(now -> now.described).isPresent();
   }
 
   public int jobsInFlight() {

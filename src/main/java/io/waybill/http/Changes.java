@@ -30,6 +30,10 @@ final class Changes {
         call, (queue, actor) -> operations.control().cancel(queue, List.of(call.id()), actor));
   }
 
+  Reply erase(Call call) {
+    return act(call, (queue, actor) -> operations.erasure().jobs(queue, List.of(call.id()), actor, Progress.NONE));
+  }
+
   Reply replayMany(Call call) {
     String cause = call.field("cause").orElse(null);
     boolean fresh = call.flag("fresh");

@@ -6,7 +6,7 @@ public final class LetterTable {
   public enum Match {
     /** It is the current dispatch of a pending or queued job, with the same content. */
     CURRENT_DISPATCH,
-    /** It has the id and content of a job, and is not that job's current dispatch. */
+    /** It has the id and content of a job and is not its current dispatch, or its job is erased. */
     KNOWN_JOB,
     /** It has the bytes of a job that a worker stored under a fresh id. */
     KNOWN_BYTES,

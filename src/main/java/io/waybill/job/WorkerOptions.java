@@ -17,7 +17,8 @@ public record WorkerOptions(
     @Nullable String onCommit,
     Accept accept,
     boolean declare,
-    Sharing sharing) {
+    Sharing sharing,
+    @Nullable Schedule schedule) {
 
   /** What holds for each tenant across all workers. A cap of 0 is none. */
   public record Sharing(int cap, boolean ordered) {

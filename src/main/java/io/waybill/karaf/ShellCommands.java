@@ -27,6 +27,8 @@ final class ShellCommands extends ServiceTracker<SessionFactory, SessionFactory>
             new ShellCommand("submit", "Store jobs, and publish them.", settings),
             new ShellCommand("replay", "Run dead or cancelled jobs again.", settings),
             new ShellCommand("cancel", "Cancel jobs that are not done.", settings),
+            new ShellCommand("erase", "Delete the content of jobs.", settings),
+            new ShellCommand("queue", "Delete a queue.", settings),
             new ShellCommand("pause", "Stop starting a queue's jobs.", settings),
             new ShellCommand("resume", "Start a paused queue's jobs again.", settings));
   }

@@ -94,7 +94,7 @@ public final class Control {
         throw new Conflict(
             "job '"
                 + Texts.oneLine(job.id())
-                + "' was pruned, so its payload is gone; submit it again under a new id");
+                + "' was pruned or erased, so its payload is gone; submit it again under a new id");
       }
     }
     Map<String, Long> replayed = interventions.replay(queue, ids, fresh, actor);
@@ -273,7 +273,7 @@ public final class Control {
     return states;
   }
 
-  private List<JobSummary> existing(String queue, List<String> ids) {
+  List<JobSummary> existing(String queue, List<String> ids) {
     Map<String, JobSummary> found =
         listings.byId(queue, ids.stream().filter(id -> Limits.idProblem(id) == null).toList());
     return ids.stream()

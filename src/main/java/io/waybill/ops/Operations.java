@@ -72,6 +72,8 @@ public final class Operations {
   private final JobPoller poller;
   private final Control control;
   private final Spending spending;
+  private final Erasure erasure;
+  private final QueueDeletion queueDeletion;
   private final Access access;
   private final Overview overview;
 
@@ -91,6 +93,8 @@ public final class Operations {
     poller = new JobPoller(stats);
     control = new Control(ledger, submitter, poller);
     spending = new Spending(ledger);
+    erasure = new Erasure(ledger, scopes, control);
+    queueDeletion = new QueueDeletion(ledger);
     access = new Access(ledger);
     overview = new Overview(stats, calls, listings);
   }
@@ -145,6 +149,14 @@ public final class Operations {
 
   public Control control() {
     return control;
+  }
+
+  public Erasure erasure() {
+    return erasure;
+  }
+
+  public QueueDeletion queueDeletion() {
+    return queueDeletion;
   }
 
   public JobPoller poller() {

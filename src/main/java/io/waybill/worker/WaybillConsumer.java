@@ -32,6 +32,9 @@ public final class WaybillConsumer extends DefaultConsumer implements ShutdownAw
     consumer.start(this, options);
     working = true;
     node.worker().startServices();
+    if (options.schedule() != null) {
+      node.worker().startScheduler();
+    }
     component.holdExit();
     node.addRoutesIfRunning();
   }

@@ -5,6 +5,7 @@ import io.waybill.job.Accept;
 import io.waybill.job.Format;
 import io.waybill.job.Rate;
 import io.waybill.job.RetryPolicy;
+import io.waybill.job.Schedule;
 import io.waybill.job.WorkerOptions;
 import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.runtime.text.BadInput;
@@ -118,6 +119,14 @@ public final class WaybillEndpoint extends DefaultEndpoint {
       description = "Whether each tenant's jobs run one at a time, in the order submitted.")
   private boolean ordered;
 
+  @UriParam(
+      label = "consumer",
+      description = "When to submit a job, as a cron expression of five or six fields.")
+  private @Nullable String cron;
+
+  @UriParam(label = "consumer", defaultValue = "UTC", description = "The time zone of cron.")
+  private @Nullable String zone;
+
   WaybillEndpoint(String uri, WaybillComponent component, String queue) {
     super(uri, component);
     this.queue = queue;
@@ -181,7 +190,18 @@ public final class WaybillEndpoint extends DefaultEndpoint {
             tenantConcurrency == null
                 ? 0
                 : within("tenantConcurrency", tenantConcurrency, Integer.MAX_VALUE),
-            ordered));
+            ordered),
+        schedule());
+  }
+
+  private @Nullable Schedule schedule() {
+    if (cron == null && zone != null) {
+      throw refuse("has a zone, which needs a cron");
+    }
+    // In a URI the + of Etc/GMT+5 stands for a space.
+    return cron == null
+        ? null
+        : Schedule.of("waybill:" + queue, cron, zone == null ? "UTC" : zone.replace(' ', '+'));
   }
 
   private Node node() {
@@ -344,5 +364,21 @@ public final class WaybillEndpoint extends DefaultEndpoint {
 
   public void setOrdered(boolean ordered) {
     this.ordered = ordered;
+  }
+
+  public @Nullable String getCron() {
+    return cron;
+  }
+
+  public void setCron(String cron) {
+    this.cron = cron;
+  }
+
+  public @Nullable String getZone() {
+    return zone;
+  }
+
+  public void setZone(String zone) {
+    this.zone = zone;
   }
 }

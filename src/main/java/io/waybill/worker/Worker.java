@@ -24,6 +24,7 @@ import io.waybill.maintenance.LeaseSweep;
 import io.waybill.maintenance.PauseSweep;
 import io.waybill.maintenance.QueueAudit;
 import io.waybill.maintenance.Retention;
+import io.waybill.maintenance.Scheduler;
 import io.waybill.maintenance.WaitSweep;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
@@ -37,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.slf4j.Logger;
@@ -63,6 +65,7 @@ final class Worker {
   private final Map<String, QueueConsumer> consumers = new ConcurrentHashMap<>();
   private final Loop relaying;
   private final Loop settling;
+  private boolean scheduling;
   private final Map<String, Format> formats = new ConcurrentHashMap<>();
 
   /** Stopped when a stop begins, and when it ends: jobs that still run need their heartbeat. */
@@ -191,6 +194,19 @@ final class Worker {
         .ifPresent(age -> recovering.add(loop("retention", new Retention(ledger, age)::runOnce)));
     List.of(beating, counting, timeouts).forEach(Loop::start);
     recovering.forEach(Loop::start);
+  }
+
+  /** For a process with a route that has a schedule. */
+  synchronized void startScheduler() {
+    if (!scheduling) {
+      scheduling = true;
+      // Until the route's own schedule is set, a missed tick may be that of one which it replaces.
+      Predicate<String> ownQueues =
+          queue -> existingConsumer(queue).filter(QueueConsumer::isDescribed).isPresent();
+      Loop ticking = loop("schedules", new Scheduler(ledger, relay, ownQueues)::runOnce);
+      recovering.add(ticking);
+      ticking.start();
+    }
   }
 
   /** No new claims, and no more work for others. */

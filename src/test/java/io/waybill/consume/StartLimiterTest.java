@@ -65,7 +65,8 @@ class StartLimiterTest {
             null,
             Accept.ANY,
             true,
-            WorkerOptions.Sharing.FREELY),
+            WorkerOptions.Sharing.FREELY,
+            null),
         new WorkerParts(
             1,
             ledger,

@@ -112,6 +112,10 @@ public final class Servers {
     return script("rabbitmqctl", arguments);
   }
 
+  public String dump(Database database) {
+    return script("pg_dump", database.url());
+  }
+
   public String versions() {
     return script("versions").strip();
   }

@@ -34,6 +34,7 @@ public final class Ledger implements AutoCloseable {
   private static final long RETRY_MILLIS = 250;
   private static final Duration QUIET = Duration.ofSeconds(5);
   private static final int WITHOUT_END = 0;
+  private static final int DEADLOCK_TRIES = 5;
 
   private final Pools pools;
   private final String server;
@@ -223,6 +224,19 @@ public final class Ledger implements AutoCloseable {
       return sql.run(connection, parameters);
     } catch (SQLException e) {
       throw explain(e);
+    }
+  }
+
+  /** The same, tried a few times, since a worker's group commit may lock jobs in another order. */
+  public List<Row> runThroughConflicts(Sql sql, Parameters parameters) {
+    for (int tries = 1; ; tries++) {
+      try {
+        return run(sql, parameters);
+      } catch (ServerFailure e) {
+        if (!SqlErrors.isConflict(e) || tries == DEADLOCK_TRIES || inTransaction()) {
+          throw e;
+        }
+      }
     }
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Schema {
   /** The number of the last migration. */
-  public static final int VERSION = 8;
+  public static final int VERSION = 9;
 
   private static final Sql APPLIED = Sql.of(Schema.class, "applied-migrations");
   private static final String LOCK = "hashtext('waybill.migration')";

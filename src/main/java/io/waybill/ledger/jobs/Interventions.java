@@ -3,8 +3,6 @@ package io.waybill.ledger.jobs;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Sql;
-import io.waybill.ledger.db.SqlErrors;
-import io.waybill.runtime.ServerFailure;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +15,6 @@ public final class Interventions {
   private static final Sql PAUSE = Sql.of(Interventions.class, "pause");
   private static final Sql RESUME = Sql.of(Interventions.class, "resume");
   private static final Sql WAKE_RELAYS = Sql.of(Interventions.class, "wake-relays");
-  private static final int DEADLOCK_TRIES = 5;
 
   private final Ledger ledger;
 
@@ -69,16 +66,7 @@ public final class Interventions {
   }
 
   private Map<String, Long> change(Sql sql, Parameters jobs) {
-    for (int tries = 1; ; tries++) {
-      try {
-        return ledger.run(sql, jobs).stream()
-            .collect(Collectors.toMap(row -> row.text("id"), row -> row.number("seq")));
-      } catch (ServerFailure e) {
-        // A worker's group commit may lock the same jobs in another order.
-        if (!SqlErrors.isConflict(e) || tries == DEADLOCK_TRIES || ledger.inTransaction()) {
-          throw e;
-        }
-      }
-    }
+    return ledger.runThroughConflicts(sql, jobs).stream()
+        .collect(Collectors.toMap(row -> row.text("id"), row -> row.number("seq")));
   }
 }

@@ -106,6 +106,9 @@ public final class Letters {
     Match match =
         job.map(row -> isCurrent(letter, row) ? Match.CURRENT_DISPATCH : Match.KNOWN_JOB)
             .orElseGet(() -> withoutJob(letter, sameId.isPresent(), sameBytes.isPresent(), accept));
+    if (match == Match.KNOWN_BYTES && sameBytes.orElseThrow().flag("erased")) {
+      match = Match.KNOWN_JOB;
+    }
     long seq = job.or(() -> sameBytes).map(row -> row.number("seq")).orElse(0L);
     Effect effect = LetterTable.decide(match, letter.reason());
     return new Sighting(new Filing(letter, seq, effect), sameId.isPresent());
@@ -123,7 +126,8 @@ public final class Letters {
   }
 
   private boolean sameContent(Letter letter, Row job) {
-    return Arrays.equals(job.bytes("digest"), letter.envelope().digest())
+    return job.flag("erased")
+        || Arrays.equals(job.bytes("digest"), letter.envelope().digest())
         || lookups.sameValue(queue, letter.id(), letter.envelope().body());
   }
 

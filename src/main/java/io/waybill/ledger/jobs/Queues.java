@@ -43,6 +43,7 @@ public final class Queues {
               .with("queue", options.queue())
               .with("cap", options.sharing().cap())
               .with("ordered", options.sharing().ordered()));
+      new Schedules(ledger).set(options.queue(), options.schedule());
     }
     return paused;
   }

@@ -188,7 +188,8 @@ public final class StoredQueue implements QueueLedger {
 
   private Answer found(Request request, Row job) {
     Envelope envelope = request.envelope();
-    boolean sameBytes = Arrays.equals(envelope.digest(), job.bytes("digest"));
+    // Set aside, another spelling of an erased payload would bring it back.
+    boolean sameBytes = job.flag("erased") || Arrays.equals(envelope.digest(), job.bytes("digest"));
     boolean respelled = !sameBytes && lookups.sameValue(queue, request.id(), envelope.body());
     Known known =
         new Known(

@@ -6,6 +6,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.jobs.Schedules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,6 +43,7 @@ public final class QueueStats {
       @Nullable Long oldestWaitingSeconds,
       @Nullable Instant pausedAt,
       @Nullable String pauseReason,
+      Schedules.@Nullable Status schedule,
       List<LiveWorker> workers) {}
 
   /** A process whose heartbeat names the queue, and why it cannot consume it, if it cannot. */
@@ -94,6 +96,10 @@ public final class QueueStats {
   public List<QueueStatus> queues() {
     Map<String, List<Row>> counts = byQueue(COUNT_STATES);
     Map<String, List<Row>> workers = byQueue(LIVE_WORKERS);
+    Map<String, Schedules.Status> schedules = new HashMap<>();
+    new Schedules(ledger)
+        .of(any -> true)
+        .forEach(each -> schedules.put(each.queue(), each.status()));
     List<QueueStatus> queues = new ArrayList<>();
     for (Row row : ledger.run(QUEUE_STATUS, new Parameters())) {
       String name = row.text("name");
@@ -105,6 +111,7 @@ public final class QueueStats {
               since == null ? null : Duration.between(since, row.time("now")).toSeconds(),
               row.timeOrNull("paused_at"),
               row.textOrNull("pause_reason"),
+              schedules.get(name),
               Row.allAs(LiveWorker.class, workers.getOrDefault(name, List.of()))));
     }
     return queues;

@@ -144,6 +144,7 @@ public final class Timeline {
           case "delivery", "letter" -> settlement(fact);
           case "started", "failed", "postponed", "interrupted", "released", "parked" ->
               attempt + " " + fact.kind();
+          case "skipped" -> "a tick was skipped, since this job was unfinished";
           case "reused" -> attempt + " reused a checkpoint";
           case "rejected" -> attempt + " dropped the replies that its route rejected";
           case "done" -> attempt + " done, and its result committed";

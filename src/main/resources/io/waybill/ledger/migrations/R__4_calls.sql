@@ -217,7 +217,8 @@ begin
     else
       update waybill.call
       set outcome = outcomes[i], status = nullif(statuses[i], -1), latency_millis = latencies[i],
-          request_id = request_ids[i], detail = details[i], input_tokens = nullif(inputs[i], -1),
+          request_id = request_ids[i], detail = waybill.unless_erased(queue, id, details[i]),
+          input_tokens = nullif(inputs[i], -1),
           output_tokens = nullif(outputs[i], -1), cost = costs[i]
       where worker = worker_id and number = numbers[i] and outcome is null
       returning * into c;

@@ -46,6 +46,9 @@ end $$;
 create or replace function waybill.arm_group(group_id bigint, to_queue text) returns void
 language plpgsql as $$
 begin
+  -- As in waybill.store. A group that names a deleted queue could never end.
+  lock table waybill.job in row exclusive mode;
+  perform waybill.format_of(to_queue);
   perform from waybill.job_group where id = group_id for update;
   update waybill.job_group set armed = true, then_queue = to_queue
   where id = group_id and (then_queue is distinct from to_queue or not armed and ended_seq <

@@ -4,6 +4,7 @@
 with before as materialized (
   select g.key, c.started_at as sent_at,
          c.started_at > g.learned_at or g.limited_since is null as first, since,
+         coalesce(waybill.unless_erased(c.queue, c.id, :?reason), 'erased') as reason,
          case when :?waitMillis >= 0 then greatest(:?waitMillis, 20) * interval '1 millisecond'
               else least(greatest(now() - since, '1 second'), '1 minute') end as wait
   from waybill.target g, waybill.call c,
@@ -12,7 +13,7 @@ with before as materialized (
   for update of g
 ), limited as (
   update waybill.target g
-  set pause = 'rate limit', reason = :?reason, paused_since = b.since, limited_since = b.since,
+  set pause = 'rate limit', reason = b.reason, paused_since = b.since, limited_since = b.since,
       until = greatest(case g.pause when 'rate limit' then g.until end, now() + b.wait),
       -- Or the first call after the wait would count as late, and the next would follow too soon.
       next_request_at = greatest(g.next_request_at, now() + b.wait),

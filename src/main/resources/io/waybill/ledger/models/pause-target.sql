@@ -2,11 +2,12 @@
 -- to the probe interval. With no path there is no probe, and waiting jobs try. So does one, rarely,
 -- while probes are refused: a model may take only requests that no probe looks like.
 with refused as (
-  select started_at, queue from waybill.call where worker = :?worker and number = :?number
+  select started_at, queue, coalesce(waybill.unless_erased(queue, id, :?reason), 'erased') as reason
+  from waybill.call where worker = :?worker and number = :?number
 )
 update waybill.target g
 set (pause, reason, path, queue, paused_since, refused_at, until, trial_at) = (
-  select :?pause, :?reason, :?path, c.queue, since,
+  select :?pause, c.reason, :?path, c.queue, since,
          case when goes_on then g.refused_at else c.started_at end, next_try,
          case when :?path = '' then next_try
               when :?pause = 'refused' then

@@ -1,7 +1,7 @@
 -- What is recorded of one job, oldest first: how it came, and the latest 1,000 facts after that. A
 -- fact of the kind 'omitted' stands for any between. One statement, so that its parts agree.
 with j as materialized (
-  select p.*, j.created_at, j.submitted_by
+  select p.*, j.created_at, j.submitted_by, j.erased
   from waybill.job j
   cross join lateral (
     select seq, state, first_leased_at, started_at, finished_at, pruned_at, attempts, channel, tag
@@ -42,7 +42,7 @@ with j as materialized (
     from r
     union all
     select pruned_at, 6, 'pruned', null, null, null, null, null, null, null, null, null
-    from j where pruned_at is not null
+    from j where pruned_at is not null and not erased
   ) facts
 )
 select * from latest where age <= 1000

@@ -1,0 +1,1 @@
+select jobs, calls from waybill.drop_history(:?queue)

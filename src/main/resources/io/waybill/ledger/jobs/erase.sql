@@ -1,0 +1,1 @@
+select waybill.erase(:?seqs::bigint[], :?actor) as jobs

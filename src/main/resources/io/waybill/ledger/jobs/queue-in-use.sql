@@ -1,0 +1,1 @@
+select waybill.queue_in_use(:?queue) as why

@@ -1,0 +1,1 @@
+select queue, cron, zone, ticked_at, skips, last_skip, now() as now from waybill.schedule

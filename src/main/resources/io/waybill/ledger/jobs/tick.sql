@@ -1,0 +1,1 @@
+select waybill.tick(:?queue, :?cron, :?zone, to_timestamp(:?tick)) as outcome
