@@ -9,6 +9,8 @@
       cancel = manager
       pause = manager
       resume = manager
+      erase = manager
+      queue = manager
     </config>
     <bundle>mvn:io.waybill/waybill/@version@/jar/bundle</bundle>
   </feature>

@@ -27,6 +27,8 @@ class UsageTest {
         "pause",
         "resume",
         "prune",
+        "erase",
+        "queue",
         "check",
         "migrate",
         "init",

@@ -36,22 +36,19 @@ class QueueDeletionIT extends ParkingRig {
     route.sendBody(rig.uri(""), "1");
     rig.db.execute(
         "select waybill.submit(?, 'a', '1', in_group => 'g', tenant => 'acme')", rig.queue);
-    rig.db.execute(
-        "select waybill.submit(?, 'parent', '[1]'), waybill.submit(?, 'a', '[]', 'h', ?)",
-        other,
-        other,
-        rig.queue);
-    awaitCount("done", 3);
-    awaitCount("parked", 2);
+    rig.db.execute("select waybill.submit(?, 'a', '[]', 'h', ?)", other, rig.queue);
+    awaitCount("done", 2);
     Rig.eventually(() -> assertThat(refusal()).contains("runs it; stop that first"));
     worker.close();
+    rig.db.execute("select waybill.submit(?, 'parent', '[1]')", other);
+    awaitCount("parked", 2);
 
     feed(
             IntStream.range(0, 600).mapToObj(n -> n + "\n").collect(Collectors.joining()),
             "submit",
             "-")
         .orFail();
-    assertThat(refusal()).contains("600 of its jobs are unfinished");
+    assertThat(refusal()).contains("601 of its jobs are unfinished");
     cli("cancel", "--all").orFail();
     assertThat(refusal())
         .contains("job 'parent' in " + other + " needs the results of its children");
@@ -74,7 +71,8 @@ class QueueDeletionIT extends ParkingRig {
       assertThat(broker.topology().readyMessages(rig.queue + ".dead")).isEmpty();
     }
     assertThat(Servers.shared().dump(rig.db).lines().filter(line -> line.contains(rig.queue)))
-        .isEmpty();
+        .as("but for the other queue's step and timeline")
+        .allMatch(line -> line.contains("waybill-map:") || line.contains("children in"));
     assertThat(
             rig.db.column(
                 "select grp from waybill.group_count except select id from waybill.job_group"))
@@ -94,6 +92,11 @@ class QueueDeletionIT extends ParkingRig {
                     Map.of(
                         WaybillHeaders.SUBMIT_GROUP, "h", WaybillHeaders.SUBMIT_THEN, rig.queue)))
         .hasStackTraceContaining("unknown queue '" + rig.queue);
+    rig.db.execute("select waybill.submit(?, 'orphans', '[1]')", other);
+    Rig.eventually(
+        () ->
+            assertThat(rig.db.column("select error from waybill.jobs where id = 'orphans'").get(0))
+                .contains("unknown queue"));
     assertThat(refusal()).contains("unknown queue");
   }
 
