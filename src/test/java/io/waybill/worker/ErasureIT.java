@@ -30,18 +30,20 @@ class ErasureIT extends ParkingRig {
   @Test
   void dumpHoldsNothingOfATenantsJobsWhereverItWasNorOfThoseThatEndLater() throws Exception {
     CountDownLatch erased = new CountDownLatch(1);
-    StubService service = rig.closeLater(new StubService());
-    service.answer(
+    StubService.Script script =
         request -> {
           if (request.uri().contains("late")) {
             erased.await();
           }
-          return StubService.Answer.of(
-              request.uri().endsWith("ok") ? 200 : request.uri().endsWith("locked") ? 401 : 422,
-              "about " + MARKER);
-        });
+          int status =
+              request.uri().endsWith("ok") ? 200 : request.uri().endsWith("locked") ? 401 : 422;
+          return StubService.Answer.of(status, "about " + MARKER);
+        };
+    // A pause is for a whole origin.
+    StubService service = rig.closeLater(new StubService());
     StubService locked = rig.closeLater(new StubService());
-    locked.answer(request -> StubService.Answer.of(401, "no key for " + MARKER));
+    StubService lockedLate = rig.closeLater(new StubService());
+    List.of(service, locked, lockedLate).forEach(each -> each.answer(script));
     String parts = rig.anotherQueue();
     String http = "waybill-http:" + service.origin();
     Application worker =
@@ -60,13 +62,13 @@ class ErasureIT extends ParkingRig {
                   .when(is("retrying"))
                   .throwException(new IllegalStateException(MARKER))
                   .when(is("waiting"))
-                  .to("waybill-http:" + locked.origin())
+                  .to("waybill-http:" + locked.origin() + "/locked")
                   .when(is("late-reply"))
                   .to(http + "/late/ok")
                   .when(is("late-refusal"))
                   .to(http + "/late/refused")
                   .when(is("late-pause"))
-                  .to(http + "/late/locked");
+                  .to("waybill-http:" + lockedLate.origin() + "/late/locked");
             });
     for (String id :
         List.of(
@@ -89,7 +91,8 @@ class ErasureIT extends ParkingRig {
     rig.db.execute("select waybill.signal(?, 'parent', 'name', ?::jsonb)", rig.queue, SECRET);
     Rig.eventually(
         () -> {
-          assertThat(service.seen()).hasSize(5);
+          assertThat(service.seen()).hasSize(4);
+          assertThat(lockedLate.seen()).hasSize(1);
           assertThat(tablesWithTheMarker())
               .containsExactlyInAnyOrder(
                   "job",
@@ -102,8 +105,6 @@ class ErasureIT extends ParkingRig {
                   "call",
                   "target");
         });
-    // Its probes would bring the words back, as a real server's answers to them would not.
-    locked.down();
 
     assertThat(new Cli(rig).run("erase", "--tenant", "acme").orFail()).isEqualTo("erased 9 jobs\n");
     erased.countDown();
@@ -115,6 +116,8 @@ class ErasureIT extends ParkingRig {
     assertThat(tablesWithTheMarker()).isEmpty();
     assertThat(rig.db.column("select outcome from waybill.calls where id like 'late%'"))
         .containsExactlyInAnyOrder("ok", "rejected", "key");
+    assertThat(rig.db.column("select reason from waybill.target where pause is not null"))
+        .containsExactly("erased", "erased");
     assertThat(rig.count("cancelled")).isEqualTo(8);
     assertThat(rig.job("done", "state")).isEqualTo("done");
     assertThat(rig.job("other", "result_text")).isEqualTo("\"another's\"");
