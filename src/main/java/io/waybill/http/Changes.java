@@ -3,6 +3,7 @@ package io.waybill.http;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Control;
 import io.waybill.ops.Operations;
+import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,10 @@ final class Changes {
   }
 
   Reply erase(Call call) {
-    return act(call, (queue, actor) -> operations.erasure().jobs(queue, List.of(call.id()), actor, Progress.NONE));
+    return act(
+        call,
+        (queue, actor) ->
+            operations.erasure().jobs(queue, List.of(call.id()), actor, Progress.NONE));
   }
 
   Reply replayMany(Call call) {
