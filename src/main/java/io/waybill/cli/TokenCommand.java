@@ -48,7 +48,8 @@ final class TokenCommand extends Subcommand {
         required = true,
         split = ",",
         paramLabel = "RIGHT",
-        description = "Any of submit, read, signal and operate (replay, cancel, erase, pause, resume).")
+        description =
+            "Any of submit, read, signal and operate (replay, cancel, erase, pause, resume).")
     List<String> rights = new ArrayList<>();
 
     @Option(

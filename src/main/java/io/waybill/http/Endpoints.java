@@ -29,7 +29,7 @@ final class Endpoints {
                 SUBMIT,
                 submits::post),
             Endpoint.later("GET " + queue + "/jobs/{id}?id&wait", READ, reads::job),
-Endpoint.of("DELETE " + queue + "/jobs/{id}?id", OPERATE, changes::erase),
+            Endpoint.of("DELETE " + queue + "/jobs/{id}?id", OPERATE, changes::erase),
             Endpoint.of(
                 "GET " + queue + "/jobs?group&tenant&state&after&limit&order", READ, reads::jobs),
             Endpoint.later("GET " + queue + "/results?group&tenant&batch", READ, results::stream),

@@ -33,7 +33,8 @@ public final class Erasure {
   }
 
   public Erased group(String queue, String group, String actor, Progress progress) {
-    return new Erased(new Eraser(ledger, actor, progress).group(scopes.of(queue, group, null).group()));
+    return new Erased(
+        new Eraser(ledger, actor, progress).group(scopes.of(queue, group, null).group()));
   }
 
   /** In every queue. */

@@ -96,7 +96,9 @@ public final class Overview {
                         each.queue(),
                         Objects.requireNonNull(counts.get(each.queue())),
                         null,
-                        each.pausedAt(), null, null,
+                        each.pausedAt(),
+                        null,
+                        null,
                         List.of()))
             .map(own -> new Queue(own, List.of()))
             .toList(),
