@@ -32,11 +32,11 @@ final class ExchangeState {
   private static final Logger LOG = LoggerFactory.getLogger(ExchangeState.class);
   private static final Pattern CREDENTIAL =
       Pattern.compile(
-          "(?i).*(authorization|cookie|password|passwd|passphrase|secret|credential|(api|access|private|subscription)[-_.]?key"
+          "(?i).*(authorization|cookie|password|passwd|passphrase|secret(?!ar)|credential|(api|access|private|subscription)[-_.]?key"
               + "|(access|auth|api|bearer|refresh|session|security|csrf|private)[-_.]?token).*|(.*[-_.:])?token");
   private static final Pattern CAMELS =
       Pattern.compile(
-          "(?i)(header:[^.]*\\.)?(Camel(?!Waybill)|org\\.apache\\.camel\\.|breadcrumbId$|tracing\\.|OpenTracing\\.).*");
+          "(header:[^.]*\\.)?(Camel(?!Waybill)|org\\.apache\\.camel\\.|breadcrumbId$|tracing\\.|OpenTracing\\.).*");
 
   /** What belongs to one attempt, and the next one sets for itself. */
   private static final Set<String> OF_AN_ATTEMPT =

@@ -37,7 +37,8 @@ public final class Parking {
   }
 
   /** Ends the route here. That is no exception, so no handler of the route's sees it. */
-  public static void stopAt(Exchange exchange, String scheme, Wait wait) throws Exception {
+  public static void stopAt(Exchange exchange, String scheme, Wait wait, boolean lenient)
+      throws Exception {
     Attempt.of(exchange, scheme);
     if (!(exchange.getProperty(PROPERTY) instanceof Parking parking) || parking.own != exchange) {
       throw misplaced(scheme);
@@ -47,6 +48,10 @@ public final class Parking {
             .steps
             .atNode(exchange.getExchangeExtension().getHistoryNodeId())
             .orElseThrow(() -> misplaced(scheme));
+    if (lenient != step.lenient()) {
+      throw new PermanentFailure(
+          "onTimeout and onFailure of " + scheme + ": cannot be computed; write fail or continue");
+    }
     boolean maps = wait.kind() == Wait.Kind.CHILDREN;
     byte[] state = parking.steps.state.capture(exchange, /* withBody= */ !maps);
     parking.place =

@@ -129,8 +129,8 @@ public final class TestQueue {
   }
 
   /**
-   * Runs a job's children to their ends in their own route, with their own children, and delivers
-   * it.
+   * Runs a job's children to their ends in their own route, with their own children and sleeps, and
+   * delivers it.
    */
   public Outcome runChildren(String id) {
     Place place = ledger.parking().place(id, Wait.Kind.CHILDREN);
@@ -157,13 +157,24 @@ public final class TestQueue {
         throw new IllegalStateException(
             "a child has run " + runs + " times, and not ended: " + last.error());
       }
-      last = last.state() == JobState.PARKED ? runChildren(id) : retry(id);
+      last = last.state() == JobState.PARKED ? endWait(id) : retry(id);
     }
     return new Child(
         id,
         last.state(),
         last.result() == null ? "null" : new String(Replies.json(last.result()), UTF_8),
         last.error());
+  }
+
+  private Outcome endWait(String id) {
+    Wait wait = ledger.parking().place(id, Wait.Kind.values()).waitsFor();
+    return switch (wait.kind()) {
+      case CHILDREN -> runChildren(id);
+      case TIME -> elapse(id);
+      case SIGNAL ->
+          throw new IllegalStateException(
+              "a child waits for the signal " + wait.name() + "; use answerChildren");
+    };
   }
 
   private String nextChild() {

@@ -121,7 +121,10 @@ class InstalledIT {
               "waybill-step",
               "waybill-model",
               "waybill-http",
-              "waybill-checkpoint")) {
+              "waybill-checkpoint",
+              "waybill-await",
+              "waybill-sleep",
+              "waybill-map")) {
         assertThat(list).containsPattern("(?m)^components=(.* )?" + scheme + "( |$)");
         assertThat(names)
             .contains(services + "configurer/" + scheme + "-endpoint")

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.AsyncProcessor;
@@ -13,11 +14,13 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Navigate;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
+import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.processor.Pipeline;
 import org.apache.camel.spi.IdAware;
 import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.apache.camel.support.service.ServiceHelper;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands just inside a route's own wrapper, and sends a job that has waited to the steps after its
@@ -29,15 +32,19 @@ public final class Continuations extends DelegateAsyncProcessor {
 
   private final Map<String, AsyncProcessor> afterNode = new HashMap<>();
 
-  private Continuations(CamelContext context, Processor steps, List<WaitingStep> waiting) {
+  /** The route's wrapper moves the body into a variable if its {@code from} says so. */
+  private record After(String nodeId, @Nullable Object body, Map<String, Object> variables) {}
+
+  private Continuations(Route route, Processor steps, List<WaitingStep> waiting) {
     super(steps);
+    String prefix = Objects.toString(route.getNodePrefixId(), "");
     for (WaitingStep step : waiting) {
       // A step under a precondition that does not hold was never made.
-      following(steps, step.nodeId())
+      following(steps, prefix + step.nodeId())
           .ifPresent(
               rest -> {
                 // Never stopped, since that would stop the steps that it shares with the route.
-                Pipeline pipeline = new Pipeline(context, rest);
+                Pipeline pipeline = new Pipeline(route.getCamelContext(), rest);
                 ServiceHelper.startService(pipeline);
                 afterNode.put(step.nodeId(), pipeline);
               });
@@ -46,10 +53,11 @@ public final class Continuations extends DelegateAsyncProcessor {
 
   /** Makes the route able to go on after its waiting steps, and gives those that it really has. */
   public static List<WaitingStep> install(CamelContext context, Route route) {
+    // Not the route's own reference to it, which is gone when the route is started later or again.
+    RouteDefinition definition =
+        ((ModelCamelContext) context).getRouteDefinition(route.getRouteId());
     List<WaitingStep> waiting =
-        route.getRoute() instanceof RouteDefinition definition
-            ? WaitingStep.in(context, definition)
-            : List.of();
+        definition == null ? List.of() : WaitingStep.in(context, definition);
     if (waiting.isEmpty()) {
       return waiting;
     }
@@ -57,20 +65,29 @@ public final class Continuations extends DelegateAsyncProcessor {
     Continuations installed =
         wrapper.getProcessor() instanceof Continuations earlier
             ? earlier
-            : new Continuations(context, wrapper.getProcessor(), waiting);
+            : new Continuations(route, wrapper.getProcessor(), waiting);
     wrapper.setProcessor(installed);
     return waiting.stream().filter(step -> installed.afterNode.containsKey(step.nodeId())).toList();
   }
 
   /** Has {@code exchange} skip everything up to and including {@code step}. */
   public static void goOnAfter(WaitingStep step, Exchange exchange) {
-    exchange.setProperty(AFTER, step.nodeId());
+    exchange.setProperty(
+        AFTER,
+        new After(
+            step.nodeId(),
+            exchange.getMessage().getBody(),
+            new HashMap<>(exchange.getVariables())));
   }
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
-    AsyncProcessor rest = afterNode.get(exchange.removeProperty(AFTER));
-    return rest == null ? super.process(exchange, callback) : rest.process(exchange, callback);
+    if (!(exchange.removeProperty(AFTER) instanceof After after)) {
+      return super.process(exchange, callback);
+    }
+    exchange.getMessage().setBody(after.body());
+    after.variables().forEach(exchange::setVariable);
+    return Objects.requireNonNull(afterNode.get(after.nodeId())).process(exchange, callback);
   }
 
   /**

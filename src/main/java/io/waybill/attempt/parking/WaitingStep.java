@@ -7,9 +7,11 @@ import io.waybill.runtime.text.Texts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
+import org.apache.camel.ResolveEndpointFailedException;
 import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.FilterDefinition;
 import org.apache.camel.model.OnCompletionDefinition;
@@ -20,6 +22,7 @@ import org.apache.camel.model.StepDefinition;
 import org.apache.camel.model.ToDefinition;
 import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.WireTapDefinition;
+import org.apache.camel.support.EndpointHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +37,8 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
   private static final Pattern WAITS =
       Pattern.compile("(?s)(waybill-(?:await|sleep|map)):(?://)?([^?]*)(.*)");
   private static final Pattern LENIENT =
-      Pattern.compile("(?i)[?&]on(timeout|failure)=continue(&|$)");
+      Pattern.compile("(?i)[?&]on-?(timeout|failure)=(RAW[({])?continue[)}]?(&|$)");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{\\??([^{}:]+)(:[^{}]*)?}}");
   private static final int MAX_NAME_CHARS = 500;
 
   /** The route's waiting steps. One that no job could go on from is refused. */
@@ -42,7 +46,7 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
     Map<String, WaitingStep> steps = new LinkedHashMap<>();
     for (ProcessorDefinition<?> node :
         filterTypeInOutputs(route.getOutputs(), ProcessorDefinition.class)) {
-      Matcher uri = WAITS.matcher(uri(context, node));
+      Matcher uri = WAITS.matcher(resolved(context, route, uri(node)));
       if (uri.matches()) {
         String plain = uri.group(1) + ":" + uri.group(2);
         String name = node.hasCustomIdAssigned() ? node.getId() : plain;
@@ -64,10 +68,14 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
 
   private static @Nullable String problem(
       CamelContext context, RouteDefinition route, ProcessorDefinition<?> node) {
-    if (!context.resolvePropertyPlaceholders(route.getEndpointUrl()).startsWith("waybill:")) {
+    if (!resolved(context, route, route.getEndpointUrl()).startsWith("waybill:")) {
       return "can stand only in a route that starts with from(\"waybill:QUEUE\"), since a job can go on nowhere else";
     } else if (node instanceof WireTapDefinition) {
       return "cannot be the target of wireTap";
+    } else if (usesVariables(node)) {
+      return "takes no variableSend or variableReceive; use setBody before it, or setVariable after it";
+    } else if (route.getInputType() != null) {
+      return "cannot share a route with inputType, which would apply again after the wait; use the option schema";
     } else if (route.getOutputs().stream().anyMatch(OnCompletionDefinition.class::isInstance)) {
       return "cannot share a route with onCompletion, which would run at the wait and not at the end; use onCommit";
     }
@@ -87,13 +95,40 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
     return null;
   }
 
-  private static String uri(CamelContext context, ProcessorDefinition<?> node) {
-    String uri =
-        node instanceof ToDefinition to
-            ? to.getEndpointUri()
-            : node instanceof ToDynamicDefinition to ? to.getUri() : null;
-    return uri == null || !(uri.startsWith("waybill-") || uri.startsWith("{{"))
-        ? ""
-        : context.resolvePropertyPlaceholders(uri);
+  private static boolean usesVariables(ProcessorDefinition<?> node) {
+    return node instanceof ToDefinition to
+        ? to.getVariableSend() != null || to.getVariableReceive() != null
+        : node instanceof ToDynamicDefinition toD
+            && (toD.getVariableSend() != null || toD.getVariableReceive() != null);
+  }
+
+  private static @Nullable String uri(ProcessorDefinition<?> node) {
+    return node instanceof ToDefinition to
+        ? to.getEndpointUri()
+        : node instanceof ToDynamicDefinition to ? to.getUri() : null;
+  }
+
+  /** Camel knows a template's parameters only while it makes that route. */
+  private static String resolved(
+      CamelContext context, RouteDefinition route, @Nullable String uri) {
+    if (uri == null || !(uri.startsWith("waybill") || uri.startsWith("{{"))) {
+      return "";
+    }
+    Map<String, Object> parameters =
+        Objects.requireNonNullElse(route.getTemplateParameters(), Map.of());
+    String filled =
+        PLACEHOLDER
+            .matcher(uri)
+            .replaceAll(
+                found ->
+                    Matcher.quoteReplacement(
+                        Objects.toString(parameters.get(found.group(1)), found.group())));
+    try {
+      return Objects.toString(
+          EndpointHelper.resolveEndpointUriPropertyPlaceholders(context, filled), "");
+    } catch (ResolveEndpointFailedException unset) {
+      // Camel has refused such a step already, unless it is disabled or under a precondition.
+      return "";
+    }
   }
 }

@@ -39,8 +39,12 @@ public final class AwaitEndpoint extends WaitEndpoint {
   }
 
   @Override
+  boolean continues() {
+    return isContinue("onTimeout", onTimeout);
+  }
+
+  @Override
   Wait waitsFor() {
-    checkChoice("onTimeout", onTimeout);
     return new Wait(
         Wait.Kind.SIGNAL,
         Limits.checkSignal(name),

@@ -37,8 +37,12 @@ public final class MapEndpoint extends WaitEndpoint {
   }
 
   @Override
+  boolean continues() {
+    return isContinue("onFailure", onFailure);
+  }
+
+  @Override
   Wait waitsFor() {
-    checkChoice("onFailure", onFailure);
     return new Wait(Wait.Kind.CHILDREN, Limits.checkQueue(queue), null);
   }
 

@@ -23,6 +23,11 @@ abstract class WaitEndpoint extends DefaultEndpoint {
   /** Checks the options. */
   abstract Wait waitsFor();
 
+  /** Checks the option that says whether the route goes on after a wait that has failed. */
+  boolean continues() {
+    return false;
+  }
+
   @Override
   public boolean isRemote() {
     return false;
@@ -31,10 +36,11 @@ abstract class WaitEndpoint extends DefaultEndpoint {
   @Override
   public Producer createProducer() {
     Wait wait = waitsFor();
+    boolean continues = continues();
     return new DefaultProducer(this) {
       @Override
       public void process(Exchange exchange) throws Exception {
-        Parking.stopAt(exchange, scheme, wait);
+        Parking.stopAt(exchange, scheme, wait, continues);
       }
     };
   }
@@ -44,10 +50,11 @@ abstract class WaitEndpoint extends DefaultEndpoint {
     throw new BadInput(scheme + ": is a step; use it with to, not from");
   }
 
-  void checkChoice(String option, String value) {
+  boolean isContinue(String option, String value) {
     if (!value.matches("(?i)fail|continue")) {
       throw new BadInput(
           option + " of " + scheme + ": is '" + Texts.oneLine(value) + "'; write fail or continue");
     }
+    return value.equalsIgnoreCase("continue");
   }
 }

@@ -8,6 +8,8 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -29,6 +31,16 @@ class WaitingStepTest {
         refused(
             "with onCompletion", in -> in.from("waybill:q").onCompletion().log("x").end().to(WAIT)),
         refused("only in a route that starts with", in -> in.from("direct:commit").to(WAIT)),
+        refused("takes no variableSend", in -> in.from("waybill:q").toV(WAIT, null, "answer")),
+        refused("with inputType", in -> in.from("waybill:q").inputType(String.class).to(WAIT)),
+        refused(
+            "inside split",
+            in ->
+                PluginHelper.getRoutesLoader(in.getContext())
+                    .loadRoutes(
+                        ResourceHelper.fromString(
+                            "a.yaml",
+                            "- from: {uri: 'waybill:q', steps: [split: {simple: x, steps: [to: 'waybill-sleep:1s']}]}"))),
         refused("stands twice", in -> in.from("waybill:q").to(WAIT).to(WAIT + "?timeout=1d")),
         refused("write fail or continue", in -> in.from("waybill:q").to(WAIT + "?onTimeout=skip")),
         refused("has no option timeOutt", in -> in.from("waybill:q").to(WAIT + "?timeOutt=1d")),
