@@ -119,6 +119,9 @@ final class Submits {
   }
 
   private static JobMaker maker(Call call) {
+    if (call.query().containsKey("tenant") && call.parameter("tenantField").isPresent()) {
+      throw new BadInput("give tenant or tenantField, but not both");
+    }
     // An offset's + arrives as a space from a client that did not escape it.
     Due at =
         call.parameter("at")
