@@ -160,6 +160,9 @@ final class WorkerSteps {
                     "{} {}",
                     arrival,
                     held ? "is parked" : "reached a wait after its claim had ended");
+                if (held) {
+                  worker.observer().parked(arrival.queue());
+                }
                 worker.wakeWaits().run();
                 arrival.held = held;
                 arrival.reason = held ? "parked" : "";

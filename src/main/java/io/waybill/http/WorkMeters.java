@@ -60,6 +60,11 @@ final class WorkMeters implements Observer {
   }
 
   @Override
+  public void parked(String queue) {
+    count(of(queue).attempts, "parked");
+  }
+
+  @Override
   public void failed(String queue, Outcome outcome) {
     count(
         of(queue).attempts,
@@ -97,7 +102,9 @@ final class WorkMeters implements Observer {
       this.queue = queue;
       publishes =
           byOutcome("publishes", "Publishes of jobs", "confirmed", "returned", "nacked", "unknown");
-      attempts = byOutcome("attempts", "Committed attempts", "done", "failed", "postponed", "dead");
+      attempts =
+          byOutcome(
+              "attempts", "Committed attempts", "done", "parked", "failed", "postponed", "dead");
       acks = counter("acks.sent", "Acks sent on a work queue");
       nacks = counter("nacks.sent", "Nacks sent on a work queue");
       unsent = counter("settlements.unsent", "Acks and nacks not sent: the channel was gone");

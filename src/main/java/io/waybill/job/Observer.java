@@ -19,6 +19,9 @@ public interface Observer {
   /** A result was committed, this long after the route gave it. */
   default void done(String queue, long commitNanos) {}
 
+  /** An attempt ended at a wait, and that was committed. */
+  default void parked(String queue) {}
+
   /** A failure was committed. */
   default void failed(String queue, Outcome outcome) {}
 }

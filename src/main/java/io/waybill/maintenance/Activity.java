@@ -78,6 +78,11 @@ public final class Activity implements Observer {
   }
 
   @Override
+  public void parked(String queue) {
+    metrics.parked(queue);
+  }
+
+  @Override
   public void failed(String queue, Outcome outcome) {
     if (outcome != Outcome.POSTPONED) {
       counts(queue).failed().increment();
