@@ -65,6 +65,10 @@ class KarafIT {
               steps:
                 - to: waybill-checkpoint:waybill-step:greeter
                 - to: waybill-http:%s/echo
+                - filter:
+                    header: CamelWaybillGroup
+                    steps:
+                      - to: waybill-await:go?timeout=1h
                 - setBody:
                     simple: ${body}{{ending}}
           """
@@ -88,6 +92,7 @@ class KarafIT {
         {"id": "c"}
         {"id": "bad", "bad": true}
         """);
+    Files.writeString(karaf.file("waits.jsonl"), "{\"id\": \"waits\"}");
     karaf.shell("waybill:submit " + rig.queue + " jobs.jsonl");
     karaf.awaitLog("the step greeter", 1);
     eventually(() -> assertThat(rig.amqp.consumerCount(rig.queue)).isZero());
@@ -108,7 +113,7 @@ class KarafIT {
 
   private void shellOperatesTheQueue() {
     String queue = " " + rig.queue + " ";
-    assertThat(karaf.shell("waybill:status")).containsPattern(rig.queue + "( +0){3} +3 +1 +0 +1");
+    assertThat(karaf.shell("waybill:status")).containsPattern(rig.queue + "( +0){4} +3 +1 +0 +1");
     assertThat(karaf.shell("waybill:list" + queue + "--state dead")).contains("a bad job");
     assertThat(karaf.shell("waybill:show" + queue + "007")).contains("hello 007!", "ack sent");
     assertThat(karaf.shell("waybill:results" + queue + "| grep 007")).doesNotContain("hello b");
@@ -119,6 +124,15 @@ class KarafIT {
     karaf.shell("waybill:cancel" + queue + "bad");
     assertThat(rig.job("bad", "state")).isEqualTo("cancelled");
     karaf.shell("waybill:resume" + queue);
+
+    karaf.shell("waybill:submit" + queue + "waits.jsonl --group g");
+    rig.awaitState("g/waits", "parked");
+    assertThat(karaf.shell("waybill:groups")).containsPattern(" g +0% .* 1 parked");
+    assertThat(karaf.shell("waybill:signal" + queue + "g/waits go")).contains("sent go");
+    rig.awaitState("g/waits", "done");
+    assertThat(karaf.file("etc/org.apache.karaf.command.acl.waybill.cfg"))
+        .content()
+        .containsPattern("signal *= *manager");
   }
 
   private void stepsBundleStopsOnlyAfterItsRunningJob() throws Exception {
