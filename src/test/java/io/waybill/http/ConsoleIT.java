@@ -77,6 +77,25 @@ class ConsoleIT extends HttpRig {
   }
 
   @Test
+  void parkedJobIsCountedListedAndSaysWhatItWaitsFor() throws Exception {
+    rig.set("waybill.http.port", "0");
+    use(rig.start(routes -> routes.from(rig.uri("")).to("waybill-await:approval?timeout=3d")));
+    http.put(jobs + "/a", "1").expect(201);
+    signIn(http.url());
+    browser.await(".tiles", "1 parked");
+    browser.screenshot("queues-parked");
+
+    browser.click(".queues a[href$='state=parked']");
+    browser.await(".tabs [aria-current]", "Parked1");
+    browser.click(".jobs a.id");
+    browser.await(".facts", "Waits for the signal approval, which times out in 2d");
+    browser.await(".hand-offs .parked", "Parked", "Nack sent");
+    browser.screenshot("job-parked");
+    http.put(jobs + "/a/signals/approval", "").expect(201);
+    browser.await(".timeline", "Attempt 1 parked", "Signalled by token:app", "Attempt 1 done");
+  }
+
+  @Test
   void jobsTextStaysTextAndFitsAPhoneInTheDark() throws Exception {
     start();
     String id = "../" + MARKUP + "?#%" + "w".repeat(120);

@@ -51,7 +51,8 @@ function outcome(verb, reply) {
 const ANEW = 'with a new allowance of attempts';
 
 const freshChoice = () =>
-  h('label.choice', h('input', { type: 'checkbox', name: 'fresh' }), 'Drop checkpoints, and pay for every step again');
+  h('label.choice', h('input', { type: 'checkbox', name: 'fresh' }),
+    'Start from the top, with no checkpoints, signals or children, and pay for every step again');
 
 export const replayJob = ({ queue, id }) =>
   button('Replay', {
@@ -66,7 +67,7 @@ export const cancelJob = ({ queue, id }) =>
   button('Cancel', {
     style: 'danger',
     question: 'Cancel this job?',
-    detail: () => [h('pre', id), h('p', 'A running attempt goes on, but commits nothing. You can replay the job later.')],
+    detail: () => [h('pre', id), h('p', 'Its unfinished children are cancelled too. A running attempt goes on, but commits nothing. You can replay the job later.')],
     verb: 'Cancel job',
     change: async () => outcome('cancelled', await post(jobPath(queue, id, 'cancel'))),
   });
@@ -75,7 +76,7 @@ export const replayCause = ({ queue, cause, size }) =>
   button('Replay', {
     question: `Replay ${size}?`,
     detail: () => [h('pre', cause), h('p', `Every dead job in ${queue} with this cause runs again, ${ANEW}.`), freshChoice()],
-    verb: 'Replay group',
+    verb: 'Replay jobs',
     change: async ({ fresh }) => outcome('replayed', await post(`queues/${queue}/replay?fresh=${fresh.checked}`, { cause })),
   });
 
@@ -84,7 +85,7 @@ export const cancelCause = ({ queue, cause, size }) =>
     style: 'danger',
     question: `Cancel ${size}?`,
     detail: () => [h('pre', cause), h('p', `Every dead job in ${queue} with this cause is cancelled. Each keeps its record, and can be replayed by its id.`)],
-    verb: 'Cancel group',
+    verb: 'Cancel jobs',
     change: async () => outcome('cancelled', await post(`queues/${queue}/cancel`, { cause })),
   });
 

@@ -45,10 +45,17 @@ function facts(job) {
     plural(job.attempts, 'attempt'),
     job.interruptions > 0 && plural(job.interruptions, 'interruption'),
     waits && (job.dueAt ? ['Due ', when(job.dueAt)] : 'Waits until no other suspect is running'),
+    job.parked && waitsFor(job),
     !job.finishedAt && job.expiresAt && ['Expires ', when(job.expiresAt)],
     job.finishedAt && ['Finished ', when(job.finishedAt)],
     job.prunedAt && ['Pruned ', when(job.prunedAt)],
   ].filter(Boolean).map((fact) => h('span', fact)));
+}
+
+function waitsFor({ parked: { waitsFor: kind, name, until }, children }) {
+  if (kind === 'time') return ['Goes on ', when(until)];
+  if (kind === 'signal') return [`Waits for the signal ${name}`, until && [', which times out ', when(until)]];
+  return `Waits for its children in ${name}, with ${count(children?.jobs.done ?? 0)} done`;
 }
 
 function content(title, text, absent) {

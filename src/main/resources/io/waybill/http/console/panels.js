@@ -58,7 +58,8 @@ export function totals(queues) {
   return h('dl.tiles', { 'data-key': 'totals' },
     tile('Waiting', count(jobs('pending') + jobs('queued')),
       waits.length ? `Oldest for ${duration(Math.max(...waits))}` : 'None is due'),
-    tile('Running', count(jobs('running')), `On ${plural(workers.size, 'live worker')}`),
+    tile('Running', count(jobs('running')),
+      `On ${plural(workers.size, 'live worker')}${jobs('parked') ? `; ${count(jobs('parked'))} parked` : ''}`),
     tile('Done in the last hour', count(lastHour('done')), `${count(jobs('done'))} in all`),
     tile('Dead', jobs('dead') ? figure(jobs('dead'), 'bad') : '0', `${plural(lastHour('failed'), 'failed attempt')} in the last hour`));
 }

@@ -3,7 +3,7 @@
 import { h } from './dom.js';
 import { ago, count, sentence } from './words.js';
 
-export const STATES = ['pending', 'queued', 'running', 'done', 'dead', 'cancelled'];
+export const STATES = ['pending', 'queued', 'running', 'parked', 'done', 'dead', 'cancelled'];
 
 export function queueLink(queue, query = {}) {
   const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();

@@ -27,7 +27,7 @@ export async function queuePage({ mayOperate, query }, name) {
       obstacles([queue], models, mayOperate),
       totals([queue]),
       throughput([queue]),
-      causes(groups, partial && 'The largest groups among the latest 10,000 dead jobs', mayOperate),
+      causes(groups, partial && 'The commonest among the latest 10,000 dead jobs', mayOperate),
       jobs(queue, state, after, page),
       workers(queue),
       modelSpend(models),

@@ -40,7 +40,7 @@ export async function queuesPage({ mayOperate }) {
           ['Workers', 'number', (queue) => figure(queue.workers.length)],
           ['Last hour', 'trend', (queue) => sparkline(queue.lastHour)],
         ], queues, (queue) => queue.queue)),
-      causes(groups.slice(0, MOST_CAUSES), groups.length > MOST_CAUSES && 'The largest groups; each queue has the rest', mayOperate),
+      causes(groups.slice(0, MOST_CAUSES), groups.length > MOST_CAUSES && 'The commonest; each queue has the rest', mayOperate),
       modelSpend(models),
     ],
   };

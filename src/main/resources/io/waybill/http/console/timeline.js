@@ -6,15 +6,17 @@ import { clock, millis, plural, sentence } from './words.js';
 
 const LANES = ['publisher', 'broker', 'worker', 'ledger'];
 const MOST_ROWS = 200;
-const ENDINGS = ['done', 'failed', 'dead', 'postponed'];
+const ENDINGS = ['done', 'failed', 'dead', 'postponed', 'parked'];
 
 const TONES = {
   confirmed: 'good', 'ack sent': 'good', done: 'good',
   returned: 'bad', nacked: 'bad', dead: 'bad', refused: 'bad', expired: 'bad',
   unknown: 'warn', 'not sent': 'warn', 'nack sent': 'warn', failed: 'warn', interrupted: 'warn', lost: 'warn',
-  rejected: 'warn', reused: 'good', started: 'running', replayed: 'running',
+  rejected: 'warn', reused: 'good', started: 'running', replayed: 'running', parked: 'parked', signalled: 'parked',
 };
-const toneOf = (entry) => TONES[entry.observed ?? entry.kind] ?? 'cancelled';
+/** The nack at a wait is no sign of trouble. */
+const toneOf = ({ kind, observed, detail }) =>
+  (observed === 'nack sent' && detail === 'parked' ? 'parked' : TONES[observed ?? kind] ?? 'cancelled');
 
 /** From whom to whom. What was never heard, or never sent, stays in its own lane. */
 function ends({ kind, lane, observed }) {
