@@ -77,7 +77,8 @@ record Reply(int status, Map<String, String> headers, Buffer body, @Nullable Mor
     }
   }
 
-  private static void cut(HttpServerRequest request) {
+  /** Under HTTP/2, the connection's other requests go on. */
+  static void cut(HttpServerRequest request) {
     if (request.streamId() < 0) {
       var unused = request.connection().close();
     } else {

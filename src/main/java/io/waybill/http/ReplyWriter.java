@@ -18,7 +18,7 @@ final class ReplyWriter {
     if (more != null) {
       return rest(inTime(reply.send(context), context), more, context)
           // With no last chunk, the client knows that it has not got everything.
-          .onFailure(failure -> context.request().connection().close());
+          .onFailure(failure -> Reply.cut(context.request()));
     } else if (bytes <= Room.SMALL_BYTES) {
       room.release();
       return reply.send(context);

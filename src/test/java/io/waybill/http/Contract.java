@@ -4,14 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SchemaValidatorsConfig;
 import com.networknt.schema.SpecVersion;
 import io.waybill.runtime.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** The OpenAPI document, made strict: a reply may have no field that the document leaves out. */
 final class Contract {
@@ -28,19 +30,20 @@ final class Contract {
         operation.isMissingNode()
             ? DOCUMENT.at("/components/responses/NotFound")
             : resolve(operation.path("responses").path(Integer.toString(answer.status())));
-    JsonNode schema = reply.path("content").path(answer.header("Content-Type")).path("schema");
+    JsonNode content = reply.path("content").path(answer.header("Content-Type"));
+    boolean lines = content.has("x-itemSchema");
+    JsonNode schema = content.path(lines ? "x-itemSchema" : "schema");
     assertThat(schema.isObject())
         .as("%s %s is documented to give %s", method, path, answer)
         .isTrue();
     ObjectNode whole =
         ((ObjectNode) schema).deepCopy().set("components", DOCUMENT.get("components"));
     var formats = SchemaValidatorsConfig.builder().formatAssertionsEnabled(true).build();
-    assertThat(
-            JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
-                .getSchema(whole, formats)
-                .validate(answer.json()))
-        .as("%s %s gave %s", method, path, answer)
-        .isEmpty();
+    JsonSchema validator =
+        JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012).getSchema(whole, formats);
+    for (JsonNode value : lines ? answer.lines() : List.of(answer.json())) {
+      assertThat(validator.validate(value)).as("%s %s gave %s", method, path, value).isEmpty();
+    }
   }
 
   static JsonNode resolve(JsonNode node) {
@@ -48,13 +51,18 @@ final class Contract {
   }
 
   private static JsonNode operation(String method, String path) {
-    for (Map.Entry<String, JsonNode> item : DOCUMENT.get("paths").properties()) {
-      String pattern = item.getKey().replaceAll("\\{(queue|name)}", "[^/]+").replace("{id}", ".+");
-      if (path.matches(pattern) && item.getValue().has(method)) {
-        return item.getValue().get(method);
-      }
-    }
-    return Json.MAPPER.missingNode();
+    // An id takes in the rest of a path, so the longer path wins.
+    return DOCUMENT
+        .get("paths")
+        .propertyStream()
+        .filter(item -> item.getValue().has(method))
+        .filter(
+            item ->
+                path.matches(
+                    item.getKey().replaceAll("\\{(queue|name)}", "[^/]+").replace("{id}", ".+")))
+        .max(Comparator.comparing(item -> item.getKey().length()))
+        .map(item -> item.getValue().get(method))
+        .orElse(Json.MAPPER.missingNode());
   }
 
   private static JsonNode read() {

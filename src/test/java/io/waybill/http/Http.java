@@ -36,6 +36,10 @@ public record Http(String url, Map<String, String> headers, HttpClient.Version v
       }
     }
 
+    public List<JsonNode> lines() {
+      return body.lines().map(line -> new Answer(status, headers, line).json()).toList();
+    }
+
     public String text(String pointer) {
       return json().at(pointer).asText();
     }

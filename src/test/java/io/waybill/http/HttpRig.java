@@ -2,8 +2,12 @@ package io.waybill.http;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.app.Application;
+import io.waybill.ops.Operations;
+import io.waybill.ops.access.Right;
 import io.waybill.support.Rig;
+import io.waybill.support.Servers;
 import io.waybill.support.StubService;
+import java.util.List;
 import java.util.Map;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
@@ -72,6 +76,15 @@ abstract class HttpRig {
         && job.containsKey("fail")) {
       throw new PermanentFailure(job.get("fail").toString());
     }
+  }
+
+  /** A client with a token of its own for the test's queue alone. */
+  Http with(Right... rights) {
+    return http.as(
+        Operations.of(worker.node())
+            .access()
+            .create(Servers.uniqueName("t"), List.of(rig.queue), List.of(rights), "test")
+            .token());
   }
 
   Http.Answer finished(String id) {
