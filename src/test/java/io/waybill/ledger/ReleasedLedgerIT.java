@@ -2,8 +2,10 @@ package io.waybill.ledger;
 
 import static io.waybill.support.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -44,17 +46,28 @@ class ReleasedLedgerIT {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Path RECORDS = Path.of("src/test/resources/io/waybill/ledger");
 
-  /** What that release did not have, each with its value for a job that it ran. */
+  /**
+   * What that release did not have, each with its value for a job that it ran, or two with a bar
+   * between.
+   */
   private static final Map<String, String> NEWER_FIELDS =
-      Map.of(
-          "checkpoints",
-          "[]",
-          "reuses",
-          "0",
-          "call_id",
-          "null",
-          "saved",
-          "{\"calls\":0,\"tokens\":0,\"cost\":0}");
+      Map.ofEntries(
+          entry("checkpoints", "[]"),
+          entry("reuses", "0"),
+          entry("call_id", "null"),
+          entry("saved", "{\"calls\":0,\"tokens\":0,\"cost\":0}"),
+          entry("group", "null"),
+          entry("parent", "null"),
+          entry("children", "null"),
+          entry("signals", "[]"),
+          entry("parked", "null|0"),
+          entry("group_name", "null"),
+          entry("group_seq", "null"),
+          entry("parent_seq", "null"),
+          entry("child_index", "null"),
+          entry("parked_at_step", "null"),
+          entry("tenant", "null"),
+          entry("priority", "\"normal\""));
 
   @RegisterExtension final Rig rig = new Rig();
   private final String workerRole = Servers.uniqueName("worker");
@@ -118,6 +131,15 @@ class ReleasedLedgerIT {
     assertThat(asApp(submit.formatted(queues.get("work"), "new", "1"))).containsExactly("t");
     assertThat(asApp(submit.formatted(queues.get("slow"), "text-by-sql", "\"words\"")))
         .containsExactly("f");
+    assertThat(
+            asApp(
+                "select waybill.submit('%s', 'new', '1', in_group => 'g')"
+                    .formatted(queues.get("work"))))
+        .containsExactly("t");
+    String signal = "select waybill.signal('%s', 'new', 'go')".formatted(queues.get("work"));
+    assertThatThrownBy(() -> asApp(signal)).hasMessageContaining("permission denied");
+    rig.db.execute("grant execute on function waybill.submit, waybill.signal to " + appRole);
+    assertThat(asApp(signal)).containsExactly("t");
     assertThatThrownBy(() -> asApp("select payload from waybill.job"))
         .hasMessageContaining("permission denied");
     assertThatThrownBy(() -> asApp("select waybill.finish('{1}', 'cancelled', '{}', '', '')"))
@@ -264,9 +286,20 @@ class ReleasedLedgerIT {
               queue ->
                   ((ObjectNode) queue)
                       .put("oldestWaitingSeconds", queue.hasNonNull("oldestWaitingSeconds")));
+      if (value.has("timeline") && value.has("cost")) {
+        // New too, but it only adds up the calls.
+        JsonNode total = ((ObjectNode) value).remove("cost");
+        assertThat(total.asDouble())
+            .isCloseTo(
+                value.get("calls").findValues("cost").stream()
+                    .mapToDouble(JsonNode::asDouble)
+                    .sum(),
+                within(1e-12));
+      }
       for (var field : NEWER_FIELDS.entrySet()) {
         for (JsonNode parent : value.findParents(field.getKey())) {
-          if (parent.get(field.getKey()).toString().equals(field.getValue())) {
+          if (List.of(field.getValue().split("\\|"))
+              .contains(parent.get(field.getKey()).toString())) {
             ((ObjectNode) parent).remove(field.getKey());
           }
         }
