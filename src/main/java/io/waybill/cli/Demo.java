@@ -2,12 +2,15 @@ package io.waybill.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.app.Application;
 import io.waybill.app.Settings;
 import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
+import io.waybill.ledger.reports.Listings.JobSummary;
+import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ops.Operations;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.runtime.Progress;
@@ -18,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.support.ResourceHelper;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs documents through the shipped summaries route, and reads back what the ledger recorded. */
 final class Demo {
   static final String QUEUE = "summaries";
+  private static final String DIGESTS = "digests";
+  private static final int FAN_IN_DOCUMENTS = 3;
   private static final String ROUTE = "/io/waybill/routes/summaries.camel.yaml";
   private static final NewJob BAD_JOB =
       new NewJob("no-text", "{\"name\":\"scan.pdf\",\"pages\":3}".getBytes(UTF_8));
@@ -39,8 +45,12 @@ final class Demo {
   /** A job whose message arrived twice. */
   record Duplicate(String id, String name, long acksSent, int attempts) {}
 
+  /** One job that had a child for each of some documents, and combined their summaries. */
+  record FanIn(Document digest, long children) {}
+
   record Report(
       List<Document> documents,
+      @Nullable FanIn fanIn,
       @Nullable Duplicate duplicate,
       @Nullable JobDetail badJob,
       Tally tally) {}
@@ -66,28 +76,58 @@ final class Demo {
     }
   }
 
-  Report run(List<Input> inputs, boolean withMishaps) throws IOException, InterruptedException {
-    runJobs(inputs);
-    Duplicate duplicate = withMishaps ? deliverAgain(inputs.get(0).job()) : null;
+  Report run(List<Input> inputs, boolean withTour) throws IOException, InterruptedException {
+    runJobs(QUEUE, inputs);
+    Duplicate duplicate = withTour ? deliverAgain(inputs.get(0).job()) : null;
     List<JobDetail> jobs = new ArrayList<>();
     List<Document> documents = new ArrayList<>();
     for (Input input : inputs) {
-      JobDetail job = settled(input.job().id(), 1);
+      JobDetail job = settled(QUEUE, input.job().id(), 1);
       jobs.add(job);
       documents.add(document(job));
     }
     JobDetail bad = null;
-    if (withMishaps) {
-      runJobs(List.of(new Input(BAD_JOB, "the bad job")));
-      bad = settled(BAD_JOB.id(), 2);
+    FanIn fanIn = null;
+    if (withTour) {
+      fanIn = fanIn(inputs, jobs);
+      runJobs(QUEUE, List.of(new Input(BAD_JOB, "the bad job")));
+      bad = settled(QUEUE, BAD_JOB.id(), 2);
       jobs.add(bad);
     }
-    return new Report(documents, duplicate, bad, tally(jobs));
+    return new Report(documents, fanIn, duplicate, bad, tally(jobs));
   }
 
-  private void runJobs(List<Input> inputs) {
+  /** Adds the parent and its children to {@code jobs}. */
+  private FanIn fanIn(List<Input> inputs, List<JobDetail> jobs)
+      throws IOException, InterruptedException {
+    String list =
+        inputs.stream()
+            .limit(FAN_IN_DOCUMENTS)
+            .map(input -> new String(input.job().payload(), UTF_8))
+            .collect(Collectors.joining(",", "[", "]"));
+    NewJob job = new NewJob("fan-in", list.getBytes(UTF_8));
+    runJobs(DIGESTS, List.of(new Input(job, "the fan-in")));
+    // The nack at its wait and that nack's letter, and then the ack.
+    JobDetail parent = settled(DIGESTS, job.id(), 3);
+    List<JobSummary> children =
+        operations
+            .list(
+                operations.scope(QUEUE, null),
+                null,
+                Order.OLDEST,
+                parent.summary().seq(),
+                FAN_IN_DOCUMENTS)
+            .items();
+    for (JobSummary child : children) {
+      jobs.add(settled(QUEUE, child.id(), 1));
+    }
+    jobs.add(parent);
+    return new FanIn(document(parent), children.size());
+  }
+
+  private void runJobs(String queue, List<Input> inputs) {
     operations.await(
-        operations.submit(QUEUE, inputs.iterator(), actor, Progress.NONE).set(),
+        operations.submit(queue, inputs.iterator(), actor, Progress.NONE).set(),
         (tally, obstacle) -> {});
   }
 
@@ -100,7 +140,7 @@ final class Demo {
           WaybillHeaders.SUBMIT_ID,
           job.id());
     }
-    JobDetail twice = settled(job.id(), 2);
+    JobDetail twice = settled(QUEUE, job.id(), 2);
     return new Duplicate(
         job.id(),
         document(twice).name(),
@@ -109,10 +149,10 @@ final class Demo {
   }
 
   /** A receipt is written just after its ack or nack is sent, so it may trail the job's state. */
-  private JobDetail settled(String id, int settlements) throws InterruptedException {
+  private JobDetail settled(String queue, String id, int settlements) throws InterruptedException {
     long start = System.nanoTime();
     while (true) {
-      JobDetail job = operations.show(QUEUE, id);
+      JobDetail job = operations.show(queue, id);
       long sent =
           job.timeline().stream()
               .filter(entry -> String.valueOf(entry.fact().observed()).endsWith("ack sent"))
@@ -125,10 +165,13 @@ final class Demo {
   }
 
   private static Document document(JobDetail job) throws IOException {
+    JsonNode about =
+        Json.MAPPER.readTree(
+            Objects.requireNonNull(job.result() == null ? job.payload() : job.result()));
     return new Document(
         job.summary().id(),
-        Json.MAPPER.readTree(Objects.requireNonNull(job.payload())).path("name").asText(),
-        job.result() == null ? null : Json.MAPPER.readTree(job.result()).path("summary").asText(),
+        about.path("name").asText(),
+        job.result() == null ? null : about.path("summary").asText(),
         job.summary().error());
   }
 

@@ -8,9 +8,16 @@ record DemoPrinter(Terminal terminal, Home home) {
 
   void print(Demo.Report report) {
     for (Demo.Document document : report.documents()) {
+      section(document.name(), text(document));
+    }
+    Demo.FanIn fanIn = report.fanIn();
+    if (fanIn != null) {
       section(
-          document.name(),
-          document.summary() == null ? "Dead: " + document.error() : document.summary());
+          "A fan-in",
+          "One job was given %s. It made a child job for each, was parked until they were done, and went on to combine their summaries:"
+              .formatted(fanIn.digest().name()));
+      terminal.line("");
+      indented(text(fanIn.digest()));
     }
     Demo.Duplicate duplicate = report.duplicate();
     if (duplicate != null) {
@@ -33,13 +40,21 @@ record DemoPrinter(Terminal terminal, Home home) {
     terminal.line("Tally by boundary");
     new Table()
         .row("  stored", tally.stored(), "the ledger committed the job")
-        .row("  confirmed", tally.confirmed(), "the broker took its message")
+        .row(
+            "  confirmed",
+            tally.confirmed(),
+            "the broker took its message" + (fanIn == null ? "" : "; the fan-in's twice"))
         .row("  done", tally.done(), "the ledger committed the result")
         .row(
             "  acks sent",
             tally.acksSent(),
             "only after that commit" + (duplicate == null ? "" : "; one is the duplicate's"))
-        .row("  nacks sent", tally.nacksSent(), "only after the failure was committed")
+        .row(
+            "  nacks sent",
+            tally.nacksSent(),
+            "only after the failure"
+                + (fanIn == null ? "" : ", or the fan-in's wait,")
+                + " was committed")
         .row("  dead", tally.dead(), "kept in the ledger, to inspect and replay")
         .print(terminal);
   }
@@ -47,6 +62,14 @@ record DemoPrinter(Terminal terminal, Home home) {
   private void section(String title, String text) {
     terminal.line("");
     terminal.line(title);
+    indented(text);
+  }
+
+  private static String text(Demo.Document document) {
+    return document.summary() == null ? "Dead: " + document.error() : document.summary();
+  }
+
+  private void indented(String text) {
     Words.wrapped(text, WIDTH).forEach(line -> terminal.line("  " + line));
   }
 }

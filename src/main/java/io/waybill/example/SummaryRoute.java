@@ -3,8 +3,8 @@ package io.waybill.example;
 import org.apache.camel.builder.RouteBuilder;
 
 /**
- * {@code routes/summaries.camel.yaml} in Java. Run it with {@code waybill run --class
- * io.waybill.example.SummaryRoute}.
+ * The first route of {@code routes/summaries.camel.yaml} in Java. Run it with {@code waybill run
+ * --class io.waybill.example.SummaryRoute}.
  */
 public final class SummaryRoute extends RouteBuilder {
   @Override

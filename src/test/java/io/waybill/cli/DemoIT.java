@@ -49,7 +49,9 @@ class DemoIT {
     try {
       assertThat(demo.orFail().replaceAll("\\s+", " "))
           .contains("README.md Bees make honey.", "Acks sent: 2. Attempts: 1.")
-          .contains("stored 2", "confirmed 2", "done 1", " acks sent 2", "nacks sent 1", "dead 1");
+          .containsPattern(
+              "A fan-in One job was given README.md\\. .* their summaries: Bees make honey\\.")
+          .contains("stored 4", "confirmed 5", "done 3", " acks sent 4", "nacks sent 2", "dead 1");
       assertThat(shell(use + line(demo.out(), "(?<=\\$ ).* show .*"))).contains("the job is dead");
 
       Map<String, String> urls = new HashMap<>();

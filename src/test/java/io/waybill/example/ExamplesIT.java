@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.waybill.app.Application;
 import io.waybill.cli.Cli;
 import io.waybill.support.Rig;
+import io.waybill.support.StubService;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -77,10 +78,58 @@ class ExamplesIT {
     worker.close();
   }
 
-  private Application start(String file, String queue) throws IOException {
+  @Test
+  void pipelineStoresOneDigestOfADocumentsParts() throws IOException {
+    rig.db.execute(
+        "create table document_digest (name text primary key, summary text not null, embedding jsonb not null)");
+    StubService model = rig.closeLater(new StubService());
+    model.answer(ExamplesIT::quoteOrEmbed);
+    rig.set("waybill.model.default.url", model.origin()).set("waybill.model.default.model", "m");
+    rig.set("waybill.model.embeddings.url", model.origin());
+    start("pipeline/pipeline.camel.yaml", "pipeline-documents", "pipeline-parts");
+    String text = "p\r\n\r\n".repeat(10) + "it's ${body} {{x}}";
+
+    String submit = "select waybill.submit(?, ?, jsonb_build_object('name', ?, 'text', ?))";
+    rig.db.column(submit, rig.queue, "a", "a, b.txt", text);
+    rig.db.column(submit, rig.queue, "empty", "empty.txt", "");
+    rig.awaitState("a", "done");
+    rig.awaitState("empty", "done");
+
+    String part = "Summarise this in two sentences: ";
+    String summary =
+        "Combine these summaries into one: ["
+            + part
+            + "p\n\n".repeat(9)
+            + "p, "
+            + part
+            + "it's ${body} {{x}}]";
+    assertThat(rig.job("a", "result #>> '{}'")).isEqualTo(summary);
+    assertThat(
+            rig.db.column(
+                "select summary || embedding from document_digest where name = 'a, b.txt'"))
+        .containsExactly(summary + "[0.25, -0.00000015]");
+    assertThat(model.seen()).as("two parts, and two calls for each document").hasSize(6);
+  }
+
+  private static StubService.Answer quoteOrEmbed(StubService.Seen request) {
+    return StubService.Answer.of(
+        200,
+        request.uri().endsWith("/embeddings")
+            ? "{\"data\": [{\"embedding\": [0.25, -1.5e-7]}]}"
+            : request
+                .body()
+                .replaceFirst(
+                    "(?s).*\"content\":(\"[^\"]*\").*",
+                    "{\"choices\": [{\"message\": {\"content\": $1}}]}"));
+  }
+
+  private Application start(String file, String queue, String... others) throws IOException {
     String yaml =
         Files.readString(EXAMPLES.resolve(file))
             .replace("waybill:" + queue, "waybill:" + rig.queue);
+    for (String other : others) {
+      yaml = yaml.replace(":" + other, ":" + rig.anotherQueue());
+    }
     return rig.closeLater(
         Application.start(
             rig.settings(),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 
 import io.waybill.job.JobState;
 import io.waybill.testkit.Outcome.Sent;
+import java.util.List;
 import java.util.Map;
 import org.apache.camel.RoutesBuilder;
 import org.junit.jupiter.api.Test;
@@ -27,6 +28,16 @@ class SummariesRouteTest extends WaybillTestSupport {
     assertThat(outcome.result())
         .asInstanceOf(MAP)
         .containsEntry("summary", "A confirm is not a completion.");
+  }
+
+  @Test
+  void digestCombinesTheSummariesOfItsChildren() {
+    queue("digests").deliver("a", List.of(DOCUMENT, Map.of("name", "b", "text", "Ships sail.")));
+
+    assertThat(queue("digests").runChildren("a").result())
+        .asInstanceOf(MAP)
+        .containsEntry("name", "note.txt, b")
+        .containsEntry("summary", "A confirm is not a completion. Ships sail.");
   }
 
   @Test
