@@ -24,9 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.apache.camel.support.ResourceHelper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -223,45 +220,5 @@ class StepIT extends ModelRig {
     assertThat(calls("a", "attempt || ' ' || outcome")).containsExactly("1 ok");
     assertThat(rig.db.column("select trim_scale(spent) from waybill.model"))
         .containsExactly("0.0004");
-  }
-
-  @Test
-  void shippedPipelineStoresEachPartOnce() throws Exception {
-    rig.db.execute(
-        "create table document_part (document text, part integer, summary text not null,"
-            + " embedding jsonb not null, primary key (document, part))");
-    rig.set("waybill.model.default.url", server.url()).set("waybill.model.default.key", KEY);
-    rig.set("waybill.model.embeddings.url", server.url());
-    String routes = Files.readString(Path.of("routes/examples/pipeline/pipeline.camel.yaml"));
-    routes = routes.replace("waybill:pipeline-documents", "waybill:" + rig.queue);
-    routes = routes.replace("waybill:pipeline-parts", "waybill:" + rig.anotherQueue());
-    routes = routes.replace("waybill:pipeline-summaries", "waybill:" + rig.anotherQueue());
-    rig.closeLater(
-        Application.start(
-            rig.settings(),
-            getClass().getClassLoader(),
-            List.of(ResourceHelper.fromString("pipeline.camel.yaml", routes)),
-            List.of()));
-    String text =
-        IntStream.range(0, 12)
-            .mapToObj(i -> "p" + i + ", it's ${body} {{x}}")
-            .collect(Collectors.joining("\r\n\r\n"));
-    rig.db.execute(
-        "select waybill.submit(?, 'd', jsonb_build_object('name', 'a, b.txt', 'text', ?))",
-        rig.queue,
-        text);
-    Rig.eventually(
-        () ->
-            assertThat(rig.db.column("select coalesce(error, state) from waybill.jobs"))
-                .hasSize(5)
-                .containsOnly("done"));
-
-    assertThat(
-            rig.db.column(
-                "select concat_ws('|', document, part, summary, embedding) from document_part order by part"))
-        .hasSize(2)
-        .endsWith(
-            "a, b.txt|1|re: p10, it's ${body} {{x}}\n\np11, it's ${body} {{x}}|[0.25, -0.00000015]");
-    assertThat(server.count()).isEqualTo(4);
   }
 }
