@@ -195,7 +195,7 @@ class KarafIT {
     assertThat(rig.amqp.consumerCount(rig.queue)).isZero();
     assertThat(rig.amqp.messageCount(rig.queue)).isZero();
     assertThat(runs()).filteredOn("cut"::equals).hasSize(2);
-    assertThat(runs()).filteredOn(id -> !id.equals("cut")).doesNotHaveDuplicates().hasSize(10);
+    assertThat(runs()).filteredOn(id -> !id.equals("cut")).doesNotHaveDuplicates().hasSize(11);
     eventually(() -> assertThat(karaf.shell("waybill:status")).contains("Command not found"));
     eventually(
         () ->

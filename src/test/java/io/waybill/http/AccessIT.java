@@ -30,12 +30,12 @@ class AccessIT extends HttpRig {
             }));
     http.put(jobs + "/a", "1").expect(201);
     http.put("/api/queues/" + other + "/jobs/a2", "1").expect(201);
-    Http elsewhere = token("elsewhere", other, "submit,read,operate");
-    List<String> rights = List.of("submit", "read", "operate");
+    Http elsewhere = token("elsewhere", other, "submit,read,operate,signal");
+    List<String> rights = List.of("submit", "read", "operate", "signal");
     List<Http> holders = rights.stream().map(right -> token(right, rig.queue, right)).toList();
 
     for (var path : Contract.DOCUMENT.get("paths").properties()) {
-      String url = path.getKey().replace("{queue}", rig.queue).replace("{id}", "a");
+      String url = path.getKey().replace("{queue}", rig.queue).replaceAll("\\{(id|name)}", "a");
       for (var call : path.getValue().properties()) {
         String method = call.getKey().toUpperCase(Locale.ROOT);
         if (method.equals("PARAMETERS")) {
