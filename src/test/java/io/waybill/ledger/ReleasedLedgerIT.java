@@ -67,6 +67,8 @@ class ReleasedLedgerIT {
           entry("child_index", "null"),
           entry("parked_at_step", "null"),
           entry("tenant", "null"),
+          entry("held", "null"),
+          entry("schedule", "null"),
           entry("priority", "\"normal\""));
 
   @RegisterExtension final Rig rig = new Rig();
