@@ -10,6 +10,7 @@
       signal = manager
       pause = manager
       resume = manager
+      budget = manager
       erase = manager
       queue = manager
     </config>
