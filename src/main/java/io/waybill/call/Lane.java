@@ -42,6 +42,9 @@ final class Lane implements Attempt.Pause {
   private static final long STALE_MILLIS = 1000;
   private static final int MOST_ASKED = 1000;
 
+  /** After that a call that its budget holds gives its job's slot to others. */
+  private static final long HELD_MILLIS = 2000;
+
   /**
    * How long a refusal waits for a real call to answer it, if one has gone out since and if not.
    */
@@ -198,7 +201,7 @@ final class Lane implements Attempt.Pause {
   private void answer(Place<Call> each, Answer answer) {
     Turn turn = answer.turn();
     BudgetKey budget = answer.budget();
-    if (turn == Turn.HELD) {
+    if (turn == Turn.HELD && millisSince(each.nanos()) < HELD_MILLIS) {
       return;
     }
     wanted.noteServed(each);
@@ -239,10 +242,9 @@ final class Lane implements Attempt.Pause {
       place.answer().complete(false);
     } else {
       pausesQueue |= waiter.pausesQueue();
-      place
-          .answer()
-          .completeExceptionally(
-              waiter.turnedBack(target, this, label() + " is paused: " + standing.reason()));
+      // Not the server's own words, which may quote another tenant's job.
+      String why = label() + " is paused (" + standing.pause() + "); `waybill status` says why";
+      place.answer().completeExceptionally(waiter.turnedBack(target, this, why));
     }
   }
 
@@ -250,7 +252,7 @@ final class Lane implements Attempt.Pause {
     Waiter waiter = place.waiter();
     if (waiter != null && waiter.isOutOfPatience(place.nanos())) {
       sendBack(place, "it was still waiting for " + label());
-    } else if (waiter != null && callee.allowance().maxConcurrent() > 0) {
+    } else if (waiter != null && (callee.allowance().maxConcurrent() > 0 || holdsSome)) {
       waiter.attempt().replies().makeWay();
     }
   }

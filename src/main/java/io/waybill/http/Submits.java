@@ -17,7 +17,6 @@ import io.waybill.ops.submit.Submitted;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -139,9 +138,6 @@ final class Submits {
 
   private static Ties ties(Call call) {
     String then = call.parameter("then").orElse(null);
-    if (then != null && !call.bearer().reaches(then)) {
-      throw new Problem(403, "this token is not for the queue '" + Texts.oneLine(then) + "'");
-    }
     Ties asked =
         Ties.of(
             call.group(),

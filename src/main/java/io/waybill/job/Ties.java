@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.runtime.text.BadInput;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a new job belongs to.
  *
  * @param then the queue that gets a job when the group has no unfinished one
- * @param ownGroupsOnly whether the group must be the tenant's own, as for a tenant's token
+ * @param confined whether the sender is the tenant itself, whose own the group must then be
  * @param parent the number of the job that waits for it, or 0. A child takes the rest from that job
  * @param place its index among that job's children
  */
@@ -18,10 +19,11 @@ public record Ties(
     @Nullable String group,
     @Nullable String then,
     @Nullable String tenant,
-    boolean ownGroupsOnly,
+    boolean confined,
     Priority priority,
     long parent,
     int place) {
+  private static final Pattern SCOPED = Pattern.compile("by-\\p{XDigit}{16}-");
   public static final Ties NONE = of(null, null, null, Priority.NORMAL);
 
   public Ties {
@@ -45,7 +47,7 @@ public record Ties(
   }
 
   public Ties forTenant(String name) {
-    return new Ties(group, then, name, ownGroupsOnly, priority, parent, place);
+    return new Ties(group, then, name, confined, priority, parent, place);
   }
 
   /** For a sender who is that tenant, whatever it has asked for. */
@@ -55,6 +57,10 @@ public record Ties(
 
   /** The job's id, for the one that its submitter gave. */
   public String id(String bare) {
+    // Or it could find out what another tenant has submitted, or take its ids beforehand.
+    if (confined && SCOPED.matcher(bare).lookingAt() && !bare.startsWith(scoped(""))) {
+      throw new BadInput("ids that start like that are made for other tenants; choose another");
+    }
     return group == null ? bare : group + "/" + Limits.checkId(bare);
   }
 
@@ -62,6 +68,9 @@ public record Ties(
   public String scoped(String derived) {
     return tenant == null
         ? derived
-        : HexFormat.of().formatHex(Content.digest(tenant.getBytes(UTF_8)), 0, 8) + "-" + derived;
+        : "by-"
+            + HexFormat.of().formatHex(Content.digest(tenant.getBytes(UTF_8)), 0, 8)
+            + "-"
+            + derived;
   }
 }

@@ -80,6 +80,10 @@ class TenantTokenIT extends HttpRig {
     Http.Answer keyed = own.with("Idempotency-Key", "k").post(jobs, "1").expect(201);
     assertThat(token("third").with("Idempotency-Key", "k").post(jobs, "1").expect(201).text("/id"))
         .isNotEqualTo(keyed.text("/id"));
+    token("fourth").put(jobs + "/" + keyed.text("/id") + "-guess", "1").expect(400);
+    assertThat(own.put(jobs + "/z?group=g&then=nowhere", "1").expect(404).body())
+        .doesNotContain(rig.queue);
+    assertThat(own.get("/api/jobs?id=a").json().findValuesAsText("id")).containsExactly("a");
   }
 
   @Test

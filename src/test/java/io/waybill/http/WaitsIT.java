@@ -128,7 +128,7 @@ class WaitsIT extends HttpRig {
     String lines = "{\"id\": 1}\n{\"id\": 2, \"fail\": \"no\"}\n\"wait\"";
     with(Right.SUBMIT).lines().post(into, lines).expect(403);
     http.lines().post(jobs + "?then=" + ends, lines).expect(400);
-    http.lines().post(jobs + "?group=g&then=nowhere", lines).expect(400);
+    http.lines().post(jobs + "?group=g&then=nowhere", lines).expect(404);
     http.get(group).expect(404);
     assertThat(http.lines().post(into, lines).expect(201).text("/ids/0")).isEqualTo("märz/1");
     http.put(jobs + "/1?group=other", "\"wait\"").expect(201);

@@ -139,7 +139,7 @@ public final class Submissions {
         .texts("thens", ifAny(ties, each -> each.then() != null), Ties::then)
         .texts("tenants", ifAny(ties, each -> each.tenant() != null), Ties::tenant)
         .flags("highs", ifAny(ties, Submissions::isHigh), Submissions::isHigh)
-        .with("ownGroupsOnly", ties.stream().anyMatch(Ties::ownGroupsOnly))
+        .with("ownGroupsOnly", ties.stream().anyMatch(Ties::confined))
         .numbers("parents", ifAny(ties, each -> each.parent() != 0), Ties::parent)
         .numbers("places", ifAny(ties, each -> each.parent() != 0), Ties::place);
     List<Optional<Row>> added = Row.byInput(jobs.size(), run(STORE, columns));
@@ -170,7 +170,7 @@ public final class Submissions {
             .with("group", Objects.requireNonNull(ties.group()))
             .with("then", Objects.toString(ties.then(), ""))
             .with("tenant", Objects.toString(ties.tenant(), ""))
-            .with("ownGroupsOnly", ties.ownGroupsOnly()));
+            .with("ownGroupsOnly", ties.confined()));
   }
 
   /** Stores messages that a worker met before the ledger did, and gives the new jobs' numbers. */

@@ -78,9 +78,12 @@ public final class Calls {
     OVER
   }
 
-  /** {@code budget} is there for {@link Turn#OVER}. */
+  /** {@code budget} is there for {@link Turn#HELD} and {@link Turn#OVER}. */
   public record Answer(Turn turn, @Nullable BudgetKey budget) {
     static Answer of(String word) {
+      if (word.startsWith("?")) {
+        return new Answer(Turn.HELD, new BudgetKey(word.substring(1)));
+      }
       return BudgetKey.isOne(word)
           ? new Answer(Turn.OVER, new BudgetKey(word))
           : new Answer(Turn.valueOf(word.toUpperCase(Locale.ROOT)), null);

@@ -16,7 +16,7 @@ $$;
 -- Starts as many of the given calls as the limits allow, in order, and answers with a row for each
 -- that it decided. It is one function so that no worker can hold the lock between statements. The
 -- set gaps are the NAME's and the learned gaps the target's. A limit of 0 is none, and a call with
--- no id is a probe. An answer that starts with $ is the budget that the job must wait for.
+-- no id is a probe. Any answer but the three words here is that of budget_refusal.
 create or replace function waybill.begin_calls(
   callee text, model_name text, worker_id bigint, request_gap float8, token_gap float8,
   learned_request_gap float8, learned_token_gap float8, ramp_gap float8, first_calls bigint,
@@ -41,6 +41,7 @@ declare
   keys text[];
   key_text text;
   refusal text;
+  refusals jsonb := '{}';
   taken jsonb := '{}';
   tenants text[];
   groups bigint[];
@@ -85,7 +86,10 @@ begin
     is_probe := ids[i] is null or g.pause is not null;
     select tenant, grp into j from waybill.job where seq = seqs[i];
     keys := case when budgets then waybill.budget_keys(j.tenant, j.grp) else '{}' end;
-    refusal := case when budgets then waybill.budget_refusal(keys, priced, taken) end;
+    refusal := case when budgets then coalesce(refusals ->> keys::text, waybill.budget_refusal(keys, priced, taken)) end;
+    if refusal is not null then
+      refusals := refusals || jsonb_build_object(keys::text, refusal);
+    end if;
     -- The same call again, because the reply to the first was lost.
     if exists (select from waybill.call c where c.worker = worker_id and c.number = numbers[i]) then
       null;

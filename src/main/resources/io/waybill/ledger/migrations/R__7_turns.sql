@@ -33,7 +33,7 @@ language plpgsql as $$
 declare
   q waybill.queue;
 begin
-  if cardinality(seqs) = 0 then
+  if coalesce(cardinality(seqs), 0) = 0 then
     return;
   end if;
   select * into q from waybill.queue where name = queue_name;
@@ -321,7 +321,8 @@ begin
     perform waybill.line_up(queue_name, array(
       select seq from waybill.live
       where queue = queue_name and tenant is not null and state in ('pending', 'queued')
-        and (dispatch_at is null or turn <> waybill.turn_of(in_order, tenant, parent, first, high))
+        and (dispatch_at is null or waits_for like '$%' and due_at <= now()
+             or turn <> waybill.turn_of(in_order, tenant, parent, first, high))
       order by seq
       for update));
   end if;

@@ -29,21 +29,24 @@ begin
   return coalesce((select spent from waybill.spend where key = its_key and day = waybill.budget_day(key, now())), 0);
 end $$;
 
--- Whether nothing is left, whatever the calls in flight turn out to cost.
-create or replace function waybill.is_spent(its_key text) returns boolean
+-- Whether no call may start. The calls in flight count at their estimates, and may yet leave room.
+create or replace function waybill.is_full(key text) returns boolean
+language sql stable
+return coalesce(waybill.spent_of(key) >= waybill.budget_of(key), false);
+
+-- Whether nothing is left, whatever those calls turn out to cost.
+create or replace function waybill.is_spent(key text) returns boolean
 language plpgsql stable as $$
 declare
-  excess constant numeric := waybill.spent_of(its_key) - waybill.budget_of(its_key);
+  its_tenant constant text := substring(key from '^\$tenant (.*)');
+  its_group constant bigint := (
+    select id from waybill.job_group
+    where queue = split_part(key, ' ', 2) and name = substring(key from '^\$group \S+ (.*)'));
 begin
-  if excess is null or excess < 0 then
-    return false;
-  end if;
-  return excess >= (
-    select coalesce(sum(reserved), 0)
-    from (select tenant, grp, sum(reserved_cost) as reserved from waybill.in_flight(now())
-          where waybill.budget_day(its_key, started_at) = waybill.budget_day(its_key, now())
-          group by tenant, grp) calls
-    where its_key = any (waybill.budget_keys(tenant, grp)));
+  return waybill.spent_of(key) - waybill.budget_of(key) >= (
+    select coalesce(sum(reserved_cost), 0) from (select * from waybill.in_flight(now()) offset 0) c
+    where (tenant = its_tenant or grp = its_group)
+      and waybill.budget_day(key, started_at) = waybill.budget_day(key, now()));
 end $$;
 
 -- Rows are locked in the order of their keys, so each transaction calls this once.
@@ -71,7 +74,7 @@ begin
   return format('$price %s %s', (select sum(id) from waybill.worker where alive_until > now()), key);
 end $$;
 
--- Why a call may not start: what its job must wait for, or 'held' while calls in flight may yet leave room.
+-- Why a call may not start: what its job must wait for, after a ? if calls in flight may yet leave room.
 -- Null if it may. `taken` has what the caller has reserved under each key, and not yet added.
 create or replace function waybill.budget_refusal(keys text[], priced boolean, taken jsonb) returns text
 language plpgsql stable as $$
@@ -88,7 +91,7 @@ begin
       if waybill.is_spent(key) then
         return key;
       end if;
-      refusal := 'held';
+      refusal := '?' || key;
     end if;
   end loop;
   return refusal;
@@ -99,36 +102,46 @@ language plpgsql stable as $$
 declare
   unpriced constant text := substring(awaited from '^\$price \S* (.*)');
 begin
-  return case when unpriced is null then awaited like '$%' and waybill.is_spent(awaited)
+  return case when unpriced is null then awaited like '$%' and waybill.is_full(awaited)
               else awaited = waybill.price_key(unpriced) and waybill.budget_of(unpriced) is not null end;
 end $$;
 
--- Of the jobs whose turn it is, those that may go. The others are set aside with many more of their lanes,
--- or a whole backlog would run up to its model step in vain. A job that goes on after a wait may need no
--- more calls, and so may one of a queue that has never made any.
+-- Of the jobs whose turn it is, those that may go. One whose budget is spent is set aside with many more
+-- of its lane, or a whole backlog would run up to its model step in vain. While it is only full, the job
+-- keeps its place. A job that goes on after a wait may need no more calls, and so may one of a queue that
+-- has never made any.
 create or replace function waybill.within_budget(queue_name text, seqs bigint[]) returns bigint[]
 language plpgsql as $$
 declare
   lanes text[];
   keys text[];
-  aside bigint[];
+  held bigint[];
 begin
   if cardinality(seqs) = 0 or not exists (select from waybill.budget) or not exists (
     select from waybill.model where queue_name = any (queues) and name not like '%://%') then
     return seqs;
   end if;
-  select array_agg(distinct lane), array_agg(distinct key) into lanes, keys
-  from (select distinct l.lane, j.tenant, j.grp from unnest(seqs) as s (seq),
-        lateral (select lane from waybill.live where seq = s.seq and not resumes offset 0) l,
-        lateral (select tenant, grp from waybill.job where seq = s.seq offset 0) j) owners,
-       unnest(waybill.budget_keys(tenant, grp)) as key
-  where waybill.is_spent(key);
-  if keys is null then
+  with owners as materialized (
+    select key, array_agg(s.seq) as seqs, array_agg(distinct l.lane) as lanes
+    from unnest(seqs) as s (seq),
+         lateral (select lane from waybill.live where seq = s.seq and not resumes offset 0) l,
+         lateral (select tenant, grp from waybill.job where seq = s.seq offset 0) j,
+         unnest(waybill.budget_keys(tenant, grp)) as key
+    group by key
+  ), judged as materialized (
+    select *, waybill.is_spent(key) as spent from (select * from owners where waybill.is_full(key) offset 0) f
+  )
+  select array(select unnest(f.seqs) from judged f), array(select key from judged where spent),
+         array(select distinct unnest(f.lanes) from judged f where spent)
+  into held, keys, lanes;
+  seqs := array(select seq from unnest(seqs) with ordinality as s (seq, n)
+                where seq not in (select unnest(held)) order by n);
+  if cardinality(keys) = 0 then
     return seqs;
   end if;
 
   with near as (
-    select unnest(seqs) as seq
+    select unnest(held) as seq
     union
     select l.seq from unnest(lanes) as each_lane (name), unnest('{0,1}'::smallint[]) as class, lateral (
       select seq from waybill.live where queue = queue_name and turn = class and lane = each_lane.name
@@ -140,15 +153,11 @@ begin
          unnest(waybill.budget_keys(tenant, grp)) as key
     where key = any (keys)
     group by n.seq
-  ), moved as (
-    update waybill.live l
-    set turn = null, waits_for = s.key, dispatch_at = least(l.expires_at, now() + interval '1 day')
-    from spent s
-    where l.seq = any (array[s.seq]) and not l.resumes
-    returning l.seq
   )
-  select array_agg(seq) into aside from moved;
+  update waybill.live l
+  set turn = null, waits_for = s.key, dispatch_at = least(l.expires_at, now() + interval '1 day')
+  from spent s
+  where l.seq = any (array[s.seq]) and not l.resumes and l.seq not in (select unnest(seqs));
   perform pg_notify('waybill', 'due');
-  return array(select seq from unnest(seqs) with ordinality as s (seq, n)
-               where seq not in (select unnest(aside)) order by n);
+  return seqs;
 end $$;

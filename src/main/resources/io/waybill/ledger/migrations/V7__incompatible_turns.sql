@@ -9,6 +9,7 @@ alter table waybill.job
   add column tenant text collate "C",
   add column high boolean not null default false;
 create index job_tenant on waybill.job (tenant, queue, seq) where tenant is not null;
+create index job_tenant_id on waybill.job (tenant, id) where tenant is not null;
 
 alter table waybill.live
   add column tenant text collate "C",

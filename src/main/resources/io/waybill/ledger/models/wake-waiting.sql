@@ -29,6 +29,9 @@ with recursive awaited (key) as (
   set waits_for = null, due_at = now(), dispatch_at = case when l.dispatch_at is not null then now() end
   from woken w
   where l.seq = any (array[w.seq])
-  returning l.seq
+  returning l.seq, l.queue, l.lane is not null and l.dispatch_at is not null as takes_turns
 )
-select count(*) as jobs from changed
+-- Straight into their lanes, or other tenants' due jobs would queue behind a whole backlog.
+select coalesce(sum(jobs), 0)::bigint as jobs, count(lined_up) as queues
+from (select count(*) as jobs, waybill.line_up(queue, array_agg(seq) filter (where takes_turns))::text as lined_up
+      from changed group by queue) each_queue

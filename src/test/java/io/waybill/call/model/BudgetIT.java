@@ -9,6 +9,7 @@ import io.waybill.support.Rig;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -104,7 +105,7 @@ class BudgetIT extends ModelRig {
   }
 
   @Test
-  void highEstimatesHoldCallsBackWithoutSendingTheirJobsBackOrOvershooting() {
+  void highEstimatesHoldCallsBackUntilTheirRealCostLeavesRoom() {
     server.answer(
         request -> {
           Thread.sleep(20);
@@ -117,7 +118,31 @@ class BudgetIT extends ModelRig {
     awaitDone(50);
 
     assertThat(server.mostInFlight()).isLessThanOrEqualTo(2);
-    assertThat(handedBack()).isZero();
+    assertThat(failures()).isZero();
+  }
+
+  @Test
+  void tenantWhoseBudgetIsTakenByOneSlowCallLeavesTheSlotsToOthers() {
+    CountDownLatch slow = new CountDownLatch(1);
+    server.answer(
+        request -> {
+          if (request.number() == 1) {
+            slow.await();
+          }
+          return StandIn.echo(request);
+        });
+    worker("concurrency=4");
+    cli("budget", "--tenant", "A", "0.008");
+    submit("a", 15, "--tenant", "A");
+    awaitRequests(1);
+    submit("b", 20, "--tenant", "B");
+    awaitDone(20);
+    assertThat(server.count()).isEqualTo(21);
+
+    slow.countDown();
+    cli("budget", "--tenant", "A", "1");
+    awaitDone(35);
+    assertThat(failures()).isZero();
   }
 
   @Test
@@ -150,6 +175,8 @@ class BudgetIT extends ModelRig {
             assertThat(cli("show", rig.queue, "a1").out())
                 .contains("tenant A needs a price", "small=PRICE in waybill.model.m.inputPrice"));
     assertThat(server.count()).isOne();
+    awaitWaiting(2);
+    assertThat(Cli.json(cli("budget", "--json")).at("/budgets/0/waiting").asInt()).isEqualTo(2);
 
     unpriced.close();
     set("inputPrice", "small=2").set("outputPrice", "small=10").worker("");

@@ -159,7 +159,7 @@ class PauseIT extends ModelRig {
     publishLine("other", "small");
     rig.awaitState("other", "done");
     assertThat(rig.job("second", "error"))
-        .isEqualTo("model m (big) is paused: HTTP 429: The account has no credit");
+        .isEqualTo("model m (big) is paused (quota); `waybill status` says why");
     assertThat(calls("second", "outcome")).isEmpty();
 
     server.answer(StandIn::echo);
