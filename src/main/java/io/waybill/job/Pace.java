@@ -105,7 +105,7 @@ public record Pace(
 
   /** Slow near the known rate, and fast once it has long held, in case that was no real limit. */
   private double growth() {
-    double time = Math.min(secondsSince / 100, callsSince / 150.0);
-    return SHARE * Math.pow(2, Math.min(Math.pow(time, 3), 100));
+    double time = Math.min(secondsSince / 62, callsSince / 110.0);
+    return SHARE * Math.pow(2, Math.min(Math.pow(time, 6), 100));
   }
 }
