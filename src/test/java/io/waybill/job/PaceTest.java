@@ -15,24 +15,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PaceTest {
   @ParameterizedTest
   @CsvSource({
-    // The last is the least share with no headers. Where a window holds one call, any try at a
-    // higher rate loses a whole window.
-    "6, 10, 1000, 0.85",
-    "6, 60, 1000, 0.9",
-    "60, 1, 1000, 0.85",
-    "60, 10, 1000, 0.9",
-    "60, 60, 1000, 0.9",
-    "600, 1, 400, 0.9",
-    "600, 10, 400, 0.9",
-    "600, 1, 6000, 0.9",
-    "600, 10, 6000, 0.9",
-    "600, 60, 6000, 0.9",
-    "6000, 1, 20000, 0.9",
-    "6000, 10, 30000, 0.9",
-    "6000, 60, 60000, 0.9"
+    "6, 10, 1000",
+    "6, 60, 1000",
+    "60, 1, 1000",
+    "60, 10, 1000",
+    "60, 60, 1000",
+    "600, 1, 400",
+    "600, 10, 400",
+    "600, 1, 6000",
+    "600, 10, 6000",
+    "600, 60, 6000",
+    "6000, 1, 20000",
+    "6000, 10, 30000",
+    "6000, 60, 60000"
   })
-  void callsComeNearAnyKindOfLimitAndFewAreRefused(
-      int perMinute, int length, int calls, double least) {
+  void callsComeNearAnyKindOfLimitAndFewAreRefused(int perMinute, int length, int calls) {
     double rate = perMinute / 60.0;
     for (Kind kind : Kind.values()) {
       for (RetryAfter retryAfter : RetryAfter.values()) {
@@ -43,7 +40,7 @@ class PaceTest {
           double share = calls / run.finish(calls) / rate;
 
           String which = kind + ", Retry-After " + retryAfter + (headers ? ", headers" : "");
-          assertThat(share).as(which).isGreaterThan(headers ? 0.9 : least);
+          assertThat(share).as(which).isGreaterThan(0.9);
           assertThat(run.refusedShare()).as(which).isLessThan(headers ? 0.02 : 0.05);
         }
       }

@@ -19,6 +19,8 @@ final class PacedCalls {
     ABSENT
   }
 
+  private static final double REPLY_SECONDS = 3;
+
   private record Event(double at, Runnable action) {}
 
   private final PriorityQueue<Event> events =
@@ -91,7 +93,7 @@ final class PacedCalls {
       admitted++;
       admittedStarts.addFirst(start);
       after(
-          0.2,
+          REPLY_SECONDS,
           () -> {
             throughAt = Math.max(throughAt, start);
             readHeaders();
@@ -110,7 +112,7 @@ final class PacedCalls {
   private void limit(double start, double exact) {
     readHeaders();
     boolean first = start > learnedAt || !learned.limited();
-    if (limitedSince <= throughAt) {
+    if (limitedSince <= throughAt || since(limitedSince) > since(start - 0.1)) {
       limitedSince = now;
     }
     double lasted = now - limitedSince;
@@ -129,7 +131,7 @@ final class PacedCalls {
           pace()
               .after(
                   new Pace.Refusal(
-                      lasted + asked,
+                      asked > 0 ? asked : lasted,
                       Math.min(since(start - 1.03), since(start - 1) + 1),
                       since(start - 10),
                       since(start - 60)));

@@ -8,7 +8,13 @@ with before as materialized (
          case when :?waitMillis >= 0 then greatest(:?waitMillis, 20) * interval '1 millisecond'
               else least(greatest(now() - since, '1 second'), '1 minute') end as wait
   from waybill.target g, waybill.call c,
-  lateral (select case when g.limited_since > g.through_at then g.limited_since else now() end as since) s
+  -- A reply can take long, so a call that is out and has not been refused breaks the row too.
+  lateral (
+    select case when g.limited_since > g.through_at and not exists (
+             select from waybill.call o
+             where o.name = :?name and o.model = :?model and o.outcome is null
+               and o.started_at between g.limited_since and c.started_at - interval '0.1 seconds')
+           then g.limited_since else now() end as since) s
   where g.key = :?key and c.worker = :?worker and c.number = :?number
   for update of g
 ), limited as (
@@ -23,7 +29,7 @@ with before as materialized (
   where g.key = b.key and g.pause is distinct from 'budget' and (b.first or :?waitMillis >= 0)
 )
 select first,
-       extract(epoch from now() - since + case when :?waitMillis >= 0 then wait else '0' end)::float8
+       extract(epoch from case when :?waitMillis >= 0 then wait else now() - since end)::float8
          as waited, a.*
 from before, lateral (
   -- A call that left just before a window may have arrived in it, and at a low rate each counts.
