@@ -1,6 +1,7 @@
 package io.waybill.chaos;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.function.Predicate;
 /**
  * The verdict on some accepted jobs.
  *
- * @param violations the guilty ids, for each violation that has any
+ * @param violations the guilty jobs and groups, for each violation that has any
  */
 record Audit(
     long accepted,
@@ -20,11 +21,15 @@ record Audit(
     long repeatedCalls,
     long reusedReplies) {
 
-  /** Judges jobs that should all have finished by {@code deadline}. */
-  static Audit of(Collection<History> jobs, Instant deadline) {
+  /** Judges jobs and groups that should all have finished by {@code deadline}. */
+  static Audit of(Collection<History> jobs, Collection<GroupEnd> groups, Instant deadline) {
     var violations = new EnumMap<Violation, List<String>>(Violation.class);
     for (Violation violation : Violation.values()) {
-      violations.put(violation, ids(jobs, job -> violation.isIn(job, deadline)));
+      var guilty = new ArrayList<>(ids(jobs, job -> violation.isIn(job, jobs, deadline)));
+      groups.stream()
+          .filter(group -> group.has(violation, deadline))
+          .forEach(group -> guilty.add(group.name()));
+      violations.put(violation, guilty);
     }
     violations.values().removeIf(List::isEmpty);
     return new Audit(

@@ -2,10 +2,13 @@ package io.waybill.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.chaos.GroupEnd.Notice;
 import io.waybill.chaos.History.Effect;
 import io.waybill.chaos.History.Row;
 import io.waybill.chaos.Purchases.Bought;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +31,9 @@ class AuditTest {
     List<String> calls = List.of("7");
     List<Instant> acks = List.of(COMMITTED.plusMillis(1));
 
+    Wait waited;
+    Turn turn;
+
     Sample unfinished(Row newRow) {
       row = newRow;
       results = Set.of();
@@ -36,11 +42,13 @@ class AuditTest {
       return this;
     }
 
+    History as(String id) {
+      return new History(
+          id, writes, plannedFailures, row, results, effects, calls, purchases, acks, waited, turn);
+    }
+
     Audit audit() {
-      var history =
-          new History(
-              "job", writes, plannedFailures, row, results, effects, calls, purchases, acks);
-      return Audit.of(List.of(history), DEADLINE);
+      return Audit.of(List.of(as("job")), List.of(), DEADLINE);
     }
   }
 
@@ -75,7 +83,7 @@ class AuditTest {
 
   @Test
   void unfinishedJobIsStuck() {
-    for (String state : List.of("pending", "queued", "running")) {
+    for (String state : List.of("pending", "queued", "running", "parked")) {
       job.unfinished(new Row(state, 0, null, null, null));
       assertOnly(Violation.STUCK);
     }
@@ -162,6 +170,97 @@ class AuditTest {
           twoAttempts(2, used, recorded("1", 1, 2), recorded("2", 1, 2), unrecorded("3", 1));
       assertOnly(Violation.LOST);
     }
+  }
+
+  @Test
+  void stepBeforeAWaitRanAgainUnlessAnEarlierAttemptWasThawed() {
+    job.waited = waited(List.of("1", "8", "9"), 6, call("1", 2, 1, 2), call("2", 2, 4, 5));
+    assertOnly(Violation.RAN_AGAIN_AFTER_IT_PARKED);
+
+    job.waited = waited(List.of("1", "8", "9"), 6, call("1", 2, 1, 2), call("2", 1, 4, 5));
+    assertThat(job.audit()).isEqualTo(new Audit(1, 1, 0, Map.of(), 1, 0));
+  }
+
+  @Test
+  void doneJobThatWentOnTooSoonOrWithoutItsStateOrWhatItWaitedForIsLost() {
+    for (String carried : List.of("", "1", "1,9,8", "5,8,9")) {
+      job.waited = waited(List.of(carried.split(",")), 6, call("1", 2, 1, 2));
+      assertOnly(Violation.LOST);
+    }
+    job.waited = waited(List.of("1", "8", "9"), 4, call("1", 2, 1, 2));
+    assertOnly(Violation.LOST);
+  }
+
+  @Test
+  void thirdCallOfOneTenantAtOnceIsOutOfTurn() {
+    Turn first = capped("a", 1, 5);
+    Turn second = capped("a", 2, 6);
+    assertThat(violations(first, second, capped("a", 4, 7)))
+        .isEqualTo(Map.of(Violation.OUT_OF_TURN, List.of("2")));
+    assertThat(violations(first, second, capped("a", 5, 7), capped("b", 3, 4))).isEmpty();
+  }
+
+  @Test
+  void jobThatBeginsBeforeItsTenantsEarlierOneHasFinishedIsOutOfTurn() {
+    Turn first = ordered("a", 0, Instant.EPOCH);
+    assertThat(violations(first, ordered("a", 1, FINISHED.minusMillis(1))))
+        .isEqualTo(Map.of(Violation.OUT_OF_TURN, List.of("1")));
+    assertThat(violations(first, ordered("a", 1, COMMITTED), ordered("b", 2, Instant.EPOCH)))
+        .isEmpty();
+  }
+
+  @Test
+  void groupNeedsOneJobAfterItsEndWithItsCounts() {
+    var right = new Notice("x", "g", "2,1,0", COMMITTED);
+    assertThat(violationsOfGroup(right, right)).isEmpty();
+    assertThat(violationsOfGroup()).containsOnly(Violation.STUCK);
+    assertThat(violationsOfGroup(new Notice("x", "g", "2,1,0", DEADLINE.plusSeconds(1))))
+        .containsOnly(Violation.STUCK);
+    assertThat(violationsOfGroup(right, new Notice("y", "g", "2,1,0", COMMITTED)))
+        .containsOnly(Violation.COMMITTED_TWICE);
+    assertThat(violationsOfGroup(new Notice("x", "g", "3,0,0", COMMITTED)))
+        .containsOnly(Violation.LOST);
+    assertThat(violationsOfGroup(new Notice("x", "g", "2,1,0", Instant.EPOCH)))
+        .containsOnly(Violation.LOST);
+  }
+
+  private static Set<Violation> violationsOfGroup(Notice... notices) {
+    var group = new GroupEnd("g", "2,1,0", FINISHED, List.of(notices));
+    return Audit.of(List.of(), List.of(group), DEADLINE).violations().keySet();
+  }
+
+  /** Of jobs that are named by their index. */
+  private Map<Violation, List<String>> violations(Turn... turns) {
+    var jobs = new ArrayList<History>();
+    for (Turn turn : turns) {
+      job.turn = turn;
+      jobs.add(job.as(Integer.toString(jobs.size())));
+    }
+    return Audit.of(jobs, List.of(), DEADLINE).violations();
+  }
+
+  private static Turn capped(String tenant, int from, int to) {
+    Span call = call("7", 1, from, to);
+    return new Turn(Queue.CAPPED, tenant, 0, call.from(), List.of(call));
+  }
+
+  private static Turn ordered(String tenant, int place, Instant firstCall) {
+    return new Turn(Queue.ORDERED, tenant, place, firstCall, List.of());
+  }
+
+  /** The second attempt parks at second 3, for 3 s and for the values 8 and 9. */
+  private static Wait waited(List<String> carried, int wentOnAt, Span... before) {
+    return new Wait(
+        List.of(before),
+        new Wait.Parked(2, Instant.ofEpochSecond(3)),
+        List.of("8", "9"),
+        Duration.ofSeconds(3),
+        carried,
+        Instant.ofEpochSecond(wentOnAt));
+  }
+
+  private static Span call(String number, int attempt, int from, int to) {
+    return new Span(number, attempt, Instant.ofEpochSecond(from), Instant.ofEpochSecond(to));
   }
 
   /** They begin at seconds 0 and 5. */

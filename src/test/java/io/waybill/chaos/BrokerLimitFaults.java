@@ -85,7 +85,8 @@ final class BrokerLimitFaults {
   static void policyTtl(Episode episode) throws Exception {
     Rig rig = episode.rig;
     Instant start = Instant.now();
-    rig.servers.rabbitmqctl("set_policy", "ttl", "^(plain|writing)$", "{\"message-ttl\":500}");
+    rig.servers.rabbitmqctl(
+        "set_policy", "ttl", "^(plain|writing|capped|ordered)$", "{\"message-ttl\":500}");
     try (Fault policy = new Fault(() -> rig.servers.rabbitmqctl("clear_policy", "ttl"))) {
       try (Fault held = episode.holdCalls()) {
         episode.load.burst(50);

@@ -13,6 +13,7 @@ import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,8 +28,18 @@ import java.util.function.Predicate;
 
 /** Stands for the paid service that jobs call. It numbers and remembers every call. */
 final class CountingService implements AutoCloseable {
-  /** A job's last step, with the numbers of the replies that its attempt had by then. */
-  record Call(long number, String job, long worker, Instant at, Set<String> replies) {}
+  /**
+   * A job's last step, with the numbers that its attempt had been given by then; or else the step
+   * before its wait.
+   */
+  record Call(
+      long number,
+      String job,
+      boolean last,
+      long worker,
+      int attempt,
+      Instant at,
+      List<String> replies) {}
 
   /** A checkpointed request. These are never held, so that a fault finds their replies recorded. */
   record Sale(long number, String job, String request, Instant at) {}
@@ -44,6 +55,8 @@ final class CountingService implements AutoCloseable {
   private final ConcurrentLinkedQueue<Call> calls = new ConcurrentLinkedQueue<>();
   private final ConcurrentLinkedQueue<Sale> sales = new ConcurrentLinkedQueue<>();
   private final ConcurrentLinkedQueue<Start> starts = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<GroupEnd.Notice> notices = new ConcurrentLinkedQueue<>();
+  private final Map<Long, Instant> answered = new ConcurrentHashMap<>();
   private final Set<Call> held = ConcurrentHashMap.newKeySet();
   private volatile CountDownLatch gate = new CountDownLatch(0);
   private volatile long extraMillis;
@@ -55,6 +68,7 @@ final class CountingService implements AutoCloseable {
     server.createContext("/v1/chat/completions", this::answerAsModel);
     server.createContext("/service", this::answerAsService);
     server.createContext("/begin", this::noteStart);
+    server.createContext("/notice", this::noteGroupEnd);
     server.setExecutor(threads);
     server.start();
   }
@@ -73,6 +87,15 @@ final class CountingService implements AutoCloseable {
 
   List<Start> starts() {
     return List.copyOf(starts);
+  }
+
+  List<GroupEnd.Notice> notices(String group) {
+    return notices.stream().filter(notice -> notice.group().equals(group)).toList();
+  }
+
+  /** Taken before the reply is sent, so the call's attempt was still running then. */
+  Instant answeredAt(Call call) {
+    return answered.getOrDefault(call.number, Instant.MAX);
   }
 
   /** Answers no call until closed, so that a fault is sure to meet running jobs. */
@@ -106,7 +129,7 @@ final class CountingService implements AutoCloseable {
     JsonNode request = JSON.readTree(exchange.getRequestBody());
     String prompt = request.at("/messages/0/content").asText();
     boolean large = request.path("model").asText().equals("large");
-    long number = large ? count(prompt, 0, Set.of()).number : sell(prompt);
+    long number = large ? count(prompt, true, 0, 0, List.of()).number : sell(prompt);
     reply(
         exchange,
         number,
@@ -125,6 +148,12 @@ final class CountingService implements AutoCloseable {
     reply(exchange, 0, "0");
   }
 
+  private void noteGroupEnd(HttpExchange exchange) throws IOException {
+    String[] path = exchange.getRequestURI().getPath().split("/", -1);
+    notices.add(new GroupEnd.Notice(path[2], path[3], path[4], Instant.now()));
+    reply(exchange, 0, "0");
+  }
+
   /** The text is a job's id, a colon and the request; or else a probe, which belongs to no job. */
   private long sell(String text) {
     long number = numbers.incrementAndGet();
@@ -136,16 +165,23 @@ final class CountingService implements AutoCloseable {
     return number;
   }
 
-  private Call count(String job, long worker, Set<String> replies) {
-    var call = new Call(numbers.incrementAndGet(), job, worker, Instant.now(), replies);
+  private Call count(String job, boolean last, long worker, int attempt, List<String> replies) {
+    var call =
+        new Call(numbers.incrementAndGet(), job, last, worker, attempt, Instant.now(), replies);
     calls.add(call);
     return call;
   }
 
   private void answer(HttpExchange exchange) throws IOException {
-    String[] path = exchange.getRequestURI().getPath().split("/", -1);
+    String[] path = exchange.getRequestURI().getPath().split("/", 6);
     String replies = Objects.requireNonNullElse(exchange.getRequestURI().getQuery(), "");
-    Call call = count(path[1], Long.parseLong(path[2]), Set.copyOf(List.of(replies.split(","))));
+    Call call =
+        count(
+            path[5],
+            path[1].equals("last"),
+            Long.parseLong(path[2]),
+            Integer.parseInt(path[4]),
+            List.of(replies.split(",")));
     try (exchange) {
       Thread.sleep(Long.parseLong(path[3]) + extraMillis);
       CountDownLatch current = gate;
@@ -157,6 +193,7 @@ final class CountingService implements AutoCloseable {
       if (postponed.contains(call.job)) {
         exchange.getResponseHeaders().set("Retry-After", "86400");
       }
+      answered.put(call.number, Instant.now());
       reply(exchange, call.number, Long.toString(call.number));
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();

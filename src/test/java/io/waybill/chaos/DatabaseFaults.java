@@ -14,12 +14,15 @@ import java.util.function.Supplier;
 
 /** A database that is away in one way or another. No job may pay for that. */
 final class DatabaseFaults {
-  /** The {@code onCommit} transaction, and the group commits of results, claims and calls. */
+  /**
+   * The {@code onCommit} transaction, and the group commits of results, claims, parkings and calls.
+   */
   private static final List<String> COMMITS =
       List.of(
           "INSERT INTO effect",
           "convert_from(result",
           "set state = 'running'",
+          "set state = 'parked'",
           "waybill.begin_calls",
           "waybill.end_calls");
 
@@ -59,6 +62,11 @@ final class DatabaseFaults {
     for (int i = 0; i < episode.pace.pick(4, 1); i++) {
       targets.addAll(COMMITS);
       targets.addAll(Collections.nCopies(episode.pace.pick(3, 1), ""));
+    }
+    targets.add("waybill.settle");
+    if (episode.pace.full()) {
+      // The jobs of that lease wait for its end.
+      targets.add("waybill.take_turns");
     }
     Collections.shuffle(targets, episode.random);
     try (Fault slow = postgres.delay(Duration.ofMillis(30))) {

@@ -57,10 +57,20 @@ final class Episode {
     try {
       awaitProgress();
       sleep(Duration.ofMillis(random.nextInt(pace.pick(3000, 300))));
+      load.tied.round();
       playBesideSubmitter();
+      // While the load goes on, since a tenant must not have to wait until the others are quiet.
+      List<String> turns = load.tied.oneForEachTenant();
       awaitProgress();
+      awaitFinished(turns);
       load.stop();
+      load.tied.pause();
       Patience.until("the drain", () -> observer.unfinished().isEmpty());
+      Patience.until(
+          "each group's last job",
+          () ->
+              load.tied.groups().stream()
+                  .noneMatch(group -> rig.service.notices(group.name()).isEmpty()));
       expect(crashesExpected || crashes().isEmpty(), "a worker died by itself");
       checkSettlements(start);
       return true;
@@ -96,7 +106,10 @@ final class Episode {
 
   /** Judges the episode by all that has happened up to now, which may be long after its end. */
   Outcome outcome() {
-    List<History> jobs = observer.histories(load.accepted());
+    List<History> jobs = observer.histories(load);
+    load.accepted().stream()
+        .filter(job -> job.trick() == Step.Trick.REFUSE)
+        .forEach(job -> mustEndDead(job.id()));
     var found = new ArrayList<>(breaches);
     note(found, "healthy jobs ended dead", jobs, job -> job.is("dead") && !isDoomed(job));
     note(found, "jobs should have ended dead", jobs, job -> !job.is("dead") && isDoomed(job));
@@ -114,7 +127,8 @@ final class Episode {
         job -> pace.full() && recovery(job).compareTo(recoveryLimit) > 0);
     Duration recovery =
         recovering.stream().map(this::recovery).max(Duration::compareTo).orElse(Duration.ZERO);
-    return new Outcome(scenario, Audit.of(jobs, deadline), recovery, found);
+    return new Outcome(
+        scenario, Audit.of(jobs, observer.groupEnds(load, jobs), deadline), recovery, found);
   }
 
   /** Starts the clock: recovery lasts until every job accepted by now has finished. */

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param effects the rows that {@code onCommit} left
  * @param calls the numbers of its last step's calls to the counting service
  * @param acks when acks for it passed the proxy
+ * @param waited null if it has no waiting step
+ * @param turn null if it has no tenant
  */
 record History(
     String id,
@@ -25,7 +27,9 @@ record History(
     List<Effect> effects,
     List<String> calls,
     Purchases purchases,
-    List<Instant> acks) {
+    List<Instant> acks,
+    @Nullable Wait waited,
+    @Nullable Turn turn) {
 
   record Row(
       String state,
@@ -40,8 +44,15 @@ record History(
     return row != null && row.state.equals(state);
   }
 
+  /** The end of time, if it has not. */
+  Instant finishedAt() {
+    return row == null || row.finishedAt == null ? Instant.MAX : row.finishedAt;
+  }
+
   /** Those beyond what the job makes when no fault meets it. */
   long repeatedCalls() {
-    return Math.max(0, calls.size() - 1 - plannedFailures) + purchases.repeated();
+    return Math.max(0, calls.size() - 1 - plannedFailures)
+        + purchases.repeated()
+        + (waited == null ? 0 : Math.max(0, waited.before().size() - 1));
   }
 }

@@ -1,6 +1,8 @@
 package io.waybill.chaos;
 
 import io.waybill.chaos.Step.Trick;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A job whose last call takes {@code millis}, and whose first {@code trickAttempts} misbehave.
@@ -17,6 +19,20 @@ record Job(
 
   int plannedFailures() {
     return trick == Trick.FAIL ? trickAttempts : 0;
+  }
+
+  /** Waybill makes up their ids, so the suite knows them by the one in their payload. */
+  List<Job> children() {
+    List<Kind> kinds = kind.children();
+    return IntStream.range(0, kinds.size())
+        .mapToObj(
+            i -> new Job(Queue.CAPPED, id + "." + i, kinds.get(i), millis, Trick.NONE, 0, "0"))
+        .toList();
+  }
+
+  /** The value of its signal. */
+  int signal() {
+    return id.hashCode() >>> 1;
   }
 
   /** With one long string. */

@@ -1,17 +1,31 @@
 package io.waybill.chaos;
 
+import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /**
- * What a job does. A new kind needs a constant here, a route {@code direct:NAME} in {@code
- * chaos.camel.yaml}, a share in {@link Load}, and a {@link Violation} for each promise of its own.
+ * What a job does. A new kind needs a constant here, its steps in {@code chaos.camel.yaml}, a share
+ * in {@link Load} or {@link TiedLoad}, and a {@link Violation} for each promise of its own.
  */
 enum Kind {
   /** Only {@link Step#run}, with which every kind ends. */
   ONE_CALL(Map.of()),
   /** Three model calls in a parallel split, two to a service, and one in a checkpointed route. */
-  SEVERAL_CALLS(Map.of("twin", 2, "odd", 1, "looped", 2, "charge", 1));
+  SEVERAL_CALLS(Map.of("twin", 2, "odd", 1, "looped", 2, "charge", 1)),
+  /** Waits for a signal that was committed with the job. */
+  EARLY_SIGNAL(Map.of()),
+  /** Waits for a signal that comes at some time after the submit. */
+  LATE_SIGNAL(Map.of()),
+  SLEEP(Map.of()),
+  /** Maps an empty list. */
+  NO_CHILDREN(Map.of()),
+  CHILDREN(Map.of()),
+  GRANDCHILDREN(Map.of());
+
+  /** How long {@link #SLEEP} sleeps. */
+  static final Duration NAP = Duration.ofMillis(300);
 
   /** How many replies the route needs to each of its checkpointed requests. */
   @SuppressWarnings("ImmutableEnumChecker")
@@ -19,6 +33,27 @@ enum Kind {
 
   Kind(Map<String, Integer> needs) {
     this.needs = needs;
+  }
+
+  /** Such a kind calls {@link Step#before}, and then parks. */
+  boolean waits() {
+    return this != ONE_CALL && this != SEVERAL_CALLS;
+  }
+
+  boolean awaitsSignal() {
+    return this == EARLY_SIGNAL || this == LATE_SIGNAL;
+  }
+
+  List<Kind> children() {
+    return switch (this) {
+      case CHILDREN -> List.of(ONE_CALL, ONE_CALL, ONE_CALL);
+      case GRANDCHILDREN -> List.of(CHILDREN, NO_CHILDREN);
+      default -> List.of();
+    };
+  }
+
+  static Kind of(String name) {
+    return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
   }
 
   @Override

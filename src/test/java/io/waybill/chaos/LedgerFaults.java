@@ -69,21 +69,30 @@ final class LedgerFaults {
   static void failover(Episode episode) throws Exception {
     Rig rig = episode.rig;
     var forgotten = new ArrayList<String>();
-    try (Fault held = rig.service.hold()) {
+    // An adopted job has no tenant or group, so the copy lacks only plain jobs, and others' claims.
+    try (Fault paused = episode.load.tied.pause();
+        Fault held = rig.service.hold()) {
       episode.awaitAllHeld();
+      episode.mayRepeat(episode.load.tied::owns);
       whileClosed(episode, "CREATE DATABASE replica TEMPLATE %1$s OWNER %1$s");
       forgotten.addAll(episode.backlog(40));
       // The steady load may have taken the other slots while the copy was made.
       Job running = episode.load.job(Queue.NARROW, 0);
       forgotten.addAll(episode.load.submit(List.of(running)));
-      Patience.until("every slot to be taken", () -> rig.service.heldJobs().size() > SLOTS);
+      Patience.until(
+          "every slot to be taken",
+          () ->
+              rig.service.heldJobs().stream().filter(id -> !episode.load.tied.owns(id)).count()
+                  > SLOTS);
       episode.mayRepeat(rig.service.heldJobs()::contains);
       whileClosed(episode, "DROP DATABASE %s", "ALTER DATABASE replica RENAME TO %s");
     }
     episode.healed();
     // As the runbook says, since some of the steady load had no message yet.
     episode.load.submit(
-        episode.load.accepted().stream().filter(job -> !forgotten.contains(job.id())).toList());
+        episode.load.accepted().stream()
+            .filter(job -> !forgotten.contains(job.id()) && !episode.load.tied.owns(job.id()))
+            .toList());
     Patience.until(
         "the forgotten jobs", () -> episode.observer.in("done", "dead").containsAll(forgotten));
   }

@@ -33,6 +33,8 @@ final class Load {
           new Share(Kind.ONE_CALL, 0),
           new Share(Kind.ONE_CALL, 0));
 
+  final TiedLoad tied;
+
   private final Rig rig;
   private final String prefix;
   private final Random random;
@@ -45,6 +47,7 @@ final class Load {
     this.rig = rig;
     this.prefix = prefix;
     this.random = new Random(seed);
+    this.tied = new TiedLoad(rig, prefix, random.nextLong());
   }
 
   static List<String> ids(Collection<Job> jobs) {
@@ -64,12 +67,17 @@ final class Load {
   }
 
   Collection<Job> accepted() {
-    return List.copyOf(accepted.values());
+    return Stream.concat(
+            accepted.values().stream(), tied.accepted().values().stream().map(TiedLoad.Tied::job))
+        .toList();
   }
 
   /** The accepted jobs whose last step fails once with no fault. */
   List<String> failingOnce() {
-    return ids(accepted().stream().filter(job -> job.plannedFailures() > 0).toList());
+    return ids(
+        accepted().stream()
+            .filter(job -> job.plannedFailures() > 0 || job.trick() == Trick.REFUSE)
+            .toList());
   }
 
   void accept(Collection<Job> jobs) {
@@ -141,6 +149,9 @@ final class Load {
           submit(connection, job);
           accept(List.of(job));
           job = next();
+          if (random.nextInt(rig.pace.pick(4, 8)) == 0) {
+            tied.trickle();
+          }
           pause();
         }
       } catch (SQLException databaseAway) {

@@ -72,6 +72,9 @@ final class LostMessageFaults {
           int lost = loss.messagesLost(channel, queue.toString());
           episode.expect(lost > 0, queue + " was empty, so nothing was shown");
         }
+        for (Queue queue : Queue.TIED) {
+          loss.messagesLost(channel, queue.toString());
+        }
       }
     };
   }

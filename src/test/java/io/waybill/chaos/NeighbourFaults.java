@@ -1,5 +1,6 @@
 package io.waybill.chaos;
 
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.waybill.support.Child;
 import io.waybill.support.Fault;
@@ -34,7 +35,12 @@ final class NeighbourFaults {
     Rig rig = episode.rig;
     declareBulk(episode);
     try (Connection connection = rig.servers.amqp()) {
-      connection.createChannel().queueDelete(Queue.BULK.toString());
+      Channel channel = connection.createChannel();
+      channel.queueDelete(Queue.BULK.toString());
+      // These have workers, which bind them again when a publish is returned.
+      for (Queue queue : Queue.TIED) {
+        channel.queueUnbind(queue.toString(), "waybill", queue.toString());
+      }
     }
     Instant start = Instant.now();
     int jobs = episode.pace.pick(40_000, 5000);

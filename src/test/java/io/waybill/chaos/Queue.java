@@ -14,6 +14,12 @@ enum Queue {
   NARROW,
   /** Two attempts of three seconds. */
   TIMED,
+  /** Two jobs of a tenant at a time. All children come here. */
+  CAPPED,
+  /** Each tenant's jobs in order. */
+  ORDERED,
+  /** The jobs that groups submit at their end. */
+  NOTICES,
   /** Default options, for large payloads. */
   LARGE,
   /** Default options, and the call is made by the model step. */
@@ -24,10 +30,17 @@ enum Queue {
   BULK;
 
   /** The queues that every worker consumes. */
-  static final List<Queue> COMMON = List.of(PLAIN, WRITING, NARROW, TIMED);
+  static final List<Queue> COMMON =
+      List.of(PLAIN, WRITING, NARROW, TIMED, CAPPED, ORDERED, NOTICES);
 
   /** The queues that carry the steady load. */
   static final List<Queue> LOADED = List.of(PLAIN, WRITING);
+
+  /** The queues of the {@link TiedLoad}. */
+  static final List<Queue> TIED = List.of(CAPPED, ORDERED);
+
+  /** The {@code tenantConcurrency} of {@link #CAPPED}. */
+  static final int CAP = 2;
 
   static boolean isWorkQueue(String name) {
     return Arrays.stream(values()).anyMatch(queue -> queue.toString().equals(name));

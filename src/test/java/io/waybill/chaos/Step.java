@@ -2,8 +2,10 @@ package io.waybill.chaos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
 import io.waybill.api.WaybillHeaders;
+import io.waybill.runtime.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -11,6 +13,7 @@ import java.net.URLConnection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.camel.Body;
 import org.apache.camel.Header;
@@ -25,6 +28,7 @@ public final class Step {
   enum Trick {
     NONE,
     FAIL,
+    REFUSE,
     HALT,
     HANG,
     IGNORE_INTERRUPTS,
@@ -39,13 +43,12 @@ public final class Step {
    */
   public long run(
       @Body Map<String, Object> job,
-      @Header(WaybillHeaders.JOB_ID) String id,
       @Header(WaybillHeaders.ATTEMPT) int attempt,
       @Variable("replies") @Nullable String replies)
       throws IOException, InterruptedException {
-    String path = "/" + id + "/" + ProcessHandle.current().pid() + "/" + job.get("millis");
+
     String query = replies == null ? "" : replies.replaceAll("\\D+", ",");
-    URLConnection service = open(path + "?" + query);
+    URLConnection service = open(path("last", job, attempt) + "?" + query);
     long call = read(service);
     if (attempt <= ((Number) job.get("trickAttempts")).intValue()) {
       play(Trick.valueOf((String) job.get("trick")));
@@ -55,6 +58,34 @@ public final class Step {
       throw new RetryLater(Duration.ofSeconds(retryAfter));
     }
     return call;
+  }
+
+  /** The step before a wait. It too returns the number of its call. */
+  public long before(@Body Map<String, Object> job, @Header(WaybillHeaders.ATTEMPT) int attempt)
+      throws IOException {
+    return read(open(path("before", job, attempt)));
+  }
+
+  /** The payloads of the job's children. */
+  public List<Object> children(@Variable("job") Map<String, Object> job) throws IOException {
+    Kind kind = Kind.of((String) job.get("kind"));
+    long millis = ((Number) job.get("millis")).longValue();
+    var parent = new Job(Queue.CAPPED, (String) job.get("id"), kind, millis, Trick.NONE, 0, "0");
+    var payloads = new ArrayList<>();
+    for (Job child : parent.children()) {
+      payloads.add(Json.MAPPER.readValue(child.json(), Map.class));
+    }
+    return payloads;
+  }
+
+  /** The only step of the job that a group submits at its end. */
+  public long notice(@Body Map<String, Object> end, @Header(WaybillHeaders.JOB_ID) String id)
+      throws IOException {
+    String path = "/notice/%s/%s/%s,%s,%s";
+    return read(
+        open(
+            path.formatted(
+                id, end.get("group"), end.get("done"), end.get("dead"), end.get("cancelled"))));
   }
 
   /** Tells the service that an attempt begins. */
@@ -75,6 +106,12 @@ public final class Step {
     return Long.parseLong(reply.substring(0, reply.indexOf(' ')));
   }
 
+  /** The id comes last, since that of a group's member has a slash. */
+  private static String path(String step, Map<String, Object> job, int attempt) {
+    return "/%s/%s/%s/%s/%s"
+        .formatted(step, ProcessHandle.current().pid(), job.get("millis"), attempt, job.get("id"));
+  }
+
   private static URLConnection open(String path) throws IOException {
     return URI.create(System.getenv(SERVICE_URL) + path).toURL().openConnection();
   }
@@ -89,6 +126,7 @@ public final class Step {
     switch (trick) {
       case NONE -> {}
       case FAIL -> throw new IllegalStateException("failed on purpose");
+      case REFUSE -> throw new PermanentFailure("refused on purpose");
       case HALT -> Runtime.getRuntime().halt(1);
       case HANG -> Thread.sleep(Long.MAX_VALUE);
       case IGNORE_INTERRUPTS -> sleepThroughInterrupts(Duration.ofSeconds(6));

@@ -1,6 +1,7 @@
 package io.waybill.chaos;
 
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Locale;
 
 /** The ways to break a promise under any fault. Each is a column of the report, and must be 0. */
@@ -9,16 +10,20 @@ enum Violation {
   STUCK,
   COMMITTED_TWICE,
   ACKED_BEFORE_COMMIT,
-  BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED;
+  BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED,
+  RAN_AGAIN_AFTER_IT_PARKED,
+  OUT_OF_TURN;
 
-  /** Judges a job that should have finished by {@code deadline}. */
-  boolean isIn(History job, Instant deadline) {
+  /** Judges one of {@code all} the jobs, which should have finished by {@code deadline}. */
+  boolean isIn(History job, Collection<History> all, Instant deadline) {
     return switch (this) {
       case LOST -> isLost(job);
       case STUCK -> isStuck(job, deadline);
       case COMMITTED_TWICE -> isCommittedTwice(job);
       case ACKED_BEFORE_COMMIT -> isAckedBeforeCommit(job);
       case BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED -> job.purchases().anyBoughtAgain();
+      case RAN_AGAIN_AFTER_IT_PARKED -> job.waited() != null && job.waited().anyCallAfterParking();
+      case OUT_OF_TURN -> job.turn() != null && job.turn().isOutOf(all);
     };
   }
 
@@ -27,7 +32,9 @@ enum Violation {
     return name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
-  /** Gone, cancelled by nobody, or called done without its own call's result, replies or row. */
+  /**
+   * Gone, cancelled by nobody, or called done without its own call's result, replies, wait or row.
+   */
   private static boolean isLost(History job) {
     if (job.row() == null || job.is("cancelled")) {
       return true;
@@ -35,12 +42,12 @@ enum Violation {
     return job.is("done")
         && (job.calls().stream().noneMatch(call -> call.equals(job.row().result()))
             || !job.purchases().areComplete()
+            || (job.waited() != null && !job.waited().isComplete())
             || (job.writes() && job.effects().isEmpty()));
   }
 
   private static boolean isStuck(History job, Instant deadline) {
-    return job.row() != null
-        && (job.row().finishedAt() == null || job.row().finishedAt().isAfter(deadline));
+    return job.row() != null && job.finishedAt().isAfter(deadline);
   }
 
   /** Two results, two rows, or a row from an attempt other than the one that the ledger kept. */

@@ -41,7 +41,11 @@ final class WorkerFaults {
     Fault held = episode.holdCalls();
     List<Call> late;
     try (Fault frozen = victim.freeze()) {
-      late = episode.rig.service.held().stream().filter(c -> c.worker() == victim.pid()).toList();
+      // A tied job's next message may wait in the frozen worker's buffer, which nothing fills.
+      late =
+          episode.rig.service.held().stream()
+              .filter(c -> c.worker() == victim.pid() && !episode.load.tied.owns(c.job()))
+              .toList();
       held.close();
       // Fills the frozen worker's prefetch buffer, or its own jobs could be sent back to it.
       episode.load.burst(40);
@@ -197,11 +201,15 @@ final class WorkerFaults {
     // A claim that the victim had already sent may still be on its way.
     episode.sleep(Duration.ofSeconds(1));
     Set<String> running = episode.observer.in("running");
-    // One that failed as planned on another worker may have gone on to the victim.
+    // One that failed as planned or parked on another worker may have gone on to the victim.
     List<String> failingOnce = episode.load.failingOnce();
     Set<String> others =
         episode.observer.calls().stream()
-            .filter(call -> call.worker() != victim.pid() && !failingOnce.contains(call.job()))
+            .filter(
+                call ->
+                    call.last()
+                        && call.worker() != victim.pid()
+                        && !failingOnce.contains(call.job()))
             .map(Call::job)
             .collect(toSet());
     episode.mayRepeat(id -> running.contains(id) && !others.contains(id));

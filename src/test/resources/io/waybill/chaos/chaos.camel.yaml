@@ -19,6 +19,61 @@
       uri: waybill:timed?concurrency=8&timeout=3s&maxAttempts=2&backoff=200ms
       steps:
         - to: direct:step
+- route:
+    from:
+      uri: waybill:capped?concurrency=8&tenantConcurrency=2&backoff=200ms
+      # A waiting step must stand in the job's own route.
+      steps: &waits
+        - filter:
+            simple: ${body[kind]} != 'one-call'
+            steps:
+              - setVariable:
+                  name: job
+                  simple: ${body}
+              - setHeader:
+                  name: kind
+                  simple: ${body[kind]}
+              - bean:
+                  beanType: io.waybill.chaos.Step
+                  method: before
+              - setVariable:
+                  name: replies
+                  simple: ${body}
+              - choice:
+                  when:
+                    - simple: ${header.kind} endsWith 'signal'
+                      steps:
+                        - to: waybill-await:go
+                        - setBody:
+                            header: CamelWaybillSignal
+                    - simple: ${header.kind} == 'sleep'
+                      steps:
+                        - to: waybill-sleep:300ms
+                        - setBody:
+                            constant: awake
+                  otherwise:
+                    steps:
+                      - bean:
+                          beanType: io.waybill.chaos.Step
+                          method: children
+                      - to: waybill-map:capped
+              - setVariable:
+                  name: replies
+                  simple: ${variable.replies},${body}
+              - setBody:
+                  variable: job
+        - to: direct:one-call
+- route:
+    from:
+      uri: waybill:ordered?concurrency=8&ordered=true&backoff=200ms
+      steps: *waits
+- route:
+    from:
+      uri: waybill:notices?concurrency=2&backoff=200ms
+      steps:
+        - bean:
+            beanType: io.waybill.chaos.Step
+            method: notice
 
 - route:
     from:
