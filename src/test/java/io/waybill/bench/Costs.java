@@ -84,7 +84,7 @@ final class Costs {
     return figures;
   }
 
-  private static Figure cpu(String name, List<Round> rounds, ToDoubleFunction<Cpu> part) {
+  static Figure cpu(String name, List<Round> rounds, ToDoubleFunction<Cpu> part) {
     return Figure.of(
         name,
         "us per job",

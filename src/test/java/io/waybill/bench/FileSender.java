@@ -26,12 +26,18 @@ final class FileSender implements Sender {
   private final Path file = Files.createTempFile("waybill-bench", ".jsonl");
   private final RelayHost host;
   private final Operations operations;
+  private int tenants;
 
   FileSender(String queue, Settings settings, int payloadBytes) throws IOException {
     this.queue = queue;
     payload = payloadWithRoomForAnId(payloadBytes);
     host = new RelayHost(settings);
     operations = Operations.of(host.node());
+  }
+
+  /** From now on the jobs go round so many tenants, whom a field names; with 0 they have none. */
+  void goRound(int count) {
+    tenants = count;
   }
 
   static byte[] payloadWithRoomForAnId(int bytes) {
@@ -50,13 +56,25 @@ final class FileSender implements Sender {
   @Override
   public void prepare(long from, int jobs) throws IOException {
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 16)) {
-      writeLines(out, from, jobs, payload);
+      if (tenants == 0) {
+        writeLines(out, from, jobs, payload);
+        return;
+      }
+      byte[] named = payload.clone();
+      for (long n = from; n < from + jobs; n++) {
+        // In place of the text's start, which keeps the size.
+        byte[] start =
+            ("{\"tenant\":\"" + (1_000_000 + n % tenants) + "\",\"text\":\"").getBytes(UTF_8);
+        System.arraycopy(start, 0, named, 0, start.length);
+        writeLines(out, n, 1, named);
+      }
     }
   }
 
   @Override
   public void submit(long from, int jobs) {
-    JobMaker maker = new JobMaker(Format.JSON, null, null, null);
+    JobMaker maker =
+        new JobMaker(Format.JSON, null, null, null).tenantFrom(tenants == 0 ? null : "tenant");
     try (JobFiles input =
         new JobFiles(List.of(file.toString()), InputStream.nullInputStream(), false, maker)) {
       Rounds.require(operations.submit(queue, input, "bench", Progress.NONE).stored(), jobs);

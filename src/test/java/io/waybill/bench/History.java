@@ -86,7 +86,7 @@ final class History {
   }
 
   /** The database's share counts from the worker's start, which is when it first prunes. */
-  private static List<Figure> idleWorker(Site site) throws Exception {
+  static List<Figure> idleWorker(Site site) throws Exception {
     long rows = rowsRead(site);
     Cpu before = Cpu.used();
     double jvm;

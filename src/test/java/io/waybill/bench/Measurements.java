@@ -38,6 +38,10 @@ final class Measurements {
           new Comparison("defaults-route", "camel"),
           new Comparison("route-p50", "camel-p50"),
           new Comparison("route-p50", "camel-confirm-only-p50"),
+          new Comparison("map", "beside-map"),
+          new Comparison("1-tenant", "beside-1-tenant"),
+          new Comparison("100-tenants", "beside-100-tenants"),
+          new Comparison("100000-tenants", "beside-100000-tenants"),
           new Comparison("slow-jobs", "ideal"),
           new Comparison("large-backlog", "small-backlog"),
           new Comparison("console-open", "console-closed"),
@@ -90,6 +94,19 @@ final class Measurements {
     ALL.put("history", (site, n) -> History.measure(site, n.orElse(100_000)));
     group("histories", "history:100000 history:10000000");
 
+    ALL.put("parked", (site, n) -> Waits.parked(site, n.orElse(1_000_000)));
+    ALL.put("map", (site, n) -> Waits.map(site, n.orElse(10_000)));
+    ALL.put("wake", (site, n) -> Waits.wake(site));
+    group("waits", "parked:0 parked:1000000 map wake");
+
+    tenants("1-tenant", 1);
+    tenants("100-tenants", 100);
+    tenants("100000-tenants", 100_000);
+    ALL.put("slots", (site, n) -> Tenants.busySlots("slots", site, 1, n.orElse(960)));
+    ALL.put("shared-slots", (site, n) -> Tenants.busySlots("shared-slots", site, 3, n.orElse(960)));
+    ALL.put("latecomers", (site, n) -> Tenants.latecomers(site));
+    group("turns", "1-tenant 100-tenants 100000-tenants slots shared-slots latecomers");
+
     ALL.put("costs", (site, n) -> Costs.perJob(site));
     ALL.put("processes", (site, n) -> Costs.processes(site));
     ALL.put("slow-jobs", (site, n) -> Conditions.slowJobs(site));
@@ -115,6 +132,10 @@ final class Measurements {
         job.run();
       }
     };
+  }
+
+  private static void tenants(String name, int tenants) {
+    ALL.put(name, (site, n) -> Tenants.backlog(name, site, tenants, n.orElse(1_000_000)));
   }
 
   private static void raised(String name, Way way) {

@@ -27,6 +27,7 @@ final class Site implements AutoCloseable {
   final String amqpUrl = Servers.shared().amqpUrl();
   final Database db = Servers.shared().freshDatabase();
   final String queue = Servers.uniqueName("bench");
+  final String parents = queue + "-parents";
   final Connection amqp;
 
   Site() throws Exception {
@@ -92,8 +93,10 @@ final class Site implements AutoCloseable {
     try (db;
         amqp;
         Channel channel = amqp.createChannel()) {
-      channel.queueDelete(queue);
-      channel.queueDelete(queue + ".dead");
+      for (String name : List.of(queue, parents)) {
+        channel.queueDelete(name);
+        channel.queueDelete(name + ".dead");
+      }
     }
   }
 }
