@@ -25,6 +25,7 @@ class ChaosIT {
   /** Left to {@code bin/chaos}: each takes long, and has a focused test in the build. */
   private static final Set<Scenario> LEFT_OUT =
       EnumSet.of(
+          Scenario.PARENT_FREEZE,
           Scenario.STOP_DURING_CALL,
           Scenario.SLOW_RESULT,
           Scenario.MESSAGE_TOO_LARGE,

@@ -6,6 +6,7 @@ import java.util.Locale;
 enum Scenario {
   WORKER_KILL,
   WORKER_FREEZE,
+  PARENT_FREEZE,
   WORKER_RESTARTS,
   STOP_DURING_CALL,
   START_WITHOUT_DATABASE,
@@ -57,6 +58,7 @@ enum Scenario {
     switch (this) {
       case WORKER_KILL -> WorkerFaults.kill(episode);
       case WORKER_FREEZE -> WorkerFaults.freeze(episode);
+      case PARENT_FREEZE -> WorkerFaults.freezeWhileParking(episode);
       case WORKER_RESTARTS -> WorkerFaults.restarts(episode);
       case STOP_DURING_CALL -> WorkerFaults.stopDuringCall(episode);
       case START_WITHOUT_DATABASE -> WorkerFaults.startWithout(episode, "postgres");

@@ -68,6 +68,31 @@ final class WorkerFaults {
     }
   }
 
+  /** One of the two has locked a parent and stored its children, and has not committed. */
+  static void freezeWhileParking(Episode episode) throws Exception {
+    Rig rig = episode.rig;
+    List<Child> workers = rig.fleet.workers();
+    episode.mayRepeat(id -> true);
+    Fault storing = rig.postgres.hold("from waybill.store(");
+    episode.load.tied.round();
+    storing.awaitHit();
+    Child third;
+    try (Fault one = workers.get(0).freeze();
+        Fault other = workers.get(1).freeze()) {
+      storing.close();
+      Set<String> running = episode.observer.in("running");
+      third = rig.fleet.start();
+      Patience.until(
+          "the frozen workers' claims to lapse",
+          () ->
+              Collections.disjoint(
+                  episode.observer.where("state = 'running' AND interruptions = 0"), running));
+    }
+    episode.healed();
+    rig.fleet.stop(third).orFail();
+    awaitEveryWorker(episode);
+  }
+
   /** Each closed channel counts against the delivery limit of every message in the buffer. */
   static void restarts(Episode episode) throws Exception {
     Rig rig = episode.rig;

@@ -66,6 +66,9 @@ class ChildrenIT extends ParkingRig {
           routes.from(rig.uri("")).process(mark("top")).to("waybill-map:" + parts);
           routes.from("waybill:" + parts + "?concurrency=200").log(LoggingLevel.TRACE, "part");
         });
+    // The limit that would free the parent's lock, were its worker to freeze before the commit.
+    rig.db.execute(
+        "alter table waybill.job add idle text default current_setting('idle_in_transaction_session_timeout')");
     String list = IntStream.range(0, 2100).boxed().toList().toString().replace(" ", "");
     try (Fault lost = rig.sql.loseCommitReply("insert into waybill.parked")) {
       rig.submit("a", list);
@@ -75,6 +78,8 @@ class ChildrenIT extends ParkingRig {
 
     assertThat(rig.job("a", "result_text")).isEqualTo(list);
     assertThat(rows("job")).isEqualTo(2101);
+    assertThat(rig.db.column("select distinct idle from waybill.job where parent is not null"))
+        .containsExactly("10s");
     assertThat(ran).hasSize(1);
   }
 

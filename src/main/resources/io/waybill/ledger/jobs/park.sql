@@ -40,3 +40,5 @@ with attempt as materialized (
 select n from attempt
 where (select waybill.drop_checkpoints(array(
          select seq from attempt where step is not null and (saved or rerun)))) = 0
+  -- Children are stored before the commit. A worker that froze meanwhile must not keep the parent locked.
+  and (select set_config('idle_in_transaction_session_timeout', '10s', true)) is not null
