@@ -6,6 +6,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.LiveClaims;
 import io.waybill.ledger.jobs.Receipts;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -14,6 +15,7 @@ import java.util.function.Function;
  * @param id the worker's number in the ledger
  * @param maxWait how long a delivery may wait for a slot
  * @param wakeRelay to be told when the ledger has a job that is, or will be, due
+ * @param madeRoom to be told the queue of a job whose end makes room for another's turn
  * @param wakeWaits to be told when the wait of a parked job or of a group may be over
  * @param formats gives a queue's format, and refuses one that is unknown
  */
@@ -25,5 +27,6 @@ public record WorkerParts(
     Observer observer,
     Duration maxWait,
     Runnable wakeRelay,
+    Consumer<String> madeRoom,
     Runnable wakeWaits,
     Function<String, Format> formats) {}

@@ -261,7 +261,7 @@ final class WorkerSteps {
     if (claim.kin().tenant() != null && !held) {
       var unused = jobs.letGo(claim).thenRun(worker.wakeRelay());
     } else if (claim.kin().tookTurn()) {
-      worker.wakeRelay().run();
+      worker.madeRoom().accept(claim.queue());
     }
   }
 

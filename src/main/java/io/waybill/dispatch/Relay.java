@@ -28,6 +28,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import org.apache.camel.CamelContext;
@@ -86,6 +87,9 @@ public final class Relay {
   /** The queues whose last batch was full and confirmed. Any other gets one pass at a time. */
   private final Set<String> flowing = new HashSet<>();
 
+  /** The queues whose turns the relay will come back to, when a rest or a pass has ended. */
+  private final Set<String> turnsPutOff = ConcurrentHashMap.newKeySet();
+
   // A confirm arrives on the connection's own thread, which must not wait for the database.
   private final Executor recorders = Threads.upTo(PASSES_OUT, "outcomes");
   private volatile long noticeNanos = System.nanoTime() - IDLE.toNanos();
@@ -131,6 +135,13 @@ public final class Relay {
   /** Has a worker's relay look at once for jobs that have become due. */
   public void wake() {
     wake.run();
+  }
+
+  /** The same when a job's end has made room for another's turn, which many may do at once. */
+  public void madeRoom(String queue) {
+    if (!turnsPutOff.contains(queue)) {
+      wake();
+    }
   }
 
   /** The same for a notice from SQL, where one submit notifies for others that commit after it. */
@@ -203,6 +214,7 @@ public final class Relay {
    * waits for no confirm, so a slow queue holds up no other.
    */
   public Duration runOnce() {
+    turnsPutOff.clear();
     List<Pass> ended = background.stream().filter(pass -> pass.ended.isDone()).toList();
     background.removeAll(ended);
     for (Pass pass : ended) {
@@ -234,6 +246,10 @@ public final class Relay {
       } else if (passesOut(due) < (flowing.contains(due.queue()) ? PASSES_OUT : 1)
           && canPublish()) {
         rests.add(startInBackground(due));
+        continue;
+      }
+      if (due.work() == Work.TURNS) {
+        turnsPutOff.add(due.queue());
       }
     }
     return Collections.min(rests);

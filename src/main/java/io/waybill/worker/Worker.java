@@ -99,6 +99,7 @@ final class Worker {
             activity,
             settings.maxWait(),
             relaying::wake,
+            relay::madeRoom,
             settling::wake,
             this::formatOf);
   }

@@ -75,6 +75,7 @@ class StartLimiterTest {
             new Observer() {},
             hour,
             () -> {},
+            queue -> {},
             () -> {},
             queue -> Format.JSON),
         () -> 0,

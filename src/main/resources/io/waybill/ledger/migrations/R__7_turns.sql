@@ -11,10 +11,26 @@ language sql immutable
 return case when ordered and tenant is not null and parent is null and not first then 2
             when high then 1 else 0 end;
 
-create or replace function waybill.takes_turns(queue_name text) returns boolean
+-- Until a vacuum, the index still lists the jobs that have had their turn, at the start of each lane. So
+-- lanes are found by their ends, going backwards, and from the one that had the last turn.
+create or replace function waybill.any_waits(queue_name text, class integer, after text) returns boolean
 language plpgsql stable as $$
 begin
-  return exists (select from waybill.live where queue = queue_name and turn in (0, 1));
+  return coalesce(
+    (select lane from waybill.live where queue = queue_name and turn = class and lane < after
+     order by lane desc limit 1),
+    (select lane from waybill.live where queue = queue_name and turn = class and lane >= after
+     order by lane desc limit 1)) is not null;
+end $$;
+
+create or replace function waybill.takes_turns(queue_name text) returns boolean
+language plpgsql stable as $$
+declare
+  t record;
+begin
+  select normal_lane, high_lane into t from waybill.queue_turn where queue = queue_name;
+  return waybill.any_waits(queue_name, 0, coalesce(t.normal_lane, ''))
+      or waybill.any_waits(queue_name, 1, coalesce(t.high_lane, ''));
 end $$;
 
 -- How many deliveries the queue's live workers take together.
@@ -65,6 +81,8 @@ begin
   if cardinality(seqs) = 0 then
     return;
   end if;
+  -- The locks are held until the last payload is sent, which for a frozen relay would be never.
+  perform set_config('tcp_user_timeout', '10s', true);
   return query
   with due as materialized (
     select d.n, d.seq, j.id, j.payload, j.size, coalesce(l.expires_at <= now(), false) as expired,
@@ -162,13 +180,14 @@ begin
       order by rank
       limit case when ordered then 1 end
       for update) head
-    where not ordered or (select seq from waybill.live where queue = queue_name and tenant = t.name and first) is null));
+    where not ordered
+       or (select seq from waybill.live where queue = queue_name and lane = 't' || t.name and first) is null));
   if exists (select from waybill.next_up where queue = queue_name) then
     perform pg_notify('waybill', 'due');
   end if;
 end $$;
 
--- The jobs of one priority whose turn it is, going round the lanes from the one after `after`. It reads
+-- The jobs of one priority whose turn it is, going round the lanes backwards from `after`. It reads
 -- no job but those, and one of each lane that is at its cap. `places` counts each lane's jobs that are out.
 create or replace function waybill.next_turns(
   queue_name text, class integer, after text, room integer, cap integer, places jsonb)
@@ -181,19 +200,19 @@ begin
   end if;
   return query
   with recursive later (lane) as (
-    select (select lane from waybill.live where queue = queue_name and turn = class and lane > after
-            order by lane limit 1)
+    select (select lane from waybill.live where queue = queue_name and turn = class and lane < after
+            order by lane desc limit 1)
     union all
-    select (select lane from waybill.live where queue = queue_name and turn = class and lane > l.lane
-            order by lane limit 1)
+    select (select lane from waybill.live where queue = queue_name and turn = class and lane < l.lane
+            order by lane desc limit 1)
     from later l where l.lane is not null
   ), earlier (lane) as (
-    select (select lane from waybill.live where queue = queue_name and turn = class and lane <= after
-            order by lane limit 1)
+    select (select lane from waybill.live where queue = queue_name and turn = class and lane >= after
+            order by lane desc limit 1)
     union all
     select (select lane from waybill.live
-            where queue = queue_name and turn = class and lane > e.lane and lane <= after
-            order by lane limit 1)
+            where queue = queue_name and turn = class and lane < e.lane and lane >= after
+            order by lane desc limit 1)
     from earlier e where e.lane is not null
   ), lanes as materialized (
     select *, row_number() over () as place
@@ -217,11 +236,26 @@ begin
   from offered o order by o.round, o.place limit room;
 end $$;
 
+-- Null if another relay keeps the lock, as one does that froze with its jobs half read. The caller has
+-- other queues to serve.
+create or replace function waybill.lock_turns(queue_name text, out t waybill.queue_turn)
+language plpgsql
+set lock_timeout = '100ms'
+as $$
+begin
+  insert into waybill.queue_turn (queue) values (queue_name) on conflict do nothing;
+  select * into t from waybill.queue_turn where queue = queue_name for update;
+exception when lock_not_available then null;
+end $$;
+
 -- The jobs that fill the queue's window on the broker: what its workers take at once, and a quarter of a
 -- second's worth more. A cap and an order hold because only a job that is out can be claimed, and only
 -- this lets one out. High jobs get at most two thirds of the window while others wait.
+-- A bitmap scan marks no index entry as dead, so it would visit every job since the last vacuum.
 create or replace function waybill.take_turns(queue_name text) returns bigint[]
-language plpgsql as $$
+language plpgsql
+set enable_bitmapscan = off
+as $$
 declare
   q waybill.queue;
   t waybill.queue_turn;
@@ -236,8 +270,10 @@ declare
   chosen bigint[] := '{}';
   turns record;
 begin
-  insert into waybill.queue_turn (queue) values (queue_name) on conflict do nothing;
-  select * into t from waybill.queue_turn where queue = queue_name for update;
+  t := waybill.lock_turns(queue_name);
+  if t.queue is null then
+    return chosen;
+  end if;
   select * into q from waybill.queue where name = queue_name;
   perform waybill.promote(queue_name, q.ordered);
   most := waybill.may_lease(queue_name);
@@ -258,16 +294,16 @@ begin
     into places, running
     from (select lane, count(*) as jobs, bool_or(not child) as in_order
           from (select lane, parent is not null as child from waybill.live
-                where queue = queue_name and lane is not null and dispatch_at is null
+                where queue = queue_name and (case when dispatch_at is null then lane end) is not null
                 union all
                 select lane, child from waybill.lingering where queue = queue_name) each_job
           group by lane) each_lane;
   end if;
   select array[count(*) filter (where not high), count(*) filter (where high)] into outs
-  from waybill.live where queue = queue_name and lane is not null and dispatch_at is null;
+  from waybill.live where queue = queue_name and (case when dispatch_at is null then lane end) is not null;
   t.recent := t.recent + greatest(t.were_out - outs[1] - outs[2], 0);
   size := size + least(t.recent, 4000)::int;
-  normal_waits := exists (select from waybill.live where queue = queue_name and turn = 0);
+  normal_waits := waybill.any_waits(queue_name, 0, t.normal_lane);
 
   -- Under a cap the first to choose takes the free place, so that cannot always be the high job.
   foreach class in array case when t.streak < 2 then '{1,0}' else '{0,1}' end::integer[] loop

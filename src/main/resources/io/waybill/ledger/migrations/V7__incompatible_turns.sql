@@ -26,9 +26,11 @@ alter table waybill.live
   add constraint only_pending_jobs_wait_for_a_turn
     check (turn is null or (state = 'pending' and (lane, rank, dispatch_at) is not null));
 create index live_turn on waybill.live (queue, turn, lane, rank) where turn is not null;
-create index live_window on waybill.live (queue) where lane is not null and dispatch_at is null;
+-- Spelled so that live_out cannot stand in for it, nor live_tenant for live_first: on stale statistics
+-- the planner may take any index that fits, and those also list a backlog.
+create index live_window on waybill.live (queue) where (case when dispatch_at is null then lane end) is not null;
 create index live_tenant on waybill.live (tenant, queue) where tenant is not null;
-create unique index live_first on waybill.live (queue, tenant) where first;
+create unique index live_first on waybill.live (queue, lane) where first;
 
 alter table waybill.finished add column tenant text collate "C";
 alter table waybill.finished_count add column tenant text collate "C";
