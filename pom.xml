@@ -175,6 +175,24 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.4.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel</artifactId>
+      <version>0.20.2</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel-reader</artifactId>
+      <version>0.20.2</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
@@ -403,6 +421,13 @@
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/versions/*/OSGI-INF/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- The workbook reader names its parser, which must not become that of users' routes too. -->
+                  <artifact>com.fasterxml:aalto-xml</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/**</exclude>
                   </excludes>
                 </filter>
               </filters>

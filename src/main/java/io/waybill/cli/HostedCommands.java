@@ -9,7 +9,8 @@ public final class HostedCommands {
 
   /** Runs one on the standard streams, which it leaves open, and returns its exit code. */
   public static int run(List<String> arguments, Map<String, String> settings) {
-    return new Main(new Terminal(System.in, System.out, System.err, false), settings)
-        .run(arguments.toArray(String[]::new));
+    Main main = new Main(new Terminal(System.in, System.out, System.err, false), settings);
+    main.hosted = true;
+    return main.run(arguments.toArray(String[]::new));
   }
 }

@@ -87,6 +87,10 @@ public final class Main {
   boolean version;
 
   final Terminal terminal;
+
+  /** In another program's shell, whose user may have no right to that machine's files. */
+  boolean hosted;
+
   private final Map<String, String> overrides;
 
   /** {@code overrides} win over the settings file and the environment. */

@@ -3,6 +3,12 @@ package io.waybill.cli;
 import io.waybill.app.Client;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.inspect.ResultLines;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,21 +28,48 @@ final class ResultsCommand extends QueueCommand {
       description = "Write OpenAI's Batch output format, with a line for each dead job too.")
   boolean batch;
 
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description =
+          "Write a .csv, .tsv or .xlsx with a column for each field of the results, or a .jsonl.")
+  @Nullable Path output;
+
   @Override
   public Integer call() {
+    if (output == null) {
+      read(terminal()::json);
+      return Exit.FINE;
+    }
+    if (main().hosted) {
+      throw new BadInput("-o would write a file on the server; use it with bin/waybill");
+    }
+    if (batch && io.waybill.table.Table.isTable(output)) {
+      throw new BadInput("--batch writes JSON Lines; give -o a name that ends in .jsonl");
+    }
+    try (ResultFile file = new ResultFile(output)) {
+      read(file::add);
+      file.commit();
+    } catch (IOException | UncheckedIOException e) {
+      throw new BadInput(
+          "cannot write " + Texts.oneLine(output.toString()) + ": " + Texts.rootMessage(e));
+    }
+    return Exit.FINE;
+  }
+
+  private void read(Consumer<Object> eachLine) {
     try (Client client = Client.ofLedger(settings())) {
       Scope scope = client.operations().scope(queue, group);
       long pruned = 0;
       for (Long next = 0L; next != null; ) {
         ResultLines page = client.operations().results(scope, batch, next);
-        page.lines().forEach(terminal()::json);
+        page.lines().forEach(eachLine);
         pruned += page.pruned();
         next = page.next();
       }
       if (pruned > 0) {
         terminal().note("left out " + Words.jobs(pruned) + " whose results were pruned");
       }
-      return Exit.FINE;
     }
   }
 }

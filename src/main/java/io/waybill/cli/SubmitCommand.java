@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -31,7 +32,8 @@ final class SubmitCommand extends QueueCommand {
   @Parameters(
       index = "1..*",
       paramLabel = "FILE",
-      description = "JSON Lines, one JSON value or an array. Default, and -: standard input.")
+      description =
+          "JSON Lines, one JSON value or an array; or a .csv, .tsv or .xlsx, a job per row. Default, and -: standard input.")
   List<String> files = new ArrayList<>();
 
   @Option(names = "--wait", description = "Wait until the jobs finish; exit 1 if any is dead.")
@@ -90,6 +92,8 @@ final class SubmitCommand extends QueueCommand {
       description = "normal, or high to go ahead of normal jobs.")
   @Nullable String priority;
 
+  @Mixin TableFlags tableFlags = new TableFlags();
+
   @Override
   public Integer call() {
     if (tenant != null && tenantField != null) {
@@ -130,7 +134,8 @@ final class SubmitCommand extends QueueCommand {
 
   private Submitted submit(Operations operations, JobMaker maker, Ties ties) {
     try (JobFiles jobs =
-        new JobFiles(files.isEmpty() ? List.of("-") : files, terminal().in(), whole, maker)) {
+        new JobFiles(files.isEmpty() ? List.of("-") : files, terminal().in(), whole, maker)
+            .openingTables(file -> tableFlags.open(file, terminal()))) {
       return operations.submit(queue, ties, jobs, actor(), this::showProgress);
     } catch (BadInput e) {
       throw new BadInput(e.getMessage() + ". Nothing was stored");

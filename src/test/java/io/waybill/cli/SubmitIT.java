@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import static io.waybill.support.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.api.PermanentFailure;
@@ -126,5 +127,36 @@ class SubmitIT {
 
     assertThat(waiting.join().code()).isEqualTo(1);
     assertThat(waiting.join().out()).contains("1 dead");
+  }
+
+  @Test
+  void tableIsAJobPerRowAndResultsAreATable(@TempDir Path folder) throws IOException {
+    rig.worker("", exchange -> {});
+    String in =
+        Files.writeString(
+                folder.resolve("in.csv"), "Reviews\n\nID;Shop;Text\n007;a;=1+1\n;;\n8;b;été\n")
+            .toString();
+    Path out = folder.resolve("out.csv");
+    Path lines = folder.resolve("out.jsonl");
+
+    var mistyped = cli.run("submit", rig.queue, in, "--id-field", "key");
+    assertThat(mistyped.err()).contains("no column 'key'; the columns are 'ID', 'Shop', 'Text'");
+    var submitted = cli.run("submit", rig.queue, in, "--tenant-field", "shop", "--wait");
+    assertThat(submitted.code()).isZero();
+    assertThat(submitted.err()).contains("took row 3 of");
+    assertThat(rig.job("007", "tenant")).isEqualTo("a");
+    cli.feed("[[1, 2]]", "submit", rig.queue, "--group", "g", "--wait").orFail();
+    cli.run("results", rig.queue, "-o", out.toString()).orFail();
+    cli.run("results", rig.queue, "-o", lines.toString()).orFail();
+
+    assertThat(Files.readAllLines(out))
+        .hasSize(4)
+        .startsWith("\uFEFFid,result,ID_2,Shop,Text", "007,,007,a,'=1+1", "8,,8,b,été")
+        .last()
+        .asString()
+        .endsWith(",\"[1,2]\",,,");
+    assertThat(lines)
+        .content(UTF_8)
+        .isEqualToIgnoringNewLines(cli.run("results", rig.queue).orFail());
   }
 }

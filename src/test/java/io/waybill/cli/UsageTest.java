@@ -1,7 +1,12 @@
 package io.waybill.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -76,5 +81,19 @@ class UsageTest {
         .hasLineCount(1)
         .contains("cannot reach the database at 127.0.0.1:1")
         .doesNotContain("hunter2");
+  }
+
+  @Test
+  void hostedShellWritesNoFile() {
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    PrintStream before = System.err;
+    System.setErr(new PrintStream(err, true, UTF_8));
+    try {
+      assertThat(HostedCommands.run(List.of("results", "q", "-o", "out.csv"), Map.of()))
+          .isEqualTo(2);
+    } finally {
+      System.setErr(before);
+    }
+    assertThat(err.toString(UTF_8)).contains("-o would write a file on the server");
   }
 }

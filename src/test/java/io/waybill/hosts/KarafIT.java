@@ -4,10 +4,12 @@ import static io.waybill.support.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
 import io.waybill.support.Rig;
 import io.waybill.support.StubService;
+import io.waybill.table.TableWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -92,7 +94,10 @@ class KarafIT {
         {"id": "c"}
         {"id": "bad", "bad": true}
         """);
-    Files.writeString(karaf.file("waits.jsonl"), "{\"id\": \"waits\"}");
+    try (TableWriter waits = TableWriter.toFile(karaf.file("waits.xlsx"), null, List.of("id"))) {
+      waits.write(null, List.of(TextNode.valueOf("waits")));
+      waits.commit();
+    }
     karaf.shell("waybill:submit " + rig.queue + " jobs.jsonl");
     karaf.awaitLog("the step greeter", 1);
     eventually(() -> assertThat(rig.amqp.consumerCount(rig.queue)).isZero());
@@ -125,7 +130,7 @@ class KarafIT {
     assertThat(rig.job("bad", "state")).isEqualTo("cancelled");
     karaf.shell("waybill:resume" + queue);
 
-    karaf.shell("waybill:submit" + queue + "waits.jsonl --group g");
+    karaf.shell("waybill:submit" + queue + "waits.xlsx --group g");
     rig.awaitState("g/waits", "parked");
     assertThat(karaf.shell("waybill:groups")).containsPattern(" g +0% .* 1 parked");
     assertThat(karaf.shell("waybill:signal" + queue + "g/waits go")).contains("sent go");

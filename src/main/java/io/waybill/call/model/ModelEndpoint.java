@@ -8,9 +8,13 @@ import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
 import io.waybill.runtime.text.TextFiles;
+import io.waybill.table.Template;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
 import org.apache.camel.Processor;
@@ -34,13 +38,18 @@ import org.jspecify.annotations.Nullable;
     category = Category.AI)
 public final class ModelEndpoint extends DefaultEndpoint {
   static final String OPTIONS =
-      "system, model, schema, strict, temperature, topP, maxTokens, maxCompletionTokens, field.NAME, checkpoint";
+      "prompt, system, model, schema, strict, temperature, topP, maxTokens, maxCompletionTokens, field.NAME, checkpoint";
 
   private static final String RESOURCE = "resource:";
+  private static final String FILE = "file:";
 
   @UriPath(description = "The NAME in the settings waybill.model.NAME.*.")
   @Metadata(required = true)
   private final String name;
+
+  @UriParam(
+      description = "resource:file:PATH, a template that names the body's fields in double braces.")
+  private @Nullable String prompt;
 
   @UriParam(description = "The system prompt, or resource:file:PATH to read it from a file.")
   private @Nullable String system;
@@ -88,12 +97,30 @@ public final class ModelEndpoint extends DefaultEndpoint {
   public Producer createProducer() {
     // A mistake in a setting fails the start, and kills no job.
     Model named = ((ModelComponent) getComponent()).model(name);
-    SchemaFile replySchema = schema == null ? null : new SchemaFile(getCamelContext(), schema);
-    return new ModelProducer(
-        this,
-        named,
-        new Prompts(named.orDefault(model), systemPrompt(), textFields(replySchema), replySchema),
-        checkpoint);
+    return new ModelProducer(this, named, prompts(named.orDefault(model)), checkpoint);
+  }
+
+  Reloaded<Prompts> prompts(@Nullable String usualModel) {
+    return new Reloaded<>(
+        files(),
+        () -> {
+          SchemaFile replySchema =
+              schema == null ? null : new SchemaFile(getCamelContext(), schema);
+          return new Prompts(
+              usualModel, template(), systemPrompt(), textFields(replySchema), replySchema);
+        });
+  }
+
+  /** Those that can be edited; a resource on the class path cannot. */
+  private List<Path> files() {
+    Stream<String> prompts =
+        Stream.of(prompt, system)
+            .filter(option -> option != null && option.startsWith(RESOURCE))
+            .map(option -> option.substring(RESOURCE.length()));
+    return Stream.concat(prompts, Stream.ofNullable(schema).map(SchemaFile::uri))
+        .filter(uri -> uri.startsWith(FILE))
+        .map(uri -> Path.of(ResourceHelper.resolveResource(getCamelContext(), uri).getURI()))
+        .toList();
   }
 
   @Override
@@ -128,16 +155,32 @@ public final class ModelEndpoint extends DefaultEndpoint {
     return request;
   }
 
-  private @Nullable String systemPrompt() {
-    if (system == null || !system.startsWith(RESOURCE)) {
-      return system;
+  private @Nullable Template template() {
+    if (prompt == null) {
+      return null;
+    } else if (!prompt.startsWith(RESOURCE)) {
+      // In a URI, Camel takes double braces for its own properties.
+      throw new BadInput("prompt= of waybill-model:" + name + " takes resource:file:PATH");
     }
+    Template template = Template.parse(read("prompt", prompt));
+    if (template.fields().isEmpty()) {
+      throw new BadInput(
+          "prompt=" + prompt + " names no {{field}}, so every job would ask the same");
+    }
+    return template;
+  }
+
+  private @Nullable String systemPrompt() {
+    return system == null || !system.startsWith(RESOURCE) ? system : read("system", system);
+  }
+
+  private String read(String option, String resource) {
     try {
       return TextFiles.read(
           ResourceHelper.resolveMandatoryResource(
-              getCamelContext(), system.substring(RESOURCE.length())));
+              getCamelContext(), resource.substring(RESOURCE.length())));
     } catch (IOException e) {
-      throw new BadInput("system=" + system + " of waybill-model:" + name + " cannot be read");
+      throw new BadInput(option + "=" + resource + " of waybill-model:" + name + " cannot be read");
     }
   }
 
@@ -151,6 +194,14 @@ public final class ModelEndpoint extends DefaultEndpoint {
 
   public String getName() {
     return name;
+  }
+
+  public @Nullable String getPrompt() {
+    return prompt;
+  }
+
+  public void setPrompt(String prompt) {
+    this.prompt = prompt;
   }
 
   public @Nullable String getSystem() {

@@ -15,16 +15,16 @@ final class ModelProducer extends DefaultProducer {
   private static final Logger LOG = LoggerFactory.getLogger(ModelProducer.class);
 
   private final Model model;
-  private final Prompts prompts;
+  private final Reloaded<Prompts> current;
   private final boolean kept;
   private final Caller caller;
   private final AtomicBoolean warned = new AtomicBoolean();
   private volatile boolean namedByRoute;
 
-  ModelProducer(Endpoint endpoint, Model model, Prompts prompts, boolean kept) {
+  ModelProducer(Endpoint endpoint, Model model, Reloaded<Prompts> current, boolean kept) {
     super(endpoint);
     this.model = model;
-    this.prompts = prompts;
+    this.current = current;
     this.kept = kept;
     this.caller = Caller.of(endpoint.getCamelContext());
   }
@@ -33,7 +33,7 @@ final class ModelProducer extends DefaultProducer {
   protected void doStart() {
     namedByRoute = Caller.isNamedByRoute(getEndpoint());
     if (namedByRoute) {
-      model.choose(prompts.model());
+      model.choose(current.get().model());
     }
     caller.watch(model);
   }
@@ -41,6 +41,7 @@ final class ModelProducer extends DefaultProducer {
   @Override
   public void process(Exchange exchange) throws Exception {
     Attempt attempt = Attempt.of(exchange, "waybill-model");
+    Prompts prompts = current.get();
     Prompt prompt = prompts.read(exchange.getMessage());
     if (!prompt.isText() && prompts.hasTextOptions() && !warned.getAndSet(true)) {
       LOG.warn(

@@ -1,15 +1,20 @@
 package io.waybill.call.model;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.api.PermanentFailure;
+import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
+import io.waybill.table.Columns;
+import io.waybill.table.Template;
 import java.io.File;
 import java.io.InputStream;
 import java.io.Reader;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,10 +28,12 @@ import org.jspecify.annotations.Nullable;
  * Makes a request of a route's body, with one step's options.
  *
  * @param model for a request that names none
+ * @param template makes the text from the body's fields
  * @param textFields what goes with a body that is text
  */
 record Prompts(
     @Nullable String model,
+    @Nullable Template template,
     @Nullable String system,
     ObjectNode textFields,
     @Nullable SchemaFile schema) {
@@ -36,7 +43,10 @@ record Prompts(
     Object body = message.getBody();
     JsonNode value =
         Json.MAPPER.valueToTree(isText(body) ? message.getMandatoryBody(String.class) : body);
-    Prompt prompt = value.isTextual() ? text(value.textValue()) : object(value);
+    Prompt prompt =
+        template != null
+            ? text(fill(template, value))
+            : value.isTextual() ? text(value.textValue()) : object(value);
     if (model != null && !prompt.json().hasNonNull("model")) {
       prompt.json().put("model", model);
     }
@@ -59,6 +69,34 @@ record Prompts(
   /** Whether the step has options that only a body of text can take. */
   boolean hasTextOptions() {
     return system != null || !textFields.isEmpty();
+  }
+
+  private static String fill(Template template, JsonNode body) {
+    if (!(parsed(body) instanceof ObjectNode object)) {
+      throw new PermanentFailure(
+          "a model step with a prompt takes a JSON object, and the body is not one");
+    }
+    Columns fields = Columns.ofFields(object.properties().stream().map(Map.Entry::getKey).toList());
+    try {
+      return template.render(
+          field -> {
+            JsonNode value = object.path(fields.names().get(fields.indexOf(field)));
+            if (value.isNull()) {
+              throw new BadInput("the field '" + field + "' is null");
+            }
+            return value.isContainerNode() ? value.toString() : value.asText();
+          });
+    } catch (BadInput e) {
+      throw new PermanentFailure("the prompt cannot be filled: " + e.getMessage());
+    }
+  }
+
+  private static JsonNode parsed(JsonNode body) {
+    try {
+      return body.isTextual() ? Json.MAPPER.readTree(body.textValue()) : body;
+    } catch (JsonProcessingException text) {
+      return body;
+    }
   }
 
   private Prompt text(String content) {

@@ -5,6 +5,9 @@ import io.waybill.job.Limits;
 import io.waybill.job.NewJob;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import io.waybill.table.Table;
+import io.waybill.table.TableOptions;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,6 +20,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.function.Function;
 
 /** The jobs of several files in turn, with one file open at a time. {@code -} is standard input. */
 public final class JobFiles implements Iterator<Input>, AutoCloseable {
@@ -27,14 +31,21 @@ public final class JobFiles implements Iterator<Input>, AutoCloseable {
   private final boolean whole;
   private final JobMaker maker;
   private Iterator<Input> current = Collections.emptyIterator();
-  private volatile InputStream open = InputStream.nullInputStream();
+  private Function<Path, Table> tables = file -> Table.open(file, TableOptions.NONE);
+  private volatile Closeable open = InputStream.nullInputStream();
 
-  /** With {@code whole}, each file is one job; else it holds jobs as JSON. */
+  /** With {@code whole}, each file is one job; else it is a table, or holds jobs as JSON. */
   public JobFiles(List<String> names, InputStream standardInput, boolean whole, JobMaker maker) {
     this.names = names.iterator();
     this.standardInput = standardInput;
     this.whole = whole;
     this.maker = maker;
+  }
+
+  /** How a file with the name of a table is opened. */
+  public JobFiles openingTables(Function<Path, Table> opener) {
+    tables = opener;
+    return this;
   }
 
   @Override
@@ -63,9 +74,15 @@ public final class JobFiles implements Iterator<Input>, AutoCloseable {
       if (Files.isDirectory(file)) {
         throw cannotRead(name, "it is a folder; name the files in it");
       }
-      open = Files.newInputStream(file);
+      if (!whole && Table.isTable(file)) {
+        TableJobs rows = new TableJobs(name, tables.apply(file), maker);
+        open = rows;
+        return rows;
+      }
+      InputStream bytes = Files.newInputStream(file);
+      open = bytes;
       // Without its folder, so that the same file is the same job from wherever it is submitted.
-      return read(name, String.valueOf(file.getFileName()), open);
+      return read(name, String.valueOf(file.getFileName()), bytes);
     } catch (NoSuchFileException e) {
       throw cannotRead(name, "no such file");
     } catch (AccessDeniedException e) {

@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the payloads of one submit their ids, due time and expiry. */
@@ -114,6 +116,14 @@ public final class JobMaker {
   /** What the field would be taken for, or null if it is only part of the payload. */
   @Nullable String useOf(String field) {
     return field.equals(tenantField) ? "tenant" : idFields.contains(field) ? "id" : null;
+  }
+
+  /** The fields that every job must have, and those of the usual ones that are {@code present}. */
+  List<String> namingFields(Predicate<String> present) {
+    return Stream.concat(
+            Stream.ofNullable(tenantField),
+            idFields.stream().filter(field -> idField != null || present.test(field)))
+        .toList();
   }
 
   NewJob make(byte[] payload, Map<String, String> fields) {

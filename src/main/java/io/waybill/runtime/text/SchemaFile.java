@@ -24,7 +24,7 @@ public final class SchemaFile {
 
   /** Loads a path, or a Camel resource such as {@code classpath:job.json}. */
   public SchemaFile(CamelContext context, String location) {
-    String uri = ResourceHelper.hasScheme(location) ? location : "file:" + location;
+    String uri = uri(location);
     Resource resource = ResourceHelper.resolveResource(context, uri);
     if (!resource.exists()) {
       throw new BadInput("schema=" + location + " names no file");
@@ -40,6 +40,11 @@ public final class SchemaFile {
     } catch (IOException | RuntimeException e) {
       throw new BadInput("schema=" + location + " is not a JSON Schema: " + Json.problem(e));
     }
+  }
+
+  /** {@code location} as a Camel resource. */
+  public static String uri(String location) {
+    return ResourceHelper.hasScheme(location) ? location : "file:" + location;
   }
 
   public JsonNode source() {

@@ -8,6 +8,8 @@ import io.waybill.job.Rate;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.camel.CamelContext;
@@ -18,6 +20,7 @@ import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -111,7 +114,7 @@ class SetUpTest {
   void bodyThatCanBeNoRequestIsAPermanentFailure(String json) throws Exception {
     Message message = new DefaultExchange(context).getMessage();
     message.setBody(Json.MAPPER.readValue(json, Object.class));
-    Prompts prompts = new Prompts(null, null, Json.MAPPER.createObjectNode(), null);
+    Prompts prompts = new Prompts(null, null, null, Json.MAPPER.createObjectNode(), null);
 
     assertThatThrownBy(() -> prompts.read(message)).isInstanceOf(PermanentFailure.class);
   }
@@ -129,7 +132,8 @@ class SetUpTest {
             "/v1/chat/completions",
             "body",
             Map.of("n", 1)));
-    Prompt prompt = new Prompts(null, null, Json.MAPPER.createObjectNode(), null).read(message);
+    Prompt prompt =
+        new Prompts(null, null, null, Json.MAPPER.createObjectNode(), null).read(message);
 
     assertThat(prompt.api()).isEqualTo(Api.CHAT);
     assertThat(prompt.json()).hasToString("{\"n\":1}");
@@ -138,7 +142,7 @@ class SetUpTest {
   @Test
   void mistypedOptionIsRefusedWithTheKnownOnes() {
     assertThatThrownBy(() -> context.getEndpoint("waybill-model:m?max_tokens=5"))
-        .hasMessageContaining("has no option max_tokens; the options are system, model");
+        .hasMessageContaining("has no option max_tokens; the options are prompt, system, model");
   }
 
   @Test
@@ -178,5 +182,18 @@ class SetUpTest {
   private ModelSettings settings(String setting, String value) {
     context.getPropertiesComponent().addInitialProperty("waybill.model.m." + setting, value);
     return new ModelSettings("m", SettingReader.of(context).checked());
+  }
+
+  @Test
+  void systemFileThatIsEmptiedWhileItIsSavedIsNotUsed(@TempDir Path folder) throws Exception {
+    Path file = Files.writeString(folder.resolve("a b.txt"), "old");
+    ModelEndpoint endpoint = context.getEndpoint("waybill-model:m", ModelEndpoint.class);
+    endpoint.setSystem("resource:file:" + file);
+    Reloaded<Prompts> prompts = endpoint.prompts(null);
+
+    Files.writeString(file, "");
+    assertThat(prompts.get().system()).isEqualTo("old");
+    Files.writeString(file, "newer");
+    assertThat(prompts.get().system()).isEqualTo("newer");
   }
 }

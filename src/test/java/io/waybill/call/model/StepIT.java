@@ -221,4 +221,38 @@ class StepIT extends ModelRig {
     assertThat(rig.db.column("select trim_scale(spent) from waybill.model"))
         .containsExactly("0.0004");
   }
+
+  @Test
+  void promptIsFilledFromTheBodyAndFollowsEditsThatAreWhole(@TempDir Path folder) throws Exception {
+    Path prompt =
+        Files.writeString(folder.resolve("prompt.txt"), "Mood of {{Review Text}} ({{n}})");
+    Path schema = Files.writeString(folder.resolve("reply.json"), "{\"required\": [\"a\"]}");
+    server.answer(request -> StandIn.chat("{\"a\": 1, \"bb\": 2}", "stop"));
+    worker("", "?prompt=resource:file:" + prompt + "&schema=" + schema);
+    String body = "{\"review text\": \"{{n}}\", \"n\": 1.50}";
+
+    rig.publish("missing", "{\"review\": \"x\", \"n\": 1}");
+    rig.publish("null", "{\"Review Text\": null, \"n\": 1}");
+    rig.awaitState("missing", "dead");
+    rig.awaitState("null", "dead");
+    assertThat(rig.job("missing", "error"))
+        .contains("no field 'Review Text'; the fields are 'review', 'n'");
+    rig.publish("first", body);
+    rig.awaitState("first", "done");
+    Files.writeString(schema, "{\"requ");
+    rig.publish("broken", body);
+    rig.awaitState("broken", "done");
+    Files.writeString(prompt, "Rate {{n}}");
+    Files.writeString(schema, "{\"required\": [\"bb\"]}");
+    rig.publish("edited", body);
+    rig.awaitState("edited", "done");
+
+    assertThat(server.seen())
+        .extracting(
+            seen ->
+                seen.prompt()
+                    + " "
+                    + seen.json().at("/response_format/json_schema/schema/required/0").asText())
+        .containsExactly("Mood of {{n}} (1.50) a", "Mood of {{n}} (1.50) a", "Rate 1.50 bb");
+  }
 }

@@ -1,0 +1,188 @@
+package io.waybill.table;
+
+import io.waybill.runtime.text.BadInput;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A CSV, TSV, workbook or JSON Lines file. It holds no row and no open file. */
+public final class Table {
+  private final Path file;
+  private final BasicFileAttributes opened;
+  private final RowReader.Source source;
+  private final Row header;
+  private final int margin;
+  private final Columns columns;
+
+  private record Span(int from, int to) {}
+
+  private Table(
+      Path file,
+      BasicFileAttributes opened,
+      RowReader.Source source,
+      Row header,
+      int margin,
+      List<String> names) {
+    this.file = file;
+    this.opened = opened;
+    this.source = source;
+    this.header = header;
+    this.margin = margin;
+    this.columns = Columns.of(names);
+  }
+
+  /** Whether the name is that of a CSV, a TSV or a workbook. */
+  public static boolean isTable(Path file) {
+    return FileType.of(file).filter(type -> type != FileType.JSON_LINES).isPresent();
+  }
+
+  /**
+   * Reads the whole file once, so that a fault in its last row is known before the first is used.
+   */
+  public static Table open(Path file, TableOptions options) {
+    try {
+      BasicFileAttributes opened = Files.readAttributes(file, BasicFileAttributes.class);
+      if (!opened.isRegularFile()) {
+        throw new BadInput("a table must be a file, not a folder or a pipe");
+      }
+      FileType type =
+          FileType.of(file).orElseThrow(() -> new BadInput("save it as " + FileType.CHOICES));
+      if (type == FileType.JSON_LINES) {
+        return ofObjects(file, opened, new JsonLinesFile(TextFile.of(file, options.encoding())));
+      }
+      RowReader.Source source =
+          type == FileType.XLSX
+              ? WorkbookFile.of(file, options.sheet())
+              : CsvFile.of(TextFile.of(file, options.encoding()), type, options.separator());
+      Row header = header(source, options.headerRow());
+      Span used = usedColumns(source, header);
+      List<String> names =
+          IntStream.range(used.from, used.to)
+              .mapToObj(
+                  i ->
+                      header.cell(i).isBlank()
+                          ? "column " + (i - used.from + 1)
+                          : header.text(i).strip())
+              .toList();
+      return new Table(file, opened, source, header.from(used.from), used.from, names);
+    } catch (IOException | BadInput e) {
+      throw FileErrors.reading(file, e);
+    } catch (OutOfMemoryError e) {
+      // The workbook reader has no limit on one cell. By now it has let go of what it held.
+      throw FileErrors.reading(
+          file, new BadInput("it does not fit in memory; raise -Xmx in JAVA_OPTS"));
+    }
+  }
+
+  private static Table ofObjects(Path file, BasicFileAttributes opened, JsonLinesFile source)
+      throws IOException {
+    try (RowReader rows = source.open()) {
+      while (rows.next() != null) {
+        // Any line may bring a new field.
+      }
+    }
+    if (source.fields().isEmpty()) {
+      throw new BadInput("it is empty");
+    }
+    return new Table(
+        file,
+        opened,
+        source,
+        new Row(0, source.fields().stream().map(Cell::of).toList()),
+        0,
+        source.fields());
+  }
+
+  private static Row header(RowReader.Source source, @Nullable Integer number) throws IOException {
+    try (RowReader rows = source.open()) {
+      if (number == null) {
+        return Headers.find(rows.sample());
+      }
+      for (Row row; (row = rows.next()) != null && row.number() <= number; ) {
+        if (row.number() == number && !row.isEmpty()) {
+          return row;
+        }
+      }
+      throw new BadInput("--header-row is " + number + ", and that row is empty");
+    }
+  }
+
+  /**
+   * A column with no name is kept. In a CSV, cells past the header's end mean that a row has
+   * slipped.
+   */
+  private static Span usedColumns(RowReader.Source source, Row header) throws IOException {
+    int margin = header.margin();
+    int width = header.extent();
+    try (RowReader rows = source.open()) {
+      for (Row row; (row = rows.next()) != null; ) {
+        if (row.number() > header.number() && !row.isEmpty()) {
+          margin = Math.min(margin, row.margin());
+          width = Math.max(width, row.extent());
+          if (source instanceof CsvFile && width > header.cells().size()) {
+            throw new BadInput(
+                "row "
+                    + row.number()
+                    + " has "
+                    + width
+                    + " cells, and the header in row "
+                    + header.number()
+                    + " has "
+                    + header.cells().size()
+                    + "; quote each cell that holds the separator, or give --separator or --header-row");
+          }
+        }
+      }
+    }
+    return new Span(margin, width);
+  }
+
+  public Columns columns() {
+    return columns;
+  }
+
+  /** The number of the row that names the columns; 0 in JSON Lines. */
+  public long headerRow() {
+    return header.number();
+  }
+
+  /**
+   * A new pass. It fails if the file has changed, since its rows would no longer be those of the
+   * last.
+   */
+  public Rows rows() {
+    try {
+      if (Files.size(file) != opened.size()
+          || !Files.getLastModifiedTime(file).equals(opened.lastModifiedTime())) {
+        throw new BadInput("it changed while it was in use; run the command again");
+      }
+      return new Rows(file, source.open(), header.number(), margin);
+    } catch (IOException | BadInput e) {
+      throw FileErrors.reading(file, e);
+    }
+  }
+
+  public void forEachRow(Consumer<Row> action) {
+    try (Rows rows = rows()) {
+      rows.forEachRemaining(action);
+    }
+  }
+
+  Path file() {
+    return file;
+  }
+
+  Row header() {
+    return header;
+  }
+
+  Optional<CsvFile> asCsv() {
+    return source instanceof CsvFile csv ? Optional.of(csv) : Optional.empty();
+  }
+}
