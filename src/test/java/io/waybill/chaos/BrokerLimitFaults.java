@@ -102,7 +102,9 @@ final class BrokerLimitFaults {
       throws Exception {
     Rig rig = episode.rig;
     Fault held = episode.holdCalls();
-    List<String> backlog = episode.backlog(40);
+    var backlog = new ArrayList<>(episode.backlog(40));
+    // A retry needs a publish.
+    backlog.removeAll(episode.load.failingOnce());
     Instant start = Instant.now();
     rig.servers.rabbitmqctl(command, raise);
     try (Fault alarm = new Fault(() -> rig.servers.rabbitmqctl(command, clear))) {
