@@ -58,10 +58,11 @@ postgres_start() {
 
 postgres_ready() { grep -qs '^ready' "$data/postgres/data/postmaster.pid"; }
 
-# An immediate shutdown, which unlike kill -9 gives the shared memory back.
+# postgres_stop SIGNAL: INT is a clean shutdown, and QUIT an immediate one. Unlike kill -9, both give
+# the shared memory back.
 postgres_stop() {
   running postgres || return 0
-  kill -QUIT "$(pid_of postgres)"
+  kill "-$1" "$(pid_of postgres)"
   await_exit "$(pid_of postgres)"
 }
 

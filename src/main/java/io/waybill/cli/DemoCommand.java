@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Application;
+import io.waybill.app.Settings;
 import io.waybill.job.Format;
 import io.waybill.job.Input;
 import io.waybill.ops.Operations;
@@ -24,7 +25,6 @@ import picocli.CommandLine.Parameters;
       "It never touches the servers in your settings."
     })
 final class DemoCommand extends Subcommand {
-  private static final int INTERRUPTED = 130;
 
   @Parameters(
       paramLabel = "FILE",
@@ -52,13 +52,13 @@ final class DemoCommand extends Subcommand {
             demo.interrupt();
           }
         });
-    try (PrivateServers servers = new PrivateServers(home)) {
+    try (PrivateServers servers = PrivateServers.temporary(home)) {
       terminal().note("starting a private RabbitMQ and PostgreSQL");
       Demo.Report report;
       // Not the user's own port, which a real worker may have.
       Map<String, String> http =
           Map.of("waybill.http.port", console ? "0" : "off", "waybill.http.host", "127.0.0.1");
-      try (Application worker = Demo.worker(servers.start().with(http))) {
+      try (Application worker = Demo.worker(Settings.of(servers.start()).with(http))) {
         report = new Demo(worker, actor()).run(documents, files.isEmpty());
         print(report, () -> new DemoPrinter(terminal(), home).print(report));
         if (console) {
@@ -71,7 +71,7 @@ final class DemoCommand extends Subcommand {
           : Exit.FAILED;
     } catch (Exception e) {
       if (stopped.get()) {
-        return INTERRUPTED;
+        return Exit.INTERRUPTED;
       }
       throw e;
     }

@@ -13,5 +13,8 @@ final class Exit {
   /** Stored and due, but not yet queued. */
   static final int NOT_QUEUED = 3;
 
+  /** Ended by Ctrl-C or SIGTERM. */
+  static final int INTERRUPTED = 130;
+
   private Exit() {}
 }

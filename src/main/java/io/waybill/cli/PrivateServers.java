@@ -2,7 +2,6 @@ package io.waybill.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.app.Settings;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import java.io.IOException;
@@ -11,26 +10,54 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
-/** A RabbitMQ and a PostgreSQL of the demo's own, run by {@code bin/services}. */
+/** A RabbitMQ and a PostgreSQL of a command's own, run by {@code bin/services}. */
 final class PrivateServers implements AutoCloseable {
   private final Home home;
   private final Path folder;
+  private final @Nullable Process holder;
   private boolean kept;
 
-  PrivateServers(Home home) throws IOException {
-    if (!Files.exists(home.script("services"))) {
-      throw new BadInput(
-          "the demo needs "
-              + home.script("services")
-              + "; run it from a checkout or an unpacked archive");
-    }
+  private PrivateServers(Home home, Path folder, boolean lasting) throws IOException {
     this.home = home;
-    this.folder = Files.createTempDirectory("waybill-demo-");
+    this.folder = folder;
+    this.holder =
+        lasting ? script("hold").redirectOutput(ProcessBuilder.Redirect.PIPE).start() : null;
+    if (holder != null) {
+      // Until it answers, another command that ends could stop the servers under this one.
+      var unused = holder.getInputStream().read();
+    }
   }
 
-  /** Starts them, and gives settings that name them whatever the user's own say. */
-  Settings start() throws IOException, InterruptedException {
+  /** Servers that are removed with their data at the end. */
+  static PrivateServers temporary(Home home) throws IOException {
+    return new PrivateServers(
+        checked(home), Files.createTempDirectory("waybill-demo-"), /* lasting= */ false);
+  }
+
+  /** Servers that commands share. They stop when the last one ends, and the ledger stays. */
+  static PrivateServers lasting(Home home, Path folder) throws IOException {
+    return new PrivateServers(checked(home), folder, /* lasting= */ true);
+  }
+
+  private static Home checked(Home home) {
+    if (!Files.exists(home.script("services"))) {
+      throw new BadInput(
+          "private servers need "
+              + home.script("services")
+              + "; run this from a checkout or an unpacked archive");
+    }
+    return home;
+  }
+
+  /** Where their data lies, once they have started. */
+  Path data() throws IOException {
+    return folder.resolve("data").toRealPath();
+  }
+
+  /** Starts them, and gives the settings that name them. */
+  Map<String, String> start() throws IOException, InterruptedException {
     finish(script("up").start());
     Process env = script("env").redirectOutput(ProcessBuilder.Redirect.PIPE).start();
     Properties exports = new Properties();
@@ -38,10 +65,9 @@ final class PrivateServers implements AutoCloseable {
         new StringReader(
             new String(env.getInputStream().readAllBytes(), UTF_8).replace("export ", "")));
     finish(env);
-    return Settings.of(
-        Map.of(
-            "waybill.amqp.url", exports.getProperty("WAYBILL_AMQP_URL"),
-            "waybill.db.url", exports.getProperty("WAYBILL_DB_URL")));
+    return Map.of(
+        "waybill.amqp.url", exports.getProperty("WAYBILL_AMQP_URL"),
+        "waybill.db.url", exports.getProperty("WAYBILL_DB_URL"));
   }
 
   /** Leaves them running. */
@@ -61,7 +87,10 @@ final class PrivateServers implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    if (!kept) {
+    if (holder != null) {
+      holder.getOutputStream().close();
+      holder.onExit().join();
+    } else if (!kept) {
       // A second Ctrl-C reaches this child too, and must not leave half of the servers running.
       script("down")
           .command(
@@ -87,7 +116,7 @@ final class PrivateServers implements AutoCloseable {
   private static void finish(Process script) throws InterruptedException {
     try {
       if (script.waitFor() != 0) {
-        throw ServerFailure.refusal("the demo's servers did not start", null);
+        throw ServerFailure.refusal("the private servers did not start", null);
       }
     } finally {
       script.destroy();
