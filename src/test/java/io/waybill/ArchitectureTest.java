@@ -40,7 +40,8 @@ class ArchitectureTest {
     "ops, api job runtime table ledger broker dispatch worker",
     "http, api job runtime ledger dispatch worker ops",
     "app, api job runtime ledger broker attempt dispatch worker ops http",
-    "cli, api job runtime table ledger worker ops http app",
+    "ask, api job runtime table ledger call worker ops app",
+    "cli, api job runtime table ledger worker ops http app ask",
     "karaf, api job runtime ledger worker app cli",
     "testkit, api job runtime ledger broker attempt consume call worker",
     "spring, api runtime",
@@ -81,7 +82,8 @@ class ArchitectureTest {
         "call",
         "table",
         "ops",
-        "http"
+        "http",
+        "ask"
       })
   void classesFormNoCycle(String name) {
     SliceAssignment topLevelClasses =

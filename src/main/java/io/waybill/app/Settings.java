@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import org.apache.camel.CamelContext;
 import org.jspecify.annotations.Nullable;
 
 /** The settings file, under the environment, under whatever a command line says. */
@@ -95,6 +96,12 @@ public final class Settings {
   /** The ledger alone, for a command that needs neither Camel nor the broker. */
   public Ledger ledger() {
     return Ledger.at(dbUrl(), get("waybill.db.pool").orElse(null));
+  }
+
+  /** These settings as a worker reads them, with their placeholders resolved by {@code context}. */
+  public SettingReader readBy(CamelContext context) {
+    context.getPropertiesComponent().setInitialProperties(properties());
+    return SettingReader.of(context);
   }
 
   private SettingReader reader() {

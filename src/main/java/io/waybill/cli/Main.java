@@ -36,6 +36,7 @@ public final class Main {
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
           DemoCommand.class,
+          AskCommand.class,
           InitCommand.class,
           RunCommand.class,
           SubmitCommand.class,

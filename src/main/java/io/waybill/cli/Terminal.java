@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.waybill.runtime.text.Replies;
 import io.waybill.runtime.text.Texts;
 import java.io.BufferedOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -41,6 +42,31 @@ final class Terminal {
 
   InputStream in() {
     return in;
+  }
+
+  /** Standard output, for a table. On a screen, it loses what could steer that. */
+  @SuppressWarnings("SystemConsoleNull") // Only Java 22 to 24 give a console for a pipe.
+  OutputStream out() {
+    boolean screen = interactive && System.console() != null;
+    return new FilterOutputStream(out) {
+      private int last;
+
+      @Override
+      public void write(int each) {
+        int b = each & 0xFF;
+        boolean steers =
+            (b < ' ' && b != '\n' && b != '\r' && b != '\t') || (last == 0xC2 && b < 0xA0);
+        // After 0xC2, this byte completes a printable character.
+        int shown = !screen || !steers ? b : last == 0xC2 ? 0xBF : '?';
+        last = b;
+        clearProgress();
+        try {
+          Terminal.this.out.write(shown);
+        } catch (IOException e) {
+          throw new OutputFailure(e);
+        }
+      }
+    };
   }
 
   void line(String text) {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What model calls have cost, and what tenants and groups may spend on them. */
 public final class Spending {
+  private static final String AMOUNT = "\\d{1,12}|\\d{0,12}\\.\\d{1,12}";
   private static final Duration ALWAYS = Duration.ofDays(36_500);
 
   /** {@code amount} is null once there is no such budget. */
@@ -74,15 +75,28 @@ public final class Spending {
     return cap(BudgetKey.ofGroup(queues.named(queue).name(), group), amount);
   }
 
+  /** Lets a group spend {@code amount} more than it has so far. */
+  public void capGroupFurther(String queue, String group, BigDecimal amount) {
+    budgets.set(BudgetKey.ofGroup(queues.named(queue).name(), group), amount, /* further= */ true);
+  }
+
+  /** An amount of money, as it was typed for the option {@code name}. */
+  public static BigDecimal amount(String name, String typed) {
+    if (!typed.matches(AMOUNT)) {
+      throw new BadInput(name + " is '" + Texts.oneLine(typed) + "'; write a number such as 2.50");
+    }
+    return new BigDecimal(typed);
+  }
+
   private Capped cap(BudgetKey key, String amount) {
     if (amount.equalsIgnoreCase("none")) {
       budgets.remove(key);
       return new Capped(key.label(), null);
-    } else if (!amount.matches("\\d{1,12}|\\d{0,12}\\.\\d{1,12}")) {
+    } else if (!amount.matches(AMOUNT)) {
       throw new BadInput(
           "the amount is '" + Texts.oneLine(amount) + "'; write a number such as 2.50, or none");
     }
-    budgets.set(key, new BigDecimal(amount));
+    budgets.set(key, new BigDecimal(amount), /* further= */ false);
     return new Capped(key.label(), new BigDecimal(amount));
   }
 }

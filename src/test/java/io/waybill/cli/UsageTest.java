@@ -20,6 +20,7 @@ class UsageTest {
   @ValueSource(
       strings = {
         "demo",
+        "ask",
         "run",
         "submit",
         "status",

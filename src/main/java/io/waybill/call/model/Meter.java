@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Estimates a call's tokens and cost before it is sent, and reads them from its reply. */
 final class Meter {
-  private static final int BYTES_PER_TOKEN = 4;
+  static final int BYTES_PER_TOKEN = 4;
+
+  /** The tokens that a reply is taken to have until one is known. */
+  static final int FIRST_OUTPUT = 256;
 
   /** No model takes more, and a wild number must not stop the other jobs for days. */
   private static final long MOST_TOKENS = 100_000_000;
@@ -29,7 +32,7 @@ final class Meter {
 
   private final PriceList prices;
   private final long mostReserved;
-  private double usualOutput = 256;
+  private double usualOutput = FIRST_OUTPUT;
   private long replies;
 
   /** {@code tokenGap} is the seconds that a token takes of the limit, or zero. */

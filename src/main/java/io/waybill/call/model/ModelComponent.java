@@ -19,6 +19,10 @@ public final class ModelComponent extends DefaultComponent {
         key -> new Model(new ModelSettings(key, SettingReader.of(getCamelContext()).checked())));
   }
 
+  void add(Model model) {
+    models.put(model.name(), model);
+  }
+
   @Override
   protected Endpoint createEndpoint(String uri, String name, Map<String, Object> parameters)
       throws Exception {

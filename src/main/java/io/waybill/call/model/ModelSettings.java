@@ -24,6 +24,7 @@ final class ModelSettings {
       Map.of("url", "OPENAI_BASE_URL", "key", "OPENAI_API_KEY", "model", "OPENAI_MODEL");
 
   private final String name;
+  private final boolean isDefault;
   private final SettingReader all;
   private final CalleeSettings own;
   private final @Nullable String key;
@@ -33,9 +34,15 @@ final class ModelSettings {
   private final Allowance allowance;
 
   ModelSettings(String name, SettingReader settings) {
+    this(name, name, settings);
+  }
+
+  /** The settings of {@code source}, for calls that go by another NAME. */
+  ModelSettings(String name, String source, SettingReader settings) {
     this.name = name;
+    this.isDefault = source.equals("default");
     this.all = settings;
-    own = new CalleeSettings("waybill.model." + name, settings);
+    own = new CalleeSettings("waybill.model." + source, settings);
     base =
         value("url")
             .or(() -> value("key").map(any -> OPENAI))
@@ -139,7 +146,7 @@ final class ModelSettings {
   }
 
   private Optional<String> variable(String setting) {
-    return Optional.ofNullable(name.equals("default") ? OPENAI_VARIABLES.get(setting) : null);
+    return Optional.ofNullable(isDefault ? OPENAI_VARIABLES.get(setting) : null);
   }
 
   private String names(String setting) {

@@ -62,6 +62,13 @@ public final class SettingReader {
                     : name));
   }
 
+  /** This reader, with {@code values} winning over all that it has. */
+  public SettingReader with(Map<String, String> values) {
+    return new SettingReader(
+        Stream.concat(values.keySet().stream(), typed.stream()).toList(),
+        name -> Optional.ofNullable(values.get(name)).or(() -> lookUp.apply(name)));
+  }
+
   /** The variables that could be settings. */
   public static Map<String, String> environment() {
     Map<String, String> variables = new HashMap<>(System.getenv());

@@ -19,6 +19,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -175,6 +176,61 @@ class ModelBench extends ModelRig {
         server.count(),
         rig.db.number("select count(*) from waybill.calls"),
         rig.db.number("select count(*) from waybill.calls where outcome = 'unknown'"));
+  }
+
+  /** From the command's start to its end, on servers that are up and a ledger that is not made. */
+  @Test
+  void askFiveThousandRows() throws Exception {
+    Window window = new Window(Window.Kind.SLIDING, 3000, 1);
+    server.answer(
+        request -> {
+          Answer answer = limited(window, 1, StandIn.echo(request));
+          Thread.sleep(answer.status() == 200 ? 800 : 0);
+          return Told.HEADERS.state("requests", 3000, answer);
+        });
+    double seconds = ask(5000);
+    System.out.printf(
+        "ask, 5000 rows at 3000 a minute and 1 s a call: %.1f s, or %.1f%% over the 100 s that the limit allows; %d of %d calls refused%n",
+        seconds, seconds - 100, refused.get(), server.count());
+  }
+
+  @Test
+  void askLargeTable() throws Exception {
+    System.out.printf(
+        "ask, 200000 rows with no limit: %.0f s, %d calls%n", ask(200_000), server.count());
+  }
+
+  private double ask(int rows) throws IOException, InterruptedException {
+    Path table = folder.resolve("reviews.csv");
+    Path answers = folder.resolve("answers.csv");
+    Path prompt = Files.writeString(folder.resolve("prompt.txt"), "Judge {{review}}");
+    Files.write(
+        table,
+        IntStream.rangeClosed(0, rows)
+            .mapToObj(n -> n == 0 ? "review" : "text ".repeat(40) + n)
+            .toList());
+    long start = System.nanoTime();
+    Child ask =
+        rig.closeLater(
+            jar()
+                .start(
+                    "ask",
+                    table.toString(),
+                    "--prompt",
+                    prompt.toString(),
+                    "-o",
+                    answers.toString()));
+    while (ask.alive()) {
+      Thread.sleep(50);
+    }
+    double seconds = (System.nanoTime() - start) / 1e9;
+    ask.awaitExit().orFail();
+    assertThat(
+            Files.readAllLines(answers).stream()
+                .filter(line -> line.matches("(.*),re: Judge \\1"))
+                .count())
+        .isEqualTo(rows);
+    return seconds;
   }
 
   private Answer limited(Window window, long amount, Answer good) throws InterruptedException {

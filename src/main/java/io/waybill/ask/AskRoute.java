@@ -1,0 +1,49 @@
+package io.waybill.ask;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.camel.builder.RouteBuilder;
+
+/** The route that runs a question's jobs. */
+final class AskRoute extends RouteBuilder {
+  /** The result's one field, so that a reply of text is never taken for JSON. */
+  static final String ANSWER = "answer";
+
+  private final Question question;
+  private final int concurrency;
+
+  AskRoute(Question question, int concurrency) {
+    this.question = question;
+    this.concurrency = concurrency;
+  }
+
+  @Override
+  public void configure() {
+    List<String> options = new ArrayList<>();
+    question
+        .system()
+        .ifPresent(text -> options.add("system=resource:" + pinned("askSystem", text)));
+    question
+        .schema()
+        .ifPresent(json -> options.add("schema=" + pinned("askSchema", json.toString())));
+    String step = question.model().stepIn(getContext());
+
+    from("waybill:"
+            + question.queue()
+            + "?accept=ledger&maxAttempts=3&backoff=1s&concurrency="
+            + concurrency)
+        .setBody(job -> job.getMessage().getBody(Map.class).get(Request.FIELD))
+        .to(options.isEmpty() ? step : step + "?" + String.join("&", options))
+        .setBody(job -> Collections.singletonMap(ANSWER, job.getMessage().getBody()));
+  }
+
+  /**
+   * From memory, or a file that is edited during the run would change the question under its name.
+   */
+  private String pinned(String name, String text) {
+    getContext().getRegistry().bind(name, text);
+    return "ref:" + name;
+  }
+}

@@ -1,0 +1,83 @@
+package io.waybill.ask;
+
+import io.waybill.ops.inspect.Causes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** How a sheet's requests stand, and which of them a run has to pay for. */
+final class Plan {
+  static final int BATCH = 1000;
+  private static final int MOST_CAUSES = 10;
+  private static final int CAUSES_COUNTED = 1000;
+
+  /** Those that need a new job, each with its count of earlier ones. */
+  final Map<UUID, Integer> unasked = new HashMap<>();
+
+  /** The ids of the jobs to run again. */
+  final List<String> replays = new ArrayList<>();
+
+  long answeredRows;
+  long failedRows;
+  long rowsToAsk;
+  long bytesToAsk;
+  private final Map<String, Report.Cause> causes = new HashMap<>();
+
+  /** With {@code retry}, failed requests are asked again. */
+  Plan(Sheet sheet, Answers answers, boolean retry) {
+    List<UUID> keys = sheet.keys();
+    for (int from = 0; from < keys.size(); from += BATCH) {
+      List<UUID> batch = keys.subList(from, Math.min(from + BATCH, keys.size()));
+      List<Standing> standings = answers.of(batch, /* withResults= */ false);
+      for (int i = 0; i < batch.size(); i++) {
+        add(batch.get(i), sheet.weight(batch.get(i)), standings.get(i), retry);
+      }
+    }
+  }
+
+  int calls() {
+    return unasked.size() + replays.size();
+  }
+
+  /** Of the failed rows, commonest first. */
+  List<Report.Cause> causes() {
+    return causes.values().stream()
+        .sorted(
+            Comparator.comparing(Report.Cause::rows)
+                .reversed()
+                .thenComparing(Report.Cause::example))
+        .limit(MOST_CAUSES)
+        .toList();
+  }
+
+  private void add(UUID key, Sheet.Weight weight, Standing standing, boolean retry) {
+    if (standing instanceof Standing.Answered) {
+      answeredRows += weight.rows();
+    } else if (standing instanceof Standing.Failed failed && !retry) {
+      addFailure(failed, weight.rows());
+    } else {
+      rowsToAsk += weight.rows();
+      bytesToAsk += weight.bytes();
+      if (standing instanceof Standing.Unasked none) {
+        unasked.put(key, none.earlier());
+      } else if (standing instanceof Standing.Stored job) {
+        replays.add(job.id());
+      }
+    }
+  }
+
+  private void addFailure(Standing.Failed failed, int rows) {
+    failedRows += rows;
+    String cause = Causes.of(failed.id(), failed.error());
+    // Errors that quote their rows may all differ.
+    if (causes.size() < CAUSES_COUNTED || causes.containsKey(cause)) {
+      causes.merge(
+          cause,
+          new Report.Cause(rows, failed.error()),
+          (same, more) -> new Report.Cause(same.rows() + rows, same.example()));
+    }
+  }
+}
