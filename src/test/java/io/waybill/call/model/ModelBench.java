@@ -225,6 +225,8 @@ class ModelBench extends ModelRig {
     }
     double seconds = (System.nanoTime() - start) / 1e9;
     ask.awaitExit().orFail();
+    System.out.printf(
+        "ask made its first call after %.1f s%n", (server.seen().get(0).nanos() - start) / 1e9);
     assertThat(
             Files.readAllLines(answers).stream()
                 .filter(line -> line.matches("(.*),re: Judge \\1"))
