@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 
 /** A worker for one question, which is given a plan's jobs and followed until they end. */
 final class Asking implements AutoCloseable {
+  private static final Duration TO_CONNECT = Duration.ofSeconds(3);
+
   private static final class BudgetReached extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
@@ -36,6 +38,7 @@ final class Asking implements AutoCloseable {
   private final Watcher watcher;
   private final Application worker;
   private final Operations operations;
+  private final long startNanos;
 
   Asking(Settings settings, Question question, RunOptions options, Stop stop, Watcher watcher) {
     this.question = question;
@@ -54,6 +57,7 @@ final class Asking implements AutoCloseable {
       throw RouteErrors.explain(e);
     }
     operations = Operations.of(worker.node());
+    startNanos = System.nanoTime();
     stop.whenHurried(() -> worker.limitStop(Duration.ZERO));
   }
 
@@ -79,7 +83,7 @@ final class Asking implements AutoCloseable {
             checkGoesOn();
             watcher.progress(
                 own(tally, plan.calls(), doneBefore),
-                obstacle,
+                obstacle != null ? obstacle : trouble().orElse(null),
                 () -> cost().map(all -> all.subtract(costBefore)));
           });
       return true;
@@ -121,6 +125,14 @@ final class Asking implements AutoCloseable {
           options.actor(),
           (step, count) -> stop.check());
     }
+  }
+
+  /** The worker waits for a broker that is away, and its log is not shown. */
+  private Optional<String> trouble() {
+    return System.nanoTime() - startNanos < TO_CONNECT.toNanos()
+        ? Optional.empty()
+        : Optional.ofNullable(worker.node().troubles().get(question.queue()))
+            .map(why -> "the queue cannot be read from the broker: " + why);
   }
 
   private void checkGoesOn() {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.cli.Cli;
 import io.waybill.support.Child;
 import io.waybill.support.Child.Exit;
+import io.waybill.support.Fault;
 import io.waybill.support.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -229,6 +230,18 @@ class AskIT extends ModelRig {
     assertThat(rig.db.number("select count(*) from waybill.live")).isZero();
     assertThat(stopped.err() + other.err() + Servers.shared().dump(rig.db))
         .doesNotContain(wrong, KEY);
+  }
+
+  @Test
+  void brokerThatIsAwayIsNamedAndWaitedFor() throws Exception {
+    Cli cli = new Cli(rig);
+    String table = words("in.csv", "a", 1);
+    CompletableFuture<Exit> run;
+    try (Fault away = rig.wire.refuse()) {
+      run = CompletableFuture.supplyAsync(() -> cli.run(arguments(table)));
+      eventually(() -> assertThat(cli.err()).contains("waiting, but ", "broker"));
+    }
+    assertThat(lines(run.get())).isEqualTo(answers("a", 1));
   }
 
   private Cli cli() {
