@@ -501,7 +501,7 @@
             <waybill.version>${project.version}</waybill.version>
             <maven.home>${maven.home}</maven.home>
           </systemPropertyVariables>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <environmentVariables>

@@ -91,14 +91,14 @@ record CsvFile(TextFile text, char separator, boolean quoted) implements RowRead
     return best.get(0);
   }
 
-  /** How many of the first rows agree on a number of cells; 0 if most stay in one piece. */
+  /** Grows with the first rows that agree on a number of cells; 0 if most stay in one piece. */
   private long fit() throws IOException {
     List<Integer> widths = new ArrayList<>();
-    boolean titled = false;
+    int titles = 0;
     try (RowReader rows = open()) {
       for (Row row; widths.size() < 50 && (row = rows.next()) != null; ) {
         if (widths.isEmpty() && row.cells().size() == 1) {
-          titled |= !row.isEmpty();
+          titles += row.isEmpty() ? 0 : 1;
         } else if (!row.isEmpty()) {
           widths.add(row.cells().size());
         }
@@ -107,10 +107,13 @@ record CsvFile(TextFile text, char separator, boolean quoted) implements RowRead
       // The rows before it still count. If this is the separator, reading will name the row.
     }
     List<Integer> split = widths.stream().filter(width -> width > 1).toList();
-    if (split.size() * 2 <= widths.size() || (titled && split.size() == 1)) {
+    if (split.size() * 2 <= widths.size() || (titles > 0 && split.size() == 1)) {
       return 0;
     }
-    return split.stream().mapToLong(width -> Collections.frequency(split, width)).max().orElse(0);
+    long agreeing =
+        split.stream().mapToLong(width -> Collections.frequency(split, width)).max().orElse(0);
+    // Decimal commas split every row too, but they leave the header whole.
+    return 100 * agreeing - Math.min(titles, 99);
   }
 
   /** The numbers of cells in the rows that have several; none if the quotes do not pair. */

@@ -1,7 +1,6 @@
 package io.waybill.chaos;
 
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -15,12 +14,6 @@ record Pace(boolean full, Map<String, String> settings) {
   /** For a build, which may run on any machine and so asserts no time. */
   static final Pace BRIEF =
       new Pace(false, Map.of("WAYBILL_LAPSE", "6s", "WAYBILL_AUDIT_INTERVAL", "2s"));
-
-  Pace with(String setting, String value) {
-    var changed = new HashMap<>(settings);
-    changed.put(setting, value);
-    return new Pace(full, changed);
-  }
 
   int pick(int whenFull, int whenBrief) {
     return full ? whenFull : whenBrief;

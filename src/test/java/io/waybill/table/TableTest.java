@@ -159,4 +159,13 @@ class TableTest {
         });
     return cells;
   }
+
+  @Test
+  void decimalCommaInEveryRowIsNoSeparator() throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("a.csv"), "text;price\n" + "slow;1,5\n".repeat(60));
+
+    assertThat(Table.open(file, TableOptions.NONE).columns().names())
+        .containsExactly("text", "price");
+  }
 }
