@@ -24,7 +24,7 @@ class BootSettingsIT {
   @Test
   void budgetInKebabCaseIsRead() {
     assertThatThrownBy(() -> start("--waybill.model.default.daily-budget=5"))
-        .hasStackTraceContaining("set both waybill.model.default.inputPrice");
+        .hasStackTraceContaining("waybill.model.default.dailyBudget needs .inputPrice");
   }
 
   @Test

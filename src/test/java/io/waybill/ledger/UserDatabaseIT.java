@@ -39,7 +39,7 @@ class UserDatabaseIT {
             rig.db.column(
                 "select has_table_privilege('pg_monitor', 'waybill.jobs', 'select')"
                     + " and has_table_privilege('pg_monitor', 'waybill.calls', 'select')"
-                    + " and has_function_privilege('pg_monitor', 'waybill.submit(text, text, jsonb)', 'execute')"))
+                    + " and has_function_privilege('pg_monitor', 'waybill.submit'::regproc, 'execute')"))
         .containsExactly("t");
   }
 

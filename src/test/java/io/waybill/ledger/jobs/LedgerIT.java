@@ -390,6 +390,8 @@ class LedgerIT {
               connection,
               new Parameters()
                   .with("worker", worker)
+                  .with("steps", new String[0])
+                  .with("prefetches", new long[0])
                   .with("name", "w")
                   .with("version", Schema.VERSION)
                   .with("lapse", LAPSE.toMillis())
