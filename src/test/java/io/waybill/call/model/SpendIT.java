@@ -102,7 +102,7 @@ class SpendIT extends ModelRig {
     awaitDone(3);
     assertThat(calls("line", "trim_scale(cost)")).containsExactly("0.04");
     publishLine("late", "tiny");
-    Rig.eventually(() -> assertThat(rig.job("late", "error")).contains("budget of 0.05 is spent"));
+    Rig.eventually(() -> assertThat(rig.job("late", "error")).contains("is paused (budget)"));
     assertThat(server.count()).isEqualTo(3);
     assertThat(failures()).isZero();
   }
