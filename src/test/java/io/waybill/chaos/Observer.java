@@ -36,7 +36,7 @@ final class Observer {
        WHERE parent_seq IS NOT NULL AND position(convert_to('"id":"' || ?, 'UTF8') IN payload_bytes) > 0) job
       """
           .formatted(
-              "seq, queue, state, attempts, failures, interruptions, result_text, error, created_at, due_at, started_at, finished_at");
+              "seq, queue, state, attempts, failures, interruptions, result_text, error, payload_bytes, created_at, due_at, started_at, finished_at");
 
   private final Rig rig;
   private final String prefix;
