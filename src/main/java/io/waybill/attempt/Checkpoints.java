@@ -2,6 +2,7 @@ package io.waybill.attempt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.api.RetryLater;
 import io.waybill.job.Content;
 import io.waybill.job.Footprint;
 import io.waybill.ledger.jobs.CheckpointLedger;
@@ -84,6 +85,7 @@ public final class Checkpoints {
   private final Clock clock;
   private final ReplyRoom.Share room;
   private final UsedReplies used = new UsedReplies();
+  private final SentBack sentBack = new SentBack();
   private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
   private int open;
   private volatile boolean closed;
@@ -112,6 +114,9 @@ public final class Checkpoints {
         used.add(exchange, callId);
       }
       exchange.getMessage().setBody(Bodies.read(value));
+    } catch (RetryLater e) {
+      sentBack.note(exchange, e);
+      throw e;
     } finally {
       finish(request, count, good);
     }
@@ -120,6 +125,10 @@ public final class Checkpoints {
   /** Whether this attempt may have saved any. */
   public boolean anySaved() {
     return saved;
+  }
+
+  SentBack sentBack() {
+    return sentBack;
   }
 
   UsedReplies used() {

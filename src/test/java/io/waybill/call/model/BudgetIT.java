@@ -2,6 +2,7 @@ package io.waybill.call.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.api.RetryLater;
 import io.waybill.app.Application;
 import io.waybill.cli.Cli;
 import io.waybill.support.Child;
@@ -13,6 +14,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.camel.builder.AggregationStrategies;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -250,5 +252,40 @@ class BudgetIT extends ModelRig {
                 Stream.concat(Stream.of("submit", rig.queue, "-"), Stream.of(options))
                     .toArray(String[]::new));
     assertThat(exit.code()).as(exit.err()).isZero();
+  }
+
+  @Test
+  void branchThatMustWaitIsNotDroppedByTheSplitsOwnAggregationButCanBeCaught() {
+    String fallback = rig.anotherQueue();
+    use(
+        rig.start(
+            routes -> {
+              routes
+                  .from(rig.uri(""))
+                  .split(routes.constant(List.of("x", "y", "z")), AggregationStrategies.string(","))
+                  .to("waybill-model:m");
+              routes
+                  .from("waybill:" + fallback)
+                  .doTry()
+                  .split(routes.constant(List.of("x", "y")))
+                  .to("waybill-model:m")
+                  .end()
+                  .endDoTry()
+                  .doCatch(RetryLater.class)
+                  .setBody(routes.constant("plan B"));
+            }));
+    cli("budget", "--tenant", "A", "0.0004");
+    rig.db.column("select waybill.submit(?, 'split', '1', tenant => 'A')", rig.queue);
+    awaitWaiting(1);
+    rig.db.column("select waybill.submit(?, 'caught', '1', tenant => 'A')", fallback);
+    Rig.eventually(
+        () ->
+            assertThat(rig.db.column("select result_text from waybill.jobs where id = 'caught'"))
+                .containsExactly("\"plan B\""));
+
+    cli("budget", "--tenant", "A", "none");
+    rig.awaitState("split", "done");
+    assertThat(calls("split", "outcome")).containsExactly("ok", "ok", "ok");
+    assertThat(failures()).isZero();
   }
 }
