@@ -4,6 +4,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,7 +12,7 @@ import org.slf4j.LoggerFactory;
 /** A stop's wait for running attempts, since one that is cut short is paid for twice. */
 public final class Drain {
   private static final Logger LOG = LoggerFactory.getLogger(Drain.class);
-  private static final long LOOK_MILLIS = 20;
+  private static final Duration LOOK = Duration.ofMillis(20);
 
   private volatile @Nullable Duration grace;
 
@@ -24,12 +25,16 @@ public final class Drain {
     grace = shorter;
   }
 
-  /** Stops the claims of {@code consumers}, and answers whether their jobs all came to an end. */
+  /**
+   * Stops the claims of {@code consumers}, and answers whether their jobs all came to an end. An
+   * interrupt does not end the wait, and is cleared: Camel sends one at its own shutdown timeout.
+   */
   public boolean await(Collection<QueueConsumer> consumers, Ledger ledger) {
     consumers.forEach(QueueConsumer::drain);
     long start = System.nanoTime();
     String said = "";
     while (true) {
+      var unused = Thread.interrupted();
       int running = consumers.stream().mapToInt(QueueConsumer::jobsInFlight).sum();
       if (running == 0) {
         return true;
@@ -48,12 +53,7 @@ public final class Drain {
             said,
             limit == null ? "no waybill.grace limits it" : "at most " + Durations.format(limit));
       }
-      try {
-        Thread.sleep(LOOK_MILLIS);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        return false;
-      }
+      LockSupport.parkNanos(LOOK.toNanos());
     }
   }
 }

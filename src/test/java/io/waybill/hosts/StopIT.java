@@ -2,17 +2,22 @@ package io.waybill.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.app.Application;
 import io.waybill.support.Child;
 import io.waybill.support.Fault;
 import io.waybill.support.Jar;
 import io.waybill.support.Rig;
+import io.waybill.worker.WaybillConsumer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Consumer;
+import org.apache.camel.Route;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.main.Main;
@@ -145,6 +150,37 @@ public class StopIT {
     } else {
       context.getRouteController().stopRoute("user");
     }
+
+    assertThat(rig.job("a", "concat(state, attempts)")).isEqualTo("done1");
+  }
+
+  /** At its timeout Camel interrupts its shutdown thread, which then races to stop the consumer. */
+  @Test
+  void stopOnAnInterruptedThreadCutsNoAttemptShort() throws Exception {
+    Thread stopper = Thread.currentThread();
+    CountDownLatch stopping = new CountDownLatch(1);
+    Application worker =
+        rig.worker(
+            "",
+            job -> {
+              stopping.await();
+              Rig.eventually(
+                  () ->
+                      assertThat(stopper.getStackTrace())
+                          .anyMatch(frame -> frame.getClassName().endsWith(".Drain")));
+            });
+    rig.submit("a", "1");
+    rig.awaitState("a", "running");
+    Consumer consumer =
+        worker.context().getRoutes().stream()
+            .map(Route::getConsumer)
+            .filter(WaybillConsumer.class::isInstance)
+            .findFirst()
+            .orElseThrow();
+
+    stopping.countDown();
+    stopper.interrupt();
+    consumer.stop();
 
     assertThat(rig.job("a", "concat(state, attempts)")).isEqualTo("done1");
   }
