@@ -1,6 +1,6 @@
 package io.waybill.ask;
 
-import io.waybill.ops.inspect.Causes;
+import io.waybill.ops.inspect.Cause;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -71,7 +71,7 @@ final class Plan {
 
   private void addFailure(Standing.Failed failed, int rows) {
     failedRows += rows;
-    String cause = Causes.of(failed.id(), failed.error());
+    String cause = Cause.of(failed.id(), failed.error());
     // Errors that quote their rows may all differ.
     if (causes.size() < CAUSES_COUNTED || causes.containsKey(cause)) {
       causes.merge(

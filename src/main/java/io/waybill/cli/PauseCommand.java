@@ -33,7 +33,7 @@ final class PauseCommand extends QueueCommand {
                       queue
                           + (changed
                               ? " is paused; running jobs will finish"
-                              : " was already paused")));
+                              : " was already paused, and keeps its first reason")));
       return Exit.FINE;
     }
   }

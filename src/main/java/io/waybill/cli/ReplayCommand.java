@@ -5,6 +5,7 @@ import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Control;
 import io.waybill.ops.Control.Changed;
 import io.waybill.ops.Operations;
+import io.waybill.ops.inspect.Deaths;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class ReplayCommand extends QueueCommand {
       return control.replay(queue, ids, fresh, actor());
     }
     return dead
-        ? control.replayDead(scope, null, fresh, actor())
+        ? control.replayDead(scope, Deaths.ALL, fresh, actor())
         : control.replayGroup(scope, fresh, actor());
   }
 

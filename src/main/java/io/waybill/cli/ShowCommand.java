@@ -63,13 +63,7 @@ final class ShowCommand extends QueueCommand {
             .row("id", summary.id())
             .row("state", summary.state() + (summary.prunedAt() == null ? "" : ", pruned"))
             .row("attempts", summary.attempts());
-    if (summary.state() == JobState.PENDING && job.relations().held() == null) {
-      table.row(
-          "due",
-          summary.dueAt() == null
-              ? "when no other suspect is running"
-              : Words.time(summary.dueAt()));
-    }
+    job.obstacles().forEach(obstacle -> table.row("not running", Words.obstacle(obstacle)));
     addRelations(table, job.relations());
     if (job.expiresAt() != null) {
       table.row("expires", Words.time(job.expiresAt()));
@@ -90,10 +84,7 @@ final class ShowCommand extends QueueCommand {
   }
 
   private static void addRelations(Table table, Relations job) {
-    Optional.ofNullable(job.parked())
-        .ifPresent(
-            parked -> table.row("waits for", waitsFor(parked) + ", at the step " + parked.step()));
-    Optional.ofNullable(job.held()).ifPresent(held -> table.row("held", held.reason()));
+    Optional.ofNullable(job.parked()).ifPresent(parked -> table.row("parked at", parked.step()));
     Optional.ofNullable(job.tenant()).ifPresent(tenant -> table.row("tenant", tenant));
     if (job.priority() != Priority.NORMAL) {
       table.row("priority", job.priority());
@@ -112,17 +103,6 @@ final class ShowCommand extends QueueCommand {
       table.row("signals", String.join(", ", job.signals()));
     }
     Optional.ofNullable(job.cost()).ifPresent(cost -> table.row("cost", ModelWords.cost(cost)));
-  }
-
-  private static String waitsFor(Relations.Parked parked) {
-    return switch (parked.waitsFor()) {
-      case "signal" ->
-          "the signal "
-              + parked.name()
-              + (parked.until() == null ? "" : " until " + Words.time(parked.until()));
-      case "children" -> "its children";
-      default -> Words.time(parked.until());
-    };
   }
 
   /** Such as {@code model default (3), direct:charge (1)}. */

@@ -3,8 +3,9 @@ package io.waybill.cli;
 import io.waybill.app.Client;
 import io.waybill.ledger.jobs.Schedules;
 import io.waybill.ledger.models.CallReports.PausedModel;
-import io.waybill.ledger.reports.QueueStats.LiveWorker;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
+import io.waybill.ops.inspect.Obstacle;
+import io.waybill.ops.inspect.QueueObstacles;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,18 +15,21 @@ import picocli.CommandLine.Command;
 
 @Command(name = "status", description = "Count each queue's jobs by state, and its live workers.")
 final class StatusCommand extends Subcommand {
-  record Status(List<QueueStatus> queues, List<PausedModel> pausedModels) {}
+  record Status(
+      List<QueueStatus> queues, List<Obstacle> obstacles, List<PausedModel> pausedModels) {}
 
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       List<QueueStatus> queues = client.operations().status();
-      List<PausedModel> held = client.operations().pausedModels();
+      List<Obstacle> obstacles = QueueObstacles.of(queues);
+      List<PausedModel> paused = client.operations().pausedModels();
       print(
-          new Status(queues, held),
+          new Status(queues, obstacles, paused),
           () -> {
             describe(queues);
-            held.forEach(model -> terminal().line(ModelWords.paused(model)));
+            obstacles.forEach(obstacle -> terminal().line(Words.obstacle(obstacle)));
+            paused.forEach(model -> terminal().line(ModelWords.paused(model)));
           });
       return Exit.FINE;
     }
@@ -59,26 +63,9 @@ final class StatusCommand extends Subcommand {
       table.row(cells.toArray());
     }
     table.print(terminal());
-    queues.forEach(this::explain);
-  }
-
-  private void explain(QueueStatus queue) {
-    String name = queue.queue();
-    if (queue.pausedAt() != null) {
-      terminal()
-          .line(
-              name + ": paused since " + Words.time(queue.pausedAt()) + ", " + queue.pauseReason());
-    } else if (queue.workers().isEmpty() && queue.oldestWaitingSeconds() != null) {
-      terminal()
-          .line(name + ": jobs are waiting and no worker is alive; start one with `waybill run`");
-    }
-    if (queue.schedule() != null) {
-      terminal().line(name + ": " + ticks(queue.schedule()));
-    }
-    for (LiveWorker worker : queue.workers()) {
-      if (worker.trouble() != null) {
-        terminal()
-            .line(name + ": worker " + worker.name() + " is not consuming: " + worker.trouble());
+    for (QueueStatus queue : queues) {
+      if (queue.schedule() != null) {
+        terminal().line(queue.queue() + ": " + ticks(queue.schedule()));
       }
     }
   }

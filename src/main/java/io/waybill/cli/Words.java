@@ -1,5 +1,6 @@
 package io.waybill.cli;
 
+import io.waybill.ops.inspect.Obstacle;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,5 +55,12 @@ final class Words {
     return text.codePointCount(0, text.length()) <= most
         ? text
         : text.substring(0, text.offsetByCodePoints(0, most)) + "...";
+  }
+
+  /** Such as {@code queue a is paused, since TIME: why; what to do}. */
+  static String obstacle(Obstacle obstacle) {
+    return obstacle.line(
+        (obstacle.since() == null ? "" : ", since " + time(obstacle.since()))
+            + (obstacle.until() == null ? "" : ", until " + time(obstacle.until())));
   }
 }

@@ -202,6 +202,13 @@ public final class QueueConsumer {
         .halt()
         .cause()
         .map(why -> "the worker has halted: " + why)
+        .or(
+            () ->
+                broker
+                    .outage()
+                    .cause()
+                    .filter(why -> !work.isOpen())
+                    .map(why -> Presence.NO_BROKER + why))
         .or(queueOutage::cause)
         .or(stuck::cause)
         .or(limiter::trouble)

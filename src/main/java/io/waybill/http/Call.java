@@ -44,16 +44,22 @@ record Call(
   }
 
   String name() {
-    return Objects.requireNonNull(pathName);
+    return inPathOrQuery("name", pathName);
   }
 
   String id() {
-    String inPath = Objects.requireNonNull(pathId);
-    if (query.containsKey("id") && !inPath.equals(Urls.ID_IN_QUERY)) {
+    return inPathOrQuery("id", pathId);
+  }
+
+  /** Clients resolve {@code .} and {@code ..} in a path, so these can come in the query. */
+  private String inPathOrQuery(String parameter, @Nullable String segment) {
+    String inPath = Objects.requireNonNull(segment);
+    if (query.containsKey(parameter) && !inPath.equals(Urls.IN_QUERY)) {
       throw new BadInput(
-          "to give the id as ?id=, write " + Urls.ID_IN_QUERY + " for it in the path");
+          "to give the %s as ?%s=, write %s for it in the path"
+              .formatted(parameter, parameter, Urls.IN_QUERY));
     }
-    return query.getOrDefault("id", inPath);
+    return query.getOrDefault(parameter, inPath);
   }
 
   Optional<String> parameter(String name) {

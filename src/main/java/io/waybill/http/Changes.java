@@ -3,8 +3,11 @@ package io.waybill.http;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Control;
 import io.waybill.ops.Operations;
+import io.waybill.ops.inspect.Deaths;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -39,31 +42,34 @@ final class Changes {
   }
 
   Reply replayMany(Call call) {
-    String cause = call.field("cause").orElse(null);
+    Deaths chosen = deaths(call);
     boolean fresh = call.flag("fresh");
     return act(
         call,
         (queue, actor) -> {
           Scope scope = scope(call);
-          return scope.group() == 0 || cause != null
-              ? operations.control().replayDead(scope, cause, fresh, actor)
+          return scope.group() == 0 || !chosen.equals(Deaths.ALL)
+              ? operations.control().replayDead(scope, chosen, fresh, actor)
               : operations.control().replayGroup(scope, fresh, actor);
         });
   }
 
   Reply cancelMany(Call call) {
-    String cause = call.field("cause").orElse(null);
+    Deaths chosen = deaths(call);
+    String cause = chosen.cause();
     boolean all = call.flag("all");
     if (cause == null ? !all && call.group() == null : all) {
       throw new BadInput(
           "name the cause of some dead jobs, as {\"cause\": TEXT}, or else give ?group=NAME or ?all=true");
+    } else if (cause == null && chosen.by() != null) {
+      throw new BadInput("diedBy goes with a cause");
     }
     return act(
         call,
         (queue, actor) ->
             cause == null
                 ? operations.control().cancelUnfinished(scope(call), actor)
-                : operations.control().cancelDead(scope(call), cause, actor));
+                : operations.control().cancelDead(scope(call), chosen, actor));
   }
 
   Reply signal(Call call) {
@@ -105,6 +111,15 @@ final class Changes {
   Reply signOut(Call call) {
     call.bearer().signOut();
     return Reply.ok(Map.of());
+  }
+
+  private static Deaths deaths(Call call) {
+    String by = call.query().get("diedBy");
+    try {
+      return new Deaths(call.field("cause").orElse(null), by == null ? null : Instant.parse(by));
+    } catch (DateTimeParseException e) {
+      throw new BadInput("diedBy must be a time such as 2026-01-31T09:00:00Z");
+    }
   }
 
   private Scope scope(Call call) {

@@ -10,6 +10,7 @@ import io.waybill.job.Observer;
 import io.waybill.ledger.models.CallReports.Spend;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.Operations;
+import io.waybill.ops.access.Reach;
 import io.waybill.ops.health.Readiness;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.runtime.ServerFailure;
@@ -73,7 +74,7 @@ final class Metrics {
 
   private Optional<Overview.Picture> askLedger() {
     try {
-      return Optional.of(operations.overview().picture());
+      return Optional.of(operations.overview().picture(Reach.ALL));
     } catch (ServerFailure away) {
       return Optional.empty();
     }

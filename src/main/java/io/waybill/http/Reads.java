@@ -4,23 +4,23 @@ import io.waybill.job.JobState;
 import io.waybill.ledger.reports.Groups.Group;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
-import io.waybill.ops.inspect.JobDetail;
+import io.waybill.ops.inspect.Deaths;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The calls that read. Those that span queues or tenants show only the token's own. */
 final class Reads {
@@ -46,23 +46,16 @@ final class Reads {
 
   /** The job once it has finished, or as it stands when the call's wait is over. */
   CompletableFuture<Reply> job(Call call, String id) {
-    Duration wait = call.patience();
-    return show(
-        call,
-        id,
-        job ->
-            wait.isZero() || job.summary().state().isFinished()
-                ? reply(job)
-                : await(
-                    call,
-                    new JobSet(call.queue().name(), LongStream.of(job.summary().seq())),
-                    () -> show(call, id, Reads::reply)));
+    JobSummary job = call.patience().isZero() ? null : operations.summary(call.queue().name(), id);
+    return job == null || job.state().isFinished()
+        ? show(call, id)
+        : await(
+            call, new JobSet(call.queue().name(), LongStream.of(job.seq())), () -> show(call, id));
   }
 
   Reply groups(Call call) {
     return Reply.ok(
-        operations.groups(
-            call.bearer().reach().only(call.queue().name()), after(call), limit(call)));
+        operations.groups(call.bearer().reach().only(queueOrAll(call)), after(call), limit(call)));
   }
 
   CompletableFuture<Reply> group(Call call) {
@@ -93,19 +86,21 @@ final class Reads {
   }
 
   /** A few of the largest jobs at once would take the heap from the ones that are running. */
-  private CompletableFuture<Reply> show(
-      Call call, String id, Function<JobDetail, CompletableFuture<Reply>> then) {
+  private CompletableFuture<Reply> show(Call call, String id) {
     String queue = call.queue().name();
-    long size = operations.size(queue, id);
+    boolean content = !call.flag("brief");
+    Supplier<CompletableFuture<Reply>> read =
+        () -> reply(operations.show(queue, id, call.bearer().reach(), content));
+    long size = content ? operations.size(queue, id) : 0;
     if (size <= Room.SMALL_BYTES) {
-      return then.apply(operations.show(queue, id));
+      return read.get();
     }
     return call.room()
         .await(size)
         .thenComposeAsync(
             granted -> {
               call.checkWorthwhile().run();
-              return then.apply(operations.show(queue, id));
+              return read.get();
             },
             largeReaders);
   }
@@ -122,8 +117,15 @@ final class Reads {
 
     Order order =
         Texts.choice("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
+    Scope scope = call.scope(operations);
+    String cause = call.query().get("cause");
+    if (cause == null) {
+      return Reply.ok(operations.list(scope, state, order, after(call), limit(call)));
+    } else if (state != null && state != JobState.DEAD) {
+      throw new BadInput("only dead jobs have a cause");
+    }
     return Reply.ok(
-        operations.list(call.scope(operations), state, order, after(call), limit(call)));
+        operations.listDead(scope, new Deaths(cause, null), order, after(call), limit(call)));
   }
 
   Reply causes(Call call) {
@@ -137,13 +139,23 @@ final class Reads {
   }
 
   Reply overview(Call call) {
-    return Reply.ok(operations.overview().picture(call.bearer().reach()));
+    return Reply.ok(operations.overview().picture(call.bearer().reach(), queueOrAll(call)));
+  }
+
+  Reply tenants(Call call) {
+
+    return Reply.ok(
+        Map.of("tenants", operations.overview().tenants(call.bearer().reach(), queueOrAll(call))));
   }
 
   Reply search(Call call) {
     String prefix =
         call.parameter("id").orElseThrow(() -> new BadInput("give an id, or its start, as ?id="));
     return Reply.ok(Map.of("items", operations.search(prefix, call.bearer().reach())));
+  }
+
+  private static @Nullable String queueOrAll(Call call) {
+    return call.pathQueue() == null ? null : call.queue().name();
   }
 
   private static long after(Call call) {

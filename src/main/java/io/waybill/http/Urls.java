@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Text in URLs. Decoding is strict: with replacement characters, two ids could become one. */
 final class Urls {
-  /** Stands in a path for an id that is given as {@code ?id=}. */
-  static final String ID_IN_QUERY = "-";
+  /** Stands in a path for an id or a name that is given in the query. */
+  static final String IN_QUERY = "-";
 
   private Urls() {}
 
@@ -49,7 +49,7 @@ final class Urls {
     String encoded = URLEncoder.encode(id, UTF_8).replace("+", "%20");
     // Clients resolve these two in a path, however they are spelled.
     boolean dots = id.equals(".") || id.equals("..");
-    return "/api/queues/" + queue + "/jobs/" + (dots ? ID_IN_QUERY + "?id=" : "") + encoded;
+    return "/api/queues/" + queue + "/jobs/" + (dots ? IN_QUERY + "?id=" : "") + encoded;
   }
 
   /** The server hands over each byte of a request's head as one character. */

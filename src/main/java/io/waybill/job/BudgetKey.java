@@ -1,6 +1,10 @@
 package io.waybill.job;
 
 import io.waybill.runtime.text.Texts;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The ledger's name for a tenant's or a group's budget, which is also what its jobs wait for. */
 public record BudgetKey(String text) {
@@ -25,6 +29,13 @@ public record BudgetKey(String text) {
   /** Whether the job waits because its call has no price to count against the budget. */
   public boolean lacksPrice() {
     return text.startsWith(PRICE);
+  }
+
+  /** When a spent budget begins again by itself; null if it never does. */
+  public @Nullable Instant renewal(Instant now) {
+    return text.startsWith(TENANT)
+        ? now.truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(1))
+        : null;
   }
 
   /** Why its jobs wait. */

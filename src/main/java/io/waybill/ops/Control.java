@@ -22,7 +22,7 @@ import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.Scope;
-import io.waybill.ops.inspect.Causes;
+import io.waybill.ops.inspect.Deaths;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.Progress;
@@ -102,23 +102,23 @@ public final class Control {
     return dispatch(queue, replayed.values().stream().mapToLong(seq -> seq), unchanged);
   }
 
-  /** Runs the dead jobs of one of the {@link Causes} again, or all that were not pruned. */
-  public Changed replayDead(Scope scope, @Nullable String cause, boolean fresh, String actor) {
-    return replayAll(scope, List.of(JobState.DEAD), cause, fresh, actor);
+  /** Runs dead jobs again, unless they were pruned. */
+  public Changed replayDead(Scope scope, Deaths chosen, boolean fresh, String actor) {
+    return replayAll(scope, List.of(JobState.DEAD), chosen, fresh, actor);
   }
 
   /** Runs a group's dead and cancelled jobs again. */
   public Changed replayGroup(Scope group, boolean fresh, String actor) {
-    return replayAll(group, List.of(JobState.DEAD, JobState.CANCELLED), null, fresh, actor);
+    return replayAll(group, List.of(JobState.DEAD, JobState.CANCELLED), any -> true, fresh, actor);
   }
 
-  /** Gives up on the dead jobs of one of the {@link Causes}. */
-  public Changed cancelDead(Scope scope, String cause, String actor) {
+  /** Gives up on dead jobs. */
+  public Changed cancelDead(Scope scope, Deaths chosen, String actor) {
     LongStream cancelled =
         changeAll(
             scope,
             List.of(JobState.DEAD),
-            cause,
+            chosen,
             ids -> interventions.cancelDead(scope.queue(), ids, actor));
     return new Changed(scope.queue(), cancelled.count(), Map.of(), null);
   }
@@ -128,7 +128,8 @@ public final class Control {
     List<JobState> unfinished =
         Arrays.stream(JobState.values()).filter(state -> !state.isFinished()).toList();
     LongStream cancelled =
-        changeAll(scope, unfinished, null, ids -> interventions.cancel(scope.queue(), ids, actor));
+        changeAll(
+            scope, unfinished, any -> true, ids -> interventions.cancel(scope.queue(), ids, actor));
     return new Changed(scope.queue(), cancelled.count(), Map.of(), null);
   }
 
@@ -216,12 +217,16 @@ public final class Control {
 
   /** In one transaction, or a group could end between two pages. */
   private Changed replayAll(
-      Scope scope, List<JobState> states, @Nullable String cause, boolean fresh, String actor) {
+      Scope scope,
+      List<JobState> states,
+      Predicate<JobSummary> chosen,
+      boolean fresh,
+      String actor) {
     LongStream replayed;
     try (Transaction transaction = ledger.begin()) {
       replayed =
           changeAll(
-              scope, states, cause, ids -> interventions.replay(scope.queue(), ids, fresh, actor));
+              scope, states, chosen, ids -> interventions.replay(scope.queue(), ids, fresh, actor));
       transaction.commit();
     }
     return dispatch(scope.queue(), replayed, Map.of());
@@ -233,25 +238,17 @@ public final class Control {
   private LongStream changeAll(
       Scope scope,
       List<JobState> states,
-      @Nullable String cause,
+      Predicate<JobSummary> chosen,
       Function<List<String>, Map<String, Long>> change) {
     LongStream.Builder changed = LongStream.builder();
     for (Long after = 0L; after != null; ) {
       Page<JobSummary> page =
           listings.page(scope, states, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
-      List<String> ids =
-          page.items().stream()
-              .filter(job -> cause == null || diedOf(job, cause))
-              .map(JobSummary::id)
-              .toList();
+      List<String> ids = page.items().stream().filter(chosen).map(JobSummary::id).toList();
       change.apply(ids).values().forEach(changed::add);
       after = page.next();
     }
     return changed.build();
-  }
-
-  private static boolean diedOf(JobSummary job, String cause) {
-    return job.error() != null && Causes.of(job.id(), job.error()).equals(cause);
   }
 
   private Changed dispatch(String queue, LongStream replayed, Map<String, JobState> unchanged) {

@@ -24,9 +24,11 @@ import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
+import io.waybill.ledger.reports.Relations;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.access.Access;
 import io.waybill.ops.access.Reach;
+import io.waybill.ops.inspect.Deaths;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.inspect.Obstacles;
@@ -96,7 +98,7 @@ public final class Operations {
     erasure = new Erasure(ledger, scopes, control);
     queueDeletion = new QueueDeletion(ledger);
     access = new Access(ledger);
-    overview = new Overview(stats, calls, listings);
+    overview = new Overview(ledger);
   }
 
   /** The operations of a running worker, on its own connections. */
@@ -190,6 +192,11 @@ public final class Operations {
         pageSize(limit));
   }
 
+  /** The same for some of the dead jobs. */
+  public Page<JobSummary> listDead(Scope scope, Deaths chosen, Order order, long after, int limit) {
+    return chosen.page(listings, scope, order, after, pageSize(limit));
+  }
+
   /** Up to 50 jobs whose id starts with {@code prefix}. */
   public List<Listings.Match> search(String prefix, Reach reach) {
     return Limits.idProblem(prefix) == null
@@ -199,19 +206,31 @@ public final class Operations {
 
   /** One job with its timeline, or {@link UnknownJob}. */
   public JobDetail show(String queue, String id) {
+    return show(queue, id, Reach.ALL, /* content= */ true);
+  }
+
+  /** The same as someone may see it. Its {@code content} is its payload and result. */
+  public JobDetail show(String queue, String id, Reach reach, boolean content) {
     Queues.Queue known = queue(queue);
     Histories.Job job =
         Optional.of(id)
             .filter(usable -> Limits.idProblem(usable) == null)
-            .flatMap(usable -> histories.job(queue, usable))
+            .flatMap(usable -> histories.job(queue, usable, content))
             .orElseThrow(() -> new UnknownJob(queue, id));
+    Relations relations = histories.relations(queue, id);
     return JobDetail.of(
         known,
         job,
         histories.facts(queue, id),
         calls.of(queue, id),
         histories.checkpoints(queue, id),
-        histories.relations(queue, id));
+        relations,
+        obstacles.of(queue, job.summary(), relations, reach));
+  }
+
+  /** Where one job stands, or {@link UnknownJob}. */
+  public JobSummary summary(String queue, String id) {
+    return control.existing(queue, List.of(id)).get(0);
   }
 
   /** About how many bytes {@link #show} would read. */

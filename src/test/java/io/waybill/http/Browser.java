@@ -7,11 +7,11 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
-import org.openqa.selenium.OutputType;
 import org.openqa.selenium.chrome.AddHasCdp;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -86,6 +86,15 @@ final class Browser implements AutoCloseable {
     driver.findElement(By.cssSelector(selector)).click();
   }
 
+  /** Waits for the first button or link with that text under {@code selector}, and presses it. */
+  void press(String selector, String text) {
+    String script =
+        "const found = [...document.querySelectorAll(arguments[0] + ' :is(a, button)')]"
+            + ".find(e => e.textContent === arguments[1]); found?.click(); return found != null";
+    Rig.eventually(
+        () -> assertThat(driver.executeScript(script, selector, text)).as(text).isEqualTo(true));
+  }
+
   void type(CharSequence... keys) {
     new Actions(driver).sendKeys(keys).perform();
   }
@@ -117,10 +126,24 @@ final class Browser implements AutoCloseable {
         .toList();
   }
 
-  /** Leaves {@code target/screenshots/NAME.png} to be looked at. */
+  /** Has what the page saves go into {@code folder}. */
+  void downloadTo(Path folder) {
+    devTools.executeCdpCommand(
+        "Browser.setDownloadBehavior",
+        Map.of("behavior", "allow", "downloadPath", folder.toString()));
+  }
+
+  /** Leaves the whole page in {@code target/screenshots/NAME.png}, to be looked at. */
   void screenshot(String name) throws IOException {
     Path folder = Files.createDirectories(Path.of("target", "screenshots"));
-    Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+    Object page =
+        run(
+            "return {x: 0, y: 0, width: innerWidth, height: document.documentElement.scrollHeight, scale: 1}");
+    Map<String, Object> shot =
+        devTools.executeCdpCommand(
+            "Page.captureScreenshot", Map.of("clip", page, "captureBeyondViewport", true));
+    Files.write(
+        folder.resolve(name + ".png"), Base64.getDecoder().decode((String) shot.get("data")));
   }
 
   @Override

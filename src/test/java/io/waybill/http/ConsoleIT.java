@@ -2,6 +2,7 @@ package io.waybill.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.api.WaybillHeaders;
 import io.waybill.app.ConsoleServer;
 import io.waybill.cli.Cli;
 import io.waybill.ops.Operations;
@@ -10,24 +11,11 @@ import io.waybill.support.Fault;
 import io.waybill.support.Rig;
 import io.waybill.support.StubService;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-class ConsoleIT extends HttpRig {
+class ConsoleIT extends ConsoleRig {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
-  private static Browser browser;
-
-  @BeforeAll
-  static void startBrowser() {
-    browser = new Browser();
-  }
-
-  @AfterAll
-  static void stopBrowser() {
-    browser.close();
-  }
 
   @Test
   void operatorFindsWhyJobsDiedAndReplaysThemByKeyboard() throws Exception {
@@ -44,7 +32,7 @@ class ConsoleIT extends HttpRig {
             {"id": "b", "fail": "page 7 is blank"}
             {"id": "c", "fail": "no such file"}""");
     browser.await(".causes", "2page * is blank", "1no such file");
-    browser.screenshot("queues");
+    lookAt("queues");
     mended = true;
     for (int tabs = 0; tabs < 20 && !browser.focusedText().equals("Replay"); tabs++) {
       browser.type(Keys.TAB);
@@ -54,6 +42,7 @@ class ConsoleIT extends HttpRig {
     browser.await(".notice", "is paused", "new parser (token:app)");
     browser.type(Keys.ENTER);
     browser.await("dialog", "Replay 2 jobs?");
+    lookAt("replay-cause");
     browser.type(Keys.TAB, Keys.ENTER);
     browser.await("#toast", "Replayed 2 jobs");
 
@@ -79,7 +68,13 @@ class ConsoleIT extends HttpRig {
   @Test
   void parkedJobIsCountedListedAndSaysWhatItWaitsFor() throws Exception {
     rig.set("waybill.http.port", "0");
-    use(rig.start(routes -> routes.from(rig.uri("")).to("waybill-await:approval?timeout=3d")));
+    use(
+        rig.start(
+            routes ->
+                routes
+                    .from(rig.uri(""))
+                    .to("waybill-await:approval?timeout=3d")
+                    .setBody(routes.header(WaybillHeaders.SIGNAL))));
     http.put(jobs + "/a", "1").expect(201);
     signIn(http.url());
     browser.await(".tiles", "1 parked");
@@ -88,11 +83,19 @@ class ConsoleIT extends HttpRig {
     browser.click(".queues a[href$='state=parked']");
     browser.await(".tabs [aria-current]", "Parked1");
     browser.click(".jobs a.id");
-    browser.await(".facts", "Waits for the signal approval, which times out in 2d");
+    browser.await(".notice", "It waits for the signal approval", "times out in 2d");
     browser.await(".hand-offs .parked", "Parked", "Nack sent");
-    browser.screenshot("job-parked");
-    http.put(jobs + "/a/signals/approval", "").expect(201);
-    browser.await(".timeline", "Attempt 1 parked", "Signalled by token:app", "Attempt 1 done");
+    lookAt("job-parked");
+
+    browser.click(".notice button");
+    browser.type("yes please");
+    browser.click("dialog .primary");
+    browser.await("dialog .notice", "text needs its quotes");
+    lookAt("signal");
+    browser.run("document.querySelector('textarea').value = '{\"n\": 1.10}'");
+    browser.click("dialog .primary");
+    browser.await(".timeline", "Attempt 1 parked", "Signalled by console:", "Attempt 1 done");
+    browser.await(".pair", "\"n\": 1.10");
   }
 
   @Test
@@ -118,12 +121,12 @@ class ConsoleIT extends HttpRig {
     Object light = browser.run("return getComputedStyle(document.body).color");
 
     try (var phone = browser.becomeDarkPhone()) {
-      assertFitsAndHasNoImage();
+      assertFitsAPhone();
       browser.click(".jobs a.id");
       browser.await("main pre", "\"n\": 12345678901234567890.10", MARKUP);
       browser.reload();
       browser.await("h1", id);
-      assertFitsAndHasNoImage();
+      assertFitsAPhone();
       assertThat(browser.run("return getComputedStyle(document.body).color")).isNotEqualTo(light);
       browser.screenshot("job-phone");
     }
@@ -173,12 +176,12 @@ class ConsoleIT extends HttpRig {
     signIn(http.url());
     browser.await(
         ".notice",
-        "Service " + stub.origin() + " is paused: every call refused",
-        "Model other (large) is paused: not set up");
+        "Service " + stub.origin() + " is paused (every call refused)",
+        "Model other (large) is paused (not set up)");
     browser.await(".queues", "Service paused");
     assertThat(browser.texts(".models td.name b")).containsExactly("other");
     assertThat(browser.texts(".notice button")).hasSize(1);
-    browser.screenshot("paused");
+    lookAt("paused");
 
     stub.answer(request -> CHAT);
     browser.click(".notice button");
@@ -215,7 +218,7 @@ class ConsoleIT extends HttpRig {
     signIn(http.url());
     browser.await(".models", "unpriced");
     browser.screenshot("models");
-    assertThat(browser.texts(".models tbody td.wide")).containsExactly("0.00 · no budget", "–");
+    assertThat(browser.texts(".models tbody td.wide")).containsExactly("0.00", "–");
     assertThat(browser.texts(".models tbody td:last-child")).containsExactly("1.50", "–");
   }
 
@@ -238,15 +241,5 @@ class ConsoleIT extends HttpRig {
     browser.click("#account button");
     browser.await("h1", "Sign in");
     assertThat(rig.db.number("select count(*) from waybill.token")).isZero();
-  }
-
-  private void signIn(String url) {
-    browser.open(new Cli(rig).run("console", "--url", url).orFail().strip());
-  }
-
-  private static void assertFitsAndHasNoImage() {
-    assertThat((Long) browser.run("return document.documentElement.scrollWidth"))
-        .isLessThanOrEqualTo(360);
-    assertThat(browser.texts("main img")).isEmpty();
   }
 }

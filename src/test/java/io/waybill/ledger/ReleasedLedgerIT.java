@@ -67,7 +67,6 @@ class ReleasedLedgerIT {
           entry("child_index", "null"),
           entry("parked_at_step", "null"),
           entry("tenant", "null"),
-          entry("held", "null"),
           entry("schedule", "null"),
           entry("priority", "\"normal\""));
 
@@ -216,6 +215,11 @@ class ReleasedLedgerIT {
             rig.db.column(
                 "select concat_ws(' ', input_tokens, output_tokens, trim_scale(cost)) from waybill.model"))
         .containsExactly("25 7 0.500096");
+    assertThat(
+            rig.db.column(
+                "select concat_ws(' ', sum(input_tokens), sum(output_tokens), trim_scale(sum(cost)))"
+                    + " from waybill.queue_spend"))
+        .containsExactly("25 7 0.500096");
   }
 
   @Test
@@ -288,6 +292,8 @@ class ReleasedLedgerIT {
               queue ->
                   ((ObjectNode) queue)
                       .put("oldestWaitingSeconds", queue.hasNonNull("oldestWaitingSeconds")));
+      // New, and only other words for the fields beside it.
+      value.findParents("obstacles").forEach(parent -> ((ObjectNode) parent).remove("obstacles"));
       if (value.has("timeline") && value.has("cost")) {
         // New too, but it only adds up the calls.
         JsonNode total = ((ObjectNode) value).remove("cost");

@@ -69,7 +69,7 @@ class LongHistoryIT {
         () ->
             assertThat(operations.status().get(0).jobs())
                 .containsEntry(JobState.DONE, HISTORY - 5L));
-    reads("the metrics' picture", FEW_ROWS, () -> operations.overview().picture());
+    reads("the metrics' picture", FEW_ROWS, () -> operations.overview().picture(Reach.ALL));
     for (Order order : Order.values()) {
       reads(
           "the dead jobs",

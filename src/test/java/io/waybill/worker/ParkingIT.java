@@ -27,7 +27,8 @@ class ParkingIT extends ParkingRig {
     Rig.eventually(() -> assertThat(rig.receipts("b", "delivery")).containsExactly("nack sent"));
     assertThat(rig.amqp.messageCount(rig.queue)).isZero();
     assertThat(rig.job("a", "attempts || parked_at_step")).isEqualTo("0" + AWAIT);
-    assertThat(cli("show", "a").out()).containsPattern("waits for +the signal approval until 20");
+    assertThat(cli("show", "a").out())
+        .containsPattern("not running +it waits for the signal approval, until 20");
     rig.publish("a", "1");
     Rig.eventually(() -> assertThat(rig.receipts("a", "delivery")).hasSize(2));
     first.close();

@@ -27,6 +27,9 @@ import org.postgresql.PGNotification;
  * server refuses that connection, the pool serves.
  */
 public final class Presence implements AutoCloseable {
+  /** Starts the trouble of a queue that has no consumer because its worker has no broker. */
+  public static final String NO_BROKER = "it waits for the broker: ";
+
   private static final Sql HEARTBEAT = Sql.of(Presence.class, "heartbeat");
   private static final Sql SIGN_OFF = Sql.of(Presence.class, "sign-off");
   private static final Duration POLL = Duration.ofSeconds(1);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class CallReports {
   private static final Sql PAUSED = Sql.of(CallReports.class, "paused-targets");
   private static final Sql SPEND = Sql.of(CallReports.class, "model-spend");
+  private static final Sql QUEUE_SPEND = Sql.of(CallReports.class, "queue-spend");
   private static final Sql USAGE = Sql.of(CallReports.class, "usage");
   private static final Sql JOB_CALLS = Sql.of(CallReports.class, "job-calls");
 
@@ -57,7 +58,18 @@ public final class CallReports {
       @Nullable BigDecimal dailyBudget,
       long inputTokens,
       long outputTokens,
-      BigDecimal cost) {}
+      BigDecimal cost) {
+    public Spend plus(Spend more) {
+      return new Spend(
+          name,
+          queues,
+          spentToday.add(more.spentToday),
+          dailyBudget,
+          inputTokens + more.inputTokens,
+          outputTokens + more.outputTokens,
+          cost.add(more.cost));
+    }
+  }
 
   /** Some calls, such as those that gave no result. */
   public record Part(long calls, long tokens, @Nullable BigDecimal cost) {}
@@ -156,6 +168,11 @@ public final class CallReports {
     int total = rows.size() - 1;
     return new Usage(
         Row.allAs(Line.class, rows.subList(0, total)), rows.get(total).as(Totals.class));
+  }
+
+  /** The same for each model and queue, with no budget and no estimates. */
+  public List<Spend> spendingByQueue() {
+    return Row.allAs(Spend.class, ledger.query(QUEUE_SPEND, new Parameters()));
   }
 
   public List<JobCall> of(String queue, String id) {

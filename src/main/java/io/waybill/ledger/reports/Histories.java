@@ -61,8 +61,11 @@ public final class Histories {
     this.ledger = ledger;
   }
 
-  public Optional<Job> job(String queue, String id) {
-    return ledger.run(JOB, key(queue, id)).stream().findFirst().map(row -> row.as(Job.class));
+  /** Its {@code content} is its payload and result. */
+  public Optional<Job> job(String queue, String id, boolean content) {
+    return ledger.run(JOB, key(queue, id).with("content", content)).stream()
+        .findFirst()
+        .map(row -> row.as(Job.class));
   }
 
   /** The bytes of the payload and the result; 0 for an unknown job. */

@@ -26,6 +26,7 @@ public final class QueueStats {
   private static final Sql AWAITED = Sql.of(QueueStats.class, "awaited");
   private static final Sql QUEUE_STATUS = Sql.of(QueueStats.class, "queue-status");
   private static final Sql LIVE_WORKERS = Sql.of(QueueStats.class, "live-workers");
+  private static final Sql PAUSE = Sql.of(QueueStats.class, "queue-pause");
   private static final Sql FOLD = Sql.of(QueueStats.class, "fold-counts");
   private static final Sql TALLY = Sql.of(QueueStats.class, "tally");
   private static final Sql ADD_THROUGHPUT = Sql.of(QueueStats.class, "add-throughput");
@@ -84,6 +85,9 @@ public final class QueueStats {
     }
   }
 
+  /** A queue's pause. */
+  public record Pause(Instant since, String reason) {}
+
   /** The attempts that ended in the minute from {@code at}. */
   public record Minute(Instant at, long done, long failed) {}
 
@@ -133,6 +137,12 @@ public final class QueueStats {
     return ledger.run(AWAITED, JobSet.ranges(List.of(jobs))).stream()
         .findFirst()
         .map(row -> new BudgetKey(row.text("waits_for")));
+  }
+
+  public Optional<Pause> pause(String queue) {
+    return Row.allAs(Pause.class, ledger.query(PAUSE, new Parameters().with("queue", queue)))
+        .stream()
+        .findFirst();
   }
 
   public List<LiveWorker> workers(String queue) {

@@ -1,6 +1,6 @@
 package io.waybill.ledger.reports;
 
-import io.waybill.job.BudgetKey;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
 import io.waybill.ledger.db.Row;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a job belongs to and waits for. What it does not have is null.
  *
- * @param held why a job that is due has not gone to the broker
+ * @param pending what the ledger keeps a pending job back for
  * @param children those of its latest {@code waybill-map:}
  * @param signals the names of those that it has been sent
  * @param cost of its own and its descendants' model calls
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record Relations(
     @Nullable String tenant,
     Priority priority,
-    @Nullable Held held,
+    @JsonIgnore Pending pending,
     @Nullable String group,
     @Nullable Parent parent,
     @Nullable Parked parked,
@@ -29,8 +29,14 @@ public record Relations(
     List<String> signals,
     @Nullable BigDecimal cost) {
 
-  /** {@code by} is {@code turn}, {@code order}, {@code budget}, {@code price} or {@code pause}. */
-  public record Held(String by, String reason) {}
+  /**
+   * How things stood at {@code now}, by the database's clock.
+   *
+   * @param awaited the key of a budget, or of a paused model or service
+   * @param turn what stands before its turn: {@code order}, {@code cap}, or only others' {@code
+   *     turn}
+   */
+  public record Pending(@Nullable String awaited, @Nullable String turn, Instant now) {}
 
   /** The job is the child at {@code index} of that one. */
   public record Parent(String queue, String id, int index) {}
@@ -50,7 +56,7 @@ public record Relations(
     return new Relations(
         row.textOrNull("tenant"),
         row.flag("high") ? Priority.HIGH : Priority.NORMAL,
-        held(row),
+        new Pending(row.textOrNull("waits_for"), row.textOrNull("turn"), row.time("now")),
         row.textOrNull("group_name"),
         row.has("parent_id")
             ? new Parent(row.text("parent_queue"), row.text("parent_id"), row.integer("place"))
@@ -64,21 +70,6 @@ public record Relations(
             : null,
         row.has("signals") ? List.of(row.text("signals").split(" ")) : List.of(),
         row.has("cost") ? (BigDecimal) row.value("cost") : null);
-  }
-
-  private static @Nullable Held held(Row row) {
-    String awaited = row.textOrNull("waits_for");
-    if (awaited != null && BudgetKey.isOne(awaited)) {
-      BudgetKey budget = new BudgetKey(awaited);
-      return new Held(budget.lacksPrice() ? "price" : "budget", budget.reason());
-    } else if (awaited != null) {
-      return new Held("pause", awaited.strip() + " is paused");
-    } else if (!row.has("turn")) {
-      return null;
-    }
-    return row.integer("turn") == 2
-        ? new Held("order", "an earlier job of its tenant has not finished")
-        : new Held("turn", "it waits for its turn");
   }
 
   /** From words such as {@code done 3 dead 1}. */

@@ -11,7 +11,8 @@ public record Reach(Predicate<String> queues, @Nullable String tenant) {
     return queues.test(Bearer.EVERY_QUEUE);
   }
 
-  public Reach only(String queue) {
-    return new Reach(queues.and(queue::equals), tenant);
+  /** A null {@code queue} narrows nothing. */
+  public Reach only(@Nullable String queue) {
+    return queue == null ? this : new Reach(queues.and(queue::equals), tenant);
   }
 }

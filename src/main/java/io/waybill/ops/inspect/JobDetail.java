@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param payload as JSON text: itself if it is JSON, else a string; see {@code payloadEncoding}
  * @param payloadEncoding {@code json}, {@code text} or {@code base64}; null if it was pruned
  * @param result the JSON text that was committed
+ * @param obstacles why it is not running
  */
 public record JobDetail(
     String queue,
@@ -32,7 +33,8 @@ public record JobDetail(
     List<Timeline.Entry> timeline,
     List<JobCall> calls,
     List<Histories.Checkpoint> checkpoints,
-    @JsonUnwrapped Relations relations) {
+    @JsonUnwrapped Relations relations,
+    List<Obstacle> obstacles) {
 
   public static JobDetail of(
       Queues.Queue queue,
@@ -40,7 +42,8 @@ public record JobDetail(
       List<Histories.Fact> facts,
       List<JobCall> calls,
       List<Histories.Checkpoint> checkpoints,
-      Relations relations) {
+      Relations relations,
+      List<Obstacle> obstacles) {
     byte[] bytes = job.payload();
     ShownPayload payload = bytes == null ? null : ShownPayload.of(queue.format(), bytes);
     return new JobDetail(
@@ -56,6 +59,7 @@ public record JobDetail(
         Timeline.of(job, facts),
         calls,
         checkpoints,
-        relations);
+        relations,
+        obstacles);
   }
 }

@@ -1,6 +1,7 @@
 package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.models.CallReports.Spend;
@@ -10,8 +11,12 @@ import io.waybill.ledger.reports.QueueStats.Minute;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
 import io.waybill.ledger.reports.Scope;
+import io.waybill.ledger.reports.Tenants;
+import io.waybill.ledger.reports.Tenants.Tenant;
 import io.waybill.ops.access.Reach;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,24 +29,9 @@ import org.jspecify.annotations.Nullable;
  * while.
  */
 public final class Overview {
-  /** The whole ledger, as it was at {@code asOf}. */
-  public record Picture(Instant asOf, List<Queue> queues, List<Model> models) {
-    /** Only the chosen queues, and the models that they use. */
-    public Picture within(Predicate<String> chosen) {
-      return new Picture(
-          asOf,
-          queues.stream().filter(queue -> chosen.test(queue.status().queue())).toList(),
-          models.stream()
-              .filter(model -> model.queues().stream().anyMatch(chosen))
-              .map(
-                  model ->
-                      new Model(
-                          model.queues().stream().filter(chosen).toList(),
-                          model.spend(),
-                          model.hold()))
-              .toList());
-    }
-  }
+  /** What someone may see of the ledger, as it was at {@code asOf}. */
+  public record Picture(
+      Instant asOf, List<Queue> queues, List<Model> models, List<Obstacle> obstacles) {}
 
   public record Queue(@JsonUnwrapped QueueStatus status, List<Minute> lastHour) {}
 
@@ -52,57 +42,66 @@ public final class Overview {
   public record Hold(
       String model, String kind, String reason, Instant since, @Nullable Instant until) {}
 
+  /** Everything, for all who ask. */
+  private record Reading(
+      Instant asOf,
+      List<Queue> queues,
+      List<Spend> models,
+      List<Spend> byQueue,
+      List<PausedModel> paused) {}
+
+  private record TenantView(List<String> queues, Tenants.Spend spend) {}
+
   /** Only unfinished jobs are counted one by one. With so few, a client sees what it just did. */
   private static final long FEW_UNFINISHED = 10_000;
 
   private final QueueStats stats;
   private final CallReports calls;
   private final Listings listings;
-  private final CachedAnswer<Picture> picture = new CachedAnswer<>(this::take);
+  private final Tenants tenants;
+  private final CachedAnswer<Reading> reading = new CachedAnswer<>(this::read);
   private final Map<String, CachedAnswer<Causes>> causes = new ConcurrentHashMap<>();
+  private final Map<TenantView, CachedAnswer<List<Tenant>>> tenantLists = new ConcurrentHashMap<>();
 
-  public Overview(QueueStats stats, CallReports calls, Listings listings) {
-    this.stats = stats;
-    this.calls = calls;
-    this.listings = listings;
+  public Overview(Ledger ledger) {
+    stats = new QueueStats(ledger);
+    calls = new CallReports(ledger);
+    listings = new Listings(ledger);
+    tenants = new Tenants(ledger);
   }
 
-  public Picture picture() {
-    Picture taken = picture.get();
-    long unfinished =
-        taken.queues().stream()
-            .mapToLong(queue -> new Tally(queue.status().jobs(), 0).unfinished())
-            .sum();
-    if (unfinished < FEW_UNFINISHED) {
-      picture.forget();
-    }
-    return taken;
-  }
-
-  /** A tenant sees its own counts, and nothing of the models, the workers or other tenants. */
   public Picture picture(Reach reach) {
-    Picture all = picture().within(reach.queues());
-    if (reach.tenant() == null) {
-      return all;
+    return picture(reach, null);
+  }
+
+  /**
+   * Of one queue, or of all that are in reach. A tenant sees its own counts, and nothing of the
+   * models, the workers or other tenants.
+   */
+  public Picture picture(Reach reach, @Nullable String only) {
+    Reading all = reading();
+    Reach shown = reach.only(only);
+    Predicate<String> seen = shown.queues();
+    List<Queue> queues =
+        all.queues().stream().filter(queue -> seen.test(queue.status().queue())).toList();
+    List<QueueStatus> statuses = queues.stream().map(Queue::status).toList();
+    List<Obstacle> obstacles = new ArrayList<>(QueueObstacles.of(statuses));
+    all.paused().stream()
+        .filter(model -> model.queues().stream().anyMatch(seen))
+        .forEach(model -> obstacles.add(QueueObstacles.model(model, reach.queues())));
+    if (reach.tenant() != null) {
+      return new Picture(
+          Instant.now(),
+          ofTenant(reach.tenant(), statuses),
+          List.of(),
+          obstacles.stream().map(Obstacle::withoutDetail).distinct().toList());
     }
-    List<QueueStatus> queues = all.queues().stream().map(Queue::status).toList();
-    var counts = stats.countsOf(reach.tenant(), queues.stream().map(QueueStatus::queue).toList());
-    return new Picture(
-        Instant.now(),
-        queues.stream()
-            .map(
-                each ->
-                    new QueueStatus(
-                        each.queue(),
-                        Objects.requireNonNull(counts.get(each.queue())),
-                        null,
-                        each.pausedAt(),
-                        null,
-                        null,
-                        List.of()))
-            .map(own -> new Queue(own, List.of()))
-            .toList(),
-        List.of());
+    List<Model> models =
+        all.models().stream()
+            .filter(model -> model.queues().stream().anyMatch(seen))
+            .map(model -> model(model, all, shown))
+            .toList();
+    return new Picture(all.asOf(), queues, models, obstacles);
   }
 
   /** Why the dead jobs died. */
@@ -115,34 +114,117 @@ public final class Overview {
         : Causes.in(listings, scope);
   }
 
-  /** An operator has changed something, and expects to see it. */
-  public void refresh() {
-    picture.forget();
-    causes.values().forEach(CachedAnswer::forget);
+  /**
+   * The tenants of one queue, or of all that are in reach. Their spend spans the queues, so only
+   * they see it, or who reaches them all.
+   */
+  public List<Tenant> tenants(Reach reach, @Nullable String queue) {
+    List<String> queues =
+        reading().queues().stream()
+            .map(each -> each.status().queue())
+            .filter(reach.only(queue).queues())
+            .toList();
+    if (reach.tenant() != null) {
+      return tenants.in(queues, reach.tenant(), Tenants.Spend.SHOWN);
+    }
+    Tenants.Spend spend =
+        !reach.isEveryQueue()
+            ? Tenants.Spend.HIDDEN
+            : queue == null ? Tenants.Spend.RANKED : Tenants.Spend.SHOWN;
+    // Queues come and go, and with them the lists of their names.
+    if (tenantLists.size() > 1000) {
+      tenantLists.clear();
+    }
+    return tenantLists
+        .computeIfAbsent(
+            new TenantView(queues, spend),
+            view -> new CachedAnswer<>(() -> tenants.in(queues, null, spend)))
+        .get();
   }
 
-  private Picture take() {
+  /** An operator has changed something, and expects to see it. */
+  public void refresh() {
+    reading.forget();
+    causes.values().forEach(CachedAnswer::forget);
+    tenantLists.clear();
+  }
+
+  private Reading reading() {
+    Reading taken = reading.get();
+    long unfinished =
+        taken.queues().stream()
+            .mapToLong(queue -> new Tally(queue.status().jobs(), 0).unfinished())
+            .sum();
+    if (unfinished < FEW_UNFINISHED) {
+      reading.forget();
+    }
+    return taken;
+  }
+
+  private Reading read() {
     Instant now = Instant.now();
     List<QueueStatus> queues = stats.queues();
     Map<String, List<Minute>> minutes = stats.lastHour();
-    List<PausedModel> held = calls.paused();
-    return new Picture(
+    return new Reading(
         now,
         queues.stream()
             .map(queue -> new Queue(queue, minutes.getOrDefault(queue.queue(), List.of())))
             .toList(),
-        calls.spending().stream()
-            .map(spend -> new Model(spend.queues(), spend, hold(spend.name(), held)))
-            .toList());
+        calls.spending(),
+        calls.spendingByQueue(),
+        calls.paused());
   }
 
-  private static @Nullable Hold hold(String name, List<PausedModel> held) {
-    return held.stream()
-        .filter(model -> model.name().equals(name))
+  private List<Queue> ofTenant(String tenant, List<QueueStatus> queues) {
+    var counts = stats.countsOf(tenant, queues.stream().map(QueueStatus::queue).toList());
+    return queues.stream()
         .map(
-            model ->
-                new Hold(model.model(), model.hold(), model.reason(), model.since(), model.until()))
-        .findFirst()
-        .orElse(null);
+            each ->
+                new QueueStatus(
+                    each.queue(),
+                    Objects.requireNonNull(counts.get(each.queue())),
+                    null,
+                    each.pausedAt(),
+                    null,
+                    null,
+                    List.of()))
+        .map(own -> new Queue(own, List.of()))
+        .toList();
+  }
+
+  /** Who reaches only some queues sees their part, and nothing that other queues have a hand in. */
+  private static Model model(Spend whole, Reading all, Reach reach) {
+    List<String> queues = whole.queues().stream().filter(reach.queues()).toList();
+    boolean unshared = queues.size() == whole.queues().size();
+    Hold hold =
+        all.paused().stream()
+            .filter(model -> model.name().equals(whole.name()))
+            .map(
+                model ->
+                    new Hold(
+                        model.model(),
+                        model.hold(),
+                        unshared ? model.reason() : "",
+                        model.since(),
+                        model.until()))
+            .findFirst()
+            .orElse(null);
+    if (reach.isEveryQueue()) {
+      return new Model(queues, whole, hold);
+    }
+    Spend none =
+        new Spend(
+            whole.name(),
+            queues,
+            BigDecimal.ZERO,
+            unshared ? whole.dailyBudget() : null,
+            0,
+            0,
+            BigDecimal.ZERO);
+    Spend own =
+        all.byQueue().stream()
+            .filter(part -> part.name().equals(whole.name()) && queues.containsAll(part.queues()))
+            .reduce(none, Spend::plus);
+    return new Model(queues, own, hold);
   }
 }

@@ -1,8 +1,9 @@
 // Asks before a change, makes it, and says what came of it.
 
-import { jobPath, post } from './api.js';
+import { jobPath, post, queryOf, send } from './api.js';
 import { h } from './dom.js';
-import { plural, sentence } from './words.js';
+import { notice, save, scopeLink } from './parts.js';
+import { count, plural, sentence } from './words.js';
 
 const dialog = document.querySelector('dialog');
 const toast = document.getElementById('toast');
@@ -23,6 +24,12 @@ function button(label, { style = 'plain', asksForText, question, detail, verb, c
     try {
       say(...(await change(form.elements)));
     } catch (problem) {
+      if (problem.status === 400 && form.isConnected) {
+        // What was typed stays, to be mended.
+        form.querySelector('.notices').replaceChildren(notice('bad', sentence(problem.message)));
+        form.elements.yes.disabled = false;
+        return;
+      }
       say('bad', problem.message);
     }
     if (form.isConnected) dialog.close();
@@ -33,6 +40,7 @@ function button(label, { style = 'plain', asksForText, question, detail, verb, c
       h('form', { onsubmit: confirm },
         h('h2', { id: 'question' }, question),
         detail(),
+        h('div.notices', { role: 'alert' }),
         h('div.actions',
           h('button', { type: 'button', autofocus: !asksForText, onclick: () => dialog.close() }, 'Go back'),
           h(`button.${style === 'danger' ? style : 'primary'}`, { name: 'yes' }, verb))));
@@ -72,22 +80,89 @@ export const cancelJob = ({ queue, id }) =>
     change: async () => outcome('cancelled', await post(jobPath(queue, id, 'cancel'))),
   });
 
-export const replayCause = ({ queue, cause, size }) =>
-  button('Replay', {
-    question: `Replay ${size}?`,
-    detail: () => [h('pre', cause), h('p', `Every dead job in ${queue} with this cause runs again, ${ANEW}.`), freshChoice()],
-    verb: 'Replay jobs',
-    change: async ({ fresh }) => outcome('replayed', await post(`queues/${queue}/replay?fresh=${fresh.checked}`, { cause })),
+export const sendSignal = ({ queue, id }, name) =>
+  button('Send signal', {
+    style: 'primary',
+    asksForText: true,
+    question: `Send the signal ${name}?`,
+    detail: () => [
+      h('pre', id),
+      h('label', 'Its value, as JSON', h('textarea', { name: 'value', rows: 3, placeholder: 'true', spellcheck: 'false' })),
+      h('p', 'The job goes on with this value, and it cannot be taken back.'),
+    ],
+    verb: 'Send signal',
+    change: async ({ value }) => {
+      const { created } = JSON.parse(await send('PUT', jobPath(queue, id, `signals/${name}`), { text: value.value.trim() }));
+      return created ? ['good', `sent ${name}`] : ['warn', 'the job already had that signal'];
+    },
   });
 
-export const cancelCause = ({ queue, cause, size }) =>
+/** A call about many jobs. With `diedBy`, any that die while the dialog is open are left alone. */
+const changeMany = ({ queue, group }, verb, query, body) => post(`queues/${queue}/${verb}${queryOf({ group, ...query })}`, body);
+
+const place = ({ queue, group }) => (group == null ? queue : `the group ${group}`);
+
+const jobsOf = ({ scope, cause, ids, jobs, exact }) => [
+  h('pre', cause),
+  h('ul.ids', ids.map((id) => h('li.id', id))),
+  (jobs > ids.length || !exact) &&
+    h('p', h('a', { href: scopeLink(scope, { state: 'dead', cause }) }, `And ${count(jobs - ids.length)}${exact ? '' : '+'} more`)),
+];
+
+export const replayCause = (dead) =>
+  button('Replay', {
+    question: `Replay ${dead.size}?`,
+    detail: () => [jobsOf(dead), h('p', `Each runs again, ${ANEW}.`), freshChoice()],
+    verb: 'Replay jobs',
+    change: async ({ fresh }) =>
+      outcome('replayed', await changeMany(dead.scope, 'replay', { fresh: fresh.checked, diedBy: dead.lastAt }, { cause: dead.cause })),
+  });
+
+export const cancelCause = (dead) =>
   button('Cancel', {
     style: 'danger',
-    question: `Cancel ${size}?`,
-    detail: () => [h('pre', cause), h('p', `Every dead job in ${queue} with this cause is cancelled. Each keeps its record, and can be replayed by its id.`)],
+    question: `Cancel ${dead.size}?`,
+    detail: () => [jobsOf(dead), h('p', 'Each keeps its record, and can be replayed by its id.')],
     verb: 'Cancel jobs',
-    change: async () => outcome('cancelled', await post(`queues/${queue}/cancel`, { cause })),
+    change: async () => outcome('cancelled', await changeMany(dead.scope, 'cancel', { diedBy: dead.lastAt }, { cause: dead.cause })),
   });
+
+export const replayDead = ({ scope, size, lastAt, exact }) =>
+  button('Replay all', {
+    question: `Replay ${size}?`,
+    detail: () => [h('p', `Every dead job in ${place(scope)} runs again, whatever its cause, ${ANEW}.`), freshChoice()],
+    verb: 'Replay jobs',
+    change: async ({ fresh }) => outcome('replayed', await changeMany(scope, 'replay', { fresh: fresh.checked, diedBy: exact ? lastAt : null })),
+  });
+
+export const replayGroup = (scope, { dead, cancelled }) =>
+  button('Replay', {
+    question: `Replay ${place(scope)}?`,
+    detail: () => [h('p', `All of its dead and cancelled jobs, now ${count(dead + cancelled)}, run again, ${ANEW}.`), freshChoice()],
+    verb: 'Replay group',
+    change: async ({ fresh }) => outcome('replayed', await changeMany(scope, 'replay', { fresh: fresh.checked })),
+  });
+
+export const cancelGroup = (scope, unfinished) =>
+  button('Cancel', {
+    style: 'danger',
+    question: `Cancel ${place(scope)}?`,
+    detail: () => h('p', `All of its unfinished jobs, now ${count(unfinished)}, are cancelled with their children. Its results stay, and you can replay it later.`),
+    verb: 'Cancel group',
+    change: async () => outcome('cancelled', await changeMany(scope, 'cancel')),
+  });
+
+export function downloadResults({ queue, group }) {
+  async function download() {
+    say('good', 'fetching the results');
+    try {
+      save(`results-${group}.jsonl`, await send('GET', `queues/${queue}/results${queryOf({ group })}`, { asFile: true }));
+    } catch (problem) {
+      say('bad', `nothing was saved: ${problem.message}`);
+    }
+  }
+  return h('button.plain', { type: 'button', onclick: download }, 'Download results');
+}
 
 export const pause = (queue) =>
   button('Pause', {
@@ -99,10 +174,12 @@ export const pause = (queue) =>
     ],
     verb: 'Pause queue',
     change: async ({ reason }) => {
-      await post(`queues/${queue}/pause`, { reason: reason.value });
-      return ['good', `paused ${queue}`];
+      const { changed } = await post(`queues/${queue}/pause`, { reason: reason.value });
+      return changed ? ['good', `paused ${queue}`] : ['warn', `already paused: ${queue} keeps its first reason`];
     },
   });
+
+const resumed = (name, { changed }) => (changed ? ['good', `resumed ${name}`] : ['warn', `nothing changed: ${name} was not paused`]);
 
 export const resume = (queue, reason) =>
   button('Resume', {
@@ -110,10 +187,7 @@ export const resume = (queue, reason) =>
     question: `Resume ${queue}?`,
     detail: () => [h('p', 'It was paused with this reason:'), h('pre', reason)],
     verb: 'Resume queue',
-    change: async () => {
-      await post(`queues/${queue}/resume`);
-      return ['good', `resumed ${queue}`];
-    },
+    change: async () => resumed(queue, await post(`queues/${queue}/resume`)),
   });
 
 export const resumeModel = (name, reason) =>
@@ -121,8 +195,5 @@ export const resumeModel = (name, reason) =>
     question: `Resume ${name}?`,
     detail: () => [h('pre', reason), h('p', 'Its jobs call it again now. If it still refuses, it is paused again.')],
     verb: 'Resume calls',
-    change: async () => {
-      await post(`models/${encodeURIComponent(name)}/resume`);
-      return ['good', `resumed ${name}`];
-    },
+    change: async () => resumed(name, await post(`models/${encodeURIComponent(name)}/resume`)),
   });

@@ -19,28 +19,34 @@ export class Problem extends Error {
   }
 }
 
-/** The reply's text, or a Problem. */
-export async function send(method, path, { body, token = session.token } = {}) {
+/** The reply's text, or with `asFile` a Blob, or a Problem. `text` is a body that is JSON already. */
+export async function send(method, path, { body, text = JSON.stringify(body), token = session.token, asFile } = {}) {
   let reply;
-  let text;
+  let content;
   try {
     reply = await fetch(`api/${path}`, {
       method,
       headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
-      body: body && JSON.stringify(body),
-      signal: method === 'GET' ? AbortSignal.timeout(30_000) : null,
+      body: text,
+      signal: method === 'GET' && !asFile ? AbortSignal.timeout(30_000) : null,
     });
-    text = await reply.text();
+    content = await (asFile && reply.ok ? reply.blob() : reply.text());
   } catch {
     throw new Problem(0, 'the worker that serves this console does not answer');
   }
-  if (reply.ok) return text;
+  if (reply.ok) return content;
   const ours = reply.headers.get('Content-Type') === 'application/problem+json';
-  throw new Problem(reply.status, ours ? JSON.parse(text).detail : `the server answered ${reply.status}`);
+  throw new Problem(reply.status, ours ? JSON.parse(content).detail : `the server answered ${reply.status}`);
 }
 
 export const get = async (path) => JSON.parse(await send('GET', path));
 export const post = async (path, body) => JSON.parse(await send('POST', path, { body }));
+
+/** `?a=1&b=2` for the parameters that have a value, or else nothing. */
+export function queryOf(parameters) {
+  const given = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null)).toString();
+  return given && `?${given}`;
+}
 
 /** A browser would resolve an id such as ".." in a path, so the id travels in the query. */
 export const jobPath = (queue, id, verb = '') =>

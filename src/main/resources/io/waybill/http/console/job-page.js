@@ -1,77 +1,93 @@
 // One job in full.
 
-import { cancelJob, replayJob } from './actions.js';
-import { jobPath, parseExactly, send } from './api.js';
+import { cancelJob, replayJob, sendSignal } from './actions.js';
+import { get, jobPath, parseExactly, send, session } from './api.js';
 import { h } from './dom.js';
-import { card, figure, heading, notice, pill, queueLink, table, when } from './parts.js';
+import { notices } from './obstacles.js';
+import { card, dash, facts, figure, groupLink, heading, jobLink, notice, pill, queueLink, save, table, total, when } from './parts.js';
+import { inWords, progressBar } from './progress.js';
 import { handOffs, timeline } from './timeline.js';
 import { amount, count, millis, plural, size } from './words.js';
 
 const MOST_SHOWN = 50_000;
 
-export async function jobPage({ mayOperate }, queue, id) {
-  const text = await send('GET', jobPath(queue, id));
-  const job = JSON.parse(text);
-  const exact = parseExactly(text);
+/** The payload, result and headers of the job that was last shown, as text. */
+let kept = {};
+
+/** They can be large, and change only when the job is done or pruned. */
+async function loadContent({ queue, id, seq, state, prunedAt }) {
+  const key = [session.token, seq, state === 'done', prunedAt].join();
+  if (kept.key !== key) {
+    const job = parseExactly(await send('GET', jobPath(queue, id)));
+    const asJson = (value) => JSON.stringify(value, null, 2);
+    kept = {
+      key,
+      payloadEncoding: job.payloadEncoding,
+      payload: job.payloadEncoding === 'json' ? asJson(job.payload) : job.payload,
+      result: job.state === 'done' && !job.prunedAt ? asJson(job.result) : null,
+      headers: job.headers && asJson(job.headers),
+    };
+  }
+  return kept;
+}
+
+export async function jobPage(view, queue, id) {
+  const job = await get(`${jobPath(queue, id)}&brief=true`);
+  const { payloadEncoding, payload, result, headers } = await loadContent(job);
   const replayable = ['dead', 'cancelled'].includes(job.state) && !job.prunedAt;
   const cancellable = !['done', 'cancelled'].includes(job.state);
-  const asJson = (value) => JSON.stringify(value, null, 2);
-  const payload = job.payloadEncoding === 'json' ? asJson(exact.payload) : job.payload;
-  const hasResult = job.state === 'done' && !job.prunedAt;
+  const crumbs = [['Queues', '#/'], [queue, queueLink(queue)], job.group != null && [job.group, groupLink(queue, job.group)]];
   return {
     title: id,
+    obstacles: job.obstacles,
     body: [
-      heading([['Queues', '#/'], [queue, queueLink(queue)]], h('span.id', id), pill(job.state),
-        mayOperate && [cancellable && cancelJob(job), replayable && replayJob(job)]),
-      facts(job),
+      heading(crumbs.filter(Boolean), h('span.id', id), pill(job.state),
+        view.may.operate && [cancellable && cancelJob(job), replayable && replayJob(job)]),
+      about(job),
+      notices(job.obstacles, view, { signal: view.may.signal && job.parked && sendSignal(job, job.parked.name) }),
       h('div.notices', { 'data-key': 'error' },
         job.error && notice(job.state === 'dead' ? 'bad' : 'warn', job.state === 'dead' ? 'Error' : 'Latest error', h('code.error', job.error))),
+      job.children && children(job.children),
       handOffs(job),
       timeline(job.timeline),
       h('div.pair', { 'data-key': 'content' },
-        content(job.payloadEncoding === 'base64' ? 'Payload, in Base64' : 'Payload', payload, 'Pruned'),
-        content('Result', hasResult ? asJson(exact.result) : null, job.prunedAt ? 'Pruned' : 'No result has been committed')),
-      job.headers && content('Headers', asJson(exact.headers)),
+        content(payloadEncoding === 'base64' ? 'Payload, in Base64' : 'Payload', payload, 'Pruned'),
+        content('Result', result, job.prunedAt ? 'Pruned' : 'No result has been committed')),
+      headers && content('Headers', headers),
       checkpoints(job.checkpoints),
       calls(job.calls),
     ],
   };
 }
 
-function facts(job) {
-  const waits = job.state === 'pending';
-  return h('p.facts', { 'data-key': 'facts' }, [
+const about = (job) =>
+  facts(
     ['Submitted ', when(job.createdAt)],
+    job.tenant != null && ['Tenant ', h('a', { href: queueLink(job.queue, { tenant: job.tenant }) }, job.tenant)],
+    job.priority === 'high' && 'High priority',
+    job.parent && [`Child ${count(job.parent.index + 1)} of `, h('a.id', { href: jobLink(job.parent.queue, job.parent.id) }, job.parent.id)],
     plural(job.attempts, 'attempt'),
     job.interruptions > 0 && plural(job.interruptions, 'interruption'),
-    waits && (job.dueAt ? ['Due ', when(job.dueAt)] : 'Waits until no other suspect is running'),
-    job.parked && waitsFor(job),
+    job.signals.length > 0 && `Signals: ${job.signals.join(', ')}`,
+    job.cost != null && `Cost ${amount(job.cost)}${job.children ? ', with its children' : ''}`,
     !job.finishedAt && job.expiresAt && ['Expires ', when(job.expiresAt)],
     job.finishedAt && ['Finished ', when(job.finishedAt)],
-    job.prunedAt && ['Pruned ', when(job.prunedAt)],
-  ].filter(Boolean).map((fact) => h('span', fact)));
-}
+    job.prunedAt && ['Pruned ', when(job.prunedAt)]);
 
-function waitsFor({ parked: { waitsFor: kind, name, until }, children }) {
-  if (kind === 'time') return ['Goes on ', when(until)];
-  if (kind === 'signal') return [`Waits for the signal ${name}`, until && [', which times out ', when(until)]];
-  return `Waits for its children in ${name}, with ${count(children?.jobs.done ?? 0)} done`;
-}
+const children = ({ queue, jobs }) =>
+  card('Children', h('p', `${plural(total(jobs), 'job')} in `, h('a', { href: queueLink(queue, { state: jobs.dead ? 'dead' : null }) }, queue)),
+    h('div.standing', progressBar(jobs), h('p', inWords(jobs))));
 
 function content(title, text, absent) {
   if (text == null) return card(title, null, h('p.absent', absent));
-  function download() {
-    const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
-    h('a', { href, download: `${title.split(',')[0].toLowerCase()}.txt` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  }
+  const download = () => save(`${title.split(',')[0].toLowerCase()}.txt`, new Blob([text], { type: 'application/octet-stream' }));
   return card(title,
     h('button.quiet', { type: 'button', onclick: download }, 'Download'),
     h('pre', { tabindex: 0, role: 'region', 'aria-label': title }, text.slice(0, MOST_SHOWN)),
     text.length > MOST_SHOWN && h('footer', `The first ${count(MOST_SHOWN)} of ${count(text.length)} characters`));
 }
 
-const known = (value, show) => (value == null ? h('span.zero', '–') : show(value));
+const known = (value, show) => (value == null ? dash() : show(value));
 
 const checkpoints = (kept) =>
   kept.length > 0 && card('Checkpoints', h('p', 'A retry or a replay gets these with no call'),

@@ -1,29 +1,34 @@
 // Shows the page that the URL names, and keeps it up to date.
 
-import { Problem, get, send, session } from './api.js';
+import { Problem, get, session } from './api.js';
 import { h, update } from './dom.js';
+import { groupPage } from './group-page.js';
 import { jobPage } from './job-page.js';
 import { empty, notice } from './parts.js';
 import { queuePage } from './queue-page.js';
 import { queuesPage } from './queues-page.js';
 import { searchPage } from './search-page.js';
-import { followLink, signInPage, signOut } from './sign-in.js';
+import { followLink, leave, signInPage, signOut } from './sign-in.js';
 import { duration, sentence } from './words.js';
 
 const PAGES = [
   [/^\/?$/, queuesPage],
   [/^\/queues\/(\w[\w.:-]*)$/, queuePage],
   [/^\/queues\/(\w[\w.:-]*)\/jobs\/(.+)$/, jobPage],
+  [/^\/queues\/(\w[\w.:-]*)\/groups\/(.+)$/, groupPage],
   [/^\/search$/, searchPage],
 ];
 const REST_MILLIS = 2000;
 
 const main = document.querySelector('main');
 const search = document.getElementById('search');
+const dialog = document.querySelector('dialog');
 let timer;
 let turn = 0;
 /** The fragment whose page is on the screen. */
 let shown = null;
+/** The token that it was shown to. */
+let shownTo = null;
 /** The session's token, and what it may do. */
 let user = null;
 
@@ -33,7 +38,8 @@ async function load(fragment) {
   const [path, query] = fragment.slice(1).split(/\?(.*)/);
   const [pattern, page] = PAGES.find(([each]) => each.test(path)) ?? [];
   if (!page) throw new Problem(404, 'the console has no such page');
-  const view = { mayOperate: user.rights.includes('operate'), query: new URLSearchParams(query) };
+  const may = Object.fromEntries(user.rights.map((right) => [right, true]));
+  const view = { may, tenant: user.tenant, query: new URLSearchParams(query) };
   return page(view, ...pattern.exec(path).slice(1).map(decodeURIComponent));
 }
 
@@ -72,47 +78,59 @@ async function refresh() {
   if (session.token) timer = setTimeout(() => document.hidden || refresh(), rest);
 }
 
-function show(fragment, { title, body, asOf, problem }) {
+function show(fragment, { title, body, asOf, obstacles, problem }) {
+  // It would act, or show a job's text, after its user has gone.
+  if (dialog.open && session.token !== shownTo) dialog.close();
+  shownTo = session.token;
   const keepOld = problem && isPassing(problem) && shown === fragment;
   update(document.getElementById('trouble'),
     keepOld && notice('bad', 'What you see is out of date', explain(problem), 'Trying again by itself.'));
   search.hidden = !session.token;
-  update(document.getElementById('account'), session.token && account(problem, asOf));
+  update(document.getElementById('account'), session.token && account(problem, asOf, obstacles));
   if (keepOld) return;
   document.title = `${title} · Waybill`;
   update(main, body);
   shown = problem || !session.token ? null : fragment;
 }
 
-function account(problem, asOf) {
+function account(problem, asOf, obstacles = []) {
   const age = asOf ? (Date.now() - Date.parse(asOf)) / 1000 : 0;
-  async function leave() {
-    await send('DELETE', 'session').catch(() => {});
-    signOut(null);
-    refresh();
-  }
+  const standing = () => {
+    if (problem && isPassing(problem)) return h('span.pill.bad', 'Offline');
+    if (obstacles.some(({ by }) => by === 'broker')) return h('span.pill.bad', 'No broker');
+    return h('span.pill.good', age > 10 ? `Counted ${duration(age)} ago` : 'Live');
+  };
   return [
-    problem && isPassing(problem)
-      ? h('span.pill.bad', 'Offline')
-      : h('span.pill.good', age > 10 ? `Counted ${duration(age)} ago` : 'Live'),
+    standing(),
     h('span.user', user?.name.replace(/^console:/, '')),
-    h('button.quiet', { type: 'button', onclick: leave }, 'Sign out'),
+    h('button.quiet', { type: 'button', onclick: () => leave(user ?? { kind: 'session', name: 'console:USER' }).then(refresh) }, 'Sign out'),
   ];
 }
 
-addEventListener('hashchange', async ({ oldURL, newURL }) => {
-  document.querySelector('dialog').close();
-  await refresh();
-  if (oldURL.split('?')[0] !== newURL.split('?')[0]) {
+/** A new page starts at its top, and another part of a list at the top of that list. */
+function scrollFor(before, after) {
+  const [[oldPath, oldQuery], [path, query]] = [before, after].map((url) => url.split(/\?(.*)/));
+  const changed = (name) => new URLSearchParams(oldQuery).get(name) !== new URLSearchParams(query).get(name);
+  const list = ['after', 'cause'].some(changed) ? 'Jobs' : changed('groups') && 'Groups';
+  const newPage = oldPath !== path || changed('tenant') || changed('id');
+  if (newPage) {
     main.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
+  if (list && (query || !newPage)) main.querySelector(`[data-key=${list}]`)?.scrollIntoView();
+}
+
+addEventListener('hashchange', async ({ oldURL, newURL }) => {
+  dialog.close();
+  await refresh();
+  scrollFor(oldURL, newURL);
 });
+dialog.onclose = () => dialog.open || dialog.replaceChildren();
 addEventListener('changed', refresh);
 addEventListener('storage', refresh);
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 addEventListener('keydown', (event) => {
-  if (event.key === '/' && !event.target.matches('input') && !event.ctrlKey && !event.metaKey) {
+  if (event.key === '/' && !event.target.matches('input, textarea') && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     search.elements.id.focus();
     search.elements.id.select();
@@ -120,7 +138,7 @@ addEventListener('keydown', (event) => {
 });
 search.onsubmit = (event) => {
   event.preventDefault();
-  const id = search.elements.id.value.trim();
+  const id = search.elements.id.value;
   if (id) location.hash = `#/search?id=${encodeURIComponent(id)}`;
 };
 refresh();

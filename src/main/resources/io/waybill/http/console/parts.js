@@ -1,14 +1,18 @@
 // What several pages are made of.
 
+import { queryOf } from './api.js';
 import { h } from './dom.js';
 import { ago, count, sentence } from './words.js';
 
 export const STATES = ['pending', 'queued', 'running', 'parked', 'done', 'dead', 'cancelled'];
 
-export function queueLink(queue, query = {}) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
-  return `#/queues/${queue}${given && `?${given}`}`;
-}
+export const queueLink = (queue, query = {}) => `#/queues/${queue}${queryOf(query)}`;
+
+export const groupLink = (queue, name, query = {}) => `#/queues/${queue}/groups/${encodeURIComponent(name)}${queryOf(query)}`;
+
+/** A scope is a `queue`, and perhaps a `group` in it or a `tenant`. */
+export const scopeLink = ({ queue, group, tenant }, query) =>
+  (group == null ? queueLink(queue, { tenant, ...query }) : groupLink(queue, group, query));
 
 export const jobLink = (queue, id) => `#/queues/${queue}/jobs/${encodeURIComponent(id)}`;
 
@@ -19,6 +23,22 @@ export const when = (time) => h('time', { datetime: time, title: new Date(time).
 
 export const figure = (number, tone) =>
   h(`span.${number === 0 ? 'zero' : (tone ?? 'some')}`, count(number));
+
+export const total = (jobs) => Object.values(jobs).reduce((all, some) => all + some);
+
+export const unfinished = (jobs) => jobs.pending + jobs.queued + jobs.running + jobs.parked;
+
+export const dash = () => h('span.zero', '–');
+
+/** A line of short statements under a heading. Those that are false are left out. */
+export const facts = (...each) => h('p.facts', { 'data-key': 'facts' }, each.filter(Boolean).map((fact) => h('span', fact)));
+
+/** Hands the browser a file to save. */
+export function save(name, blob) {
+  const href = URL.createObjectURL(blob);
+  h('a', { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
 
 export const card = (title, aside, ...body) =>
   h('section.card', { 'data-key': title }, h('header', h('h2', title), aside), body);

@@ -1,54 +1,73 @@
-// One queue: what is stuck and why, and its jobs.
+// One queue, or one tenant's part of it: what is stuck and why, and its jobs.
 
 import { pause, resume } from './actions.js';
-import { Problem, get } from './api.js';
+import { Problem, get, queryOf } from './api.js';
+import { causes, loadCauses } from './causes.js';
 import { throughput } from './chart.js';
 import { h } from './dom.js';
-import { causes, condition, loadCauses, modelSpend, obstacles, totals } from './panels.js';
-import { STATES, card, empty, heading, jobTable, pill, queueLink, table, when } from './parts.js';
-import { count, sentence } from './words.js';
+import { jobList, loadJobs } from './job-list.js';
+import { condition, notices } from './obstacles.js';
+import { card, facts, heading, pill, queueLink, table, when } from './parts.js';
+import { groupList } from './progress.js';
+import { modelSpend, tenantList } from './spend.js';
+import { totals } from './totals.js';
+import { plural } from './words.js';
 
-export async function queuePage({ mayOperate, query }, name) {
-  const state = query.get('state');
-  const after = query.get('after');
-  const list = new URLSearchParams({ order: 'newest', limit: 25, state: state ?? '', after: after ?? '' });
-  const [overview, page] = await Promise.all([get('overview'), get(`queues/${name}/jobs?${list}`)]);
-  const queue = overview.queues.find((each) => each.queue === name);
+export async function queuePage(view, name) {
+  const tenant = view.query.get('tenant');
+  if (tenant != null) return tenantPage(view, { queue: name, tenant });
+  const scope = { queue: name };
+  const olderGroups = view.query.get('groups');
+  const [overview, jobs, dead, groups, tenants] = await Promise.all([
+    get(`queues/${name}/overview`),
+    loadJobs(scope, view.query),
+    loadCauses(scope),
+    get(`queues/${name}/groups${queryOf({ limit: 10, after: olderGroups })}`),
+    get(`queues/${name}/tenants`),
+  ]);
+  const [queue] = overview.queues;
   if (!queue) throw new Problem(503, 'this queue is new, and has not been counted yet');
-  const models = overview.models.filter((model) => model.queues.includes(name));
-  const groups = await loadCauses([queue]);
-  const partial = groups.some((group) => !group.complete);
   return {
     title: name,
     asOf: overview.asOf,
+    obstacles: overview.obstacles,
     body: [
-      heading([['Queues', '#/']], name, condition(queue, models),
-        mayOperate && (queue.pausedAt ? resume(name, queue.pauseReason) : pause(name))),
-      obstacles([queue], models, mayOperate),
-      totals([queue]),
-      throughput([queue]),
-      causes(groups, partial && 'The commonest among the latest 10,000 dead jobs', mayOperate),
-      jobs(queue, state, after, page),
+      heading([['Queues', '#/']], name, condition(queue, overview, view),
+        view.may.operate && !view.tenant && (queue.pausedAt ? resume(name, queue.pauseReason) : pause(name))),
+      queue.schedule && schedule(queue.schedule),
+      notices(overview.obstacles, view),
+      totals([queue], view),
+      !view.tenant && throughput([queue]),
+      causes(dead, view),
+      groupList(groups, name, (olderGroups || groups.next) && h('footer.actions',
+        olderGroups && h('a.button', { href: queueLink(name) }, 'Latest'),
+        groups.next && h('a.button', { href: queueLink(name, { groups: groups.next }) }, 'Older'))),
+      tenantList(tenants, name),
+      jobList(jobs, queue.jobs),
       workers(queue),
-      modelSpend(models),
+      modelSpend(overview.models, 'This queue’s part. '),
     ],
   };
 }
 
-function jobs({ queue, jobs: counts }, state, after, { items, next }) {
-  const tab = (shown, label, number) =>
-    h('a', { href: queueLink(queue, { state: shown }), 'aria-current': shown === state && 'page' },
-      label, h('span', count(number)));
-  const advice = state ? 'They appear here as soon as there are any.' : ['Submit some with ', h('code', `waybill submit ${queue}`), '.'];
-  return card('Jobs',
-    h('nav.tabs', { 'aria-label': 'State' },
-      tab(null, 'All', Object.values(counts).reduce((all, some) => all + some)),
-      STATES.map((each) => tab(each, sentence(each), counts[each]))),
-    items.length > 0 ? jobTable(items, queue) : empty(`No ${after ? 'older ' : ''}${state ?? ''} jobs`, advice),
-    (after || next) && h('footer.actions',
-      after && h('a.button', { href: queueLink(queue, { state }) }, 'Latest'),
-      next && h('a.button', { href: queueLink(queue, { state, after: next }), 'data-key': 'older' }, 'Older')));
+/** With no buttons, since they would act on every tenant's jobs. */
+async function tenantPage(view, scope) {
+  const [jobs, dead] = await Promise.all([loadJobs(scope, view.query), loadCauses(scope)]);
+  return {
+    title: scope.tenant,
+    body: [
+      heading([['Queues', '#/'], [scope.queue, queueLink(scope.queue)]], ['Tenant ', h('span.id', scope.tenant)]),
+      causes(dead, { may: {} }),
+      jobList(jobs, null),
+    ],
+  };
 }
+
+const schedule = ({ cron, zone, nextTick, skipped, lastSkipped }) =>
+  facts(
+    ['Next tick ', when(nextTick)],
+    ['By ', h('code', cron), ` in ${zone}`],
+    lastSkipped && [`${plural(skipped, 'tick')} skipped, the last `, when(lastSkipped)]);
 
 const workers = (queue) =>
   queue.workers.length > 0 && card('Workers', null,

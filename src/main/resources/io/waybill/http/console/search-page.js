@@ -7,8 +7,11 @@ import { card, empty, heading, jobTable } from './parts.js';
 const MOST = 50;
 
 export async function searchPage({ query }) {
-  const id = query.get('id') ?? '';
-  const { items } = await get(`jobs?id=${encodeURIComponent(id)}`);
+  const find = async (id) => ({ id, ...(await get(`jobs?id=${encodeURIComponent(id)}`)) });
+  const typed = query.get('id') ?? '';
+  const exact = await find(typed);
+  // Spaces may be part of an id, or have come along with a paste.
+  const { id, items } = exact.items.length === 0 && ![typed, ''].includes(typed.trim()) ? await find(typed.trim()) : exact;
   return {
     title: 'Search',
     body: [

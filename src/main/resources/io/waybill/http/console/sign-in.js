@@ -13,6 +13,15 @@ export function signOut(why) {
   session.end();
 }
 
+/** The browser forgets the session in any case, since its user may walk away now. */
+export async function leave({ kind, name }) {
+  const failure = await send('DELETE', 'session').then(() => null, (problem) => problem);
+  const lasts = failure && failure.status !== 401 && kind === 'session';
+  signOut(lasts
+    ? `this browser has forgotten your session, but it could not be ended: ${failure.message}. To end it, run: waybill token revoke ${name}`
+    : null);
+}
+
 export async function followLink(secret) {
   try {
     session.begin(JSON.parse(await send('POST', 'session', { token: secret })).token);

@@ -211,6 +211,7 @@ declare
   starts timestamptz[];
   corrections numeric[];
   known numeric[];
+  counted waybill.call[];
 begin
   select * into m from waybill.model where name = callee for update;
   select * into g from waybill.target where key = callee || ' ' || model_name for update;
@@ -232,6 +233,9 @@ begin
     m.input_tokens := m.input_tokens + coalesce(c.input_tokens, 0);
     m.output_tokens := m.output_tokens + coalesce(c.output_tokens, 0);
     m.cost := m.cost + coalesce(c.cost, 0);
+    if coalesce(c.input_tokens, c.output_tokens, c.cost) is not null then
+      counted := counted || c;
+    end if;
     if charged[i] >= 0 then
       m.next_token_at := m.next_token_at + (charged[i] - c.reserved_tokens) * token_gap * second;
       g.next_token_at := g.next_token_at + second * (
@@ -269,6 +273,17 @@ begin
 
   if starts is not null then
     perform waybill.add_spend(tenants, groups, starts, corrections, known);
+  end if;
+  if counted is not null then
+    insert into waybill.queue_spend as s
+    select callee, e.queue, (t at time zone 'UTC')::date,
+           coalesce(sum(e.cost) filter (where e.started_at >= date_trunc('day', t, 'UTC')), 0),
+           coalesce(sum(e.input_tokens), 0), coalesce(sum(e.output_tokens), 0), coalesce(sum(e.cost), 0)
+    from unnest(counted) e group by e.queue
+    on conflict (name, queue) do update
+    set day = excluded.day, spent = s.spent * (s.day = excluded.day)::int + excluded.spent,
+        input_tokens = s.input_tokens + excluded.input_tokens,
+        output_tokens = s.output_tokens + excluded.output_tokens, cost = s.cost + excluded.cost;
   end if;
   if stated_requests > 0 or stated_tokens > 0 then
     if g.limited_since is null and g.stated_at < t - interval '10 minutes' then

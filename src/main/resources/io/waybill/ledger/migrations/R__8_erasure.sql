@@ -191,6 +191,7 @@ begin
   -- A replay would arm these again.
   update waybill.job_group set then_queue = null, armed = false where then_queue = queue_name;
   update waybill.model set queues = array_remove(queues, queue_name) where queue_name = any (queues);
+  delete from waybill.queue_spend where queue = queue_name;
   delete from waybill.schedule where queue = queue_name;
   delete from waybill.queue_turn where queue = queue_name;
   delete from waybill.next_up where queue = queue_name;

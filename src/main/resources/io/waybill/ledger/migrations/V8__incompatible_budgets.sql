@@ -17,10 +17,30 @@ create table waybill.spend (
   -- What is known, for all time.
   cost  numeric
 ) with (fillfactor = 50);
+create index spend_day on waybill.spend (day) where day > '-infinity';
+
+-- Each queue's part of a model's totals, for whoever may see only some queues.
+create table waybill.queue_spend (
+  name          text collate "C" not null,
+  queue         text collate "C" not null,
+  -- The known cost of the calls that started on this UTC day.
+  day           date not null,
+  spent         numeric not null,
+  input_tokens  bigint not null,
+  output_tokens bigint not null,
+  cost          numeric not null,
+  primary key (name, queue)
+) with (fillfactor = 50);
+
+insert into waybill.queue_spend
+select name, queue, (now() at time zone 'UTC')::date,
+       coalesce(sum(cost) filter (where started_at >= date_trunc('day', now(), 'UTC')), 0),
+       coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), coalesce(sum(cost), 0)
+from waybill.call group by name, queue;
 
 alter table waybill.call add column tenant text collate "C";
 create index call_tenant on waybill.call (tenant, started_at) where tenant is not null;
 
 alter table waybill.token add column tenant text collate "C";
 
-call waybill.grant_as_on('waybill.job', 'budget', 'spend');
+call waybill.grant_as_on('waybill.job', 'budget', 'spend', 'queue_spend');

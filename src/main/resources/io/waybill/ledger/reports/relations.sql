@@ -1,6 +1,6 @@
 -- A job's group, parent, wait and children, and what it and its descendants have cost.
 with recursive own as (
-  select j.*, l.state = 'parked' as is_parked, l.waits_for, l.turn from waybill.job j
+  select j.*, l.state = 'parked' as is_parked, l.waits_for, l.turn, l.lane from waybill.job j
   left join waybill.live l on l.seq = any (array[j.seq])
   where j.queue = :?queue and j.id = :?id
 ), family as (
@@ -15,7 +15,17 @@ with recursive own as (
     offset 0) c
 )
 select case when own.grp is not null and own.parent is null then split_part(own.id, '/', 1) end as group_name,
-       own.tenant, own.high, own.waits_for, own.turn,
+       own.tenant, own.high, own.waits_for, now() as now,
+       case when own.turn = 2 then 'order'
+            when own.turn is not null and own.tenant is not null
+             and (select tenant_cap from waybill.queue where name = own.queue) <= (
+               select count(*) from (
+                 select lane from waybill.live
+                 where queue = own.queue and (case when dispatch_at is null then lane end) is not null
+                 union all
+                 select lane from waybill.lingering where queue = own.queue) out_now
+               where lane = own.lane) then 'cap'
+            when own.turn is not null then 'turn' end as turn,
        up.queue as parent_queue, up.id as parent_id, own.place,
        w.step, w.kind, w.name, nullif(w.wake_at, 'infinity') as until,
        (select min(queue) from children) as children_queue,

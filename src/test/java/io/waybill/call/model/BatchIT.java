@@ -38,7 +38,7 @@ class BatchIT extends ModelRig {
             folder);
     Child submit = rig.closeLater(jar.start("submit", rig.queue, requests.toString(), "--wait"));
     submit.awaitOutput(
-        "waiting, but model default (small) is paused: HTTP 401: Incorrect key: ***");
+        "waiting, but model default (small) is paused (key refused): HTTP 401: Incorrect key: ***");
     assertThat(jar.run("status").orFail())
         .containsPattern(
             "model default \\(small\\): paused \\(key\\) since \\S+Z, next probe \\S+Z: HTTP 401");

@@ -48,7 +48,9 @@ class PauseIT extends ModelRig {
         CompletableFuture.supplyAsync(
             () -> cli.feed("{\"id\": \"a\", \"messages\": []}", "submit", rig.queue, "--wait"));
     Rig.eventually(
-        () -> assertThat(cli.err()).contains("model m (small) is paused: HTTP 429: Slow down"));
+        () ->
+            assertThat(cli.err())
+                .contains("model m (small) is paused (rate limited): HTTP 429: Slow down"));
     PausedModel paused = awaitPause("quota");
     assertThat(paused.until()).isAfter(paused.since().plusSeconds(3599));
 

@@ -1,0 +1,71 @@
+package io.waybill.ops.inspect;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reason why jobs are not running.
+ *
+ * @param queues those that it holds up
+ * @param reason in words that anyone who may see the jobs may read
+ * @param detail an operator's, a worker's or a server's own words
+ * @param advice what to do about it, with any command between backticks
+ * @param until when it ends, or is next looked at, by itself
+ * @param resumable the NAME of a model, or a service's origin, whose pause an operator can end
+ */
+public record Obstacle(
+    By by,
+    List<String> queues,
+    String reason,
+    @Nullable String detail,
+    @Nullable String advice,
+    @Nullable Instant since,
+    @Nullable Instant until,
+    @Nullable String resumable) {
+
+  /** What is in the way. The first five are a whole queue's, and the others one job's. */
+  public enum By {
+    PAUSE,
+    WORKER,
+    BROKER,
+    CONSUMER,
+    MODEL,
+    SIGNAL,
+    CHILDREN,
+    TIME,
+    SUSPECTS,
+    BUDGET,
+    PRICE,
+    ORDER,
+    CAP,
+    TURN,
+    DISPATCH,
+    SLOT;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  static Obstacle of(By by, String queue, String reason, @Nullable Instant until) {
+    return new Obstacle(by, List.of(queue), reason, null, null, null, until, null);
+  }
+
+  /** For a tenant, since others' words can name other tenants, and it can run no command. */
+  Obstacle withoutDetail() {
+    return new Obstacle(by, queues, reason, null, null, since, until, null);
+  }
+
+  /** All of its words in one line, with {@code when} after the reason. */
+  public String line(String when) {
+    return reason
+        + when
+        + (detail == null ? "" : ": " + detail)
+        + (advice == null ? "" : "; " + advice);
+  }
+}

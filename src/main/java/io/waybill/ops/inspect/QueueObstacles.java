@@ -1,0 +1,140 @@
+package io.waybill.ops.inspect;
+
+import io.waybill.job.JobState;
+import io.waybill.ledger.jobs.Presence;
+import io.waybill.ledger.models.CallReports.PausedModel;
+import io.waybill.ledger.reports.QueueStats.LiveWorker;
+import io.waybill.ledger.reports.QueueStats.QueueStatus;
+import io.waybill.ops.inspect.Obstacle.By;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Says what holds up whole queues, from what has been read of them. */
+public final class QueueObstacles {
+  private static final Map<String, String> PAUSES =
+      Map.of(
+          "rate limit", "rate limited",
+          "quota", "out of quota",
+          "key", "key refused",
+          "refused", "every call refused",
+          "down", "unreachable",
+          "budget", "budget spent",
+          "unset", "not set up");
+
+  /** Only a change of the settings, or a new day, ends these. */
+  private static final Set<String> BY_SETTINGS = Set.of("budget", "unset");
+
+  private QueueObstacles() {}
+
+  /** A broker that is away is one obstacle, however many queues and workers it stops. */
+  public static List<Obstacle> of(List<QueueStatus> queues) {
+    Map<Boolean, List<Obstacle>> byBroker =
+        queues.stream()
+            .flatMap(queue -> of(queue).stream())
+            .collect(Collectors.partitioningBy(each -> each.by() == By.BROKER));
+    List<Obstacle> away = byBroker.getOrDefault(true, List.of());
+    List<String> stopped = away.stream().flatMap(each -> each.queues().stream()).toList();
+    return Stream.concat(
+            away.stream().limit(1).map(first -> broker(stopped, first.detail())),
+            byBroker.getOrDefault(false, List.of()).stream())
+        .toList();
+  }
+
+  /** A queue with nothing to do misses no worker. */
+  private static List<Obstacle> of(QueueStatus queue) {
+    Instant pausedAt = queue.pausedAt();
+    long running = queue.jobs().getOrDefault(JobState.RUNNING, 0L);
+    List<Obstacle> all = new ArrayList<>();
+    if (pausedAt != null) {
+      all.add(pause(queue.queue(), pausedAt, queue.pauseReason()));
+    }
+    if (running > 0
+        || !queue.workers().isEmpty()
+        || (pausedAt == null && queue.oldestWaitingSeconds() != null)) {
+      all.addAll(ofWorkers(queue.queue(), queue.workers(), running));
+    }
+    return all;
+  }
+
+  static Obstacle pause(String queue, Instant since, @Nullable String reason) {
+    String advice = "`waybill resume " + queue + "` lets it go on";
+    return new Obstacle(
+        By.PAUSE,
+        List.of(queue),
+        "queue " + queue + " is paused",
+        reason,
+        advice,
+        since,
+        null,
+        null);
+  }
+
+  static List<Obstacle> ofWorkers(String queue, List<LiveWorker> workers, long running) {
+    List<String> queues = List.of(queue);
+    if (workers.isEmpty()) {
+      String lost = running == 0 ? null : "the next one will take back what was running";
+      return List.of(
+          new Obstacle(
+              By.WORKER,
+              queues,
+              "no worker is alive for queue " + queue,
+              lost,
+              "start one with `waybill run`",
+              null,
+              null,
+              null));
+    }
+    List<Obstacle> all = new ArrayList<>();
+    for (LiveWorker worker : workers) {
+      String trouble = worker.trouble();
+      if (trouble != null && !trouble.startsWith(Presence.NO_BROKER)) {
+        String reason = "a worker of queue " + queue + " is not consuming";
+        all.add(
+            new Obstacle(
+                By.CONSUMER,
+                queues,
+                reason,
+                trouble + " (" + worker.name() + ")",
+                null,
+                null,
+                null,
+                null));
+      } else if (trouble != null && all.stream().noneMatch(each -> each.by() == By.BROKER)) {
+        all.add(broker(queues, trouble.substring(Presence.NO_BROKER.length())));
+      }
+    }
+    return all;
+  }
+
+  /** The server's words may quote any job that called it, so they take the sight of all. */
+  static Obstacle model(PausedModel model, Predicate<String> seen) {
+    return new Obstacle(
+        By.MODEL,
+        model.queues().stream().filter(seen).toList(),
+        model.label() + " is paused (" + PAUSES.get(model.hold()) + ")",
+        model.queues().stream().allMatch(seen) ? model.reason() : null,
+        null,
+        model.since(),
+        model.until(),
+        BY_SETTINGS.contains(model.hold()) ? null : model.name());
+  }
+
+  private static Obstacle broker(List<String> queues, @Nullable String why) {
+    return new Obstacle(
+        By.BROKER,
+        queues,
+        "the broker is away",
+        why,
+        "jobs are kept, and go on when it is back",
+        null,
+        null,
+        null);
+  }
+}

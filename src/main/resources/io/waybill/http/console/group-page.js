@@ -1,0 +1,52 @@
+// One group: how far it has come, what it has cost, and what is left to do about it.
+
+import { cancelGroup, downloadResults, replayGroup } from './actions.js';
+import { get, queryOf } from './api.js';
+import { causeList, loadCauses } from './causes.js';
+import { h } from './dom.js';
+import { jobList, loadJobs } from './job-list.js';
+import { notices } from './obstacles.js';
+import { dash, facts, figure, heading, pill, queueLink, tile, total, unfinished, when } from './parts.js';
+import { inWords, progressBar, timeLeft } from './progress.js';
+import { amount, count, plural } from './words.js';
+
+export async function groupPage(view, queue, name) {
+  const scope = { queue, group: name };
+  const [group, jobs, dead, overview, { budgets }] = await Promise.all([
+    get(`queues/${queue}/groups/-${queryOf({ name })}`),
+    loadJobs(scope, view.query),
+    loadCauses(scope),
+    get(`queues/${queue}/overview`),
+    get('budgets'),
+  ]);
+  const budget = budgets.find((each) => each.queue === queue && each.group === name);
+  const counts = group.jobs;
+  const obstacles = group.finished ? [] : [...overview.obstacles, ...spent(budget)];
+  return {
+    title: name,
+    obstacles,
+    body: [
+      heading([['Queues', '#/'], [queue, queueLink(queue)]], name, group.finished ? pill('done', 'finished') : pill('running', 'unfinished'),
+        counts.done > 0 && downloadResults(scope),
+        view.may.operate && [
+          counts.dead + counts.cancelled > 0 && replayGroup(scope, counts),
+          !group.finished && cancelGroup(scope, unfinished(counts)),
+        ]),
+      facts(
+        ['Begun ', when(group.createdAt)],
+        group.then && [group.armed ? 'Its end submits a job to ' : 'Its end has submitted a job to ', h('a', { href: queueLink(group.then) }, group.then)]),
+      notices(obstacles, view),
+      h('dl.tiles', { 'data-key': 'totals' },
+        tile('Finished', `${group.percent}%`, `${count(total(counts) - unfinished(counts))} of ${plural(total(counts), 'job')}`),
+        tile('Time left', timeLeft(group), !group.finished && (group.secondsLeft == null ? 'Known once more jobs finish' : 'At its pace so far')),
+        tile('Cost', group.cost == null ? dash() : amount(group.cost), budget && `Of a budget of ${amount(budget.amount)}`),
+        tile('Dead', counts.dead ? figure(counts.dead, 'bad') : '0', counts.cancelled > 0 && `And ${count(counts.cancelled)} cancelled`)),
+      h('section.card.standing', { 'data-key': 'progress' }, progressBar(counts), h('p', inWords(counts))),
+      causeList(dead.groups, !dead.complete && h('p', 'The commonest'), view),
+      jobList(jobs, counts),
+    ],
+  };
+}
+
+const spent = (budget) =>
+  (budget?.waiting > 0 ? [{ by: 'budget', reason: `its budget holds up ${plural(budget.waiting, 'job')}`, advice: 'see `waybill budget`' }] : []);
