@@ -38,7 +38,7 @@ final class Endpoints {
             Endpoint.of("GET " + queue + "/groups?after&limit", READ, reads::groups),
             Endpoint.later("GET " + queue + "/groups/{name}?name&wait", READ, reads::group),
             Endpoint.of("GET " + queue + "/causes?group&tenant", READ, reads::causes),
-            Endpoint.of("GET " + queue + "/overview", READ, reads::overview),
+            Endpoint.of("GET " + queue + "/overview?group", READ, reads::overview),
             Endpoint.of("GET " + queue + "/tenants", READ, reads::tenants),
             Endpoint.of("GET /api/groups?after&limit", READ, reads::groups),
             Endpoint.of("GET /api/tenants", READ, reads::tenants),

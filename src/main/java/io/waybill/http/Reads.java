@@ -9,6 +9,7 @@ import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
+import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.Deaths;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.runtime.text.BadInput;
@@ -139,7 +140,11 @@ final class Reads {
   }
 
   Reply overview(Call call) {
-    return Reply.ok(operations.overview().picture(call.bearer().reach(), queueOrAll(call)));
+    Reach reach = call.bearer().reach();
+    return Reply.ok(
+        call.pathQueue() == null
+            ? operations.overview().picture(reach)
+            : operations.overview().picture(reach, call.scope(operations)));
   }
 
   Reply tenants(Call call) {

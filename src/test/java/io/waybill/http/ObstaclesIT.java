@@ -7,6 +7,7 @@ import io.waybill.ops.Operations;
 import io.waybill.ops.access.Right;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;
+import io.waybill.support.Servers;
 import io.waybill.support.StubService;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -26,15 +27,15 @@ class ObstaclesIT extends HttpRig {
     http.put(jobs + "/later?at=2099-01-01T00:00:00Z", "1").expect(201);
 
     assertThat(obstacles(http, "first")).isEmpty();
-    assertThat(obstacles(http, "second")).containsExactly("cap");
+    Rig.eventually(() -> assertThat(obstacles(http, "second")).containsExactly("cap"));
     assertThat(http.get(jobs + "/later").text("/obstacles/0/until"))
         .isEqualTo("2099-01-01T00:00:00Z");
 
     http.post(queue + "/pause", "{\"reason\": \"rival's import\"}").expect(200);
-    assertThat(obstacles(http, "second")).containsExactly("cap", "pause");
+    Rig.eventually(() -> assertThat(obstacles(http, "second")).containsExactly("cap", "pause"));
     assertThat(http.get(jobs + "/second").body()).contains("rival's import");
     Http acme = http.as(token(List.of("*"), "acme"));
-    assertThat(obstacles(acme, "second")).containsExactly("cap", "pause");
+    Rig.eventually(() -> assertThat(obstacles(acme, "second")).containsExactly("cap", "pause"));
     assertThat(acme.get(jobs + "/second").body() + acme.get("/api/overview").body())
         .doesNotContain("rival");
     gates.open("first", "second");
@@ -44,10 +45,12 @@ class ObstaclesIT extends HttpRig {
   void jobThatWaitsForItsTenantsBudgetSaysWhenThatBeginsAgain() {
     startCalling();
     http.put("/api/tenants/acme/budget", "0").expect(200);
-    http.put(jobs + "/a?tenant=acme", "1").expect(201);
+    http.put(jobs + "/a?tenant=acme&group=g", "1").expect(201);
 
-    Rig.eventually(() -> assertThat(obstacles(http, "a")).containsExactly("budget"));
-    assertThat(http.get(jobs + "/a").text("/obstacles/0/until")).endsWith("T00:00:00Z");
+    Rig.eventually(() -> assertThat(obstacles(http, "g/a")).containsExactly("budget"));
+    assertThat(http.get(jobs + "/g/a").text("/obstacles/0/until")).endsWith("T00:00:00Z");
+    assertThat(http.get(queue + "/overview?group=g").json().findValuesAsText("reason"))
+        .contains("the daily budget of the tenant acme is spent");
   }
 
   @Test
@@ -92,7 +95,8 @@ class ObstaclesIT extends HttpRig {
       http.put(job + "?tenant=acme&wait=60s", "\"a page\"").expect(201);
     }
     rig.db.execute(
-        "update waybill.target set pause = 'unset', reason = 'about b', paused_since = now()");
+        "insert into waybill.target (key, name, model, pause, reason, paused_since)"
+            + " values ('m large', 'm', 'large', 'unset', 'about b', now())");
     http.put(jobs + "/waits?tenant=acme&at=1h", "1").expect(201);
     Http own = http.as(token(List.of(rig.queue), null));
 
@@ -106,6 +110,8 @@ class ObstaclesIT extends HttpRig {
     assertThat(own.get("/api/overview").body() + own.get(jobs + "/waits").body())
         .contains("is paused")
         .doesNotContain("about b", other);
+    String told = http.as(token(List.of("*"), "acme")).get(jobs + "/waits").body();
+    assertThat(told).contains("a model or a service is paused").doesNotContain("large");
     assertThat(own.get("/api/tenants").json().get("tenants"))
         .singleElement()
         .matches(acme -> acme.get("waiting").asInt() == 1 && acme.get("spentToday").isNull());
@@ -135,7 +141,7 @@ class ObstaclesIT extends HttpRig {
   private String token(List<String> queues, String tenant) {
     return Operations.of(worker.node())
         .access()
-        .create("reader", queues, List.of(Right.READ), tenant, "test")
+        .create(Servers.uniqueName("t"), queues, List.of(Right.READ), tenant, "test")
         .token();
   }
 }

@@ -41,6 +41,7 @@ public final class Groups {
       int percent,
       @Nullable Long secondsLeft,
       @Nullable BigDecimal cost,
+      @Nullable BigDecimal budget,
       @Nullable String then,
       boolean armed,
       @JsonIgnore long id) {
@@ -108,6 +109,7 @@ public final class Groups {
         tally.percent(),
         tally.secondsLeft(lately, Duration.between(row.time("busy_since"), row.time("now"))),
         row.has("cost") ? (BigDecimal) row.value("cost") : null,
+        row.has("budget") ? (BigDecimal) row.value("budget") : null,
         row.textOrNull("then_queue"),
         row.flag("armed"),
         row.number("id"));

@@ -8,22 +8,22 @@ public final class Cause {
   /** How much of an error counts. */
   static final int CHARACTERS = 240;
 
-  /** Not {@code \\w}: in a script that has no spaces, a whole sentence would be one word. */
+  /** Only Latin letters: in a script that has no spaces, a whole sentence would be one word. */
   private static final String WORD = "[A-Za-z_\\p{Nd}]++(?:[-./][A-Za-z_\\p{Nd}]++)*+";
 
   /** Numbers that tell causes apart: an HTTP status, however it is spelled, and others' codes. */
   private static final String CODE =
-      "(?i:(?:HTTP(?:/[\\d.]+)?|(?:status|response|error|exit)?[ _]?code|status|errno)[\"']? ?[:=]? ?\\d{1,3}"
-          + "|(?:error|response|returned|answered|responded(?: with)?):? [45]\\d\\d"
-          + "|SQL ?STATE:? \\w{5})\\b|ORA-\\d{5}|[45]\\d\\d(?= [A-Z][a-z])";
+      "(?i:(?:HTTP(?:/[\\d.]+)?|status|(?:status|response|error|exit)[ _]?code|errno)[\"']? ?[:=]? ?\\d{1,5}"
+          + "|(?:code|error|response|got|returned|answered|responded(?: with)?)[\"']?[:=]? ?[45]\\d\\d"
+          + "|SQL ?STATE:? \\w{5})(?![\\d.]?\\d|[A-Za-z_])"
+          + "|ORA-\\d{5}|[(\\[][45]\\d\\d[)\\]]|[45]\\d\\d(?= [A-Z][A-Za-z])";
 
   /** What names one person or thing with no digit: an address, a URL's path, a file's path. */
   private static final Pattern NAME =
       Pattern.compile(
           "(?<![\\w.+-])[\\w.+-]++@[\\w-]++(?:\\.[\\w-]++)++"
-              + "|(?<=https?://[^\\s/]{1,100}/)[^\\s\"'<>]*[^\\s\"'<>.,:;)]"
-              + "|(?<![\\w/:.])(?:/[\\w.-]+)+\\.[A-Za-z]\\w{1,4}\\b",
-          Pattern.UNICODE_CHARACTER_CLASS);
+              + "|(?<=/)(?<=https?://[^\\s/]{1,100}/)[!-~&&[^\"'<>]]*[!-~&&[^\"'<>.,:;)]]"
+              + "|(?<![\\w/:.])(?:/[\\w.-]+)+\\.[A-Za-z]\\w{1,4}(?!\\w)");
 
   private static final Pattern CODE_OR_WORD = Pattern.compile("(" + CODE + ")|" + WORD);
 

@@ -56,9 +56,12 @@ public record Obstacle(
     return new Obstacle(by, List.of(queue), reason, null, null, null, until, null);
   }
 
-  /** For a tenant, since others' words can name other tenants, and it can run no command. */
-  Obstacle withoutDetail() {
-    return new Obstacle(by, queues, reason, null, null, since, until, null);
+  /**
+   * For a tenant, who is told no model's name, no command, and no words that could name another.
+   */
+  Obstacle forTenant() {
+    String plain = by == By.MODEL ? "a model or a service is paused" : reason;
+    return new Obstacle(by, queues, plain, null, null, since, until, null);
   }
 
   /** All of its words in one line, with {@code when} after the reason. */

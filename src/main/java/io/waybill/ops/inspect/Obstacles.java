@@ -43,9 +43,14 @@ public final class Obstacles {
     // Every worker has no consumer for a moment, as it starts.
     return Stream.concat(ofQueue(queue, 0).filter(each -> each.by() != By.CONSUMER), models)
         .findFirst()
-        .or(() -> stats.awaitedBudget(jobs).map(key -> budget(queue, key, Instant.now())))
+        .or(() -> budget(jobs))
         .map(obstacle -> obstacle.line(""))
         .orElse(null);
+  }
+
+  /** The budget, of their group or their tenant, that the last of the jobs waits for. */
+  public Optional<Obstacle> budget(JobSet jobs) {
+    return stats.awaitedBudget(jobs).map(key -> budget(jobs.queue(), key, Instant.now()));
   }
 
   /** What the job itself waits for, then what holds up its queue. Empty once it has finished. */
@@ -67,7 +72,7 @@ public final class Obstacles {
                 : Obstacle.of(By.DISPATCH, queue, "it waits to be sent to the broker", null));
       }
     }
-    return reach.tenant() == null ? all : all.stream().map(Obstacle::withoutDetail).toList();
+    return reach.tenant() == null ? all : all.stream().map(Obstacle::forTenant).toList();
   }
 
   /** While any worker consumes the queue, another's trouble is in no job's way. */

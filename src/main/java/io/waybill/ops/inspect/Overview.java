@@ -5,6 +5,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.models.CallReports.Spend;
+import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.Minute;
@@ -20,8 +21,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,61 +58,75 @@ public final class Overview {
 
   private final QueueStats stats;
   private final CallReports calls;
-  private final Listings listings;
+
   private final Tenants tenants;
+  private final Obstacles obstacles;
   private final CachedAnswer<Reading> reading = new CachedAnswer<>(this::read);
-  private final Map<String, CachedAnswer<Causes>> causes = new ConcurrentHashMap<>();
-  private final Map<TenantView, CachedAnswer<List<Tenant>>> tenantLists = new ConcurrentHashMap<>();
+  private final CachedAnswers<Scope, Causes> causes;
+  private final CachedAnswers<TenantView, List<Tenant>> tenantLists;
 
   public Overview(Ledger ledger) {
     stats = new QueueStats(ledger);
     calls = new CallReports(ledger);
-    listings = new Listings(ledger);
+    obstacles = new Obstacles(ledger);
+
     tenants = new Tenants(ledger);
+    causes = new CachedAnswers<>(scope -> Causes.in(new Listings(ledger), scope));
+    tenantLists = new CachedAnswers<>(view -> tenants.in(view.queues(), null, view.spend()));
   }
 
   public Picture picture(Reach reach) {
-    return picture(reach, null);
+    return take(reach, null);
   }
 
   /**
    * Of one queue, or of all that are in reach. A tenant sees its own counts, and nothing of the
    * models, the workers or other tenants.
    */
-  public Picture picture(Reach reach, @Nullable String only) {
+  private Picture take(Reach reach, @Nullable String only) {
     Reading all = reading();
     Reach shown = reach.only(only);
     Predicate<String> seen = shown.queues();
     List<Queue> queues =
         all.queues().stream().filter(queue -> seen.test(queue.status().queue())).toList();
     List<QueueStatus> statuses = queues.stream().map(Queue::status).toList();
-    List<Obstacle> obstacles = new ArrayList<>(QueueObstacles.of(statuses));
+    List<Obstacle> found = new ArrayList<>(QueueObstacles.of(statuses));
     all.paused().stream()
         .filter(model -> model.queues().stream().anyMatch(seen))
-        .forEach(model -> obstacles.add(QueueObstacles.model(model, reach.queues())));
+        .forEach(model -> found.add(QueueObstacles.model(model, reach.queues())));
     if (reach.tenant() != null) {
       return new Picture(
           Instant.now(),
           ofTenant(reach.tenant(), statuses),
           List.of(),
-          obstacles.stream().map(Obstacle::withoutDetail).distinct().toList());
+          found.stream().map(Obstacle::forTenant).distinct().toList());
     }
     List<Model> models =
         all.models().stream()
             .filter(model -> model.queues().stream().anyMatch(seen))
             .map(model -> model(model, all, shown))
             .toList();
-    return new Picture(all.asOf(), queues, models, obstacles);
+    return new Picture(all.asOf(), queues, models, found);
+  }
+
+  /** The picture of a scope's queue, and for a group also the budget that it waits for. */
+  public Picture picture(Reach reach, Scope scope) {
+    Picture queue = take(reach, scope.queue());
+    Stream<Obstacle> budget =
+        scope.group() == 0 ? Stream.empty() : obstacles.budget(new JobSet(scope)).stream();
+    return new Picture(
+        queue.asOf(),
+        queue.queues(),
+        queue.models(),
+        Stream.concat(
+                queue.obstacles().stream(),
+                budget.map(each -> reach.tenant() == null ? each : each.forTenant()))
+            .toList());
   }
 
   /** Why the dead jobs died. */
   public Causes causes(Scope scope) {
-    return scope.equals(Scope.of(scope.queue()))
-        ? causes
-            .computeIfAbsent(
-                scope.queue(), name -> new CachedAnswer<>(() -> Causes.in(listings, scope)))
-            .get()
-        : Causes.in(listings, scope);
+    return causes.get(scope);
   }
 
   /**
@@ -131,22 +146,14 @@ public final class Overview {
         !reach.isEveryQueue()
             ? Tenants.Spend.HIDDEN
             : queue == null ? Tenants.Spend.RANKED : Tenants.Spend.SHOWN;
-    // Queues come and go, and with them the lists of their names.
-    if (tenantLists.size() > 1000) {
-      tenantLists.clear();
-    }
-    return tenantLists
-        .computeIfAbsent(
-            new TenantView(queues, spend),
-            view -> new CachedAnswer<>(() -> tenants.in(queues, null, spend)))
-        .get();
+    return tenantLists.get(new TenantView(queues, spend));
   }
 
   /** An operator has changed something, and expects to see it. */
   public void refresh() {
     reading.forget();
-    causes.values().forEach(CachedAnswer::forget);
-    tenantLists.clear();
+    causes.forget();
+    tenantLists.forget();
   }
 
   private Reading reading() {

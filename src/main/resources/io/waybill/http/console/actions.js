@@ -127,12 +127,12 @@ export const cancelCause = (dead) =>
     change: async () => outcome('cancelled', await changeMany(dead.scope, 'cancel', { diedBy: dead.lastAt }, { cause: dead.cause })),
   });
 
-export const replayDead = ({ scope, size, lastAt, exact }) =>
+export const replayDead = ({ scope, size, lastAt }) =>
   button('Replay all', {
     question: `Replay ${size}?`,
     detail: () => [h('p', `Every dead job in ${place(scope)} runs again, whatever its cause, ${ANEW}.`), freshChoice()],
     verb: 'Replay jobs',
-    change: async ({ fresh }) => outcome('replayed', await changeMany(scope, 'replay', { fresh: fresh.checked, diedBy: exact ? lastAt : null })),
+    change: async ({ fresh }) => outcome('replayed', await changeMany(scope, 'replay', { fresh: fresh.checked, diedBy: lastAt })),
   });
 
 export const replayGroup = (scope, { dead, cancelled }) =>

@@ -12,16 +12,15 @@ import { amount, count, plural } from './words.js';
 
 export async function groupPage(view, queue, name) {
   const scope = { queue, group: name };
-  const [group, jobs, dead, overview, { budgets }] = await Promise.all([
+  const [group, jobs, overview] = await Promise.all([
     get(`queues/${queue}/groups/-${queryOf({ name })}`),
     loadJobs(scope, view.query),
-    loadCauses(scope),
-    get(`queues/${queue}/overview`),
-    get('budgets'),
+    get(`queues/${queue}/overview${queryOf({ group: name })}`),
   ]);
-  const budget = budgets.find((each) => each.queue === queue && each.group === name);
   const counts = group.jobs;
-  const obstacles = group.finished ? [] : [...overview.obstacles, ...spent(budget)];
+  // A group's dead jobs are sought among all its members.
+  const dead = counts.dead > 0 && (await loadCauses(scope));
+  const obstacles = group.finished ? [] : overview.obstacles;
   return {
     title: name,
     obstacles,
@@ -39,14 +38,11 @@ export async function groupPage(view, queue, name) {
       h('dl.tiles', { 'data-key': 'totals' },
         tile('Finished', `${group.percent}%`, `${count(total(counts) - unfinished(counts))} of ${plural(total(counts), 'job')}`),
         tile('Time left', timeLeft(group), !group.finished && (group.secondsLeft == null ? 'Known once more jobs finish' : 'At its pace so far')),
-        tile('Cost', group.cost == null ? dash() : amount(group.cost), budget && `Of a budget of ${amount(budget.amount)}`),
+        tile('Cost', group.cost == null ? dash() : amount(group.cost), group.budget != null && `Of a budget of ${amount(group.budget)}`),
         tile('Dead', counts.dead ? figure(counts.dead, 'bad') : '0', counts.cancelled > 0 && `And ${count(counts.cancelled)} cancelled`)),
       h('section.card.standing', { 'data-key': 'progress' }, progressBar(counts), h('p', inWords(counts))),
-      causeList(dead.groups, !dead.complete && h('p', 'The commonest'), view),
+      dead && causeList(dead.groups, !dead.complete && h('p', 'The commonest'), view),
       jobList(jobs, counts),
     ],
   };
 }
-
-const spent = (budget) =>
-  (budget?.waiting > 0 ? [{ by: 'budget', reason: `its budget holds up ${plural(budget.waiting, 'job')}`, advice: 'see `waybill budget`' }] : []);

@@ -1,5 +1,6 @@
 -- The latest groups of some queues before a cursor, or the one with a name. A row for each state.
-select g.*, now() as now, trim_scale(p.cost) as cost, s.state, s.jobs
+select g.*, now() as now, trim_scale(p.cost) as cost,
+       trim_scale(waybill.budget_of(waybill.group_key(g.queue, g.name))) as budget, s.state, s.jobs
 from (
   select latest.* from unnest(:?queues::text[]) as q (name),
   lateral (
