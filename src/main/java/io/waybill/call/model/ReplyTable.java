@@ -17,7 +17,6 @@ import io.waybill.runtime.text.SchemaFile;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,6 @@ final class ReplyTable {
   private static final Pattern FILTERED =
       Pattern.compile(
           "(?i)filter|safety|recitation|refusal|sensitive|block|prohibited|guardrail|spii|toxic");
-  private static final Pattern FENCED = Pattern.compile("(?s)```[\\w-]*+(.*)```");
 
   private ReplyTable() {}
 
@@ -134,27 +132,13 @@ final class ReplyTable {
       return CallDecision.result(TextNode.valueOf(text), null);
     }
     try {
-      JsonNode value = parse(text);
+      JsonNode value = Json.readFenced(text);
       return schema
           .mismatch(value)
           .map(how -> unusable(Next.FAIL, "the reply is off its schema: " + reply.quote(how)))
           .orElseGet(() -> CallDecision.result(value, null));
     } catch (JsonProcessingException | NumberFormatException e) {
       return unusable(Next.FAIL, "the reply is not JSON: " + reply.quote(Json.problem(e)));
-    }
-  }
-
-  /** The text itself comes first, since a value in it may hold a fence. */
-  private static JsonNode parse(String text) throws JsonProcessingException {
-    try {
-      return Json.MAPPER.readValue(text, JsonNode.class);
-    } catch (JsonProcessingException e) {
-      int start = text.indexOf("```");
-      Matcher fence = FENCED.matcher(text).region(Math.max(start, 0), text.length());
-      if (!fence.lookingAt()) {
-        throw e;
-      }
-      return Json.MAPPER.readValue(fence.group(1), JsonNode.class);
     }
   }
 }

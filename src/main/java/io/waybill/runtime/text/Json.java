@@ -3,12 +3,15 @@ package io.waybill.runtime.text;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The one reading of JSON: exact numbers, no repeated keys, and the stated limits. */
 public final class Json {
@@ -22,7 +25,25 @@ public final class Json {
           .addModules(new JavaTimeModule(), new Jdk8Module())
           .build();
 
+  private static final Pattern FENCED = Pattern.compile("(?s)```[\\w-]*+(.*)```");
+
   private Json() {}
+
+  /**
+   * JSON as a model writes it. The text itself comes first, since a value in it may hold a fence.
+   */
+  public static JsonNode readFenced(String text) throws JsonProcessingException {
+    try {
+      return MAPPER.readValue(text, JsonNode.class);
+    } catch (JsonProcessingException e) {
+      int start = text.indexOf("```");
+      Matcher fence = FENCED.matcher(text).region(Math.max(start, 0), text.length());
+      if (!fence.lookingAt()) {
+        throw e;
+      }
+      return MAPPER.readValue(fence.group(1), JsonNode.class);
+    }
+  }
 
   /** What Jackson found wrong, on one line and without its advice to programmers. */
   public static String problem(Exception failure) {
