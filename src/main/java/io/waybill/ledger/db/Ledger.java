@@ -31,6 +31,7 @@ public final class Ledger implements AutoCloseable {
   /** The patience of a caller that outwaits any outage. */
   public static final Duration FOR_EVER = Duration.ofDays(36_500);
 
+  private static final Sql PING = Sql.of(Ledger.class, "ping");
   private static final long RETRY_MILLIS = 250;
   private static final Duration QUIET = Duration.ofSeconds(5);
   private static final int WITHOUT_END = 0;
@@ -247,6 +248,11 @@ public final class Ledger implements AutoCloseable {
     } catch (SQLException e) {
       throw explain(e);
     }
+  }
+
+  /** One round trip that changes nothing. */
+  public void ping() {
+    query(PING, new Parameters());
   }
 
   /** A connection of the caller's own, which fails at once and with the server's own reason. */

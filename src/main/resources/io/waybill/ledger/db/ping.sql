@@ -1,0 +1,2 @@
+-- Reads no table: before the first migration, a missing one would halt the worker.
+select 1
