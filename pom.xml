@@ -96,6 +96,19 @@
       <version>${camel.version}</version>
     </dependency>
     <dependency>
+      <!-- Only its data, to name the artifact that a route lacks. -->
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-catalog</artifactId>
+      <version>${camel.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <!-- For models and services. The JDK's client sets no TCP keep-alive, and refuses a host with an
            underscore. -->
       <groupId>org.apache.httpcomponents.client5</groupId>
@@ -164,6 +177,42 @@
     <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-file</artifactId>
+      <version>${camel.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-jsonpath</artifactId>
+      <version>${camel.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-jq</artifactId>
+      <version>${camel.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-csv</artifactId>
+      <version>${camel.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-timer</artifactId>
+      <version>${camel.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-log</artifactId>
+      <version>${camel.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-sql</artifactId>
       <version>${camel.version}</version>
       <optional>true</optional>
     </dependency>
@@ -272,6 +321,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-health</artifactId>
+      <version>${camel.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.3</version>
@@ -337,18 +392,6 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
       <version>${spring-boot.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-jdbc</artifactId>
-      <version>6.2.15</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -467,6 +510,14 @@
                   <excludes>
                     <exclude>META-INF/services/**</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.camel:camel-catalog</artifact>
+                  <includes>
+                    <include>org/apache/camel/catalog/components/**</include>
+                    <include>org/apache/camel/catalog/dataformats/**</include>
+                    <include>org/apache/camel/catalog/languages/**</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>
