@@ -50,15 +50,18 @@ public final class Bodies {
   @Nullable Object read(Exchange exchange, Format format, byte[] payload) {
     try {
       Limits.checkSize("payload", payload.length);
-      return switch (format) {
-        case JSON -> {
-          JsonTokens.checkUtf8(payload);
-          yield json.unmarshal(exchange, payload);
-        }
-        case TEXT -> decode(payload, UTF_8);
-        // A step may write into its body, and the delivery still needs the bytes as they came.
-        case BYTES -> payload.clone();
-      };
+      Object body =
+          switch (format) {
+            case JSON -> {
+              JsonTokens.checkUtf8(payload);
+              yield json.unmarshal(exchange, payload);
+            }
+            case TEXT -> decode(payload, UTF_8);
+            // A step may write into its body, and the delivery still needs the bytes as they came.
+            case BYTES -> payload.clone();
+          };
+      BodyOrigin.startAt(exchange, body);
+      return body;
     } catch (CharacterCodingException e) {
       throw new Unreadable("the payload is not UTF-8 text");
     } catch (BadInput e) {

@@ -62,6 +62,8 @@ public final class CheckpointProducer extends DefaultProducer {
     UserRoute.nameJob(inner.getMessage(), attempt.claim());
     inner.getMessage().setHeader(WaybillHeaders.CALL_ID, callId.toString());
     inner.setProperty(Attempt.PROPERTY, attempt);
+    inner.setProperty(BodyOrigin.PROPERTY, BodyOrigin.of(outer));
+    inner.getExchangeExtension().setFromEndpoint(outer.getFromEndpoint());
     inner.setProperty(
         Checkpoints.INSIDE, step.kept() ? callId : outer.getProperty(Checkpoints.INSIDE));
     UsedReplies.inherit(outer, inner);

@@ -114,6 +114,7 @@ public final class Checkpoints {
         used.add(exchange, callId);
       }
       exchange.getMessage().setBody(Bodies.read(value));
+      BodyOrigin.answeredBy(exchange, step.isModel() ? step.label() : null);
     } catch (RetryLater e) {
       sentBack.note(exchange, e);
       throw e;

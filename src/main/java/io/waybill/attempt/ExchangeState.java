@@ -44,6 +44,7 @@ final class ExchangeState {
           Attempt.PROPERTY,
           PARKING,
           UsedReplies.BRANCH,
+          BodyOrigin.PROPERTY,
           WaybillHeaders.ATTEMPT,
           WaybillHeaders.JOB_ID,
           WaybillHeaders.QUEUE);

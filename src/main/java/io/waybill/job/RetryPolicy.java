@@ -1,5 +1,6 @@
 package io.waybill.job;
 
+import io.waybill.api.AskAgain;
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
 import io.waybill.runtime.text.BadInput;
@@ -54,7 +55,13 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
           return new Failure(Outcome.POSTPONED, delay, message(cause), target);
         }
       }
-      return failed(describe(thrown), earlierFailures, jitter);
+      // What Camel has wrapped around an AskAgain says nothing more.
+      Throwable told =
+          Texts.causes(thrown).stream()
+              .filter(AskAgain.class::isInstance)
+              .findFirst()
+              .orElse(thrown);
+      return failed(describe(told), earlierFailures, jitter);
     } catch (RuntimeException | StackOverflowError brokenException) {
       // getMessage and getCause are the user's code too.
       return failed(thrown.getClass().getName(), earlierFailures, jitter);

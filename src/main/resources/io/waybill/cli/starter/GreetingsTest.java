@@ -37,6 +37,7 @@ class GreetingsTest extends WaybillTestSupport {
     Outcome outcome = queue("greetings").deliver("a", Map.of());
 
     assertEquals(JobState.DEAD, outcome.state());
+    assertEquals("the payload does not fit Person: name is missing", outcome.error());
     assertEquals(Sent.NACK, outcome.sent());
   }
 }
