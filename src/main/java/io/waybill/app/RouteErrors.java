@@ -3,9 +3,9 @@ package io.waybill.app;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import io.waybill.worker.host.MissingArtifact;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.FailedToStartRouteException;
-import org.apache.camel.NoSuchEndpointException;
 import org.apache.camel.util.URISupport;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -14,8 +14,17 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 public final class RouteErrors {
   private RouteErrors() {}
 
-  /** Waybill's own reason if there is one in the chain, else Camel's as a {@link BadInput}. */
+  /** For the command line. */
   public static RuntimeException explain(Throwable failure) {
+    return explain(failure, "put that jar and its dependencies in the folder that --lib names");
+  }
+
+  /**
+   * Waybill's own reason if there is one in the chain, else Camel's as a {@link BadInput}.
+   *
+   * @param remedy what to do with a jar that is missing
+   */
+  public static RuntimeException explain(Throwable failure, String remedy) {
     String where = "cannot start the routes";
     String why = Texts.rootMessage(failure);
     for (Throwable cause : Texts.causes(failure)) {
@@ -33,15 +42,14 @@ public final class RouteErrors {
         why =
             "there is no class "
                 + cause.getMessage()
-                + "; put its jar in the folder that --lib names";
-      } else if (cause instanceof NoSuchEndpointException endpoint) {
-        why =
-            "no component serves "
-                + endpoint.getUri().replaceFirst(":.*", ":")
-                + "; mend the name, or put its jars in the folder that --lib names";
+                + "; mend the name, or, if it is in another jar, "
+                + remedy;
       }
     }
-    return new BadInput(where + ": " + URISupport.sanitizeUri(why));
+    return new BadInput(
+        where
+            + ": "
+            + MissingArtifact.explain(failure, remedy).orElse(URISupport.sanitizeUri(why)));
   }
 
   private static String place(Mark mark) {

@@ -115,7 +115,8 @@ final class Routes {
   }
 
   private void report(Throwable failure) {
-    String why = Texts.oneLine(String.valueOf(RouteErrors.explain(failure).getMessage()));
+    String remedy = "run this route outside Karaf, since Waybill's bundle cannot load that jar";
+    String why = Texts.oneLine(String.valueOf(RouteErrors.explain(failure, remedy).getMessage()));
     if (!why.equals(lastFailure)) {
       LOG.error("{}. Trying again every {}s", why, RETRY_SECONDS);
     }

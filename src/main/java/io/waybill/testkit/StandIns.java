@@ -7,6 +7,7 @@ import io.waybill.call.service.ServiceEndpoint;
 import io.waybill.consume.OfflineConsumer;
 import io.waybill.job.Format;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.worker.SqlSteps;
 import io.waybill.worker.WaybillComponent;
 import io.waybill.worker.WaybillEndpoint;
 import java.util.Locale;
@@ -54,6 +55,9 @@ final class StandIns {
   }
 
   private Endpoint replace(String uri, Endpoint real) {
+    if (SqlSteps.isOnTheLedger(real)) {
+      return new StandIn(real, "mock:sql");
+    }
     String name = real.getEndpointBaseUri().replaceFirst("^([\\w-]+)://", "$1:");
 
     return MOCKED.matcher(name).matches() ? new StandIn(real, "mock:" + name) : real;
@@ -67,6 +71,8 @@ final class StandIns {
       super(real.getEndpointUri(), real.getComponent());
       this.real = real;
       this.mock = mock;
+      // The real one's component would take this for its own kind of endpoint.
+      setAutowiredEnabled(false);
     }
 
     @Override

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>What a route sends to Waybill's other endpoints arrives at a mock of the same name, such as
  * {@code mock:waybill:other-queue}, {@code mock:waybill-publish:events} or {@code
- * mock:jdbc:waybill}. So an {@code onCommit} route runs, but its SQL does not.
+ * mock:jdbc:waybill}. All {@code sql:} steps on the ledger's database share {@code mock:sql}. So an
+ * {@code onCommit} route runs, but its SQL does not.
  */
 public abstract class WaybillTestSupport extends CamelTestSupport {
   private @Nullable StandIns standIns;

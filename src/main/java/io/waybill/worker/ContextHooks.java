@@ -1,8 +1,10 @@
 package io.waybill.worker;
 
 import io.waybill.runtime.BundleRoutes;
+import io.waybill.worker.host.RouteHooks;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Component;
 import org.apache.camel.VetoCamelContextStartException;
 import org.apache.camel.support.LifecycleStrategySupport;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,8 @@ final class ContextHooks extends LifecycleStrategySupport {
   public void onContextInitializing(CamelContext context) throws VetoCamelContextStartException {
     // Again, because a host can replace the registry after the context is built.
     LedgerDataSources.install(context);
+    // No earlier, since a plain context loads its plug-ins while it is still being constructed.
+    RouteHooks.install(context);
     WaybillComponent earlier = beforeStop;
     if (earlier != null) {
       if (context.hasComponent(COMPONENT) == null) {
@@ -37,6 +41,13 @@ final class ContextHooks extends LifecycleStrategySupport {
       } catch (Exception e) {
         throw veto(context, e);
       }
+    }
+  }
+
+  @Override
+  public void onComponentAdd(String name, Component component) {
+    if (SqlSteps.isSql(name) && isSetUp(component.getCamelContext())) {
+      SqlSteps.giveDefault(component);
     }
   }
 
@@ -72,24 +83,15 @@ final class ContextHooks extends LifecycleStrategySupport {
   }
 
   private static boolean isSetUp(CamelContext context) {
-    WaybillComponent bean =
-        context.getRegistry().lookupByNameAndType(COMPONENT, WaybillComponent.class);
-    return component(context)
-            .or(() -> Optional.ofNullable(bean))
-            .map(WaybillComponent::getAmqpUrl)
-            .isPresent()
+    return WaybillComponent.find(context).map(WaybillComponent::getAmqpUrl).isPresent()
         || NodeSettings.namesBroker(context);
   }
 
   private static void addRoutes(CamelContext context) throws Exception {
-    Node node = node(context).orElse(null);
+    Node node = Node.existing(context).orElse(null);
     if (node != null) {
       node.addRoutes();
     }
-  }
-
-  private static Optional<Node> node(CamelContext context) {
-    return component(context).flatMap(WaybillComponent::existingNode);
   }
 
   private static Optional<WaybillComponent> component(CamelContext context) {

@@ -14,8 +14,9 @@ import org.apache.camel.support.DefaultRegistry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes {@code jdbc:waybill} and {@code jdbc:waybill-ledger} reach the ledger. Their data sources
- * can be found by name only: bound as beans, they would spoil a host's autowiring of its own.
+ * Makes {@code jdbc:waybill}, {@code dataSource=#waybill} and {@code jdbc:waybill-ledger} reach the
+ * ledger. Their data sources can be found by name only: bound as beans, they would spoil a host's
+ * autowiring of its own.
  */
 final class LedgerDataSources implements InvocationHandler {
   private final CamelContext context;
@@ -61,12 +62,16 @@ final class LedgerDataSources implements InvocationHandler {
         return new JoiningEndpoint(jdbc);
       }
     }
-    return endpoint;
+    return SqlSteps.claim(endpoint);
   }
 
   private @Nullable DataSource named(String name) {
     return switch (name) {
-      case "waybill" -> Node.of(context).ledger().userDataSource();
+      case "waybill" -> {
+        // A missing URL must fail the start, and not the first job.
+        var unused = Node.of(context).ledger();
+        yield SqlSteps.source(context, SqlSteps.OnTheLedger.class);
+      }
       case "waybill-ledger" -> Node.of(context).ledger().jobDataSource();
       default -> null;
     };

@@ -44,6 +44,18 @@ public final class Node {
     return component.node();
   }
 
+  /** The same, if the context uses Waybill and has not stopped. */
+  public static Optional<Node> existing(CamelContext context) {
+    return context.hasComponent("waybill") instanceof WaybillComponent component
+        ? component.existingNode()
+        : Optional.empty();
+  }
+
+  /** False while its routes only publish. */
+  public boolean hasLedger() {
+    return worker != null;
+  }
+
   public Ledger ledger() {
     return worker().ledger;
   }

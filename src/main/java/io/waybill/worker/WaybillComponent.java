@@ -4,12 +4,14 @@ import io.waybill.consume.Drain;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.job.Limits;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.worker.host.RouteHooks;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
@@ -31,6 +33,14 @@ public final class WaybillComponent extends DefaultComponent {
   private volatile @Nullable Node node;
   private volatile @Nullable Drain drain;
   private volatile @Nullable ExitHold exitHold;
+
+  /** The context's component, or the bean that will become it. Nothing is created. */
+  static Optional<WaybillComponent> find(CamelContext context) {
+    return context.hasComponent("waybill") instanceof WaybillComponent component
+        ? Optional.of(component)
+        : Optional.ofNullable(
+            context.getRegistry().lookupByNameAndType("waybill", WaybillComponent.class));
+  }
 
   public void setAmqpUrl(String amqpUrl) {
     this.amqpUrl = amqpUrl;
@@ -128,6 +138,7 @@ public final class WaybillComponent extends DefaultComponent {
   protected void doInit() throws Exception {
     super.doInit();
     ContextHooks.install(getCamelContext());
+    RouteHooks.install(getCamelContext());
   }
 
   @Override

@@ -22,7 +22,14 @@ class RouteErrorsTest {
           """
           lgo: hunter2                | my.camel.yaml:5: Unknown node id: lgo
           log: [hunter2               | my.camel.yaml:
-          to: kafak:a?token=hunter2   | route mine: no component serves kafak:
+          to: kafak:a?token=hunter2   | route mine: no component serves kafak:; Camel's catalog has no such name
+          to: aws2-s3:a?key=hunter2   | aws2-s3:; it is in org.apache.camel:camel-aws2-s3:4.
+          to: smtps://me:hunter2@a    | smtps:; it is in org.apache.camel:camel-mail:4.
+          to: waybill-checkpoint:kafka:a | kafka:; it is in org.apache.camel:camel-kafka:4.
+          setBody: {groovy: hunter2}  | language groovy is missing; it is in org.apache.camel:camel-groovy:4.
+          marshal: {jaxb: {contextPath: a}} | format jaxb is missing; it is in org.apache.camel:camel-jaxb:4.
+          marshal: {yaml: {}}         | it is in org.apache.camel:camel-snakeyaml:4.
+          to: dataformat:gson:marshal | it is in org.apache.camel:camel-gson:4.
           bean: {beanType: a.B}       | route mine: there is no class a.B
           to: waybill:q?concurency=1  | has no option concurency
           """)

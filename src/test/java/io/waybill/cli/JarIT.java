@@ -67,6 +67,51 @@ class JarIT {
   }
 
   @Test
+  void jarHoldsTheUsualStepsAndNamesTheArtifactOfAnother() throws Exception {
+    rig.db.execute("create table line (name text, n int)");
+    Path route =
+        Files.writeString(
+            folder.resolve("all.camel.yaml"),
+            """
+            - from:
+                uri: timer:once?repeatCount=1&delay=0
+                steps:
+                  - setBody: {constant: '{"order": {"csv": "pen,2\\nink,3"}}'}
+                  - setHeader: {name: CamelWaybillSubmitId, constant: a}
+                  - to: waybill:%1$s
+            - from:
+                uri: waybill:%1$s?onCommit=direct:store&maxAttempts=1
+                steps:
+                  - setBody: {jsonpath: $.order.csv}
+                  - unmarshal: {csv: {}}
+                  - setBody: {jq: 'map({name: .[0], n: (.[1] | tonumber)})'}
+                  - to: log:lines
+            - from:
+                uri: direct:store
+                steps:
+                  - split:
+                      jsonpath: $[*]
+                      steps:
+                        - to: sql:insert into line values (:#name, :#n)
+            """
+                .formatted(rig.queue));
+    var jar = new Jar(rig.wire.url(), rig.db.url());
+    Child worker = rig.closeLater(jar.start("run", "--routes", route.toString()));
+
+    worker.awaitOutput("is being consumed");
+    rig.awaitState("a", "done");
+    assertThat(rig.job("a", "result::jsonb -> 1 ->> 'n'")).isEqualTo("3");
+    assertThat(rig.db.column("select name || n from line"))
+        .containsExactlyInAnyOrder("pen2", "ink3");
+    worker.awaitOutput("INFO lines - ");
+
+    Files.writeString(route, "- from: {uri: 'direct:in', steps: [setBody: {xpath: /a}]}");
+    assertThat(jar.run("run", "--routes", route.toString()).err())
+        .hasLineCount(1)
+        .contains("org.apache.camel:camel-xpath:", "--lib");
+  }
+
+  @Test
   void readingCommandsLoadOnlyTheLibrariesThatTheyNeed() {
     rig.register("");
     rig.submit("a", "{}");

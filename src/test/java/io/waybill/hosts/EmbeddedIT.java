@@ -39,6 +39,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 
 /** Waybill as a library in someone else's Camel context. */
@@ -291,6 +293,45 @@ class EmbeddedIT {
 
     assertThat(unrelated.getRoutes()).isEmpty();
     assertThat(unrelated.getComponentNames()).isEmpty();
+  }
+
+  @Test
+  void missingComponentIsNamedWithItsArtifact() {
+    assertThatThrownBy(() -> start(r -> r.from(rig.uri("")).to("aws2-s3:bucket")))
+        .hasMessageContaining(
+            "it is in org.apache.camel:camel-aws2-s3:"
+                + context.getVersion()
+                + ", so add that to your POM");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"by default", "by name", "on the host's pool"})
+  void sqlStepCommitsWithTheResultOrNotAtAll(String how) throws Exception {
+    rig.db.execute("create table mine (id text)");
+    if (how.endsWith("pool")) {
+      DataSource pool = rig.db.dataSource();
+      context.getRegistry().bind("pool", pool);
+      context.getRegistry().bind("waybill", component(pool));
+    }
+    String source = how.endsWith("name") ? "&dataSource=#waybill" : "";
+    start(
+        r -> {
+          r.from("direct:store")
+              .multicast()
+              .parallelProcessing()
+              .to("sql:insert into mine values (:#CamelWaybillJobId)?noop=true" + source)
+              .end()
+              .filter(r.header(WaybillHeaders.JOB_ID).isEqualTo("bad"))
+              .throwException(new PermanentFailure());
+          r.from(rig.uri("onCommit=direct:store")).to("sql:select 7?outputType=SelectOne" + source);
+        });
+
+    submit(rig.uri(""), "good");
+    submit(rig.uri(""), "bad");
+    rig.awaitState("good", "done");
+    rig.awaitState("bad", "dead");
+    assertThat(rig.job("good", "result::text")).isEqualTo("7");
+    assertThat(rig.db.column("select id from mine")).containsExactly("good");
   }
 
   @Test

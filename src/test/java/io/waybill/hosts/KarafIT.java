@@ -67,6 +67,10 @@ class KarafIT {
               steps:
                 - to: waybill-checkpoint:waybill-step:greeter
                 - to: waybill-http:%s/echo
+                - setHeader: {name: rows, constant: '[{"n": 1}]'}
+                - validate: {jq: {expression: 'map(.n) | add == 1', source: 'header:rows'}}
+                - validate: {jsonpath: {expression: '$[?(@.n == 1)]', source: 'header:rows'}}
+                - to: sql:select 1?noop=true
                 - filter:
                     header: CamelWaybillGroup
                     steps:
