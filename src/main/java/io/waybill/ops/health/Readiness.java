@@ -1,7 +1,6 @@
 package io.waybill.ops.health;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.waybill.ledger.jobs.Queues;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
 import io.waybill.runtime.ServerFailure;
@@ -11,6 +10,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.camel.CamelContext;
 import org.jspecify.annotations.Nullable;
@@ -30,22 +31,27 @@ public final class Readiness implements AutoCloseable {
 
   private final CamelContext context;
   private final Node node;
-  private final Probe database;
+  private final @Nullable Probe database;
   private final Probe broker;
 
   public Readiness(CamelContext context) {
     this.context = context;
     this.node = Node.of(context);
-    database = new Probe("database", node.ledger().outage(), new Queues(node.ledger())::all);
+    database =
+        node.hasLedger()
+            ? new Probe("database", node.ledger().outage(), node.ledger()::ping)
+            : null;
     broker = new Probe("broker", node.broker().outage(), node.broker().pulse()::take);
   }
 
   public void start() {
-    database.start();
-    broker.start();
+    probes().forEach(Probe::start);
   }
 
   public List<Check> checks() {
+    if (database == null) {
+      return List.of(Check.of("broker", broker.trouble()));
+    }
     return List.of(
         Check.of("database", database.trouble().or(node.ledger().outage()::cause)),
         Check.of("broker", broker.trouble()),
@@ -54,7 +60,29 @@ public final class Readiness implements AutoCloseable {
 
   /** Why it is no use asking the database now. */
   public Optional<String> databaseTrouble() {
-    return database.trouble();
+    return database == null ? Optional.empty() : database.trouble();
+  }
+
+  /** Whether it still asks all that {@code current} uses. */
+  boolean covers(Node current) {
+    return node.equals(current) && current.hasLedger() == (database != null);
+  }
+
+  /**
+   * Whether the check's first round trip has ended, well or badly. Until then its {@code UP} is a
+   * guess.
+   */
+  boolean awaitFirst(String check, Duration patience) throws InterruptedException {
+    for (Probe probe : probes()) {
+      if (probe.name.equals(check)) {
+        return probe.asked.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+      }
+    }
+    return true;
+  }
+
+  private List<Probe> probes() {
+    return database == null ? List.of(broker) : List.of(database, broker);
   }
 
   private Optional<String> consumerTrouble() {
@@ -71,18 +99,20 @@ public final class Readiness implements AutoCloseable {
 
   @Override
   public void close() {
-    database.loop.stop();
-    broker.loop.stop();
+    probes().forEach(probe -> probe.loop.stop());
   }
 
   /** A server that has gone silent fails no call for a long time, so its last answer is timed. */
   private final class Probe {
+    private final String name;
+    private final CountDownLatch asked = new CountDownLatch(1);
     private final Loop loop;
     private final Runnable ask;
     private volatile long answeredNanos = System.nanoTime();
     private volatile @Nullable String failure;
 
     Probe(String name, Outage outage, Runnable ask) {
+      this.name = name;
       this.ask = ask;
       this.loop = new Loop("probe-" + name, outage, this::runOnce);
     }
@@ -105,6 +135,8 @@ public final class Readiness implements AutoCloseable {
           throw e;
         }
         return EVERY;
+      } finally {
+        asked.countDown();
       }
     }
 
