@@ -77,6 +77,7 @@ class TypedStepTest extends CostlyRoutes {
     assertThat(queue.deliver("good", GOOD).result()).isEqualTo("fine4");
     assertThat(queue.deliver("from a table", "{\"text\":7,\"stars\":\"4\"}").result())
         .isEqualTo("74");
+    assertThat(queue.deliver("4.0", "{\"text\":\"a\",\"stars\":4.0}").result()).isEqualTo("a4");
 
     """
     {"text":"hunter2"}                    | stars is missing
@@ -85,6 +86,7 @@ class TypedStepTest extends CostlyRoutes {
     {"stars":"hunter2"}                   | stars must be a whole number
     {"stars":""}                          | stars must be a whole number
     {"stars":3000000000}                  | stars is out of range
+    {"stars":3e20}                        | stars is out of range
     {"stars":1,"text":{"a":"hunter2"}}    | text must be text
     {"stars":1,"mood":"hunter2"}          | mood must be one of ["GLAD","SAD"]
     {"stars":1,"mood":0}                  | mood must be one of ["GLAD","SAD"]

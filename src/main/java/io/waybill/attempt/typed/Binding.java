@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
@@ -21,6 +22,7 @@ import java.util.Collection;
 import java.util.Map;
 import org.apache.camel.Exchange;
 import org.apache.camel.StreamCache;
+import org.apache.camel.component.jackson.JacksonDataFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a job's JSON, parsed or as text, into a user's own record or class. */
@@ -34,6 +36,7 @@ final class Binding {
     ObjectMapper mapper =
         Json.MAPPER
             .copy()
+            .registerModule(new SimpleModule().setDeserializerModifier(new WholeNumbers()))
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
@@ -86,7 +89,7 @@ final class Binding {
     String fault;
     try {
       json = tree(value);
-      Object read = json.isNull() ? null : MAPPER.treeToValue(json, type);
+      Object read = json.isNull() ? null : bind(exchange, json, type);
       if (read != null) {
         return read;
       }
@@ -99,6 +102,21 @@ final class Binding {
       fault = json == null ? "it is not JSON" : Misfit.describe(e, json);
     }
     throw BodyOrigin.of(exchange).reject(value, "does not fit " + name(type) + ": " + fault);
+  }
+
+  /** camel-jackson's data format takes a class, and so cannot be told of a list's elements. */
+  private static @Nullable Object bind(Exchange exchange, JsonNode json, JavaType type)
+      throws IOException {
+    if (type.hasGenericTypes()) {
+      return MAPPER.treeToValue(json, type);
+    }
+    try {
+      return new JacksonDataFormat(MAPPER, type.getRawClass()).unmarshal(exchange, json);
+    } catch (IOException | RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static JsonNode tree(@Nullable Object value) throws IOException {
