@@ -29,20 +29,21 @@ class ArchitectureTest {
     "runtime, api",
     "job, api runtime.text",
     "table, api runtime",
+    "trace, api runtime",
     "ledger, api job runtime",
     "broker, api job runtime",
-    "attempt, api job runtime ledger",
-    "dispatch, api job runtime ledger broker",
-    "consume, api job runtime ledger broker attempt",
+    "attempt, api job runtime trace ledger",
+    "dispatch, api job runtime trace ledger broker",
+    "consume, api job runtime trace ledger broker attempt",
     "maintenance, api job runtime ledger broker dispatch",
-    "call, api job runtime table ledger attempt",
-    "worker, api job runtime ledger broker attempt dispatch consume maintenance call",
-    "ops, api job runtime table ledger broker dispatch worker",
-    "http, api job runtime ledger dispatch worker ops",
-    "app, api job runtime ledger broker attempt dispatch worker ops http",
+    "call, api job runtime trace table ledger attempt",
+    "worker, api job runtime trace ledger broker attempt dispatch consume maintenance call",
+    "ops, api job runtime trace table ledger broker dispatch worker",
+    "http, api job runtime trace ledger dispatch worker ops",
+    "app, api job runtime trace ledger broker attempt dispatch worker ops http",
     "ask, api job runtime table ledger call worker ops app",
-    "cli, api job runtime table ledger worker ops http app ask",
-    "karaf, api job runtime ledger worker app cli",
+    "cli, api job runtime trace table ledger worker ops http app ask",
+    "karaf, api job runtime trace ledger worker app cli",
     "testkit, api job runtime ledger broker attempt consume call worker",
     "spring, api runtime",
     "example, api"
@@ -81,6 +82,7 @@ class ArchitectureTest {
         "ledger.models",
         "call",
         "table",
+        "trace",
         "ops",
         "http",
         "ask"
@@ -137,6 +139,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("com.rabbitmq..", "org.springframework.amqp..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyOneClassNeedsTheOpenTelemetrySdk() {
+    noClasses()
+        .that()
+        .haveNameNotMatching("io.waybill.trace.Otlp\\b.*")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.opentelemetry.sdk..", "io.opentelemetry.exporter..")
         .check(SOURCE);
   }
 

@@ -1,9 +1,12 @@
 package io.waybill.attempt;
 
+import io.opentelemetry.context.Scope;
 import io.waybill.api.PermanentFailure;
 import io.waybill.ledger.jobs.CheckpointLedger;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.text.Texts;
+import io.waybill.trace.JobSpan;
+import io.waybill.trace.Tracing;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.camel.Exchange;
@@ -45,15 +48,17 @@ public final class Attempt {
 
   private final Claim claim;
   private final Starts starts;
+  private final JobSpan span;
   private final Clock clock = new Clock();
   private final ReplyRoom.Share replies = new ReplyRoom.Share(clock);
   private final Checkpoints checkpoints;
   private volatile boolean cutShort;
 
-  public Attempt(Claim claim, Starts starts, CheckpointLedger ledger) {
+  public Attempt(Claim claim, Starts starts, CheckpointLedger ledger, JobSpan span) {
     this.claim = claim;
     this.starts = starts;
-    this.checkpoints = new Checkpoints(claim, ledger, clock, replies);
+    this.span = span;
+    this.checkpoints = new Checkpoints(claim, ledger, clock, replies, span);
   }
 
   /** The attempt that {@code exchange} belongs to, for a step of {@code scheme} that needs one. */
@@ -71,12 +76,25 @@ public final class Attempt {
     return attempt;
   }
 
+  /**
+   * Makes the thread's span that of a step which may belong to a job, until the scope is closed.
+   */
+  public static Scope enter(Exchange exchange, Tracing tracing) {
+    return exchange.getProperty(PROPERTY) instanceof Attempt attempt
+        ? attempt.span.enterStep()
+        : tracing.enter(exchange);
+  }
+
   public Claim claim() {
     return claim;
   }
 
   public Starts starts() {
     return starts;
+  }
+
+  public JobSpan span() {
+    return span;
   }
 
   public Clock clock() {

@@ -61,6 +61,7 @@ public final class CheckpointProducer extends DefaultProducer {
     inner.getMessage().setBody(body);
     UserRoute.nameJob(inner.getMessage(), attempt.claim());
     inner.getMessage().setHeader(WaybillHeaders.CALL_ID, callId.toString());
+    attempt.span().handTo(inner);
     inner.setProperty(Attempt.PROPERTY, attempt);
     inner.setProperty(BodyOrigin.PROPERTY, BodyOrigin.of(outer));
     inner.getExchangeExtension().setFromEndpoint(outer.getFromEndpoint());

@@ -10,6 +10,7 @@ import io.waybill.ledger.jobs.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.jobs.CheckpointLedger.Found;
 import io.waybill.ledger.jobs.CheckpointLedger.Value;
 import io.waybill.ledger.jobs.Claim;
+import io.waybill.trace.JobSpan;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -83,6 +84,7 @@ public final class Checkpoints {
   private final Claim claim;
   private final CheckpointLedger ledger;
   private final Clock clock;
+  private final JobSpan span;
   private final ReplyRoom.Share room;
   private final UsedReplies used = new UsedReplies();
   private final SentBack sentBack = new SentBack();
@@ -91,7 +93,9 @@ public final class Checkpoints {
   private volatile boolean closed;
   private volatile boolean saved;
 
-  Checkpoints(Claim claim, CheckpointLedger ledger, Clock clock, ReplyRoom.Share room) {
+  Checkpoints(
+      Claim claim, CheckpointLedger ledger, Clock clock, ReplyRoom.Share room, JobSpan span) {
+    this.span = span;
     this.clock = clock;
     this.claim = claim;
     this.ledger = ledger;
@@ -108,6 +112,8 @@ public final class Checkpoints {
       Value value = step.kept() && claim.rerun() ? reuse(callId) : null;
       if (value == null) {
         value = buy(new Purchase(claim, step, callId), work);
+      } else if (span.isRecording()) {
+        traceReuse(step, callId);
       }
       good = true;
       if (step.kept() && step.isModel()) {
@@ -175,6 +181,13 @@ public final class Checkpoints {
       }
       return value;
     }
+  }
+
+  /** With none of a call's attributes, so that nothing counts its tokens twice. */
+  private void traceReuse(Step step, UUID callId) {
+    // Past its scheme, an endpoint that toD has made may hold the job's data.
+    String name = step.label().replaceFirst("(?s)^([\\w+.-]+):.*", "$1");
+    span.inner("reuse " + name).with("waybill.call.id", callId.toString()).close();
   }
 
   private Value buy(Purchase purchase, Work work) throws Exception {

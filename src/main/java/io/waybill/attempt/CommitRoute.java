@@ -130,6 +130,7 @@ public final class CommitRoute {
         JoiningEndpoint.enlist(exchange, transaction);
       }
       UserRoute.nameJob(exchange.getMessage(), attempt.claim());
+      attempt.span().handTo(exchange);
       UserRoute.process(route, exchange);
     }
   }

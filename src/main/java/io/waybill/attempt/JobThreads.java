@@ -1,5 +1,6 @@
 package io.waybill.attempt;
 
+import io.opentelemetry.context.Scope;
 import io.waybill.api.RetryLater;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.Halt;
@@ -109,6 +110,7 @@ public final class JobThreads {
     }
 
     @Override
+    @SuppressWarnings("try")
     public void run() {
       synchronized (this) {
         if (!runs.contains(this)) {
@@ -117,7 +119,7 @@ public final class JobThreads {
         thread = Thread.currentThread();
       }
       Runnable report;
-      try {
+      try (Scope unused = attempt.span().enter()) {
         T value = code.call();
         report = () -> outcome.complete(value);
       } catch (Throwable thrown) {

@@ -11,6 +11,7 @@ import io.waybill.job.Wait;
 import io.waybill.ledger.jobs.CheckpointLedger.Value;
 import io.waybill.ledger.jobs.ParkingLedger.Place;
 import io.waybill.runtime.text.Json;
+import io.waybill.trace.JobSpan;
 import java.lang.reflect.Array;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,8 +55,11 @@ public final class Parking {
     }
     boolean maps = wait.kind() == Wait.Kind.CHILDREN;
     byte[] state = parking.steps.state.capture(exchange, /* withBody= */ !maps);
-    parking.place =
-        new Place(step.name(), wait, state, maps ? parking.children(wait.name()) : List.of());
+    try (JobSpan span = maps ? parking.attempt.span().send(wait.name()) : JobSpan.NONE) {
+      List<byte[]> children = maps ? parking.children(wait.name()) : List.of();
+      span.with("messaging.batch.message_count", children.size());
+      parking.place = new Place(step.name(), wait, state, children, span.toStore());
+    }
     exchange.setRouteStop(true);
   }
 

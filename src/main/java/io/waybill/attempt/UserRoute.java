@@ -12,6 +12,8 @@ import io.waybill.ledger.jobs.ParkingLedger.Place;
 import io.waybill.ledger.jobs.QueueLedger.Done;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.SchemaFile;
+import io.waybill.trace.JobSpan;
+import io.waybill.trace.Tracing;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
@@ -45,6 +47,7 @@ public final class UserRoute {
   }
 
   private final Consumer consumer;
+  private final Tracing tracing;
   private final Format format;
   private final Bodies bodies;
   private final WaitingSteps waiting;
@@ -53,6 +56,7 @@ public final class UserRoute {
   public UserRoute(DefaultConsumer consumer, WorkerOptions options, ParkingLedger parking) {
     CamelContext context = consumer.getEndpoint().getCamelContext();
     this.consumer = consumer;
+    this.tracing = Tracing.of(context);
     this.format = options.format();
     this.bodies = new Bodies(context);
     this.waiting =
@@ -65,6 +69,16 @@ public final class UserRoute {
     return waiting.names();
   }
 
+  /** Starts the span of an attempt. */
+  public JobSpan span(Claim claim) {
+    JobSpan span = tracing.process(claim.queue(), claim.trace(), claim.headers());
+    return span.isRecording()
+        ? span.with("messaging.message.id", claim.id())
+            .with("waybill.attempt", claim.attempt())
+            .with("waybill.group", claim.group())
+        : span;
+  }
+
   public Ending run(Attempt attempt, byte[] payload) throws Exception {
     // Not the consumer's own kind of exchange, which a host may pool while onCommit still needs it.
     Exchange exchange = DefaultExchange.newFromEndpoint(consumer.getEndpoint());
@@ -74,6 +88,8 @@ public final class UserRoute {
     } else if (!waiting.restore(attempt, exchange)) {
       return new Stop(null);
     }
+    // After the restore, which brings back the header of the attempt before the wait.
+    attempt.span().handTo(exchange);
     Parking parking = new Parking(attempt, exchange, waiting);
     exchange.setProperty(Attempt.PROPERTY, attempt);
     exchange.setProperty(Parking.PROPERTY, parking);

@@ -16,6 +16,7 @@ import io.waybill.ledger.models.Calls.Refusals;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.text.Durations;
+import io.waybill.trace.JobSpan;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -67,12 +68,12 @@ final class JobCall {
   Value run() throws Exception {
     Claim claim = attempt.claim();
     Post post = request.post(purchase.callId());
-    for (boolean again = false; ; again = true) {
+    for (int resends = 0; ; resends++) {
       Sending sending = outside.connections().prepare(post);
       Call call = new Call(claim.queue(), claim, purchase.callId(), request.estimate());
       // Otherwise every job in the line would come to hold a large reply, and none be near its end.
-      lane.awaitTurn(waiter, call, /* first= */ again || attempt.replies().holdsMemory());
-      OutsideCall sent = new OutsideCall(outside, lane, request, call);
+      lane.awaitTurn(waiter, call, /* first= */ resends > 0 || attempt.replies().holdsMemory());
+      OutsideCall sent = new OutsideCall(outside, lane, request, call, span(post, resends));
       CallDecision decision = send(sent, sending);
       Value result = decision.result();
       // The reply is kept here for as long as the database is away.
@@ -87,6 +88,16 @@ final class JobCall {
         throw ending(sent, decision.next());
       }
     }
+  }
+
+  private JobSpan span(Post post, int resends) {
+    JobSpan span = attempt.span().isOn() ? request.span(attempt.span()) : JobSpan.NONE;
+    return span.isRecording()
+        ? span.with("server.address", post.url().host())
+            .with("server.port", post.url().port())
+            .with("http.request.resend_count", resends > 0 ? resends : -1)
+            .with("waybill.call.id", purchase.callId().toString())
+        : span;
   }
 
   private CallDecision send(OutsideCall sent, Sending sending) throws Exception {

@@ -1,18 +1,22 @@
 package io.waybill.call;
 
+import io.opentelemetry.context.Scope;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Reply;
 import io.waybill.call.wire.Sending;
 import io.waybill.ledger.jobs.CheckpointLedger.Checkpoint;
+import io.waybill.ledger.models.Calls.Bill;
 import io.waybill.ledger.models.Calls.Call;
 import io.waybill.ledger.models.Calls.Ending;
 import io.waybill.ledger.models.Calls.Head;
 import io.waybill.ledger.models.Calls.Outcome;
 import io.waybill.ledger.models.Pauses;
 import io.waybill.ledger.models.Pauses.Kind;
+import io.waybill.trace.JobSpan;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +31,7 @@ final class OutsideCall {
   private final Outside outside;
   private final Lane lane;
   private final Request request;
+  private final JobSpan span;
   private final long startNanos = System.nanoTime();
   private @Nullable Reply reply;
   private Head head = Head.NONE;
@@ -37,15 +42,19 @@ final class OutsideCall {
       new CallDecision(
           Outcome.UNKNOWN, Fault.UNCLEAR, Next.FAIL, "the attempt ended before the reply");
 
-  OutsideCall(Outside outside, Lane lane, Request request, Call call) {
+  OutsideCall(Outside outside, Lane lane, Request request, Call call, JobSpan span) {
+    this.span = span;
     this.outside = outside;
     this.lane = lane;
     this.request = request;
     this.call = call;
   }
 
+  @SuppressWarnings("try")
   CallDecision send(Sending sending, ReplyRoom.Share memory) throws Exception {
-    try (ReplyRoom room = new ReplyRoom(memory)) {
+    sending.addHeaders(span.headers());
+    try (Scope unused = span.enter();
+        ReplyRoom room = new ReplyRoom(memory)) {
       reply = sending.send(room);
       head = reply.head();
       asked = reply.retryAfter();
@@ -65,6 +74,8 @@ final class OutsideCall {
 
   /** Also after {@link #send} has thrown: an open call would keep its place under maxConcurrent. */
   CompletableFuture<Long> record(boolean through, @Nullable Checkpoint checkpoint) {
+    Bill bill = request.bill(decision.outcome(), reply);
+    endSpan(bill);
     Ending ending =
         new Ending(
             call,
@@ -73,7 +84,7 @@ final class OutsideCall {
             head,
             latency(),
             decision.detail(),
-            request.bill(decision.outcome(), reply),
+            bill,
             checkpoint);
     // The result is all that is needed of it from here on, and it may be large.
     reply = null;
@@ -130,6 +141,18 @@ final class OutsideCall {
                 wait,
                 lane.callee.allowance().probe()));
     lane.wake();
+  }
+
+  private void endSpan(Bill bill) {
+    if (span.isRecording()) {
+      String outcome = decision.outcome().name().toLowerCase(Locale.ROOT);
+      span.with("http.response.status_code", head.status()).with("waybill.outcome", outcome);
+      request.describe(span, reply, bill);
+      if (decision.outcome() != Outcome.OK) {
+        span.fail(head.status() >= 300 ? String.valueOf(head.status()) : outcome);
+      }
+    }
+    span.close();
   }
 
   private Duration latency() {

@@ -6,6 +6,7 @@ import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.wire.Sending;
 import io.waybill.ledger.models.Calls.Call;
 import io.waybill.runtime.Threads;
+import io.waybill.trace.JobSpan;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.ExecutorService;
@@ -59,7 +60,7 @@ final class Prober {
     if (!lane.awaitTurn(null, call, /* first= */ true)) {
       return;
     }
-    OutsideCall sent = new OutsideCall(outside, lane, request, call);
+    OutsideCall sent = new OutsideCall(outside, lane, request, call, JobSpan.NONE);
     ReplyRoom.Share memory = new ReplyRoom.Share(new Clock());
     Fault fault = Fault.UNCLEAR;
     try {

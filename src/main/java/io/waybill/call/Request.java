@@ -6,6 +6,7 @@ import io.waybill.call.wire.Reply;
 import io.waybill.ledger.models.Calls.Bill;
 import io.waybill.ledger.models.Calls.Estimate;
 import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.trace.JobSpan;
 import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,12 @@ public interface Request {
   Post post(UUID callId);
 
   Estimate estimate();
+
+  /** Starts the span of one sending of it, under the attempt's. */
+  JobSpan span(JobSpan attempt);
+
+  /** Adds to that span what the reply says of itself. */
+  default void describe(JobSpan span, @Nullable Reply reply, Bill bill) {}
 
   /** Asks {@code room} before it parses anything more of the reply. */
   CallDecision judge(Reply reply, ReplyRoom room) throws Exception;

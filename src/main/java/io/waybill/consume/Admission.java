@@ -126,7 +126,12 @@ final class Admission {
 
   private CompletableFuture<Next> answered(Arrival arrival, Answer answer) {
     if (answer instanceof Answer.Granted granted) {
-      arrival.attempt = new Attempt(granted.claim(), arrival.runner.limiter(), jobs.checkpoints());
+      arrival.attempt =
+          new Attempt(
+              granted.claim(),
+              arrival.runner.limiter(),
+              jobs.checkpoints(),
+              arrival.runner.route().span(granted.claim()));
       arrival.seq = granted.claim().seq();
       return completedFuture(Next.RUN);
     } else if (answer instanceof Answer.Found found) {

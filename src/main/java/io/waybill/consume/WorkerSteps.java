@@ -10,6 +10,7 @@ import io.waybill.job.Footprint;
 import io.waybill.job.Receipt;
 import io.waybill.job.Receipt.Direction;
 import io.waybill.job.Receipt.Settlement;
+import io.waybill.job.RetryPolicy;
 import io.waybill.job.RetryPolicy.Failure;
 import io.waybill.job.Unreadable;
 import io.waybill.job.WorkerOptions;
@@ -26,6 +27,8 @@ import io.waybill.runtime.BundleRoutes;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
+import io.waybill.trace.JobSpan;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
@@ -137,7 +140,13 @@ final class WorkerSteps {
     long start = System.nanoTime();
     return runner
         .threads()
-        .run(attempt, runner.options().timeout(), () -> runner.route().run(attempt, payload))
+        .run(
+            attempt,
+            runner.options().timeout(),
+            () -> {
+              keepTrace(attempt);
+              return runner.route().run(attempt, payload);
+            })
         .whenComplete(
             (result, thrown) -> worker.observer().ran(arrival.queue(), System.nanoTime() - start))
         .thenAccept(
@@ -145,6 +154,22 @@ final class WorkerSteps {
               arrival.ending = ending;
               exchange.setProperty(WAITS, ending instanceof UserRoute.Stop);
             });
+  }
+
+  /**
+   * Before the route, so that the next attempt finds the trace however this one ends. A group's
+   * {@code then} job takes it from there too, and not from headers.
+   */
+  private void keepTrace(Attempt attempt) throws Exception {
+    Claim claim = attempt.claim();
+    JobSpan span = attempt.span();
+    String trace =
+        (claim.trace() == null && claim.kin().group() != 0) || span.isRoot()
+            ? span.toStore()
+            : null;
+    if (trace != null) {
+      attempt.clock().waiting(jobs.keepTrace(claim, trace).exceptionally(lost -> null)::get);
+    }
   }
 
   private AsyncStep.Start commitParking(Statement park) {
@@ -166,6 +191,7 @@ final class WorkerSteps {
                 worker.wakeWaits().run();
                 arrival.held = held;
                 arrival.reason = held ? "parked" : "";
+                ended(arrival, held ? "parked" : "dropped");
                 exchange.setProperty(CLAIMED, false);
                 exchange.setException(new NotRun());
               });
@@ -187,10 +213,12 @@ final class WorkerSteps {
             if (commit instanceof Commit.Held held) {
               arrival.held = true;
               arrival.finishedAt = held.finishedAt();
+              ended(arrival, "done");
               worker.observer().done(arrival.queue(), System.nanoTime() - start);
             } else {
               arrival.reason =
                   "the claim had lapsed or the job was cancelled; the result was dropped";
+              ended(arrival, "dropped");
               LOG.warn("{} committed nothing: {}", arrival, arrival.reason);
               exchange.setProperty(CLAIMED, false);
               exchange.setException(new NotRun());
@@ -206,6 +234,7 @@ final class WorkerSteps {
       Throwable thrown = caught(exchange);
       if (thrown instanceof JobThreads.Stopped || worker.ledger().halt().cause().isPresent()) {
         // A stop hands the job back, a halt lets it lapse, and the delivery goes with its channel.
+        ended(arrival, "stopped");
         exchange.setRouteStop(true);
         return completedFuture(null);
       }
@@ -240,6 +269,10 @@ final class WorkerSteps {
   }
 
   private void finish(Exchange exchange, Arrival arrival) {
+    if (arrival.attempt != null) {
+      // Before its slot is free, after which a stop may send the last spans.
+      arrival.attempt.span().close();
+    }
     admission.release(arrival);
     if (arrival.attempt != null) {
       arrival.attempt.end();
@@ -269,6 +302,10 @@ final class WorkerSteps {
     String error = Texts.oneLine(failure.error()) + origin(thrown);
     String delay = Durations.format(failure.delay());
     arrival.held = held;
+    ended(arrival, held ? failure.outcome().name().toLowerCase(Locale.ROOT) : "dropped");
+    if (failure.outcome() != RetryPolicy.Outcome.POSTPONED) {
+      arrival.attempt().span().fail(thrown);
+    }
     if (!held) {
       LOG.warn("{} failed after its claim had ended: {}", arrival, error);
       return;
@@ -280,6 +317,10 @@ final class WorkerSteps {
       case DEAD, REFUSED -> LOG.warn("{} is dead: {}", arrival, error);
     }
     LOG.debug("{} threw", arrival, thrown);
+  }
+
+  private static void ended(Arrival arrival, String outcome) {
+    arrival.attempt().span().with("waybill.outcome", outcome);
   }
 
   /** Where a failure that the route did not intend came from; its whole trace is at debug level. */

@@ -21,6 +21,8 @@ import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.Texts;
+import io.waybill.trace.JobSpan;
+import io.waybill.trace.Tracing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -41,6 +43,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Submitter {
   private static final int BATCH_BYTES = 4 * 1024 * 1024;
+
+  /** No viewer opens a trace of a million jobs, and a sampler would keep all of them or none. */
+  private static final int MOST_IN_OWN_TRACE = 1000;
 
   /** Who submits. Equal senders' single jobs share statements. */
   public interface Sender {
@@ -73,12 +78,14 @@ public final class Submitter {
 
   private final Ledger ledger;
   private final Supplier<Relay> relay;
+  private final Tracing tracing;
   private final Duration patience;
   private final Submissions submissions;
   private final Map<Lane, GroupCommit<NewJob, Optional<Storing>>> lanes = new ConcurrentHashMap<>();
 
   /** A single job waits out a database outage for {@code patience}, and then its caller is told. */
-  public Submitter(Ledger ledger, Supplier<Relay> relay, Duration patience) {
+  public Submitter(Ledger ledger, Supplier<Relay> relay, Tracing tracing, Duration patience) {
+    this.tracing = tracing;
     this.ledger = ledger;
     this.relay = relay;
     this.patience = patience;
@@ -91,7 +98,22 @@ public final class Submitter {
    * @throws Conflict if its id is used for other content
    */
   public One submit(String queue, Sender sender, Input input) {
-    List<NewJob> job = List.of(input.job());
+    JobSpan span = tracing.send(queue, input.job().headers());
+    try {
+      One one = submitOne(queue, sender, input, span.toStore());
+      span.with("messaging.message.id", input.job().id())
+          .with("waybill.known", one.created() ? 0 : 1);
+      return one;
+    } catch (RuntimeException e) {
+      span.fail(e);
+      throw e;
+    } finally {
+      span.close();
+    }
+  }
+
+  private One submitOne(String queue, Sender sender, Input input, @Nullable String trace) {
+    List<NewJob> job = List.of(input.job().traced(trace));
     if (ledger.inTransaction()) {
       Stored stored =
           check(
@@ -103,7 +125,7 @@ public final class Submitter {
     }
     Lane lane = new Lane(queue, sender);
     Storing storing =
-        Blocking.join(lanes.computeIfAbsent(lane, this::group).add(input.job()))
+        Blocking.join(lanes.computeIfAbsent(lane, this::group).add(job.get(0)))
             // It must wait for another submit of its id, and the lane's other jobs need not.
             .orElseGet(
                 () -> ledger.untilHeld(() -> store(lane, job, Waiting.FREELY), patience).get(0));
@@ -119,7 +141,31 @@ public final class Submitter {
    * @throws Conflict if an id is used for other content
    */
   public Many submit(String queue, Sender sender, Iterator<Input> inputs, Progress progress) {
-    List<Input> batch = nextBatch(inputs);
+    List<Input> first = nextBatch(inputs);
+    JobSpan span =
+        first.isEmpty() ? JobSpan.NONE : tracing.send(queue, first.get(0).job().headers());
+    try {
+      Many many = submitAll(queue, sender, first, inputs, span, progress);
+      span.with("messaging.batch.message_count", many.stored() + many.known())
+          .with("waybill.known", many.known());
+      return many;
+    } catch (RuntimeException e) {
+      span.fail(e);
+      throw e;
+    } finally {
+      span.close();
+    }
+  }
+
+  private Many submitAll(
+      String queue,
+      Sender sender,
+      List<Input> batch,
+      Iterator<Input> inputs,
+      JobSpan span,
+      Progress progress) {
+    String trace = span.toStore();
+    long inTrace = span.isRoot() ? MOST_IN_OWN_TRACE : Long.MAX_VALUE;
     boolean only = !inputs.hasNext();
     Start start = brokerTrouble() != null ? Start.PENDING : only ? Start.LEASED : Start.BATCHED;
     List<Long> batches = new ArrayList<>();
@@ -135,7 +181,10 @@ public final class Submitter {
             only
                 ? completedFuture(List.of())
                 : CompletableFuture.supplyAsync(() -> nextBatch(inputs), Blocking.THREAD);
-        List<NewJob> jobs = batch.stream().map(Input::job).toList();
+        List<NewJob> jobs = new ArrayList<>(batch.size());
+        for (Input input : batch) {
+          jobs.add(input.job().traced(read + jobs.size() < inTrace ? trace : null));
+        }
         answers =
             only
                 ? submissions.storeOnly(transaction, queue, jobs, sender.actor(), start)

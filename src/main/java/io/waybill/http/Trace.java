@@ -35,6 +35,13 @@ final class Trace {
 
   static NewJob attach(NewJob job, @Nullable String headers) {
     return new NewJob(
-        job.id(), job.payload(), job.digest(), headers, job.due(), job.ttl(), job.ties());
+        job.id(),
+        job.payload(),
+        job.digest(),
+        headers,
+        job.due(),
+        job.ttl(),
+        job.ties(),
+        job.trace());
   }
 }

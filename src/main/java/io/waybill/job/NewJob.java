@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param headers the sender's headers as a JSON object
  * @param due null for now
  * @param ttl how long after that it may still start; null for ever
+ * @param trace the context of its submit, which is no part of its identity
  */
 @SuppressWarnings("ArrayRecordComponent") // Payloads are large, never changed and never compared.
 public record NewJob(
@@ -18,7 +19,8 @@ public record NewJob(
     @Nullable String headers,
     @Nullable Due due,
     @Nullable Duration ttl,
-    Ties ties) {
+    Ties ties,
+    @Nullable String trace) {
 
   public NewJob {
     Limits.checkId(id);
@@ -31,14 +33,21 @@ public record NewJob(
       @Nullable String headers,
       @Nullable Due due,
       @Nullable Duration ttl) {
-    this(id, payload, Content.digest(payload), headers, due, ttl, Ties.NONE);
+    this(id, payload, Content.digest(payload), headers, due, ttl, Ties.NONE, null);
   }
 
   /** The same job with those ties, and under its group's name if it has one. */
   public NewJob tied(Ties to) {
     return to.equals(Ties.NONE)
         ? this
-        : new NewJob(to.id(id), payload, digest, headers, due, ttl, to);
+        : new NewJob(to.id(id), payload, digest, headers, due, ttl, to, trace);
+  }
+
+  /** The same job in that trace, if there is one. */
+  public NewJob traced(@Nullable String context) {
+    return context == null
+        ? this
+        : new NewJob(id, payload, digest, headers, due, ttl, ties, context);
   }
 
   /** A job that is due now, with no headers and no expiry. */

@@ -40,6 +40,7 @@ import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.trace.Tracing;
 import io.waybill.worker.Node;
 import java.time.Duration;
 import java.util.Iterator;
@@ -81,6 +82,10 @@ public final class Operations {
 
   /** {@code relay} is asked only when there is something to publish. */
   public Operations(Ledger ledger, Supplier<Relay> relay) {
+    this(ledger, relay, Tracing.ofProcess());
+  }
+
+  public Operations(Ledger ledger, Supplier<Relay> relay, Tracing tracing) {
     queues = new Queues(ledger);
     scopes = new Scopes(ledger);
     groups = new Groups(ledger);
@@ -91,7 +96,7 @@ public final class Operations {
     calls = new CallReports(ledger);
     obstacles = new Obstacles(ledger);
     interventions = new Interventions(ledger);
-    submitter = new Submitter(ledger, relay, Duration.ZERO);
+    submitter = new Submitter(ledger, relay, tracing, Duration.ZERO);
     poller = new JobPoller(stats);
     control = new Control(ledger, submitter, poller);
     spending = new Spending(ledger);
@@ -103,7 +108,7 @@ public final class Operations {
 
   /** The operations of a running worker, on its own connections. */
   public static Operations of(Node node) {
-    return new Operations(node.ledger(), node::relay);
+    return new Operations(node.ledger(), node::relay, node.tracing());
   }
 
   /**

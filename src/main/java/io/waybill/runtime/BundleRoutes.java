@@ -5,9 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.camel.CamelContext;
+import org.apache.camel.NamedNode;
 import org.apache.camel.ShutdownRoute;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RouteTemplateDefinition;
 import org.apache.camel.model.errorhandler.NoErrorHandlerDefinition;
@@ -42,6 +44,12 @@ public final class BundleRoutes {
       context.addRouteFromTemplate(id, TEMPLATE, Map.of("queue", queue, "prefetch", prefetch));
     }
     start(context, id);
+  }
+
+  /** Whether {@code node} is one of these routes, or a step of one. */
+  public static boolean owns(NamedNode node) {
+    RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
+    return route != null && CONFIGURATION.equals(route.getRouteConfigurationId());
   }
 
   public static String workerId(String queue) {

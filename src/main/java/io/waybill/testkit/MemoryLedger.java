@@ -46,6 +46,7 @@ final class MemoryLedger implements QueueLedger {
     boolean started;
     byte @Nullable [] result;
     @Nullable String error;
+    @Nullable String trace;
 
     Job(long seq, Envelope first) {
       this.seq = seq;
@@ -150,7 +151,8 @@ final class MemoryLedger implements QueueLedger {
                 rerun,
                 parking.has(request.id()),
                 Claim.Kin.NONE,
-                job.first.headers())));
+                job.first.headers(),
+                job.trace)));
   }
 
   @Override
@@ -171,6 +173,12 @@ final class MemoryLedger implements QueueLedger {
 
   @Override
   public CompletableFuture<?> letGo(Claim claim) {
+    return completedFuture(true);
+  }
+
+  @Override
+  public synchronized CompletableFuture<?> keepTrace(Claim claim, String trace) {
+    Objects.requireNonNull(jobs.get(claim.id())).trace = trace;
     return completedFuture(true);
   }
 

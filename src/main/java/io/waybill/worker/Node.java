@@ -6,6 +6,8 @@ import io.waybill.dispatch.PublishRoute;
 import io.waybill.dispatch.Relay;
 import io.waybill.job.Observer;
 import io.waybill.ledger.db.Ledger;
+import io.waybill.trace.CamelTracer;
+import io.waybill.trace.Tracing;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Collection;
@@ -27,11 +29,13 @@ public final class Node {
   private final String name = processName();
   private final Broker broker;
   private final PublishRoute publishRoute;
+  private final Tracing tracing;
   private volatile @Nullable Worker worker;
 
   Node(CamelContext context, NodeSettings settings) {
     this.context = context;
     this.settings = settings;
+    this.tracing = Tracing.of(context);
     this.broker = new Broker(settings.amqpUrl(), name);
     this.publishRoute = new PublishRoute(context, broker.publisher());
   }
@@ -62,6 +66,10 @@ public final class Node {
 
   public Broker broker() {
     return broker;
+  }
+
+  public Tracing tracing() {
+    return tracing;
   }
 
   public Relay relay() {
@@ -96,6 +104,7 @@ public final class Node {
 
   /** Adds the routes that the endpoints so far need, and that the context does not have yet. */
   void addRoutes() throws Exception {
+    CamelTracer.restrain(context);
     publishRoute.addRoute();
     Worker made = worker;
     if (made != null) {
@@ -110,7 +119,7 @@ public final class Node {
   synchronized Worker worker() {
     Worker made = worker;
     if (made == null) {
-      made = new Worker(context, settings, broker, publishRoute, name);
+      made = new Worker(context, settings, broker, publishRoute, tracing, name);
       worker = made;
     }
     return made;

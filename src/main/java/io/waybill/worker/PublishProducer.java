@@ -1,11 +1,15 @@
 package io.waybill.worker;
 
+import io.opentelemetry.context.Scope;
 import io.waybill.api.PublishFailure;
 import io.waybill.api.WaybillHeaders;
+import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Bodies;
 import io.waybill.broker.publish.Publication;
 import io.waybill.job.Format;
 import io.waybill.job.PublishOutcome;
+import io.waybill.trace.JobSpan;
+import java.util.Map;
 import org.apache.camel.Exchange;
 import org.apache.camel.support.DefaultProducer;
 
@@ -29,8 +33,24 @@ final class PublishProducer extends DefaultProducer {
   }
 
   @Override
+  @SuppressWarnings("try")
   public void process(Exchange exchange) throws Exception {
     String id = SubmitProducer.id(exchange);
+    String headers = bodies.headers(exchange);
+    try (Scope unused = Attempt.enter(exchange, node.tracing());
+        JobSpan span = node.tracing().send(endpoint.getExchange(), headers)) {
+      Map<String, Object> sent = Bodies.readHeaders(headers);
+      sent.putAll(span.with("messaging.message.id", id).headers());
+      try {
+        publish(exchange, id, sent);
+      } catch (Exception e) {
+        span.fail(e);
+        throw e;
+      }
+    }
+  }
+
+  private void publish(Exchange exchange, String id, Map<String, Object> headers) throws Exception {
     String target = endpoint.getExchange();
     Publication publication =
         Publication.ofMessage(
@@ -38,7 +58,7 @@ final class PublishProducer extends DefaultProducer {
             endpoint.getRoutingKey(),
             id,
             contentType(exchange),
-            Bodies.readHeaders(bodies.headers(exchange)),
+            headers,
             bodies.payload(exchange, Format.BYTES));
     PublishOutcome outcome = node.publishRoute().publish(publication).get();
     if (!(outcome instanceof PublishOutcome.Confirmed)) {

@@ -1,5 +1,6 @@
 package io.waybill.worker;
 
+import io.opentelemetry.context.Scope;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Bodies;
@@ -47,8 +48,11 @@ final class SubmitProducer extends DefaultProducer {
   }
 
   @Override
+  @SuppressWarnings("try")
   public void process(Exchange exchange) throws Exception {
-    JoiningEndpoint.join(exchange, () -> submit(exchange));
+    try (Scope unused = Attempt.enter(exchange, node.tracing())) {
+      JoiningEndpoint.join(exchange, () -> submit(exchange));
+    }
   }
 
   private Exchange submit(Exchange exchange) throws Exception {

@@ -30,6 +30,7 @@ import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
 import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.Durations;
+import io.waybill.trace.Tracing;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collection;
@@ -78,6 +79,7 @@ final class Worker {
       NodeSettings settings,
       Broker broker,
       PublishRoute publishRoute,
+      Tracing tracing,
       String name) {
     this.context = context;
     this.settings = settings;
@@ -89,7 +91,7 @@ final class Worker {
     relaying = loop("relay", this::relayOnce);
     relay = new Relay(context, ledger, broker, publishRoute, this::published, relaying::wake);
     settling = loop("waits", new WaitSweep(ledger, relay)::runOnce);
-    submitter = new Submitter(ledger, () -> relay, SUBMIT_PATIENCE);
+    submitter = new Submitter(ledger, () -> relay, tracing, SUBMIT_PATIENCE);
     parts =
         new WorkerParts(
             new SecureRandom().nextLong(),

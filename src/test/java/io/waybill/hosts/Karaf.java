@@ -44,7 +44,7 @@ final class Karaf implements AutoCloseable {
     append("etc/custom.properties", "karaf.shutdown.port=-1");
 
     ProcessBuilder builder = new ProcessBuilder(file("bin/karaf").toString());
-    builder.environment().keySet().removeIf(name -> name.startsWith("WAYBILL_"));
+    builder.environment().keySet().removeIf(name -> name.matches("(WAYBILL|OTEL)_.*"));
     builder.environment().putAll(environment);
     builder.environment().put("JAVA_HOME", JAVA_HOME.toString());
     builder.environment().put("KARAF_EXEC", "exec");

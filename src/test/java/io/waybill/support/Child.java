@@ -36,7 +36,10 @@ public final class Child implements AutoCloseable {
       out = Files.createTempFile("waybill-", ".out");
       err = Files.createTempFile("waybill-", ".err");
       var builder = new ProcessBuilder(command);
-      builder.environment().keySet().removeIf(name -> name.matches("WAYBILL_(?!SERVICES_).*"));
+      builder
+          .environment()
+          .keySet()
+          .removeIf(name -> name.matches("WAYBILL_(?!SERVICES_).*|OTEL_.*|TRACE(PARENT|STATE)"));
       builder.environment().putAll(environment);
       process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
     } catch (IOException e) {

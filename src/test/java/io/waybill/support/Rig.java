@@ -16,6 +16,7 @@ import io.waybill.job.Input;
 import io.waybill.job.NewJob;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.reports.Histories;
+import io.waybill.trace.Tracing;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -120,7 +121,8 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     if (submitter == null) {
       submitter = closeLater(new RelayHost(settings()));
     }
-    return new Submitter(submitter.node().ledger(), submitter.node()::relay, Duration.ZERO)
+    return new Submitter(
+            submitter.node().ledger(), submitter.node()::relay, Tracing.ofProcess(), Duration.ZERO)
         .submit(queue, new Submitter.Named("test"), new Input(job, "the test"));
   }
 

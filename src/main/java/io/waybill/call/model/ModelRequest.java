@@ -12,6 +12,7 @@ import io.waybill.ledger.models.Calls.Bill;
 import io.waybill.ledger.models.Calls.Estimate;
 import io.waybill.ledger.models.Calls.Outcome;
 import io.waybill.runtime.text.Json;
+import io.waybill.trace.JobSpan;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,16 @@ final class ModelRequest implements Request {
   @Override
   public Estimate estimate() {
     return meter.estimate(prompt);
+  }
+
+  @Override
+  public JobSpan span(JobSpan attempt) {
+    return GenAi.start(attempt, settings.name(), prompt);
+  }
+
+  @Override
+  public void describe(JobSpan span, @Nullable Reply reply, Bill bill) {
+    GenAi.describe(span, reply, bill);
   }
 
   @Override

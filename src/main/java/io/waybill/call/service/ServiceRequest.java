@@ -16,6 +16,7 @@ import io.waybill.ledger.jobs.Claim;
 import io.waybill.ledger.models.Calls.Bill;
 import io.waybill.ledger.models.Calls.Estimate;
 import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.trace.JobSpan;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -65,6 +66,12 @@ final class ServiceRequest implements Request {
   @Override
   public Estimate estimate() {
     return new Estimate(0, null);
+  }
+
+  /** With the origin alone, since a webhook's path is its secret. */
+  @Override
+  public JobSpan span(JobSpan attempt) {
+    return attempt.call("POST").with("http.request.method", "POST").with("url.full", url.origin());
   }
 
   @Override

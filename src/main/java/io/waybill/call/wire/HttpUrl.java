@@ -43,6 +43,15 @@ public record HttpUrl(String origin, String path, String query) {
                 uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery()));
   }
 
+  public String host() {
+    return origin.replaceAll("^\\w+://\\[?|]?(:\\d+)?$", "");
+  }
+
+  public int port() {
+    String last = origin.substring(origin.lastIndexOf(':') + 1);
+    return last.matches("\\d+") ? Integer.parseInt(last) : origin.startsWith("https") ? 443 : 80;
+  }
+
   public HttpUrl at(String otherPath) {
     return new HttpUrl(origin, otherPath, query);
   }

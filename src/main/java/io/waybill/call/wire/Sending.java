@@ -72,6 +72,10 @@ public final class Sending {
     request.setConfig(RequestConfig.custom().setResponseTimeout(Timeout.of(silence)).build());
   }
 
+  public void addHeaders(Map<String, String> more) {
+    more.forEach(request::setHeader);
+  }
+
   public void abort() {
     request.cancel();
   }

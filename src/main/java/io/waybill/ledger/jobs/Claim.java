@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param rerun whether the job was claimed before
  * @param resumes whether it goes on after a wait
  * @param headers the sender's headers as a JSON object
+ * @param trace the context that its attempts continue
  */
 public record Claim(
     String queue,
@@ -24,7 +25,8 @@ public record Claim(
     boolean rerun,
     boolean resumes,
     Kin kin,
-    @Nullable String headers) {
+    @Nullable String headers,
+    @Nullable String trace) {
 
   /**
    * What the job belongs to.

@@ -13,9 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one queue's jobs wait. A route test puts memory behind it. Answers wait out an outage. */
 public interface ParkingLedger {
-  /** The step that a job has stopped at, its exchange as JSON, and its children's payloads. */
+  /**
+   * The step that a job has stopped at, its exchange as JSON, and its children's payloads and trace
+   * context.
+   */
   @SuppressWarnings("ArrayRecordComponent") // States are large, never changed and never compared.
-  record Place(String step, Wait waitsFor, byte[] state, List<byte[]> children) {}
+  record Place(
+      String step, Wait waitsFor, byte[] state, List<byte[]> children, @Nullable String trace) {}
 
   /**
    * An attempt that ended at a wait, and whether it saved any checkpoint. With no place it goes

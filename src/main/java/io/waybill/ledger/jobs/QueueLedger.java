@@ -86,6 +86,9 @@ public interface QueueLedger {
    */
   CompletableFuture<?> letGo(Claim claim);
 
+  /** Gives a job that has no trace context the one that its later attempts continue. */
+  CompletableFuture<?> keepTrace(Claim claim, String trace);
+
   CheckpointLedger checkpoints();
 
   ParkingLedger parking();

@@ -116,7 +116,8 @@ final class StoredParking implements ParkingLedger {
         }
         batch.add(
             new NewJob(prefix + place, payloads.get(place))
-                .tied(Ties.child(parent.claim().seq(), place)));
+                .tied(Ties.child(parent.claim().seq(), place))
+                .traced(Objects.requireNonNull(parent.place()).trace()));
         bytes += payloads.get(place).length;
       }
     }

@@ -27,8 +27,11 @@ import java.util.stream.IntStream;
 /** A {@link QueueLedger} in PostgreSQL, group-committed. */
 public final class StoredQueue implements QueueLedger {
   private static final Sql CLAIM = Sql.of(StoredQueue.class, "claim");
+  private static final Sql KEEP_TRACE = Sql.of(StoredQueue.class, "keep-trace");
   private static final Sql LET_GO = Sql.of(StoredQueue.class, "let-go");
   private static final Sql TURN_AWAY = Sql.of(StoredQueue.class, "turn-away");
+
+  private record Traced(Claim claim, String trace) {}
 
   private record Turning(String id, String why) {}
 
@@ -44,6 +47,7 @@ public final class StoredQueue implements QueueLedger {
   private final GroupCommit<Adoption, OptionalLong> adoptions;
   private final GroupCommit<Turning, Boolean> turnings;
   private final GroupCommit<Claim, Boolean> leavings;
+  private final GroupCommit<Traced, Boolean> traces;
   private final GroupCommit<String, Optional<byte[]>> payloads;
 
   /** {@code formats} knows the queues that children go to. */
@@ -68,6 +72,7 @@ public final class StoredQueue implements QueueLedger {
             all -> new Submissions(ledger).adopt(queue, all, Submissions.Start.QUEUED),
             adoption -> adoption.envelope().body().length);
     turnings = new GroupCommit<>(ledger, this::turnAll);
+    traces = new GroupCommit<>(ledger, this::keepTraces);
     leavings = new GroupCommit<>(ledger, this::letAllGo);
     payloads = new GroupCommit<>(ledger, ids -> lookups.payloads(queue, ids));
   }
@@ -112,6 +117,11 @@ public final class StoredQueue implements QueueLedger {
   @Override
   public CompletableFuture<?> letGo(Claim claim) {
     return leavings.add(claim);
+  }
+
+  @Override
+  public CompletableFuture<?> keepTrace(Claim claim, String trace) {
+    return traces.add(new Traced(claim, trace));
   }
 
   @Override
@@ -165,6 +175,16 @@ public final class StoredQueue implements QueueLedger {
         .toList();
   }
 
+  private List<Boolean> keepTraces(List<Traced> all) {
+    Parameters columns =
+        new Parameters()
+            .with("worker", worker)
+            .numbers("seqs", all, each -> each.claim().seq())
+            .numbers("claims", all, each -> each.claim().token())
+            .texts("traces", all, Traced::trace);
+    return Row.answered(all.size(), ledger.run(KEEP_TRACE, columns));
+  }
+
   private Answer granted(Request request, Row row) {
     return new Answer.Granted(
         new Claim(
@@ -183,7 +203,8 @@ public final class StoredQueue implements QueueLedger {
                 row.textOrNull("tenant"),
                 row.flag("high") ? Priority.HIGH : Priority.NORMAL,
                 row.flag("took_turn")),
-            row.textOrNull("headers")));
+            row.textOrNull("headers"),
+            row.textOrNull("trace")));
   }
 
   private Answer found(Request request, Row job) {

@@ -139,6 +139,10 @@ public final class Submissions {
         .texts("thens", ifAny(ties, each -> each.then() != null), Ties::then)
         .texts("tenants", ifAny(ties, each -> each.tenant() != null), Ties::tenant)
         .flags("highs", ifAny(ties, Submissions::isHigh), Submissions::isHigh)
+        .texts(
+            "traces",
+            jobs.stream().anyMatch(job -> job.trace() != null) ? jobs : List.<NewJob>of(),
+            NewJob::trace)
         .with("ownGroupsOnly", ties.stream().anyMatch(Ties::confined))
         .numbers("parents", ifAny(ties, each -> each.parent() != 0), Ties::parent)
         .numbers("places", ifAny(ties, each -> each.parent() != 0), Ties::place);

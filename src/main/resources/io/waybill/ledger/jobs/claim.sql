@@ -9,7 +9,8 @@ from unnest(:?ids::text[], :?digests::bytea[], :?claims::bigint[], :?channels::t
             :?tags::bigint[])
      with ordinality as d (id, digest, claim, channel, tag, n)
 cross join lateral (
-  select seq, digest, headers, grp, parent from waybill.job where id = d.id and queue = :?queue offset 0
+  select seq, digest, headers, trace, grp, parent from waybill.job
+  where id = d.id and queue = :?queue offset 0
 ) j
 where l.seq = any (array[j.seq]) and j.digest = d.digest and d.claim <> 0
   and case l.state
@@ -20,5 +21,5 @@ where l.seq = any (array[j.seq]) and j.digest = d.digest and d.claim <> 0
       and coalesce(l.expires_at > now(), true)
       and not exists (select from waybill.queue where name = :?queue and paused_at is not null)
   end
-returning d.n, l.seq, l.attempts, l.failures, l.stage, l.rerun, l.resumes, j.headers,
+returning d.n, l.seq, l.attempts, l.failures, l.stage, l.rerun, l.resumes, j.headers, j.trace,
           coalesce(j.grp, 0) as grp, j.parent is not null as child, l.tenant, l.high, l.lane is not null as took_turn

@@ -13,4 +13,4 @@ from waybill.store(
                         timestamptz 'epoch' + at * interval '1 millisecond')
         from unnest(:?ats::bigint[], :?delays::bigint[]) as due (at, delay)),
   :?ttls::bigint[], :?groups::text[], :?thens::text[], :?tenants::text[], :?highs::boolean[],
-  :?ownGroupsOnly, :?parents::bigint[], :?places::bigint[])
+  :?ownGroupsOnly, :?parents::bigint[], :?places::bigint[], :?traces::text[])

@@ -8,7 +8,7 @@ create or replace function waybill.store(
   all_headers text[], actor text, due_times timestamptz[], ttls bigint[],
   groups text[] default '{}', thens text[] default '{}', tenants text[] default '{}',
   highs boolean[] default '{}', own_groups_only boolean default false,
-  parents bigint[] default '{}', places bigint[] default '{}')
+  parents bigint[] default '{}', places bigint[] default '{}', traces text[] default '{}')
 returns table (n bigint, seq bigint, scheduled boolean, leased_at timestamptz)
 language plpgsql as $$
 #variable_conflict use_column
@@ -47,11 +47,12 @@ begin
   return query
   with stored as (
     insert into waybill.job (seq, queue, id, fresh_id, payload, size, digest, headers, submitted_by,
-                             grp, tenant, high, parent, parent_stage, place)
+                             grp, tenant, high, parent, parent_stage, place, trace)
     select s.seq, queue_name, s.id, s.fresh_id, s.payload, length(s.payload), s.digest, s.headers, actor,
-           s.grp, s.tenant, s.high is true, s.parent, s.stage, s.place
-    from unnest(numbers, ids, fresh, payloads, digests, all_headers, grps, tenants, highs, parents, stages, places)
-         as s (seq, id, fresh_id, payload, digest, headers, grp, tenant, high, parent, stage, place)
+           s.grp, s.tenant, s.high is true, s.parent, s.stage, s.place, s.trace
+    from unnest(numbers, ids, fresh, payloads, digests, all_headers, grps, tenants, highs, parents, stages,
+                places, traces)
+         as s (seq, id, fresh_id, payload, digest, headers, grp, tenant, high, parent, stage, place, trace)
     on conflict (id, queue) do nothing
     returning seq
   ), started as materialized (

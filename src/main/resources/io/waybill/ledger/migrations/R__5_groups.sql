@@ -82,6 +82,7 @@ begin
   into notice from waybill.group_states(group_id);
   perform from waybill.store(g.then_queue, 'pending', array[gen_random_uuid()::text], '{f}',
     array[notice], array[sha256(notice)], '{}', 'group:' || g.name, array[now()], '{-1}',
-    tenants => array_remove(array[g.tenant], null));
+    tenants => array_remove(array[g.tenant], null),
+    traces => array(select trace from waybill.job where seq = g.ended_seq));
   return true;
 end $$;

@@ -28,7 +28,8 @@ begin
   set pruned_at = coalesce(pruned_at, now()), result = null, error = null, channel = null
   where seq = any (seqs);
   with emptied as (
-    update waybill.job j set payload = null, headers = null, value_digest = d.value_digest, erased = erasing
+    update waybill.job j set payload = null, headers = null, trace = null,
+                             value_digest = d.value_digest, erased = erasing
     from unnest(seqs, value_digests) as d (seq, value_digest)
     where j.seq = any (array[d.seq])
     returning j.queue, j.id

@@ -85,7 +85,7 @@ end $$;
 -- With no id and no payload it only arms a group.
 create or replace function waybill.submit(
   queue text, id text, payload jsonb, in_group text default null, then_queue text default null,
-  tenant text default null, priority text default 'normal')
+  tenant text default null, priority text default 'normal', traceparent text default null)
 returns boolean
 language plpgsql security definer
 set search_path = pg_catalog, pg_temp
@@ -137,7 +137,9 @@ begin
        submit.queue, 'pending', array[job_id], '{f}', array[bytes], array[sha256(bytes)], '{}',
        'sql:' || session_user, array[now()], '{-1}',
        array_remove(array[in_group], null), array_remove(array[submit.then_queue], null),
-       array_remove(array[submit.tenant], null), array_remove(array[priority = 'high'], false))) then
+       array_remove(array[submit.tenant], null), array_remove(array[priority = 'high'], false),
+       -- The worker judges the rest.
+       traces => array[case when traceparent ~ '^[0-9a-f-]{55}$' then traceparent end])) then
     perform waybill.wake_relays();
     return true;
   end if;

@@ -22,7 +22,7 @@ alter table waybill.job rename to old_job;
 alter index waybill.job_pkey rename to old_job_pkey;
 drop index waybill.job_fresh_id;
 
--- Written once. Only pruning changes it.
+-- Written once. Only pruning changes it, and the first attempt that gives it a trace.
 create table waybill.job (
   -- The order submitted, and the key of everything else about the job.
   seq          bigint not null,

@@ -104,7 +104,7 @@ call waybill.grant_as_on('waybill.job', 'job_group', 'group_count', 'parked', 's
 alter function waybill.submit(text, text, jsonb) rename to old_submit;
 create function waybill.submit(
   queue text, id text, payload jsonb, in_group text default null, then_queue text default null,
-  tenant text default null, priority text default 'normal')
+  tenant text default null, priority text default 'normal', traceparent text default null)
 returns boolean language sql return false;
 create function waybill.signal(queue text, id text, name text, value jsonb default 'true')
 returns boolean language sql return false;

@@ -1,4 +1,4 @@
--- Schedules, and jobs that were erased.
+-- Schedules, jobs that were erased, and traces.
 
 -- As the queue's latest worker described it. The next tick follows from the first three columns.
 create table waybill.schedule (
@@ -15,5 +15,8 @@ create table waybill.schedule (
 
 -- An erased job is pruned too. Any message with its id is dropped, whatever it holds.
 alter table waybill.job add column erased boolean not null default false;
+
+-- The W3C traceparent that its attempts continue, then a space and the tracestate if there is one.
+alter table waybill.job add column trace text;
 
 call waybill.grant_as_on('waybill.job', 'schedule');
