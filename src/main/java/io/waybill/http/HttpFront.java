@@ -46,7 +46,7 @@ public final class HttpFront implements AutoCloseable {
     VertxPlatformHttpServer server = listen(context, wanted);
     listener = new Listener(wanted.host(), server.getPort(), wanted.names());
     Node node = Node.of(context);
-    operations = new Operations(node.ledger().front(), node::relay);
+    operations = new Operations(node.ledger().front(), node::relay, node.tracing());
     readiness = new Readiness(context);
     api = new Api(operations, readiness, wanted.port() == 0 ? passingSessions::add : session -> {});
     Metrics metrics = new Metrics(operations, readiness);
