@@ -3,6 +3,7 @@ package io.waybill.app;
 import io.waybill.http.HttpFront;
 import io.waybill.http.Listener;
 import io.waybill.runtime.text.TextFiles;
+import io.waybill.trace.Export;
 import io.waybill.worker.Node;
 import io.waybill.worker.WaybillComponent;
 import java.time.Duration;
@@ -46,6 +47,7 @@ public final class Application implements AutoCloseable {
             context.setApplicationContextClassLoader(loader);
             context.getCamelContextExtension().addLogListener(new JobLogs());
             TextFiles.useForRoutes(context);
+            Export.offerTo(context.getRegistry());
             return context;
           }
         };
