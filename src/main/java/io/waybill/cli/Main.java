@@ -3,6 +3,7 @@ package io.waybill.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.Settings;
+import io.waybill.trace.Export;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -148,7 +149,7 @@ public final class Main {
       terminal.line("waybill " + Objects.requireNonNullElse(number, "(not packaged)"));
       return Exit.FINE;
     } else if (!help && last.getCommand() instanceof Subcommand command) {
-      return command.call();
+      return call(command);
     }
     String usage = last.getUsageMessage(CommandLine.Help.Ansi.OFF);
     if (!help) {
@@ -157,6 +158,21 @@ public final class Main {
     }
     usage.lines().forEach(terminal::line);
     return Exit.FINE;
+  }
+
+  @SuppressWarnings("try")
+  private int call(Subcommand command) throws Exception {
+    boolean submits = command instanceof SubmitCommand || command instanceof AskCommand;
+    boolean serves =
+        command instanceof RunCommand
+            || command instanceof ConsoleCommand
+            || command instanceof DemoCommand;
+    if (hosted || !(submits || serves)) {
+      return command.call();
+    }
+    try (Export unused = submits ? Export.openToSubmit() : Export.open()) {
+      return command.call();
+    }
   }
 
   CommandLine parser(String... arguments) {

@@ -6,6 +6,7 @@ import io.waybill.app.RouteFolder;
 import io.waybill.app.Settings;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import io.waybill.trace.Export;
 import io.waybill.worker.StepComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,8 +83,10 @@ final class Routes {
     }
   }
 
+  @SuppressWarnings("try")
   private void runUntilChange(Settings current) {
-    try (Application worker = start(current)) {
+    try (Export unused = Export.open();
+        Application worker = start(current)) {
       running = worker;
       lastFailure = null;
       LOG.info("worker {} started", worker.node().name());
