@@ -4,10 +4,12 @@ import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.context.Scope;
+import io.waybill.runtime.text.BadInput;
 import java.util.Locale;
 import java.util.Objects;
 import org.apache.camel.spi.Registry;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The runnable jar's own OpenTelemetry, from the start of a command or a worker to its end. */
 public final class Export implements AutoCloseable {
@@ -70,9 +72,15 @@ public final class Export implements AutoCloseable {
         || Source.ofProcess() != null) {
       return null;
     }
-    Otlp otlp = new Otlp();
-    Source.own = otlp.telemetry();
-    return otlp;
+    try {
+      Otlp otlp = new Otlp();
+      Source.own = otlp.telemetry();
+      return otlp;
+    } catch (BadInput e) {
+      // A cluster may set these for all of its programs, and that must keep no job from running.
+      LoggerFactory.getLogger(Export.class).warn("Nothing is traced: {}", e.getMessage());
+      return null;
+    }
   }
 
   /** As the SDK would read it, which is not loaded to ask. */

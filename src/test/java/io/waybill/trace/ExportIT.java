@@ -162,8 +162,8 @@ class ExportIT {
         .hasLineCount(1)
         .contains("otel.exporter.otlp.headers")
         .doesNotContain("hunter2");
-    assertThat(List.of(grpc.code(), header.code())).containsOnly(2);
-    assertThat(rig.db.column("select id from waybill.jobs")).containsExactly("a");
+    assertThat(List.of(grpc.code(), header.code())).containsOnly(0);
+    assertThat(rig.db.column("select id from waybill.jobs")).containsExactlyInAnyOrder("a", "b");
   }
 
   @Test
