@@ -137,7 +137,7 @@ class ExportIT {
   }
 
   @Test
-  void collectorThatNeverAnswersCostsACommandOneLineAndBadSettingsStoreNothing() throws Exception {
+  void collectorThatNeverAnswersCostsACommandOneLineAndSoDoesABadSetting() throws Exception {
     rig.register("");
     StubService silent = rig.closeLater(new StubService());
     silent.answer(
