@@ -13,12 +13,12 @@ public final class Client implements AutoCloseable {
   private final Settings settings;
   private final Ledger ledger;
   private final Operations operations;
-  private @Nullable CompletableFuture<RelayHost> submitter;
+  private @Nullable CompletableFuture<RelayHost> relayHost;
 
   private Client(Settings settings) {
     this.settings = settings;
     this.ledger = settings.ledger();
-    this.operations = new Operations(ledger, () -> submitter().join().node().relay());
+    this.operations = new Operations(ledger, () -> relayHost().join().node().relay());
   }
 
   /** For commands that need the database alone. */
@@ -31,7 +31,7 @@ public final class Client implements AutoCloseable {
     Client client = new Client(settings);
     // A missing or malformed URL must be refused before anything is stored.
     new Broker(settings.amqpUrl(), "").close();
-    CompletableFuture<RelayHost> unused = client.submitter();
+    CompletableFuture<RelayHost> unused = client.relayHost();
     return client.verified();
   }
 
@@ -49,22 +49,22 @@ public final class Client implements AutoCloseable {
     }
   }
 
-  private synchronized CompletableFuture<RelayHost> submitter() {
-    if (submitter == null) {
-      submitter =
+  private synchronized CompletableFuture<RelayHost> relayHost() {
+    if (relayHost == null) {
+      relayHost =
           CompletableFuture.supplyAsync(
               () -> new RelayHost(settings),
               task -> Threads.named("start").newThread(task).start());
     }
-    return submitter;
+    return relayHost;
   }
 
   /** Does not wait for a relay that is still starting, and that turned out not to be needed. */
   @Override
   public synchronized void close() {
     ledger.close();
-    if (submitter != null) {
-      CompletableFuture<Void> unused = submitter.thenAccept(RelayHost::close);
+    if (relayHost != null) {
+      CompletableFuture<Void> unused = relayHost.thenAccept(RelayHost::close);
     }
   }
 }

@@ -6,12 +6,12 @@ import java.util.Set;
 
 /** The console with no worker, on a free loopback port, for workers that serve no HTTP. */
 public final class ConsoleServer implements AutoCloseable {
-  private final RelayHost submitter;
+  private final RelayHost relayHost;
   private final HttpFront front;
 
   public ConsoleServer(Settings settings) {
-    submitter = new RelayHost(settings);
-    front = new HttpFront(submitter.context(), new Listener("127.0.0.1", 0, Set.of()));
+    relayHost = new RelayHost(settings);
+    front = new HttpFront(relayHost.context(), new Listener("127.0.0.1", 0, Set.of()));
     front.started();
   }
 
@@ -22,6 +22,6 @@ public final class ConsoleServer implements AutoCloseable {
   @Override
   public void close() {
     front.close();
-    submitter.close();
+    relayHost.close();
   }
 }

@@ -20,10 +20,10 @@ final class Answers {
     return earlier == 0 ? key.toString() : key + "." + earlier;
   }
 
-  List<Standing> of(List<UUID> keys, boolean withResults) {
+  List<RequestState> of(List<UUID> keys, boolean withResults) {
     List<String> ids = keys.stream().map(key -> question.group() + "/" + key).toList();
     return jobs.startingWith(ids, withResults).stream()
-        .map(same -> Standing.of(same, question.queue()))
+        .map(same -> RequestState.of(same, question.queue()))
         .toList();
   }
 

@@ -1,6 +1,7 @@
 package io.waybill.ask;
 
 import io.waybill.app.Settings;
+import io.waybill.app.Stop;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.jobs.QueueLock;
@@ -102,8 +103,8 @@ public final class Ask implements AutoCloseable {
 
   private boolean ask(Plan plan, Stop stop, Watcher watcher) {
     stop.check();
-    try (Asking asking = new Asking(settings, question, options, stop, watcher)) {
-      return asking.run(sheet, plan);
+    try (AskWorker worker = new AskWorker(settings, question, options, stop, watcher)) {
+      return worker.run(sheet, plan);
     } finally {
       // No worker is left for them, so they would look stuck.
       if (!stop.isHurried()) {

@@ -34,7 +34,7 @@ final class AskRoute extends RouteBuilder {
             + question.queue()
             + "?accept=ledger&maxAttempts=3&backoff=1s&concurrency="
             + concurrency)
-        .setBody(job -> job.getMessage().getBody(Map.class).get(Request.FIELD))
+        .setBody(job -> job.getMessage().getBody(Map.class).get(RowRequest.FIELD))
         .to(options.isEmpty() ? step : step + "?" + String.join("&", options))
         .setBody(job -> Collections.singletonMap(ANSWER, job.getMessage().getBody()));
   }

@@ -27,7 +27,7 @@ public record Estimate(
 
   static Estimate of(Question question, Sheet sheet, Plan plan, Used used) {
     // By length, since a trial's rows may be shorter or longer than the rest.
-    long extra = question.bytesPerCall() - Request.WRAPPING_BYTES;
+    long extra = question.bytesPerCall() - RowRequest.WRAPPING_BYTES;
     double tokensPerByte =
         used.jobs() == 0
             ? 1.0 / PersonalModel.BYTES_PER_TOKEN

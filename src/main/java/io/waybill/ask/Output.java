@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.waybill.app.Stop;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
@@ -71,23 +72,21 @@ public final class Output {
         List<UUID> keys =
             batch.stream()
                 .flatMap(entry -> Stream.ofNullable(entry.request()))
-                .map(Request::key)
+                .map(RowRequest::key)
                 .toList();
-        Iterator<Standing> standings = answers.of(keys, /* withResults= */ true).iterator();
+        Iterator<RequestState> states = answers.of(keys, /* withResults= */ true).iterator();
         for (Sheet.Entry entry : batch) {
           writer.write(
               entry.row(),
-              entry.request() == null
-                  ? List.of()
-                  : cells(standings.next(), withErrors, whyUnasked));
+              entry.request() == null ? List.of() : cells(states.next(), withErrors, whyUnasked));
         }
       }
       writer.commit();
     }
   }
 
-  private List<JsonNode> cells(Standing standing, boolean withErrors, String whyUnasked) {
-    if (standing instanceof Standing.Answered answered) {
+  private List<JsonNode> cells(RequestState state, boolean withErrors, String whyUnasked) {
+    if (state instanceof RequestState.Answered answered) {
       JsonNode answer = parse(Objects.requireNonNull(answered.result())).path(AskRoute.ANSWER);
       return fields.isEmpty()
           ? List.of(answer)
@@ -102,7 +101,8 @@ public final class Output {
     List<JsonNode> cells =
         new ArrayList<>(Collections.nCopies(Math.max(1, fields.size()), NullNode.getInstance()));
     cells.add(
-        TextNode.valueOf(standing instanceof Standing.Failed failed ? failed.error() : whyUnasked));
+        TextNode.valueOf(
+            state instanceof RequestState.Failed failed ? failed.error() : whyUnasked));
     return cells;
   }
 

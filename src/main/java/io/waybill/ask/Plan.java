@@ -31,9 +31,9 @@ final class Plan {
     List<UUID> keys = sheet.keys();
     for (int from = 0; from < keys.size(); from += BATCH) {
       List<UUID> batch = keys.subList(from, Math.min(from + BATCH, keys.size()));
-      List<Standing> standings = answers.of(batch, /* withResults= */ false);
+      List<RequestState> states = answers.of(batch, /* withResults= */ false);
       for (int i = 0; i < batch.size(); i++) {
-        add(batch.get(i), sheet.weight(batch.get(i)), standings.get(i), retry);
+        add(batch.get(i), sheet.weight(batch.get(i)), states.get(i), retry);
       }
     }
   }
@@ -53,23 +53,23 @@ final class Plan {
         .toList();
   }
 
-  private void add(UUID key, Sheet.Weight weight, Standing standing, boolean retry) {
-    if (standing instanceof Standing.Answered) {
+  private void add(UUID key, Sheet.Weight weight, RequestState state, boolean retry) {
+    if (state instanceof RequestState.Answered) {
       answeredRows += weight.rows();
-    } else if (standing instanceof Standing.Failed failed && !retry) {
+    } else if (state instanceof RequestState.Failed failed && !retry) {
       addFailure(failed, weight.rows());
     } else {
       rowsToAsk += weight.rows();
       bytesToAsk += weight.bytes();
-      if (standing instanceof Standing.Unasked none) {
+      if (state instanceof RequestState.Unasked none) {
         unasked.put(key, none.earlier());
-      } else if (standing instanceof Standing.Stored job) {
+      } else if (state instanceof RequestState.Stored job) {
         replays.add(job.id());
       }
     }
   }
 
-  private void addFailure(Standing.Failed failed, int rows) {
+  private void addFailure(RequestState.Failed failed, int rows) {
     failedRows += rows;
     String cause = Cause.of(failed.id(), failed.error());
     // Errors that quote their rows may all differ.

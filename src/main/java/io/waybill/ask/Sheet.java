@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A table's rows as one question's requests. Only their keys are kept in memory. */
 public final class Sheet {
   /** {@code request} is null if the row has nothing in the prompt's columns. */
-  record Entry(Row row, @Nullable Request request) {}
+  record Entry(Row row, @Nullable RowRequest request) {}
 
   /** How many rows make one request, and its size. */
   record Weight(int rows, int bytes) {}
@@ -80,11 +80,11 @@ public final class Sheet {
     return emptyRows;
   }
 
-  private @Nullable Request request(Row row) {
+  private @Nullable RowRequest request(Row row) {
     if (columns.values().stream().map(row::text).allMatch(Sheet::showsNothing)) {
       return null;
     }
-    return Request.of(
+    return RowRequest.of(
         template.render(field -> row.text(Objects.requireNonNull(columns.get(field)))));
   }
 
@@ -95,7 +95,7 @@ public final class Sheet {
 
   private void count(Entry entry) {
     rows++;
-    Request request = entry.request();
+    RowRequest request = entry.request();
     if (request == null) {
       emptyRows++;
       return;

@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Settings;
+import io.waybill.app.Stop;
 import io.waybill.ask.Ask;
 import io.waybill.ask.Estimate;
 import io.waybill.ask.Output;
@@ -8,7 +9,9 @@ import io.waybill.ask.Question;
 import io.waybill.ask.Report;
 import io.waybill.ask.RunOptions;
 import io.waybill.ask.Sheet;
-import io.waybill.ask.Stop;
+import io.waybill.cli.local.Home;
+import io.waybill.cli.local.PrivateServers;
+import io.waybill.cli.output.AskPrinter;
 import io.waybill.ops.Spending;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.table.Table;
@@ -95,8 +98,7 @@ final class AskCommand extends Subcommand {
     } else if (json() && output == null && !estimate) {
       throw new BadInput("--json prints the totals, so it needs -o for the table");
     }
-    // The worker's own log would only repeat what the command says.
-    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.waybill", "error");
+    quietenWorkerLog();
     Settings settings = settings();
     Question question = Question.read(prompt, system, schema, settings, modelSettings());
     RunOptions options = new RunOptions(retry, budget(question), concurrency, actor());
@@ -105,7 +107,7 @@ final class AskCommand extends Subcommand {
     Output answers = new Output(question, sheet, output, terminal().out(), inputs);
 
     Stop stop = new Stop();
-    Signals.onStop(stop::ask);
+    StopSignals.onStop(stop::ask);
     try (PrivateServers servers = privateServers(settings);
         Ask ask =
             new Ask(

@@ -1,6 +1,8 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.ModelWords;
+import io.waybill.cli.output.TextTable;
 import io.waybill.ledger.models.Budgets.Budget;
 import io.waybill.ops.Spending;
 import io.waybill.ops.access.Reach;
@@ -68,7 +70,7 @@ final class BudgetCommand extends Subcommand {
       terminal().line("No budgets. `waybill budget --tenant T AMOUNT` sets one.");
       return;
     }
-    Table table = new Table().row("FOR", "AMOUNT", "SPENT", "WAITING");
+    TextTable table = new TextTable().row("FOR", "AMOUNT", "SPENT", "WAITING");
     for (Budget budget : budgets) {
       boolean daily = budget.tenant() != null;
       table.row(

@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.Words;
 import io.waybill.ops.Control.Changed;
 import io.waybill.ops.Operations;
 import io.waybill.runtime.text.BadInput;
@@ -17,7 +18,7 @@ import picocli.CommandLine.Parameters;
       "Cancel jobs that are not done, with their unfinished descendants.",
       "An attempt that is running goes on, but commits nothing."
     })
-final class CancelCommand extends QueueCommand {
+final class CancelCommand extends QueueSubcommand {
   @Parameters(index = "1..*", paramLabel = "ID", description = "The jobs to cancel.")
   List<String> ids = new ArrayList<>();
 

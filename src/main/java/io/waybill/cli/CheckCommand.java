@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Settings;
+import io.waybill.cli.output.TextTable;
 import io.waybill.ops.health.Checkup;
 import io.waybill.ops.health.Checkup.Finding;
 import io.waybill.ops.health.Checkup.Verdict;
@@ -18,7 +19,7 @@ final class CheckCommand extends Subcommand {
     Settings settings = settings();
     List<Finding> findings = Checkup.run(settings::dbUrl, settings::amqpUrl);
     boolean ok = findings.stream().noneMatch(finding -> finding.verdict() == Verdict.FAILED);
-    Table table = new Table();
+    TextTable table = new TextTable();
     findings.forEach(finding -> table.row(finding.verdict(), finding.subject(), finding.text()));
     print(new Reply(ok, findings), () -> table.print(terminal()));
     return ok ? Exit.FINE : Exit.FAILED;

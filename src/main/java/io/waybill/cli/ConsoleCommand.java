@@ -52,7 +52,7 @@ final class ConsoleCommand extends Subcommand {
         return Exit.FINE;
       }
       CountDownLatch stop = new CountDownLatch(1);
-      Signals.onStop(stop::countDown);
+      StopSignals.onStop(stop::countDown);
       try (ConsoleServer server = new ConsoleServer(settings)) {
         show(Link.to(server.url(), client.operations()), "; serving it until Ctrl-C");
         stop.await();

@@ -2,6 +2,10 @@ package io.waybill.cli;
 
 import io.waybill.app.Application;
 import io.waybill.app.Settings;
+import io.waybill.cli.demo.Demo;
+import io.waybill.cli.demo.DemoPrinter;
+import io.waybill.cli.local.Home;
+import io.waybill.cli.local.PrivateServers;
 import io.waybill.job.Format;
 import io.waybill.job.Input;
 import io.waybill.ops.Operations;
@@ -42,11 +46,10 @@ final class DemoCommand extends Subcommand {
   public Integer call() throws Exception {
     Home home = Home.find();
     List<Input> documents = read(files.isEmpty() ? home.documents() : files);
-    // The worker's own log would only repeat what the demo says.
-    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.waybill", "error");
+    quietenWorkerLog();
     AtomicBoolean stopped = new AtomicBoolean();
     Thread demo = Thread.currentThread();
-    Signals.onStop(
+    StopSignals.onStop(
         () -> {
           if (!stopped.getAndSet(true)) {
             demo.interrupt();

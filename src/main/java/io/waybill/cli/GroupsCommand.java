@@ -1,6 +1,9 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.ModelWords;
+import io.waybill.cli.output.TextTable;
+import io.waybill.cli.output.Words;
 import io.waybill.ledger.reports.Groups.Group;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ops.Operations;
@@ -43,7 +46,8 @@ final class GroupsCommand extends Subcommand {
       terminal().line("No groups. `waybill submit --group NAME` makes one.");
       return;
     }
-    Table table = new Table().row("QUEUE", "GROUP", "FINISHED", "TIME LEFT", "COST", "JOBS");
+    TextTable table =
+        new TextTable().row("QUEUE", "GROUP", "FINISHED", "TIME LEFT", "COST", "JOBS");
     for (Group group : groups) {
       table.row(
           group.queue(),

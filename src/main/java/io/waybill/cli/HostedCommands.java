@@ -1,5 +1,6 @@
 package io.waybill.cli;
 
+import io.waybill.cli.output.Terminal;
 import java.util.List;
 import java.util.Map;
 

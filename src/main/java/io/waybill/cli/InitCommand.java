@@ -1,5 +1,7 @@
 package io.waybill.cli;
 
+import io.waybill.cli.local.Home;
+import io.waybill.cli.output.Words;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;

@@ -1,6 +1,8 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.TextTable;
+import io.waybill.cli.output.Words;
 import io.waybill.job.JobState;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
@@ -16,7 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "list", description = "List a queue's jobs, in the order submitted.")
-final class ListCommand extends QueueCommand {
+final class ListCommand extends QueueSubcommand {
   private static final int ERROR_WIDTH = 100;
 
   @Option(
@@ -74,7 +76,7 @@ final class ListCommand extends QueueCommand {
       jobs.forEach(terminal()::json);
       return;
     }
-    Table table = new Table();
+    TextTable table = new TextTable();
     if (first && !jobs.isEmpty()) {
       table.row("ID", "STATE", "ATTEMPTS", "SUBMITTED", "NOTE");
     }

@@ -3,6 +3,7 @@ package io.waybill.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.Settings;
+import io.waybill.cli.output.Terminal;
 import io.waybill.trace.Export;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -55,7 +56,7 @@ public final class Main {
           ResumeCommand.class,
           PruneCommand.class,
           EraseCommand.class,
-          QueuesCommand.class,
+          QueueCommand.class,
           ConsoleCommand.class,
           TokenCommand.class,
           CheckCommand.class,
@@ -133,7 +134,7 @@ public final class Main {
               + " --help`");
       return Exit.BAD_INPUT;
     } catch (Exception e) {
-      return Failures.report(e, terminal);
+      return ErrorReport.report(e, terminal);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.ops.Control;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -11,9 +12,7 @@ import picocli.CommandLine.Option;
       "Have every worker stop starting a queue's jobs.",
       "Running jobs finish, and submits still work."
     })
-final class PauseCommand extends QueueCommand {
-  /** The reply to a pause or a resume. */
-  record Reply(String queue, boolean paused, boolean changed) {}
+final class PauseCommand extends QueueSubcommand {
 
   @Option(
       names = "--reason",
@@ -24,14 +23,14 @@ final class PauseCommand extends QueueCommand {
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
-      boolean changed = client.operations().control().pause(queue, reason, actor());
+      Control.QueuePaused paused = client.operations().control().pause(queue, reason, actor());
       print(
-          new Reply(queue, true, changed),
+          paused,
           () ->
               terminal()
                   .line(
                       queue
-                          + (changed
+                          + (paused.changed()
                               ? " is paused; running jobs will finish"
                               : " was already paused, and keeps its first reason")));
       return Exit.FINE;

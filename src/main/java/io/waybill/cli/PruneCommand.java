@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.Words;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.Map;

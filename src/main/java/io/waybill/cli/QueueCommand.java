@@ -1,9 +1,46 @@
 package io.waybill.cli;
 
-import picocli.CommandLine.Parameters;
+import io.waybill.app.Client;
+import io.waybill.app.Settings;
+import io.waybill.cli.output.Words;
+import io.waybill.ops.QueueDeletion;
+import io.waybill.runtime.text.BadInput;
+import picocli.CommandLine.Command;
 
-/** A command whose first argument is a queue. */
-abstract class QueueCommand extends Subcommand {
-  @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue's name.")
-  String queue = "";
+@Command(
+    name = "queue",
+    description = "Delete a queue.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = QueueCommand.Delete.class)
+final class QueueCommand extends Subcommand {
+  @Override
+  public Integer call() {
+    throw new BadInput("say delete; see `waybill queue --help`");
+  }
+
+  @Command(
+      name = "delete",
+      description = {
+        "Remove a queue from the broker, and from the ledger with all of its jobs and calls.",
+        "It refuses while the queue has workers or unfinished jobs. It cannot be undone."
+      })
+  static final class Delete extends QueueSubcommand {
+    @Override
+    public Integer call() {
+      Settings settings = settings();
+      try (Client client = Client.ofLedger(settings)) {
+        QueueDeletion.Deleted deleted =
+            client
+                .operations()
+                .queueDeletion()
+                .delete(queue, settings::amqpUrl, this::showProgress);
+        String left = deleted.fromBroker() ? "" : "; it has declare=false, so the broker keeps it";
+        print(
+            deleted,
+            () ->
+                terminal().line("deleted " + queue + " with " + Words.jobs(deleted.jobs()) + left));
+        return Exit.FINE;
+      }
+    }
+  }
 }

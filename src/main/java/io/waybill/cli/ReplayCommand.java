@@ -1,6 +1,7 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.Words;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Control;
 import io.waybill.ops.Control.Changed;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Parameters;
       "Run dead or cancelled jobs again.",
       "Each gets a fresh allowance of attempts, keeps its checkpoints, and loses its expiry."
     })
-final class ReplayCommand extends QueueCommand {
+final class ReplayCommand extends QueueSubcommand {
   @Parameters(index = "1..*", paramLabel = "ID", description = "The jobs to replay.")
   List<String> ids = new ArrayList<>();
 

@@ -1,10 +1,13 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.ResultFile;
+import io.waybill.cli.output.Words;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.inspect.ResultLines;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import io.waybill.table.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -16,7 +19,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "results",
     description = "Write an {\"id\", \"result\"} line per done job, in the order submitted.")
-final class ResultsCommand extends QueueCommand {
+final class ResultsCommand extends QueueSubcommand {
   @Option(
       names = "--group",
       paramLabel = "NAME",
@@ -44,7 +47,7 @@ final class ResultsCommand extends QueueCommand {
     if (main().hosted) {
       throw new BadInput("-o would write a file on the server; use it with bin/waybill");
     }
-    if (batch && io.waybill.table.Table.isTable(output)) {
+    if (batch && Table.isTable(output)) {
       throw new BadInput("--batch writes JSON Lines; give -o a name that ends in .jsonl");
     }
     try (ResultFile file = new ResultFile(output)) {

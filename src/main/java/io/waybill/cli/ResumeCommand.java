@@ -29,8 +29,8 @@ final class ResumeCommand extends Subcommand {
     try (Client client = Client.ofLedger(settings())) {
       Control control = client.operations().control();
       if (queue != null) {
-        boolean changed = control.resume(queue);
-        say(new PauseCommand.Reply(queue, false, changed), queue, changed);
+        Control.QueuePaused resumed = control.resume(queue);
+        say(resumed, queue, resumed.changed());
       } else if (model != null) {
         Control.ModelResumed resumed = control.resumeModel(model, any -> true);
         say(resumed, model, resumed.changed());

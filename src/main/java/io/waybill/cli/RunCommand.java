@@ -6,6 +6,7 @@ import io.waybill.app.Application;
 import io.waybill.app.RouteErrors;
 import io.waybill.app.RouteFolder;
 import io.waybill.app.Settings;
+import io.waybill.app.Stop;
 import io.waybill.app.UserCode;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.text.BadInput;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.apache.camel.RoutesBuilder;
 import org.apache.camel.spi.Resource;
 import org.jspecify.annotations.Nullable;
@@ -56,22 +56,16 @@ final class RunCommand extends Subcommand {
 
   @Override
   public Integer call() throws ReflectiveOperationException {
-    CompletableFuture<Boolean> stop = new CompletableFuture<>();
-    CompletableFuture<Boolean> hurry = new CompletableFuture<>();
-    Signals.onStop(
-        () -> {
-          if (!stop.complete(true)) {
-            hurry.complete(true);
-          }
-        });
+    Stop stop = new Stop();
+    StopSignals.onStop(stop::ask);
     Thread.setDefaultUncaughtExceptionHandler(RunCommand::died);
     Logger log = LoggerFactory.getLogger(Application.class);
     try (Application application = start(settings())) {
       application.onHalt(RunCommand::exitAtOnce);
-      var unused = hurry.thenRun(() -> application.limitStop(Duration.ZERO));
+      stop.whenHurried(() -> application.limitStop(Duration.ZERO));
       log.info("worker {} started", application.node().name());
       application.url().ifPresent(url -> log.info("serving the API and the console at {}", url));
-      stop.join();
+      stop.await();
       log.info(
           "stopping: no new jobs start, and the running ones may finish; a second signal hands them back");
     }

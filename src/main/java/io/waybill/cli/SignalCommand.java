@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
       "Send a job a signal, which waybill-await: waits for.",
       "One that comes early is kept, and the same one again changes nothing."
     })
-final class SignalCommand extends QueueCommand {
+final class SignalCommand extends QueueSubcommand {
   @Parameters(index = "1", paramLabel = "ID", description = "The job's id.")
   String id = "";
 

@@ -1,6 +1,9 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.ModelWords;
+import io.waybill.cli.output.TextTable;
+import io.waybill.cli.output.Words;
 import io.waybill.ledger.jobs.Schedules;
 import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
@@ -41,8 +44,8 @@ final class StatusCommand extends Subcommand {
           .line("No queues yet. A queue becomes known when `waybill run` first runs its route.");
       return;
     }
-    Table table =
-        new Table()
+    TextTable table =
+        new TextTable()
             .row(
                 "QUEUE",
                 "PENDING",

@@ -1,6 +1,8 @@
 package io.waybill.cli;
 
 import io.waybill.app.Settings;
+import io.waybill.cli.output.Terminal;
+import io.waybill.cli.output.Words;
 import io.waybill.ops.submit.Dispatched;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -31,6 +33,11 @@ abstract class Subcommand implements Callable<Integer> {
   /** The name for a job's timeline. */
   static String actor() {
     return "cli:" + System.getProperty("user.name");
+  }
+
+  /** For a command that runs a worker, whose own log would only repeat what the command says. */
+  static void quietenWorkerLog() {
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.waybill", "error");
   }
 
   /** Prints {@code reply} as JSON, or else runs {@code forPeople}. */

@@ -1,6 +1,9 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.ProgressBar;
+import io.waybill.cli.output.TextTable;
+import io.waybill.cli.output.Words;
 import io.waybill.job.Due;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
@@ -28,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "Store jobs, and publish them to their queue.",
       "All of them are stored, or none. Running it again adds only what is new."
     })
-final class SubmitCommand extends QueueCommand {
+final class SubmitCommand extends QueueSubcommand {
   @Parameters(
       index = "1..*",
       paramLabel = "FILE",
@@ -143,7 +146,7 @@ final class SubmitCommand extends QueueCommand {
   }
 
   private void describe(Submitted submitted) {
-    Table table = new Table();
+    TextTable table = new TextTable();
     if (submitted.id() != null) {
       table.row("id", submitted.id());
     }

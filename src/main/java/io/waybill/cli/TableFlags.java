@@ -1,5 +1,6 @@
 package io.waybill.cli;
 
+import io.waybill.cli.output.Terminal;
 import io.waybill.runtime.text.Texts;
 import io.waybill.table.TableOptions;
 import java.nio.file.Path;

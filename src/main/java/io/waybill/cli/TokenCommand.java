@@ -1,6 +1,8 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.TextTable;
+import io.waybill.cli.output.Words;
 import io.waybill.ledger.tokens.Tokens.Token;
 import io.waybill.ops.access.Access;
 import io.waybill.ops.access.Right;
@@ -91,7 +93,8 @@ final class TokenCommand extends Subcommand {
         terminal().line("No tokens yet. `waybill token create` makes one.");
         return;
       }
-      Table table = new Table().row("NAME", "QUEUES", "RIGHTS", "TENANT", "CREATED", "BY", "ENDS");
+      TextTable table =
+          new TextTable().row("NAME", "QUEUES", "RIGHTS", "TENANT", "CREATED", "BY", "ENDS");
       for (Token token : tokens) {
         table.row(
             token.name(),

@@ -1,6 +1,8 @@
 package io.waybill.cli;
 
 import io.waybill.app.Client;
+import io.waybill.cli.output.ModelWords;
+import io.waybill.cli.output.TextTable;
 import io.waybill.ledger.models.CallReports.By;
 import io.waybill.ledger.models.CallReports.Line;
 import io.waybill.ledger.models.CallReports.Totals;
@@ -64,8 +66,8 @@ final class UsageCommand extends Subcommand {
       terminal().line("No model calls.");
       return;
     }
-    Table table =
-        new Table()
+    TextTable table =
+        new TextTable()
             .row(
                 each == By.TENANT ? "TENANT" : "QUEUE",
                 each == By.TENANT ? "" : each.name(),
@@ -101,7 +103,7 @@ final class UsageCommand extends Subcommand {
     }
   }
 
-  private static void row(Table table, String first, String second, Totals usage) {
+  private static void row(TextTable table, String first, String second, Totals usage) {
     table.row(
         first,
         second,

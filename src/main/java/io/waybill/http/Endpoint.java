@@ -21,17 +21,17 @@ record Endpoint(
     @Nullable Right right,
     boolean forTenants,
     Set<String> parameters,
-    Function<Call, CompletableFuture<Reply>> handler) {
+    Function<ApiCall, CompletableFuture<HttpReply>> handler) {
 
   /**
    * {@code call} is a method and a path, and perhaps {@code ?} and parameters joined by {@code &}.
    */
-  static Endpoint of(String call, @Nullable Right right, Function<Call, Reply> handler) {
+  static Endpoint of(String call, @Nullable Right right, Function<ApiCall, HttpReply> handler) {
     return later(call, right, handler.andThen(CompletableFuture::completedFuture));
   }
 
   static Endpoint later(
-      String call, @Nullable Right right, Function<Call, CompletableFuture<Reply>> handler) {
+      String call, @Nullable Right right, Function<ApiCall, CompletableFuture<HttpReply>> handler) {
     String[] parts = call.split("[ ?]", -1);
     return new Endpoint(
         parts[0],

@@ -6,7 +6,6 @@ import static io.waybill.ops.access.Right.SIGNAL;
 import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpServerRequest;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -14,7 +13,12 @@ import java.util.stream.Collectors;
 final class Endpoints {
   private final List<Endpoint> all;
 
-  Endpoints(Submits submits, Reads reads, Results results, Changes changes, Spends spends) {
+  Endpoints(
+      SubmitHandlers submits,
+      ReadHandlers reads,
+      ResultHandlers results,
+      ChangeHandlers changes,
+      SpendingHandlers spending) {
     String queue = "/api/queues/{queue}";
     all =
         List.of(
@@ -54,13 +58,13 @@ final class Endpoints {
             Endpoint.of("POST " + queue + "/resume", OPERATE, changes::resume).notForTenants(),
             Endpoint.of("POST /api/models/{name}/resume", OPERATE, changes::resumeModel)
                 .notForTenants(),
-            Endpoint.later("GET " + queue + "/usage?group&tenant&by&since", READ, spends::usage),
-            Endpoint.of("GET /api/budgets", READ, spends::budgets),
-            Endpoint.of("PUT " + queue + "/groups/{name}/budget", OPERATE, spends::capGroup)
+            Endpoint.later("GET " + queue + "/usage?group&tenant&by&since", READ, spending::usage),
+            Endpoint.of("GET /api/budgets", READ, spending::budgets),
+            Endpoint.of("PUT " + queue + "/groups/{name}/budget", OPERATE, spending::capGroup)
                 .notForTenants(),
-            Endpoint.of("PUT /api/tenants/{name}/budget", OPERATE, spends::capTenant)
+            Endpoint.of("PUT /api/tenants/{name}/budget", OPERATE, spending::capTenant)
                 .notForTenants(),
-            Endpoint.of("GET /api/session", null, call -> Reply.ok(call.bearer().token())),
+            Endpoint.of("GET /api/session", null, call -> HttpReply.ok(call.bearer().token())),
             Endpoint.of("DELETE /api/session", null, changes::signOut));
   }
 
@@ -68,10 +72,10 @@ final class Endpoints {
     return all;
   }
 
-  Endpoint find(HttpServerRequest request) {
-    String method = request.method().equals(HttpMethod.HEAD) ? "GET" : request.method().name();
+  Endpoint find(HttpMethod asked, String path) {
+    String method = asked.equals(HttpMethod.HEAD) ? "GET" : asked.name();
     List<Endpoint> atPath =
-        all.stream().filter(each -> each.pattern().matcher(request.path()).matches()).toList();
+        all.stream().filter(each -> each.pattern().matcher(path).matches()).toList();
     if (atPath.isEmpty()) {
       throw new Problem(404, "the API has no such path; /openapi.json lists its calls");
     }

@@ -33,7 +33,7 @@ public final class HttpFront implements AutoCloseable {
 
   private final Operations operations;
   private final Readiness readiness;
-  private final Api api;
+  private final ApiHandler api;
   private final Listener listener;
 
   /** Begun on a port picked at random. An open tab would send them to whoever has it next. */
@@ -48,7 +48,9 @@ public final class HttpFront implements AutoCloseable {
     Node node = Node.of(context);
     operations = new Operations(node.ledger().front(), node::relay, node.tracing());
     readiness = new Readiness(context);
-    api = new Api(operations, readiness, wanted.port() == 0 ? passingSessions::add : session -> {});
+    api =
+        new ApiHandler(
+            operations, readiness, wanted.port() == 0 ? passingSessions::add : session -> {});
     Metrics metrics = new Metrics(operations, readiness);
     node.observe(metrics.work());
 
@@ -57,7 +59,7 @@ public final class HttpFront implements AutoCloseable {
             context, VertxPlatformHttpRouter.getRouterNameFromPort(wanted.port()));
     router.route().handler(new OriginGuard(wanted.names()));
     router.route().handler(api);
-    router.route().handler(new Pages(readiness, metrics));
+    router.route().handler(new PublicPages(readiness, metrics));
     // Only the outermost router hears of a path that is unknown, or that cannot be decoded.
     Router outermost = (Router) server.getServer().requestHandler();
     outermost.errorHandler(

@@ -104,8 +104,8 @@ final class Metrics {
     if (spend.dailyBudget() != null) {
       gauge(to, "model.daily.budget", name, spend.dailyBudget(), "The daily budget");
     }
-    if (model.hold() != null) {
-      gauge(to, "model.held", name.and("hold", model.hold().kind()), 1, "1 while no calls go out");
+    if (model.pause() != null) {
+      gauge(to, "model.held", name.and("hold", model.pause().kind()), 1, "1 while no calls go out");
     }
   }
 

@@ -69,10 +69,10 @@ final class Problem extends RuntimeException {
     return new Problem(500, "this is a bug in Waybill; the worker's log has the details");
   }
 
-  Reply reply() {
+  HttpReply reply() {
     String title = HttpResponseStatus.valueOf(status).reasonPhrase();
-    Reply reply =
-        Reply.of(
+    HttpReply reply =
+        HttpReply.of(
             status,
             "application/problem+json",
             Replies.json(new Details("about:blank", title, status, detail)));

@@ -5,39 +5,40 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.ext.web.RoutingContext;
 
-/** Counts a large reply against the {@link Room} until its client has taken it. */
+/** Counts a large reply against the {@link RequestMemory} until its client has taken it. */
 final class ReplyWriter {
   private static final long MOST_MILLIS = 120_000;
 
   private ReplyWriter() {}
 
   /** Call it on the request's event loop. Completes once the reply has left, or cannot. */
-  static Future<Void> send(Reply reply, Room room, RoutingContext context) {
+  static Future<Void> send(HttpReply reply, RequestMemory memory, RoutingContext context) {
     int bytes = reply.body().length();
-    Reply.More more = reply.more();
+    HttpReply.More more = reply.more();
     if (more != null) {
       return rest(inTime(reply.send(context), context), more, context)
           // With no last chunk, the client knows that it has not got everything.
-          .onFailure(failure -> Reply.cut(context.request()));
-    } else if (bytes <= Room.SMALL_BYTES) {
-      room.release();
+          .onFailure(failure -> HttpReply.cut(context.request()));
+    } else if (bytes <= RequestMemory.SMALL_BYTES) {
+      memory.release();
       return reply.send(context);
-    } else if (!room.keep(bytes)) {
-      room.release();
-      return Room.full().reply().send(context);
+    } else if (!memory.keep(bytes)) {
+      memory.release();
+      return RequestMemory.full().reply().send(context);
     }
     return inTime(reply.send(context), context);
   }
 
   /** Each part is read only when the last has left. */
-  private static Future<Void> rest(Future<Void> written, Reply.More more, RoutingContext context) {
+  private static Future<Void> rest(
+      Future<Void> written, HttpReply.More more, RoutingContext context) {
     Promise<Void> ended = Promise.promise();
     goOn(written, more, context, ended);
     return ended.future();
   }
 
   private static void goOn(
-      Future<Void> written, Reply.More more, RoutingContext context, Promise<Void> ended) {
+      Future<Void> written, HttpReply.More more, RoutingContext context, Promise<Void> ended) {
     Context eventLoop = context.vertx().getOrCreateContext();
     written
         .compose(left -> Future.fromCompletionStage(more.next(), eventLoop))

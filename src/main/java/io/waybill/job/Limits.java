@@ -74,13 +74,8 @@ public final class Limits {
 
   /** Returns {@code name}, or refuses it. */
   public static String checkGroup(String name) {
-    if (idProblem(name) != null
-        || name.contains("/")
-        || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
-      throw new BadInput(
-          "'"
-              + Texts.oneLine(Texts.error(name))
-              + "' cannot name a group: use 1 to 200 bytes, with no /");
+    if (!isName(name) || name.contains("/")) {
+      throw cannotName(name, "group", "use 1 to 200 bytes, with no /");
     }
     return name;
   }
@@ -88,24 +83,25 @@ public final class Limits {
   /** Returns {@code name}, or refuses it. */
   public static String checkSignal(String name) {
     if (!SIGNAL.matcher(name).matches()) {
-      throw new BadInput(
-          "'"
-              + Texts.oneLine(Texts.error(name))
-              + "' cannot name a signal: use up to 100 letters, digits and _ . : -");
+      throw cannotName(name, "signal", "use up to 100 letters, digits and _ . : -");
     }
     return name;
   }
 
   /** Returns {@code name}, or refuses it. A star stands for every tenant. */
   public static String checkTenant(String name) {
-    if (idProblem(name) != null
-        || name.equals("*")
-        || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
-      throw new BadInput(
-          "'"
-              + Texts.oneLine(Texts.error(name))
-              + "' cannot name a tenant: use 1 to 200 bytes, and not * alone");
+    if (!isName(name) || name.equals("*")) {
+      throw cannotName(name, "tenant", "use 1 to 200 bytes, and not * alone");
     }
     return name;
+  }
+
+  private static boolean isName(String name) {
+    return idProblem(name) == null && name.getBytes(UTF_8).length <= MAX_NAME_BYTES;
+  }
+
+  private static BadInput cannotName(String name, String what, String advice) {
+    return new BadInput(
+        "'" + Texts.oneLine(Texts.error(name)) + "' cannot name a " + what + ": " + advice);
   }
 }

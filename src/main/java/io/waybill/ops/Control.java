@@ -36,7 +36,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -56,6 +55,9 @@ public final class Control {
       Map<String, JobState> unchanged,
       @JsonUnwrapped @Nullable Dispatched dispatched) {}
 
+  /** A queue after a pause or a resume. {@code changed} is false if it stood so already. */
+  public record QueuePaused(String queue, boolean paused, boolean changed) {}
+
   /** {@code changed} is false if it was not paused. */
   public record ModelResumed(String model, boolean changed) {}
 
@@ -65,6 +67,7 @@ public final class Control {
   private final Ledger ledger;
   private final Waits waits;
   private final Queues queues;
+  private final Scopes scopes;
   private final Listings listings;
   private final Interventions interventions;
   private final Pruner pruner;
@@ -72,8 +75,9 @@ public final class Control {
   private final Submitter submitter;
   private final JobPoller poller;
 
-  Control(Ledger ledger, Submitter submitter, JobPoller poller) {
+  Control(Ledger ledger, Scopes scopes, Submitter submitter, JobPoller poller) {
     this.ledger = ledger;
+    this.scopes = scopes;
     this.waits = new Waits(ledger);
     this.queues = new Queues(ledger);
     this.listings = new Listings(ledger);
@@ -89,7 +93,7 @@ public final class Control {
    * other state are left as they are.
    */
   public Changed replay(String queue, List<String> ids, boolean fresh, String actor) {
-    for (JobSummary job : existing(known(queue), ids)) {
+    for (JobSummary job : scopes.jobs(known(queue), ids)) {
       if (job.prunedAt() != null && job.state() != JobState.DONE) {
         throw new Conflict(
             "job '"
@@ -155,20 +159,19 @@ public final class Control {
 
   /** Cancels jobs that are not done. A running attempt goes on, but commits nothing. */
   public Changed cancel(String queue, List<String> ids, String actor) {
-    List<String> distinct = existing(known(queue), ids).stream().map(JobSummary::id).toList();
+    List<String> distinct = scopes.jobs(known(queue), ids).stream().map(JobSummary::id).toList();
     Map<String, Long> cancelled = interventions.cancel(queue, distinct, actor);
     return new Changed(queue, cancelled.size(), unchanged(queue, ids, cancelled), null);
   }
 
-  /** Has every worker stop claiming the queue's jobs. False if it was paused already. */
-  public boolean pause(String queue, @Nullable String reason, String actor) {
+  /** Has every worker stop claiming the queue's jobs. */
+  public QueuePaused pause(String queue, @Nullable String reason, String actor) {
     String why = reason == null || reason.isBlank() ? "by " + actor : reason + " (" + actor + ")";
-    return interventions.pause(known(queue), Texts.error(why));
+    return new QueuePaused(queue, true, interventions.pause(known(queue), Texts.error(why)));
   }
 
-  /** False if the queue was not paused. */
-  public boolean resume(String queue) {
-    return interventions.resume(known(queue));
+  public QueuePaused resume(String queue) {
+    return new QueuePaused(queue, false, interventions.resume(known(queue)));
   }
 
   /**
@@ -265,17 +268,9 @@ public final class Control {
   private Map<String, JobState> unchanged(
       String queue, List<String> ids, Map<String, Long> changed) {
     Map<String, JobState> states = new LinkedHashMap<>();
-    existing(queue, ids.stream().filter(id -> !changed.containsKey(id)).toList())
+    scopes
+        .jobs(queue, ids.stream().filter(id -> !changed.containsKey(id)).toList())
         .forEach(job -> states.put(job.id(), job.state()));
     return states;
-  }
-
-  List<JobSummary> existing(String queue, List<String> ids) {
-    Map<String, JobSummary> found =
-        listings.byId(queue, ids.stream().filter(id -> Limits.idProblem(id) == null).toList());
-    return ids.stream()
-        .distinct()
-        .map(id -> Optional.ofNullable(found.get(id)).orElseThrow(() -> new UnknownJob(queue, id)))
-        .toList();
   }
 }

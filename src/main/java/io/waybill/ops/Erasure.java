@@ -17,17 +17,15 @@ public final class Erasure {
 
   private final Ledger ledger;
   private final Scopes scopes;
-  private final Control control;
 
-  Erasure(Ledger ledger, Scopes scopes, Control control) {
+  Erasure(Ledger ledger, Scopes scopes) {
     this.ledger = ledger;
     this.scopes = scopes;
-    this.control = control;
   }
 
   /** A mistake in any of the ids erases none of the jobs. */
   public Erased jobs(String queue, List<String> ids, String actor, Progress progress) {
-    List<JobSummary> jobs = control.existing(scopes.of(queue, null, null).queue(), ids);
+    List<JobSummary> jobs = scopes.jobs(scopes.of(queue, null, null).queue(), ids);
     return new Erased(
         new Eraser(ledger, actor, progress).jobs(jobs.stream().map(JobSummary::seq).toList()));
   }

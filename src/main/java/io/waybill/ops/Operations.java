@@ -98,9 +98,9 @@ public final class Operations {
     interventions = new Interventions(ledger);
     submitter = new Submitter(ledger, relay, tracing, Duration.ZERO);
     poller = new JobPoller(stats);
-    control = new Control(ledger, submitter, poller);
+    control = new Control(ledger, scopes, submitter, poller);
     spending = new Spending(ledger);
-    erasure = new Erasure(ledger, scopes, control);
+    erasure = new Erasure(ledger, scopes);
     queueDeletion = new QueueDeletion(ledger);
     access = new Access(ledger);
     overview = new Overview(ledger);
@@ -235,7 +235,7 @@ public final class Operations {
 
   /** Where one job stands, or {@link UnknownJob}. */
   public JobSummary summary(String queue, String id) {
-    return control.existing(queue, List.of(id)).get(0);
+    return scopes.jobs(queue, List.of(id)).get(0);
   }
 
   /** About how many bytes {@link #show} would read. */

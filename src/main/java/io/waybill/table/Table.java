@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +101,7 @@ public final class Table {
   private static Row header(RowReader.Source source, @Nullable Integer number) throws IOException {
     try (RowReader rows = source.open()) {
       if (number == null) {
-        return Headers.find(rows.sample());
+        return HeaderRow.find(rows.sample());
       }
       for (Row row; (row = rows.next()) != null && row.number() <= number; ) {
         if (row.number() == number && !row.isEmpty()) {
@@ -165,12 +164,6 @@ public final class Table {
       return new Rows(file, source.open(), header.number(), margin);
     } catch (IOException | BadInput e) {
       throw FileErrors.reading(file, e);
-    }
-  }
-
-  public void forEachRow(Consumer<Row> action) {
-    try (Rows rows = rows()) {
-      rows.forEachRemaining(action);
     }
   }
 

@@ -91,7 +91,7 @@ public final class TestQueue {
   /** Sends a signal, and delivers the job if it was parked for that. */
   public Outcome signal(String id, String name, Object value) {
     boolean parked = ledger.standing(id).state() == JobState.PARKED;
-    ledger.parking().signal(id, name, new String(Replies.json(value), UTF_8));
+    ledger.parking().signal(id, name, json(value));
     return parked ? goOn(id) : ledger.standing(id);
   }
 
@@ -120,11 +120,7 @@ public final class TestQueue {
                 result ->
                     result instanceof Exception failure
                         ? new Child(nextChild(), JobState.DEAD, null, failure.getMessage())
-                        : new Child(
-                            nextChild(),
-                            JobState.DONE,
-                            new String(Replies.json(result), UTF_8),
-                            null))
+                        : new Child(nextChild(), JobState.DONE, json(result), null))
             .toList());
   }
 
@@ -160,10 +156,7 @@ public final class TestQueue {
       last = last.state() == JobState.PARKED ? endWait(id) : retry(id);
     }
     return new Child(
-        id,
-        last.state(),
-        last.result() == null ? "null" : new String(Replies.json(last.result()), UTF_8),
-        last.error());
+        id, last.state(), last.result() == null ? "null" : json(last.result()), last.error());
   }
 
   private Outcome endWait(String id) {
@@ -227,6 +220,10 @@ public final class TestQueue {
       throw RuntimeCamelException.wrapRuntimeException(e);
     }
     return Objects.requireNonNullElseGet(settled.get(), () -> ledger.outcome(Sent.NOTHING));
+  }
+
+  private static String json(Object value) {
+    return new String(Replies.json(value), UTF_8);
   }
 
   private static byte[] bytes(Object payload) {

@@ -113,7 +113,7 @@ final class WaybillWorker implements Contestant {
       var made =
           operations()
               .access()
-              .create("bench", List.of(site.queue), List.of(Right.values()), "bench");
+              .create("bench", List.of(site.queue), List.of(Right.values()), null, "bench");
       front = new Front(server.url(), made.token());
     }
     return front;

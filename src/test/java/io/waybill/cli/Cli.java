@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.waybill.cli.output.Terminal;
 import io.waybill.runtime.text.Json;
 import io.waybill.support.Child.Exit;
 import io.waybill.support.Rig;

@@ -2,6 +2,7 @@ package io.waybill.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.cli.output.Words;
 import io.waybill.example.SummaryRoute;
 import io.waybill.http.Http;
 import io.waybill.support.Child;

@@ -120,7 +120,7 @@ class AccessIT extends HttpRig {
     CompletableFuture<Child.Exit> revoke;
     List<CompletableFuture<Http.Answer>> later = new ArrayList<>();
     try (Transaction earlierSubmit = ledger.begin()) {
-      new Tokens(ledger).hold("busy");
+      new Tokens(ledger).lock("busy");
       revoke = CompletableFuture.supplyAsync(() -> new Cli(rig).run("token", "revoke", "busy"));
       Rig.eventually(() -> assertThat(rig.db.number(blocked)).isEqualTo(1));
       for (int i = 0; i < 12; i++) {

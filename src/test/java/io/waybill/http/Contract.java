@@ -67,7 +67,7 @@ final class Contract {
 
   private static JsonNode read() {
     try {
-      JsonNode document = Json.MAPPER.readTree(Pages.class.getResource("openapi.json"));
+      JsonNode document = Json.MAPPER.readTree(PublicPages.class.getResource("openapi.json"));
       forbidExtras(document.get("components"));
       return document;
     } catch (IOException e) {

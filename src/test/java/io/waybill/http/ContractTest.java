@@ -11,17 +11,18 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ContractTest {
+  private static final Endpoints ENDPOINTS =
+      new Endpoints(
+          new SubmitHandlers(null, null),
+          new ReadHandlers(null, null, null),
+          new ResultHandlers(null, null),
+          new ChangeHandlers(null),
+          new SpendingHandlers(null, null));
+
   @Test
   void documentHasExactlyTheCallsRightsAndParametersThatAreServed() {
     List<String> served = new ArrayList<>(List.of("post /api/session  []"));
-    for (Endpoint each :
-        new Endpoints(
-                new Submits(null, null),
-                new Reads(null, null, null),
-                new Results(null, null),
-                new Changes(null),
-                new Spends(null, null))
-            .all()) {
+    for (Endpoint each : ENDPOINTS.all()) {
       served.add(
           describe(
               each.method().toLowerCase(Locale.ROOT),

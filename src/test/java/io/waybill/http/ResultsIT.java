@@ -77,7 +77,7 @@ class ResultsIT extends HttpRig {
       assertThat(rest(revoked)).doesNotEndWith("\r\n0\r\n\r\n");
       assertThat(rest(slow)).endsWith("\"}\n\r\n0\r\n\r\n");
     }
-    Room whole = new Room();
+    RequestMemory whole = new RequestMemory();
     Rig.eventually(
         () ->
             assertThat(whole.keep(Runtime.getRuntime().maxMemory() / 8 / 2))

@@ -115,7 +115,7 @@ class WaitsIT extends HttpRig {
         .isEqualTo("done");
     assertThat(http.put(jobs + "/b?wait=50ms", "\"wait\"").expect(201).text("/finishedAt"))
         .isEqualTo("null");
-    String large = "x".repeat(2 * Room.SMALL_BYTES);
+    String large = "x".repeat(2 * RequestMemory.SMALL_BYTES);
     assertThat(http.put(jobs + "/c?wait=60s", '"' + large + '"').text("/result")).isEqualTo(large);
   }
 

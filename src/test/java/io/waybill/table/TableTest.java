@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -107,8 +108,9 @@ class TableTest {
   @Test
   void rowsKeepTheirNumbersAndTheEmptyOnesBetweenThem() throws IOException {
     List<String> rows = new ArrayList<>();
-    open("a.csv", "Title\n\na,b\n\"x\ny\",z\n\nlast\n,\n")
-        .forEachRow(row -> rows.add(row.number() + " " + row.isEmpty() + " " + row.text(1)));
+    forEachRow(
+        open("a.csv", "Title\n\na,b\n\"x\ny\",z\n\nlast\n,\n"),
+        row -> rows.add(row.number() + " " + row.isEmpty() + " " + row.text(1)));
 
     assertThat(rows).containsExactly("4 false z", "5 true ", "6 false ");
   }
@@ -151,7 +153,8 @@ class TableTest {
   static List<String> column(Table table, String name) {
     int column = table.columns().indexOf(name);
     List<String> cells = new ArrayList<>();
-    table.forEachRow(
+    forEachRow(
+        table,
         row -> {
           if (!row.isEmpty()) {
             cells.add(row.text(column));
@@ -167,5 +170,11 @@ class TableTest {
 
     assertThat(Table.open(file, TableOptions.NONE).columns().names())
         .containsExactly("text", "price");
+  }
+
+  static void forEachRow(Table table, Consumer<Row> action) {
+    try (Rows rows = table.rows()) {
+      rows.forEachRemaining(action);
+    }
   }
 }

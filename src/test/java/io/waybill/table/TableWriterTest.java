@@ -56,7 +56,7 @@ class TableWriterTest {
     Table table = open("in.csv", "a,b\nx," + cell + "\n");
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try (TableWriter writer = TableWriter.toStream(out, table, List.of(cell))) {
-      table.forEachRow(row -> writer.write(row, List.of(TextNode.valueOf(cell))));
+      TableTest.forEachRow(table, row -> writer.write(row, List.of(TextNode.valueOf(cell))));
       writer.commit();
     }
 
@@ -124,7 +124,7 @@ class TableWriterTest {
 
   static Path copy(Table table, Path file, String answer) {
     try (TableWriter writer = TableWriter.toFile(file, table, List.of("answer"))) {
-      table.forEachRow(row -> writer.write(row, List.of(TextNode.valueOf(answer))));
+      TableTest.forEachRow(table, row -> writer.write(row, List.of(TextNode.valueOf(answer))));
       writer.commit();
     }
     return file;

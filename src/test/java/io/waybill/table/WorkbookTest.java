@@ -81,7 +81,7 @@ class WorkbookTest {
         open(TableWriterTest.copy(open(file, null), folder.resolve("out.xlsx"), "a"), null);
 
     List<Cell> cells = new ArrayList<>();
-    written.forEachRow(row -> cells.addAll(row.number() == 3 ? row.cells() : List.of()));
+    TableTest.forEachRow(written, row -> cells.addAll(row.number() == 3 ? row.cells() : List.of()));
     assertThat(cells).extracting(Cell::text).containsExactly("31.01.2024", "007", "a");
     assertThat(cells).extracting(cell -> cell.value().asInt()).startsWith(45322, 7);
   }

@@ -71,10 +71,7 @@ public final class Groups {
 
   /** The groups of those queues, latest first. Start after 0. */
   public Page<Group> page(List<String> queues, @Nullable String tenant, long after, int limit) {
-    List<Group> groups = read(queues, "", tenant, after, limit + 1);
-    return groups.size() > limit
-        ? new Page<>(groups.subList(0, limit), groups.get(limit - 1).id())
-        : new Page<>(groups, null);
+    return Page.of(read(queues, "", tenant, after, limit + 1), limit, Group::id);
   }
 
   private List<Group> read(

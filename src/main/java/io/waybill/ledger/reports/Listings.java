@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,14 @@ public final class Listings {
   public static final int MAX_PAGE = 1000;
 
   /** {@code next} is the {@code after} for the following page, or null if there is none. */
-  public record Page<T>(List<T> items, @Nullable Long next) {}
+  public record Page<T>(List<T> items, @Nullable Long next) {
+    /** The first {@code limit} of {@code read}. One more than that shows that a page follows. */
+    public static <T> Page<T> of(List<T> read, int limit, ToLongFunction<T> cursor) {
+      return read.size() > limit
+          ? new Page<>(read.subList(0, limit), cursor.applyAsLong(read.get(limit - 1)))
+          : new Page<>(read, null);
+    }
+  }
 
   /** Which end of a queue a list starts from. */
   public enum Order {
@@ -99,10 +107,7 @@ public final class Listings {
             .with("latestFirst", latestFirst)
             .with("after", latestFirst && after == 0 ? Long.MAX_VALUE : after)
             .with("limit", limit + 1);
-    List<JobSummary> jobs = Row.allAs(JobSummary.class, ledger.run(LIST, page));
-    return jobs.size() > limit
-        ? new Page<>(jobs.subList(0, limit), jobs.get(limit - 1).seq())
-        : new Page<>(jobs, null);
+    return Page.of(Row.allAs(JobSummary.class, ledger.run(LIST, page)), limit, JobSummary::seq);
   }
 
   /** Those of the jobs that exist. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tokens {
   private static final Sql CREATE = Sql.of(Tokens.class, "create-token");
   private static final Sql FIND = Sql.of(Tokens.class, "find-token");
-  private static final Sql HOLD = Sql.of(Tokens.class, "hold-token");
+  private static final Sql LOCK = Sql.of(Tokens.class, "lock-token");
   private static final Sql ALL = Sql.of(Tokens.class, "tokens");
   private static final Sql REVOKE = Sql.of(Tokens.class, "revoke-token");
   private static final Sql SIGN_IN = Sql.of(Tokens.class, "sign-in");
@@ -73,8 +73,8 @@ public final class Tokens {
   }
 
   /** Keeps tokens of this name from being revoked until this thread's transaction ends. */
-  public void hold(String name) {
-    ledger.query(HOLD, new Parameters().with("name", name));
+  public void lock(String name) {
+    ledger.query(LOCK, new Parameters().with("name", name));
   }
 
   public List<Token> all() {

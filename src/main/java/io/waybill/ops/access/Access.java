@@ -50,12 +50,10 @@ public final class Access {
     this.tokens = new Tokens(ledger);
   }
 
-  /** {@code queues} need not be known yet; {@code *} stands for all. */
-  public Issued create(String name, List<String> queues, Collection<Right> rights, String actor) {
-    return create(name, queues, rights, null, actor);
-  }
-
-  /** With a {@code tenant}, the token is confined to that tenant's jobs. */
+  /**
+   * {@code queues} need not be known yet; {@code *} stands for all. With a {@code tenant}, the
+   * token is confined to that tenant's jobs.
+   */
   public Issued create(
       String name,
       List<String> queues,

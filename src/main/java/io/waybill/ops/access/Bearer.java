@@ -56,7 +56,7 @@ public final class Bearer implements Submitter.Sender {
   @Override
   public Runnable fence() {
     return () -> {
-      tokens.hold(token.name());
+      tokens.lock(token.name());
       checkAgain();
     };
   }

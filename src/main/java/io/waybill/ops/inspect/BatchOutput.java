@@ -16,10 +16,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finished jobs as the lines of an OpenAI Batch output file. */
-public final class BatchOutput {
+final class BatchOutput {
   private BatchOutput() {}
 
-  public static JsonNode line(Result job) {
+  static JsonNode line(Result job) {
     ObjectNode line = Json.MAPPER.createObjectNode().put("id", "batch_req_" + job.seq());
     line.put("custom_id", Objects.requireNonNullElse(job.customId(), job.id()));
     if (job.result() == null) {

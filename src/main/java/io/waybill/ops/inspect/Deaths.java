@@ -36,7 +36,7 @@ public record Deaths(@Nullable String cause, @Nullable Instant by)
           listings.page(scope, List.of(JobState.DEAD), order, next, Listings.MAX_PAGE);
       dead.items().stream().filter(this).forEach(found::add);
       if (found.size() > limit) {
-        return new Page<>(found.subList(0, limit), found.get(limit - 1).seq());
+        return Page.of(found, limit, JobSummary::seq);
       }
       next = dead.next();
     }

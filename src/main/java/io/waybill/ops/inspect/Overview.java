@@ -1,5 +1,6 @@
 package io.waybill.ops.inspect;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.models.CallReports;
@@ -25,10 +26,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the console and the metrics ask over and over. The answers are {@link CachedAnswer} for a
- * while.
- */
+/** What the console and the metrics ask over and over. Each answer is kept for a while. */
 public final class Overview {
   /** What someone may see of the ledger, as it was at {@code asOf}. */
   public record Picture(
@@ -36,11 +34,14 @@ public final class Overview {
 
   public record Queue(@JsonUnwrapped QueueStatus status, List<Minute> lastHour) {}
 
-  /** {@code hold} is null while the model is being called. */
-  public record Model(List<String> queues, @JsonUnwrapped Spend spend, @Nullable Hold hold) {}
+  /** {@code pause} is null while the model is being called. */
+  public record Model(
+      List<String> queues,
+      @JsonUnwrapped Spend spend,
+      @JsonProperty("hold") @Nullable Pause pause) {}
 
   /** See {@link PausedModel}. */
-  public record Hold(
+  public record Pause(
       String model, String kind, String reason, Instant since, @Nullable Instant until) {}
 
   /** Everything, for all who ask. */
@@ -203,12 +204,12 @@ public final class Overview {
   private static Model model(Spend whole, Reading all, Reach reach) {
     List<String> queues = whole.queues().stream().filter(reach.queues()).toList();
     boolean unshared = queues.size() == whole.queues().size();
-    Hold hold =
+    Pause pause =
         all.paused().stream()
             .filter(model -> model.name().equals(whole.name()))
             .map(
                 model ->
-                    new Hold(
+                    new Pause(
                         model.model(),
                         model.hold(),
                         unshared ? model.reason() : "",
@@ -217,7 +218,7 @@ public final class Overview {
             .findFirst()
             .orElse(null);
     if (reach.isEveryQueue()) {
-      return new Model(queues, whole, hold);
+      return new Model(queues, whole, pause);
     }
     Spend none =
         new Spend(
@@ -232,6 +233,6 @@ public final class Overview {
         all.byQueue().stream()
             .filter(part -> part.name().equals(whole.name()) && queues.containsAll(part.queues()))
             .reduce(none, Spend::plus);
-    return new Model(queues, own, hold);
+    return new Model(queues, own, pause);
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The names of the {@code waybill.*} settings, the ways to spell them, and what is a typo. */
-public final class SettingNames {
+final class SettingNames {
   private static final String PREFIX = "waybill.";
   private static final String MODEL_PREFIX = "waybill.model.";
   private static final String SERVICE_PREFIX = "waybill.service.";
@@ -62,18 +62,18 @@ public final class SettingNames {
   private SettingNames() {}
 
   /** Whether {@code typed} is an environment variable that could be a setting. */
-  public static boolean isVariable(String typed) {
+  static boolean isVariable(String typed) {
     return typed.startsWith("WAYBILL_");
   }
 
   /** Case and separators do not count, except in a NAME outside a variable. */
-  public static boolean spells(String typed, String name) {
+  static boolean spells(String typed, String name) {
     return letters(typed).equals(letters(name))
         && (isVariable(typed) || model(typed).equals(model(name)));
   }
 
   /** Throws for the first typo, since a mistyped limit or budget would otherwise be none. */
-  public static void refuseTypos(Collection<String> typed) {
+  static void refuseTypos(Collection<String> typed) {
     for (String name : typed) {
       if (isVariable(name)) {
         checkVariable(name, typed);

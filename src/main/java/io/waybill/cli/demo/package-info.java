@@ -1,0 +1,2 @@
+/** What {@code waybill demo} runs and reports. */
+package io.waybill.cli.demo;

@@ -1,0 +1,2 @@
+/** The checkout or unpacked archive that a command runs from, and the servers that it can start. */
+package io.waybill.cli.local;

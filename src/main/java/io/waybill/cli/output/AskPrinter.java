@@ -1,0 +1,109 @@
+package io.waybill.cli.output;
+
+import io.waybill.ask.Estimate;
+import io.waybill.ask.Report;
+import io.waybill.ask.Watcher;
+import io.waybill.ledger.reports.QueueStats.Tally;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code ask} tells a person. All but an estimate goes to standard error. */
+public final class AskPrinter implements Watcher {
+  private final Terminal terminal;
+  private @Nullable ProgressBar bar;
+
+  public AskPrinter(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void note(String text) {
+    terminal.note(text);
+  }
+
+  @Override
+  public void progress(
+      Tally tally, @Nullable String obstacle, Supplier<Optional<BigDecimal>> cost) {
+    if (bar == null) {
+      bar = new ProgressBar(terminal, cost);
+    }
+    bar.show(tally, obstacle);
+  }
+
+  public void print(Estimate estimate) {
+    TextTable table =
+        new TextTable().row("rows", estimate.rows()).row("already answered", estimate.answered());
+    if (estimate.empty() > 0) {
+      table.row("empty", estimate.empty());
+    }
+    if (estimate.failed() > 0) {
+      table.row("failed before", estimate.failed() + ", which --retry would ask again");
+    }
+    BigDecimal cost = estimate.cost();
+    table
+        .row("calls", estimate.calls())
+        .row("tokens", "about " + tokens(estimate.inputTokens(), estimate.outputTokens()))
+        .row(
+            "cost",
+            cost == null
+                ? "unknown; give --input-price and --output-price"
+                : "about " + ModelWords.cost(cost.round(new MathContext(3))))
+        .row(
+            "based on",
+            estimate.measured() == 0
+                ? "a guess; a trial with --limit 20 gives real usage"
+                : "the real usage of " + rows(estimate.measured()))
+        .print(terminal);
+  }
+
+  public void print(Report report, @Nullable Path output) {
+    Report.Rows rows = report.rows();
+    Map<String, Long> counts = new LinkedHashMap<>();
+    counts.put("answered now", rows.answered() - rows.reused());
+    counts.put("answered before", rows.reused());
+    counts.put("empty", rows.empty());
+    counts.put("failed", rows.failed());
+    counts.put("not asked", rows.unasked());
+    note(
+        rows(rows.all())
+            + (output == null ? "" : " in " + output)
+            + (rows.all() == 0 ? "" : ": " + Words.counts(counts)));
+
+    Report.Spent spent = report.spent();
+    note(
+        spent.calls() == 0
+            ? "this run made no call"
+            : "this run: "
+                + ModelWords.calls(spent.calls())
+                + ", tokens "
+                + tokens(spent.inputTokens(), spent.outputTokens())
+                + (spent.cost() == null ? "" : ", cost " + ModelWords.cost(spent.cost()))
+                + (spent.unknown() == 0
+                    ? ""
+                    : "; the usage of " + ModelWords.calls(spent.unknown()) + " is unknown"));
+    rows.causes()
+        .forEach(
+            cause ->
+                note("  " + rows(cause.rows()) + ": " + Words.shortened(cause.example(), 240)));
+    if (rows.failed() > 0) {
+      note("the column of errors has each row's cause; add --retry to ask the failed rows again");
+    }
+    if (rows.unasked() > 0) {
+      note("the same command asks the rest");
+    }
+  }
+
+  private static String rows(long count) {
+    return Words.count(count, "row");
+  }
+
+  private static String tokens(long input, long output) {
+    return input + " in and " + output + " out";
+  }
+}

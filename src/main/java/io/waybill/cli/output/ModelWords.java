@@ -1,0 +1,45 @@
+package io.waybill.cli.output;
+
+import io.waybill.ledger.models.CallReports.Part;
+import io.waybill.ledger.models.CallReports.PausedModel;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** Model calls, costs and pauses as people read them. */
+public final class ModelWords {
+  private ModelWords() {}
+
+  public static String calls(long count) {
+    return Words.count(count, "call");
+  }
+
+  public static String model(String name, String model) {
+    return model.isEmpty() ? name : name + " (" + model + ")";
+  }
+
+  /** Exact, with at least two decimals; a dash where there is no price or no count of tokens. */
+  public static String cost(@Nullable BigDecimal cost) {
+    return cost == null
+        ? "-"
+        : cost.setScale(Math.max(2, cost.stripTrailingZeros().scale())).toPlainString();
+  }
+
+  public static String part(Part part) {
+    if (part.calls() == 0) {
+      return "-";
+    }
+    String spent = calls(part.calls()) + ", " + part.tokens() + " tokens";
+    return part.cost() == null ? spent : spent + ", cost " + cost(part.cost());
+  }
+
+  public static String paused(PausedModel model) {
+    String next =
+        switch (model.hold()) {
+          case "unset" -> "";
+          case "rate limit", "budget" -> ", until " + Words.time(model.until());
+          default -> ", next probe " + Words.time(model.until());
+        };
+    return "%s: paused (%s) since %s%s: %s"
+        .formatted(model.label(), model.hold(), Words.time(model.since()), next, model.reason());
+  }
+}

@@ -1,0 +1,115 @@
+package io.waybill.cli.output;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.waybill.job.Limits;
+import io.waybill.runtime.text.Json;
+import io.waybill.runtime.text.JsonTokens;
+import io.waybill.runtime.text.Replies;
+import io.waybill.table.Columns;
+import io.waybill.table.Table;
+import io.waybill.table.TableWriter;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Result lines as a file. In a table, each field of a result is a column. The lines wait in a
+ * temporary file, since the last of them may bring a new one.
+ */
+public final class ResultFile implements AutoCloseable {
+  /** With more than this, the fields are data rather than columns. */
+  private static final int MAX_FIELDS = 1000;
+
+  private static final String RESULT = "result";
+
+  /** A line is one level deeper than its result, which may be at the limit. */
+  private static final ObjectReader LINES =
+      Json.MAPPER
+          .readerFor(JsonNode.class)
+          .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .with(
+              JsonTokens.UNCHECKED_KEYS
+                  .rebuild()
+                  .streamReadConstraints(
+                      JsonTokens.FACTORY
+                          .streamReadConstraints()
+                          .rebuild()
+                          .maxNestingDepth(Limits.MAX_JSON_DEPTH + 1)
+                          .build())
+                  .build());
+
+  private final Path file;
+  private final boolean flat;
+  private final Path spool;
+  private final OutputStream lines;
+  private final Set<String> fields = new LinkedHashSet<>();
+  private boolean hasOtherResults;
+
+  public ResultFile(Path file) throws IOException {
+    this.file = file;
+    this.flat = Table.isTable(file);
+    // A name that cannot be written is refused before the ledger is read.
+    TableWriter.toFile(file, null, List.of()).close();
+    spool = Files.createTempFile("waybill-results", ".jsonl");
+    spool.toFile().deleteOnExit();
+    lines = new BufferedOutputStream(Files.newOutputStream(spool));
+  }
+
+  public void add(Object line) {
+    try {
+      byte[] json = Replies.json(line);
+      lines.write(json);
+      lines.write('\n');
+      if (flat && fields.size() <= MAX_FIELDS) {
+        JsonNode result = LINES.readTree(json).path(RESULT);
+        hasOtherResults |= !result.isObject();
+        result.fieldNames().forEachRemaining(fields::add);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public void commit() throws IOException {
+    lines.close();
+    if (!flat) {
+      TableWriter.copy(spool, file);
+      return;
+    }
+    List<String> spread = fields.size() > MAX_FIELDS ? List.of() : List.copyOf(fields);
+    boolean whole = hasOtherResults || spread.isEmpty();
+    List<String> names = new ArrayList<>(whole ? List.of("id", RESULT) : List.of("id"));
+    spread.forEach(field -> names.add(Columns.of(names).unused(field)));
+    try (TableWriter table = TableWriter.toFile(file, null, names);
+        MappingIterator<JsonNode> each = LINES.readValues(spool.toFile())) {
+      while (each.hasNextValue()) {
+        JsonNode line = each.nextValue();
+        JsonNode result = line.path(RESULT);
+        List<JsonNode> cells = new ArrayList<>(List.of(line.path("id")));
+        if (whole) {
+          cells.add(result.isObject() && !spread.isEmpty() ? MissingNode.getInstance() : result);
+        }
+        spread.forEach(field -> cells.add(result.path(field)));
+        table.write(null, cells);
+      }
+      table.commit();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
+    Files.deleteIfExists(spool);
+  }
+}

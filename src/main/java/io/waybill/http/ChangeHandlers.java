@@ -1,0 +1,133 @@
+package io.waybill.http;
+
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.Control;
+import io.waybill.ops.Operations;
+import io.waybill.ops.inspect.Deaths;
+import io.waybill.runtime.Progress;
+import io.waybill.runtime.text.BadInput;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/** The calls by which an operator changes something. */
+final class ChangeHandlers {
+
+  private final Operations operations;
+
+  ChangeHandlers(Operations operations) {
+    this.operations = operations;
+  }
+
+  HttpReply replay(ApiCall call) {
+    return act(
+        call,
+        (queue, actor) ->
+            operations.control().replay(queue, List.of(call.id()), call.flag("fresh"), actor));
+  }
+
+  HttpReply cancel(ApiCall call) {
+    return act(
+        call, (queue, actor) -> operations.control().cancel(queue, List.of(call.id()), actor));
+  }
+
+  HttpReply erase(ApiCall call) {
+    return act(
+        call,
+        (queue, actor) ->
+            operations.erasure().jobs(queue, List.of(call.id()), actor, Progress.NONE));
+  }
+
+  HttpReply replayMany(ApiCall call) {
+    Deaths chosen = deaths(call);
+    boolean fresh = call.flag("fresh");
+    return act(
+        call,
+        (queue, actor) -> {
+          Scope scope = scope(call);
+          return scope.group() == 0 || !chosen.equals(Deaths.ALL)
+              ? operations.control().replayDead(scope, chosen, fresh, actor)
+              : operations.control().replayGroup(scope, fresh, actor);
+        });
+  }
+
+  HttpReply cancelMany(ApiCall call) {
+    Deaths chosen = deaths(call);
+    String cause = chosen.cause();
+    boolean all = call.flag("all");
+    if (cause == null ? !all && call.group() == null : all) {
+      throw new BadInput(
+          "name the cause of some dead jobs, as {\"cause\": TEXT}, or else give ?group=NAME or ?all=true");
+    } else if (cause == null && chosen.by() != null) {
+      throw new BadInput("diedBy goes with a cause");
+    }
+    return act(
+        call,
+        (queue, actor) ->
+            cause == null
+                ? operations.control().cancelUnfinished(scope(call), actor)
+                : operations.control().cancelDead(scope(call), chosen, actor));
+  }
+
+  HttpReply signal(ApiCall call) {
+    call.bearer().checkAgain();
+    Control.Signalled sent =
+        operations
+            .control()
+            .signal(
+                call.queue().name(),
+                call.id(),
+                call.name(),
+                call.body().bytes(),
+                call.bearer().actor());
+    return HttpReply.json(sent.created() ? 201 : 200, sent);
+  }
+
+  HttpReply pause(ApiCall call) {
+    String reason = call.field("reason").orElse(null);
+    return act(call, (queue, actor) -> operations.control().pause(queue, reason, actor));
+  }
+
+  HttpReply resume(ApiCall call) {
+    return act(call, (queue, actor) -> operations.control().resume(queue));
+  }
+
+  HttpReply resumeModel(ApiCall call) {
+    call.bearer().checkAgain();
+    try {
+      return HttpReply.ok(operations.control().resumeModel(call.name(), call.bearer()::reaches));
+    } finally {
+      operations.overview().refresh();
+    }
+  }
+
+  HttpReply signOut(ApiCall call) {
+    call.bearer().signOut();
+    return HttpReply.ok(Map.of());
+  }
+
+  private static Deaths deaths(ApiCall call) {
+    String by = call.query().get("diedBy");
+    try {
+      return new Deaths(call.field("cause").orElse(null), by == null ? null : Instant.parse(by));
+    } catch (DateTimeParseException e) {
+      throw new BadInput("diedBy must be a time such as 2026-01-31T09:00:00Z");
+    }
+  }
+
+  private Scope scope(ApiCall call) {
+    return call.scope(operations);
+  }
+
+  private HttpReply act(ApiCall call, BiFunction<String, String, Object> onQueueAs) {
+    // A client can take its time over the body, and be revoked meanwhile.
+    call.bearer().checkAgain();
+    try {
+      return HttpReply.ok(onQueueAs.apply(call.queue().name(), call.bearer().actor()));
+    } finally {
+      operations.overview().refresh();
+    }
+  }
+}
