@@ -85,6 +85,9 @@ final class Endpoints {
         .orElseThrow(
             () ->
                 Problem.wrongMethod(
-                    atPath.stream().map(Endpoint::method).collect(Collectors.joining(", "))));
+                    atPath.stream()
+                        .map(Endpoint::method)
+                        .distinct()
+                        .collect(Collectors.joining(", "))));
   }
 }

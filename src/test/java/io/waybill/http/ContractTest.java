@@ -1,8 +1,10 @@
 package io.waybill.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.vertx.core.http.HttpMethod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -46,6 +48,16 @@ class ContractTest {
     }
 
     assertThat(documented).containsExactlyInAnyOrderElementsOf(served);
+  }
+
+  @Test
+  void wrongMethodIsToldEachAllowedMethodOnce() {
+    // The path is a signal's, and also that of a job with slashes in its id.
+    assertThatThrownBy(() -> ENDPOINTS.find(HttpMethod.POST, "/api/queues/q/jobs/a/signals/go"))
+        .isInstanceOfSatisfying(
+            Problem.class,
+            problem ->
+                assertThat(problem.reply().headers()).containsEntry("Allow", "PUT, GET, DELETE"));
   }
 
   private static Stream<String> queryNames(JsonNode owner) {
