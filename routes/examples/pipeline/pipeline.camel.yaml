@@ -1,6 +1,6 @@
 # A document pipeline: split, summarise each part, combine, embed, and store it in your own table.
 #
-# It needs the models `default` and `embeddings` (docs/models.md), and in the ledger's database:
+# It needs the models `default` and `embeddings` (docs/reference/models.md), and in the ledger's database:
 #
 #   create table document_digest (name text primary key, summary text not null, embedding jsonb not null);
 #

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.waybill.app.Application;
 import io.waybill.cli.Cli;
 import io.waybill.support.Rig;
 import io.waybill.support.StubService;
@@ -16,23 +15,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import org.apache.camel.support.ResourceHelper;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The shipped examples, with only their queues renamed. The demo runs the YAML summaries route. */
 class ExamplesIT {
-  private static final Path EXAMPLES = Path.of("routes", "examples");
-
   @RegisterExtension final Rig rig = new Rig();
 
   @Test
   void summaryIsStoredOnlyWhileTheRightHolds() throws IOException {
-    rig.db.execute(Files.readString(EXAMPLES.resolve("entitlements/schema.sql")));
+    rig.db.execute(Files.readString(Examples.FOLDER.resolve("entitlements/schema.sql")));
     rig.db.execute(
         "insert into document_right values ('o''neil', 'a.txt', 'infinity'), ('o''neil', 'b.txt', now())");
-    start("entitlements/entitled-summaries.camel.yaml", "entitled-summaries");
+    Examples.start(rig, "entitlements/entitled-summaries.camel.yaml", "entitled-summaries");
 
     for (String name : List.of("a.txt", "b.txt")) {
       rig.submit(
@@ -68,7 +65,7 @@ class ExamplesIT {
     rig.set("inbox.folder", inbox.toString())
         .set("inbox.url", "http://127.0.0.1:" + service.getAddress().getPort() + "/shout");
 
-    var worker = start("inbox/inbox.camel.yaml", "inbox");
+    var worker = Examples.start(rig, "inbox/inbox.camel.yaml", "inbox");
 
     eventually(
         () ->
@@ -86,7 +83,11 @@ class ExamplesIT {
     model.answer(ExamplesIT::quoteOrEmbed);
     rig.set("waybill.model.default.url", model.origin()).set("waybill.model.default.model", "m");
     rig.set("waybill.model.embeddings.url", model.origin());
-    start("pipeline/pipeline.camel.yaml", "pipeline-documents", "pipeline-parts");
+    Examples.start(
+        rig,
+        "pipeline/pipeline.camel.yaml",
+        Map.of("pipeline-documents", rig.queue, "pipeline-parts", rig.anotherQueue()),
+        getClass().getClassLoader());
     String text = "p\r\n\r\n".repeat(10) + "it's ${body} {{x}}";
 
     String submit = "select waybill.submit(?, ?, jsonb_build_object('name', ?, 'text', ?))";
@@ -112,29 +113,8 @@ class ExamplesIT {
   }
 
   private static StubService.Answer quoteOrEmbed(StubService.Seen request) {
-    return StubService.Answer.of(
-        200,
-        request.uri().endsWith("/embeddings")
-            ? "{\"data\": [{\"embedding\": [0.25, -1.5e-7]}]}"
-            : request
-                .body()
-                .replaceFirst(
-                    "(?s).*\"content\":(\"[^\"]*\").*",
-                    "{\"choices\": [{\"message\": {\"content\": $1}}]}"));
-  }
-
-  private Application start(String file, String queue, String... others) throws IOException {
-    String yaml =
-        Files.readString(EXAMPLES.resolve(file))
-            .replace("waybill:" + queue, "waybill:" + rig.queue);
-    for (String other : others) {
-      yaml = yaml.replace(":" + other, ":" + rig.anotherQueue());
-    }
-    return rig.closeLater(
-        Application.start(
-            rig.settings(),
-            getClass().getClassLoader(),
-            List.of(ResourceHelper.fromString(file, yaml)),
-            List.of()));
+    return request.uri().endsWith("/embeddings")
+        ? StubService.Answer.of(200, "{\"data\": [{\"embedding\": [0.25, -1.5e-7]}]}")
+        : Examples.quote(request);
   }
 }
