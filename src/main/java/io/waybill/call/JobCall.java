@@ -27,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * One step's request, sent until it has a good reply or the fault is known. A refusal raises one
- * question: do other calls get through? docs/models.md has the policy as a table.
+ * question: do other calls get through? docs/reference/models.md has the policy as a table.
  */
 final class JobCall {
   /** So many short 429s in a row are put down to the rate. After that, they may be the job's. */

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what a model's reply is worth. docs/models.md has the same table in words. */
+/** Decides what a model's reply is worth. docs/reference/models.md has the same table in words. */
 final class ReplyTable {
   private static final Pattern NATURAL_END =
       Pattern.compile(

@@ -33,7 +33,7 @@ public record Home(Path folder) {
   /** The project's own documents. */
   public List<String> documents() {
     Path docs = folder.resolve("docs");
-    try (Stream<Path> pages = Files.isDirectory(docs) ? Files.list(docs) : Stream.empty()) {
+    try (Stream<Path> pages = Files.isDirectory(docs) ? Files.walk(docs) : Stream.empty()) {
       return Stream.concat(
               Stream.of(folder.resolve("README.md")).filter(Files::exists),
               pages.filter(page -> page.toString().endsWith(".md")).sorted())

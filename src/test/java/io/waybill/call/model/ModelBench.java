@@ -26,7 +26,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The figures in docs/models.md; {@code bin/bench-models} runs it. Each process has 256 MB. */
+/**
+ * The figures in docs/reference/models.md; {@code bin/bench-models} runs it. Each process has 256
+ * MB.
+ */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class ModelBench extends ModelRig {
   private static final Duration WARM_UP = Duration.ofSeconds(10);
