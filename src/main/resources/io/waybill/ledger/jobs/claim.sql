@@ -16,6 +16,7 @@ where l.seq = any (array[j.seq]) and j.digest = d.digest and d.claim <> 0
   and case l.state
     -- The same claim again, because the reply to the first was lost.
     when 'running' then l.worker = :?worker and l.claim = d.claim
+    when 'parked' then false
     -- A stale message must take no turn, or it would break its tenant's cap or order.
     else (l.lane is null or l.dispatch_at is null) and l.due_at <= now()
       and coalesce(l.expires_at > now(), true)

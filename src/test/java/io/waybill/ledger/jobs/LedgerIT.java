@@ -7,13 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.job.Envelope;
 import io.waybill.job.Format;
+import io.waybill.job.JobState;
 import io.waybill.job.NewJob;
 import io.waybill.job.PublishOutcome;
+import io.waybill.job.Wait;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.Transaction;
+import io.waybill.ledger.jobs.ParkingLedger.Parked;
+import io.waybill.ledger.jobs.ParkingLedger.Place;
 import io.waybill.ledger.jobs.QueueLedger.Answer;
 import io.waybill.ledger.jobs.QueueLedger.Commit;
 import io.waybill.ledger.jobs.Submissions.Novelty;
@@ -124,6 +128,25 @@ class LedgerIT {
         .hasStackTraceContaining("nested deeper");
     assertThat(db.column("select id from waybill.jobs order by seq"))
         .containsExactly("java", "a", "deep");
+  }
+
+  @Test
+  void staleMessageClaimsNoParkedJobEvenIfItsTimeIsUp() {
+    prepare("a");
+    Place asleep =
+        new Place("step", new Wait(Wait.Kind.TIME, "", Duration.ZERO), new byte[0], List.of());
+    claims()
+        .parking()
+        .parkings(all -> ledger.run(Sql.of(Claim.class, "park"), all))
+        .apply(new Parked(claim("a"), asleep, false))
+        .join();
+
+    assertThat(ask("a"))
+        .isInstanceOfSatisfying(
+            Answer.Found.class,
+            found -> assertThat(found.known().state()).isEqualTo(JobState.PARKED));
+    assertThat(lease(Dispatches.due("q", false))).hasSize(1);
+    assertThat(claim("a").resumes()).isTrue();
   }
 
   @Test
