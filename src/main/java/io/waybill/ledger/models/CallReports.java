@@ -39,7 +39,7 @@ public final class CallReports {
       @Nullable Instant until) {
     /** Such as {@code model default (small)}, or {@code service http://localhost:8000}. */
     public String label() {
-      return (name.contains("://") ? "service " : "model ")
+      return (new Target(name, model).isService() ? "service " : "model ")
           + name
           + (model.isEmpty() ? "" : " (" + model + ")");
     }

@@ -13,6 +13,11 @@ public record Target(String name, String model) {
     return name + " " + model;
   }
 
+  /** As {@code waybill.is_service} tells it in SQL. */
+  public boolean isService() {
+    return name.contains("://");
+  }
+
   Parameters parameters(long worker) {
     return new Parameters()
         .with("name", name)

@@ -1,5 +1,10 @@
 -- The start and the end of a call to a model or a service.
 
+-- A service goes by its origin, and a model's NAME can be none.
+create or replace function waybill.is_service(name text) returns boolean
+language sql immutable
+return name like '%://%';
+
 -- The count of recent calls as it stands at t.
 create or replace function waybill.recent_calls(g waybill.target, t timestamptz) returns float8
 language sql immutable
@@ -35,7 +40,7 @@ declare
   t timestamptz;
   in_flight bigint := 0;
   is_probe boolean;
-  is_model constant boolean := callee not like '%://%';
+  is_model constant boolean := not waybill.is_service(callee);
   budgets constant boolean := is_model and exists (select from waybill.budget);
   j record;
   keys text[];

@@ -118,7 +118,7 @@ declare
   held bigint[];
 begin
   if cardinality(seqs) = 0 or not exists (select from waybill.budget) or not exists (
-    select from waybill.model where queue_name = any (queues) and name not like '%://%') then
+    select from waybill.model where queue_name = any (queues) and not waybill.is_service(name)) then
     return seqs;
   end if;
   with owners as materialized (

@@ -20,7 +20,7 @@ from (
          outcome, input_tokens, output_tokens, cost, gave_result, reuses
   from waybill.calls
   where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
-    and name not like '%://%' and (:?group = 0 or group_seq = :?group) and (:?tenant = '' or tenant = :?tenant)
+    and not waybill.is_service(name) and (:?group = 0 or group_seq = :?group) and (:?tenant = '' or tenant = :?tenant)
 ) c
 group by grouping sets ((queue, name, model, tenant, grp), ())
 order by grouping(queue), queue, name, model, tenant, grp
