@@ -42,7 +42,8 @@ declare
   is_probe boolean;
   is_model constant boolean := not waybill.is_service(callee);
   budgets constant boolean := is_model and exists (select from waybill.budget);
-  j record;
+  job_tenants text[];
+  job_groups bigint[];
   keys text[];
   key_text text;
   refusal text;
@@ -52,6 +53,11 @@ declare
   groups bigint[];
   spends numeric[];
 begin
+  -- Neither ever changes, so no other worker need wait for this read.
+  select array_agg(j.tenant order by s.n), array_agg(j.grp order by s.n) into job_tenants, job_groups
+  from unnest(seqs) with ordinality as s (seq, n)
+  left join lateral (select tenant, grp from waybill.job where seq = s.seq offset 0) j on true;
+
   insert into waybill.model (name) values (callee) on conflict do nothing;
   select * into m from waybill.model where name = callee for update;
   insert into waybill.target (key, name, model) values (target_key, callee, model_name)
@@ -89,8 +95,7 @@ begin
     n := i;
     answer := 'go';
     is_probe := ids[i] is null or g.pause is not null;
-    select tenant, grp into j from waybill.job where seq = seqs[i];
-    keys := case when budgets then waybill.budget_keys(j.tenant, j.grp) else '{}' end;
+    keys := case when budgets then waybill.budget_keys(job_tenants[i], job_groups[i]) else '{}' end;
     refusal := case when budgets then coalesce(refusals ->> keys::text, waybill.budget_refusal(keys, priced, taken)) end;
     if refusal is not null then
       refusals := refusals || jsonb_build_object(keys::text, refusal);
@@ -114,10 +119,10 @@ begin
       insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt, probe,
                                 queue, id, call_id, name, model, reserved_cost, tenant, grp)
       values (worker_id, numbers[i], claims[i], t, tokens[i], attempts[i], is_probe,
-              queues[i], ids[i], call_ids[i], callee, model_name, costs[i], j.tenant, j.grp);
-      if costs[i] is not null and (j.tenant is not null or j.grp is not null) then
-        tenants := tenants || j.tenant;
-        groups := groups || j.grp;
+              queues[i], ids[i], call_ids[i], callee, model_name, costs[i], job_tenants[i], job_groups[i]);
+      if costs[i] is not null and (job_tenants[i] is not null or job_groups[i] is not null) then
+        tenants := tenants || job_tenants[i];
+        groups := groups || job_groups[i];
         spends := spends || costs[i];
         foreach key_text in array keys loop
           taken := taken || jsonb_build_object(key_text, costs[i] + coalesce((taken ->> key_text)::numeric, 0));
