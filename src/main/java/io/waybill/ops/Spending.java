@@ -82,21 +82,24 @@ public final class Spending {
 
   /** An amount of money, as it was typed for the option {@code name}. */
   public static BigDecimal amount(String name, String typed) {
+    return amount(name, typed, "");
+  }
+
+  private static BigDecimal amount(String name, String typed, String orElse) {
     if (!typed.matches(AMOUNT)) {
-      throw new BadInput(name + " is '" + Texts.oneLine(typed) + "'; write a number such as 2.50");
+      throw new BadInput(
+          name + " is '" + Texts.oneLine(typed) + "'; write a number such as 2.50" + orElse);
     }
     return new BigDecimal(typed);
   }
 
-  private Capped cap(BudgetKey key, String amount) {
-    if (amount.equalsIgnoreCase("none")) {
+  private Capped cap(BudgetKey key, String typed) {
+    if (typed.equalsIgnoreCase("none")) {
       budgets.remove(key);
       return new Capped(key.label(), null);
-    } else if (!amount.matches(AMOUNT)) {
-      throw new BadInput(
-          "the amount is '" + Texts.oneLine(amount) + "'; write a number such as 2.50, or none");
     }
-    budgets.set(key, new BigDecimal(amount), /* further= */ false);
-    return new Capped(key.label(), new BigDecimal(amount));
+    BigDecimal amount = amount("the amount", typed, ", or none");
+    budgets.set(key, amount, /* further= */ false);
+    return new Capped(key.label(), amount);
   }
 }
