@@ -149,12 +149,10 @@ public final class CallReports {
     return Row.allAs(Spend.class, ledger.query(SPEND, new Parameters()));
   }
 
-  /** The calls of one queue, or of all if it is null, that started within {@code since}. */
-  public Usage usage(@Nullable String queue, Duration since) {
-    return usage(queue, 0, null, By.MODEL, since);
-  }
-
-  /** Unless they are 0 and null, only a group's, with its descendants', and only a tenant's. */
+  /**
+   * The calls of one queue, or of all if it is null, that started within {@code since}. Unless they
+   * are 0 and null, only a group's, with its descendants', and only a tenant's.
+   */
   public Usage usage(
       @Nullable String queue, long group, @Nullable String tenant, By by, Duration since) {
     Parameters range =

@@ -47,8 +47,7 @@ class CheckpointIT extends ModelRig {
     assertThat(rig.job("j7", "attempts || result_text")).isEqualTo("2\"re: re: re: j7\"");
     assertThat(calls("j7", "reuses || ' ' || gave_result"))
         .containsExactly("1 true", "1 true", "1 true");
-    assertThat(reports().usage(null, Duration.ofHours(1)).total().saved().cost())
-        .isEqualByComparingTo("0.024");
+    assertThat(used(null).saved().cost()).isEqualByComparingTo("0.024");
     assertThat(checkpoints()).isEmpty();
   }
 

@@ -17,8 +17,10 @@ import io.waybill.support.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -94,6 +96,11 @@ abstract class ModelRig {
             jobs.stream().map(job -> new Input(job, job.id())).iterator(),
             "test",
             Progress.NONE);
+  }
+
+  /** What the calls of one queue, or of all if it is null, add up to. */
+  CallReports.Totals used(@Nullable String queue) {
+    return reports().usage(queue, 0, null, CallReports.By.MODEL, Duration.ofDays(1)).total();
   }
 
   CallReports reports() {

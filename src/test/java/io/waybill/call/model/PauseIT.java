@@ -95,8 +95,7 @@ class PauseIT extends ModelRig {
     assertThat(probes("concat_ws(' ', queue, model, outcome, trim_scale(cost))"))
         .startsWith(rig.queue + " small rejected 0")
         .endsWith(rig.queue + " small ok 0.0004");
-    assertThat(reports().usage(rig.queue, Duration.ofHours(1)).total().calls())
-        .isEqualTo(server.count());
+    assertThat(used(rig.queue).calls()).isEqualTo(server.count());
   }
 
   @Test

@@ -10,7 +10,6 @@ import io.waybill.ledger.models.CallReports;
 import io.waybill.support.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
@@ -25,7 +24,7 @@ class SpendIT extends ModelRig {
     Http http = Http.of(set("dailyBudget", "0.0008").worker("concurrency=1"));
     submitMany(3);
     awaitPause("budget");
-    CallReports.Totals used = reports().usage(null, Duration.ofDays(1)).total();
+    CallReports.Totals used = used(null);
 
     Rig.eventually(
         () -> {

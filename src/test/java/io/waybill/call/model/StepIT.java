@@ -119,7 +119,7 @@ class StepIT extends ModelRig {
     assertThat(calls("bad", "detail")).hasSize(2).noneMatch(detail -> detail.contains(KEY));
     assertThat(rig.job("cut", "error")).contains("cut off");
     assertThat(rig.job("huge", "error")).contains("16 MiB");
-    Totals total = reports().usage(rig.queue, Duration.ofHours(1)).total();
+    Totals total = used(rig.queue);
     assertThat(
             List.of(total.calls(), total.unknown(), total.inputTokens(), total.noResult().calls()))
         .containsExactly(12L, 2L, 300L, 11L);
@@ -129,7 +129,7 @@ class StepIT extends ModelRig {
     assertThat(
             Operations.of(worker.node()).control().prune(null, Duration.ZERO, true, Progress.NONE))
         .isEqualTo(4);
-    assertThat(reports().usage(null, Duration.ofHours(1)).total()).isEqualTo(total);
+    assertThat(used(null)).isEqualTo(total);
     assertThat(calls("bad", "detail")).containsOnlyNulls();
   }
 
