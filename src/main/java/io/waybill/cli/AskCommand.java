@@ -14,7 +14,6 @@ import io.waybill.cli.local.PrivateServers;
 import io.waybill.cli.output.AskPrinter;
 import io.waybill.ops.Spending;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.table.Table;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -102,7 +101,7 @@ final class AskCommand extends Subcommand {
     Settings settings = settings();
     Question question = Question.read(prompt, system, schema, settings, modelSettings());
     RunOptions options = new RunOptions(retry, budget(question), concurrency, actor());
-    Sheet sheet = new Sheet(Table.open(table, flags.options()), question, limit);
+    Sheet sheet = new Sheet(flags.open(table, terminal()), question, limit);
     List<Path> inputs = Stream.of(table, prompt, system, schema).filter(Objects::nonNull).toList();
     Output answers = new Output(question, sheet, output, terminal().out(), inputs);
 

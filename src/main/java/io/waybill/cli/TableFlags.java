@@ -34,13 +34,10 @@ final class TableFlags {
       description = "The row with the columns' names. Default: the first below any title.")
   @Nullable Integer headerRow;
 
-  TableOptions options() {
-    return new TableOptions(encoding, sheet, separator, headerRow);
-  }
-
   /** Says so if rows above the header are left out, since that is a judgement. */
   io.waybill.table.Table open(Path file, Terminal terminal) {
-    var table = io.waybill.table.Table.open(file, options());
+    var table =
+        io.waybill.table.Table.open(file, new TableOptions(encoding, sheet, separator, headerRow));
     if (headerRow == null && table.headerRow() > 1) {
       terminal.note(
           "took row "

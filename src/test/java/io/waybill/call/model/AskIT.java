@@ -92,9 +92,9 @@ class AskIT extends ModelRig {
   @Test
   void mistakesAreRefusedBeforeAnythingIsStoredAndFailedRowsWaitForRetry() throws IOException {
     String table = file("in.csv", "word,answer\ngood,mine\n{{word}},too\nbad 1,\nbad 2,\n");
-    Exit mistyped = ask(file("other.csv", "term,size\na,1\n"));
+    Exit mistyped = ask(file("other.csv", "A title\nterm,size\na,1\nb,2\n"));
     assertThat(mistyped.code()).isEqualTo(2);
-    assertThat(mistyped.err()).contains("word", "term", "size");
+    assertThat(mistyped.err()).contains("took row 2 of", "word", "term", "size");
     assertThat(ask(table, "-o", table).code()).isEqualTo(2);
     assertThat(ask(table, "-o", folder + "/no/such.csv").code()).isEqualTo(2);
     assertThat(rig.db.number("select count(*) from pg_tables where schemaname = 'waybill'"))
