@@ -41,23 +41,34 @@ public final class StubService implements AutoCloseable {
   }
 
   public interface Script {
-    Answer answer(Seen request) throws InterruptedException;
+    Answer answer(Seen request) throws InterruptedException, IOException;
   }
 
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("stub"));
   private final List<Seen> seen = new CopyOnWriteArrayList<>();
   private volatile Script script = StubService::echo;
+  private final boolean remembers;
   private HttpServer server;
   private int port;
 
   static {
-    // Read once by the JDK's server, so whichever test starts one first decides for all.
+    // Read once by the JDK's server, which otherwise delays replies and drops idle connections.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     System.setProperty("sun.net.httpserver.maxIdleConnections", "5000");
   }
 
   public StubService() {
+    this(true);
+  }
+
+  private StubService(boolean remembers) {
+    this.remembers = remembers;
     up();
+  }
+
+  /** For more requests than {@link #seen} could hold. It stays empty. */
+  public static StubService forgetful() {
+    return new StubService(false);
   }
 
   public static Answer echo(Seen request) {
@@ -79,7 +90,8 @@ public final class StubService implements AutoCloseable {
   /** Listens, on the same port as before. */
   public void up() {
     try {
-      server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+      server =
+          HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 2000);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -103,7 +115,9 @@ public final class StubService implements AutoCloseable {
     try (http) {
       String sent = new String(http.getRequestBody().readAllBytes(), UTF_8);
       Seen request = new Seen(http.getRequestURI().toString(), http.getRequestHeaders(), sent);
-      seen.add(request);
+      if (remembers) {
+        seen.add(request);
+      }
       Answer answer = script.answer(request);
       if (answer.status() != 0) {
         byte[] body = answer.body().getBytes(ISO_8859_1);

@@ -1,25 +1,19 @@
 package io.waybill.call.model;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.Headers;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.Json;
+import io.waybill.support.StubService;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** An OpenAI-compatible server on loopback, whose answers a test chooses. */
@@ -30,12 +24,6 @@ final class StandIn implements AutoCloseable {
 
   /** Closes the connection without a reply. */
   static final Answer HANG_UP = new Answer(0, "", Map.of());
-
-  static {
-    // Read once by the JDK's server, which otherwise delays replies and drops idle connections.
-    System.setProperty("sun.net.httpserver.nodelay", "true");
-    System.setProperty("sun.net.httpserver.maxIdleConnections", "5000");
-  }
 
   /** A request as it arrived, numbered from 1. */
   record Seen(int number, long nanos, String uri, Headers headers, JsonNode json) {
@@ -68,17 +56,15 @@ final class StandIn implements AutoCloseable {
     Answer answer(Seen request) throws InterruptedException;
   }
 
-  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("stand-in"));
+  private final StubService service = StubService.forgetful();
   private final Queue<Seen> seen = new ConcurrentLinkedQueue<>();
   private final AtomicInteger count = new AtomicInteger();
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicInteger mostInFlight = new AtomicInteger();
   private volatile Script script = StandIn::echo;
-  private HttpServer server;
-  private int port;
 
   StandIn() {
-    up();
+    service.answer(this::serve);
   }
 
   static Answer echo(Seen request) {
@@ -123,7 +109,7 @@ final class StandIn implements AutoCloseable {
   }
 
   String url() {
-    return "http://127.0.0.1:" + port + "/v1";
+    return service.origin() + "/v1";
   }
 
   void answer(Script next) {
@@ -148,56 +134,39 @@ final class StandIn implements AutoCloseable {
 
   /** Listens, on the same port as before. */
   void up() {
-    try {
-      server =
-          HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 2000);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    port = server.getAddress().getPort();
-    server.setExecutor(threads);
-    server.createContext("/", this::serve);
-    server.start();
+    service.up();
   }
 
   void down() {
-    server.stop(0);
+    service.down();
   }
 
   @Override
   public void close() {
-    down();
-    threads.shutdownNow();
+    service.close();
   }
 
-  private void serve(HttpExchange http) throws IOException {
-    try (http) {
-      Seen request =
-          new Seen(
-              count.incrementAndGet(),
-              System.nanoTime(),
-              http.getRequestURI().toString(),
-              http.getRequestHeaders(),
-              Json.MAPPER.readTree(http.getRequestBody().readAllBytes()));
-      if (request.number() <= REQUESTS_KEPT) {
-        seen.add(request);
-      }
-      mostInFlight.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
-      Answer answer;
-      try {
-        answer = script.answer(request);
-      } finally {
-        inFlight.decrementAndGet();
-      }
-      if (answer.status() != 0) {
-        byte[] body = answer.body().getBytes(UTF_8);
-        http.getResponseHeaders().set("x-request-id", "req_" + request.number());
-        answer.headers().forEach(http.getResponseHeaders()::set);
-        http.sendResponseHeaders(answer.status(), body.length);
-        http.getResponseBody().write(body);
-      }
-    } catch (InterruptedException closed) {
-      Thread.currentThread().interrupt();
+  private StubService.Answer serve(StubService.Seen sent) throws InterruptedException, IOException {
+    Seen request =
+        new Seen(
+            count.incrementAndGet(),
+            System.nanoTime(),
+            sent.uri(),
+            sent.headers(),
+            Json.MAPPER.readTree(sent.body()));
+    if (request.number() <= REQUESTS_KEPT) {
+      seen.add(request);
     }
+    mostInFlight.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
+    Answer answer;
+    try {
+      answer = script.answer(request);
+    } finally {
+      inFlight.decrementAndGet();
+    }
+    Map<String, String> headers = new HashMap<>(answer.headers());
+    headers.putIfAbsent("x-request-id", "req_" + request.number());
+    return new StubService.Answer(
+        answer.status(), new String(answer.body().getBytes(UTF_8), ISO_8859_1), headers);
   }
 }
