@@ -1,9 +1,12 @@
 -- What ends a wait, and what a cancel or a replay means for a job's children.
 
--- From the end, because the index still lists the children that finished first.
+-- Of the job's present wait; a child of an earlier one may have been replayed, but has a lower number.
+-- From the end, also because the index still lists the children that finished first.
 create or replace function waybill.has_unfinished_child(job_seq bigint) returns boolean
 language sql stable
-return (select seq from waybill.live where parent = job_seq order by seq desc limit 1) is not null;
+return ((select parent_stage from waybill.job
+         where seq = (select seq from waybill.live where parent = job_seq order by seq desc limit 1))
+        = (select stage from waybill.live where seq = job_seq)) is true;
 
 -- Whether what the job waits for has come. A time needs no look: the relay takes the job when it is due.
 create or replace function waybill.has_come(job_seq bigint) returns boolean
@@ -133,14 +136,10 @@ begin
              coalesce(w.wake_at, now()), coalesce(w.wake_at, now()), r.first_leased_at, r.started_at,
              r.dispatches, r.attempts, r.stage + fresh::int,
              not fresh and exists (select from waybill.parked where job = r.seq), r.grp,
-             case when j.parent_stage = coalesce(
-                    (select stage from waybill.live where seq = j.parent),
-                    (select stage + (fresh and seq = any (seqs))::int from waybill.finished where seq = j.parent))
-                  then j.parent end,
-             r.error, j.tenant, j.high, waybill.lane_of(j.tenant, j.grp, j.high), nextval('waybill.job_seq')
+             r.parent, r.error, j.tenant, j.high, waybill.lane_of(j.tenant, j.grp, j.high), nextval('waybill.job_seq')
       from (select * from replayed order by seq) r
       cross join lateral (
-        select parent, parent_stage, tenant, high, grp from waybill.job where seq = r.seq offset 0) j
+        select tenant, high, grp from waybill.job where seq = r.seq offset 0) j
       left join waits w on w.job = r.seq
       order by r.seq
       returning seq, state, grp

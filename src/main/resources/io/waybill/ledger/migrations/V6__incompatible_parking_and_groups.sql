@@ -37,7 +37,7 @@ alter table waybill.job
 create index job_member on waybill.job (grp, seq) where grp is not null and parent is null;
 create index job_child on waybill.job (parent, parent_stage, place) where parent is not null;
 
--- Here they name only what waits for the job's end: a member's group, or a parent at that stage.
+-- Here only a member has a group.
 alter table waybill.live
   add column grp bigint,
   add column parent bigint,

@@ -25,6 +25,7 @@ import io.waybill.ledger.jobs.Submissions.Start;
 import io.waybill.ledger.jobs.Submissions.Stored;
 import io.waybill.ledger.jobs.Submissions.Waiting;
 import io.waybill.ledger.reports.Listings;
+import io.waybill.runtime.Progress;
 import io.waybill.support.Database;
 import io.waybill.support.Fault;
 import io.waybill.support.PostgresProxy;
@@ -33,6 +34,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -133,13 +135,7 @@ class LedgerIT {
   @Test
   void staleMessageClaimsNoParkedJobEvenIfItsTimeIsUp() {
     prepare("a");
-    Place asleep =
-        new Place("step", new Wait(Wait.Kind.TIME, "", Duration.ZERO), new byte[0], List.of());
-    claims()
-        .parking()
-        .parkings(all -> ledger.run(Sql.of(Claim.class, "park"), all))
-        .apply(new Parked(claim("a"), asleep, false))
-        .join();
+    park(claim("a"), new Wait(Wait.Kind.TIME, "", Duration.ZERO), 0);
 
     assertThat(ask("a"))
         .isInstanceOfSatisfying(
@@ -147,6 +143,28 @@ class LedgerIT {
             found -> assertThat(found.known().state()).isEqualTo(JobState.PARKED));
     assertThat(lease(Dispatches.due("q", false))).hasSize(1);
     assertThat(claim("a").resumes()).isTrue();
+  }
+
+  @Test
+  void replayedChildOfAnEarlierWaitHoldsUpNoLaterOneAndStaysAChild() {
+    prepare("a");
+    Interventions operator = new Interventions(ledger);
+    Wait forChildren = new Wait(Wait.Kind.CHILDREN, "q", null);
+    park(claim("a"), forChildren, 1);
+    List<String> child = db.column("select id from waybill.jobs where parent_seq is not null");
+    operator.cancel("q", child, "test");
+    new Waits(ledger).settle();
+
+    Claim goesOn = claim("a");
+    operator.replay("q", child, false, "test");
+    park(goesOn, forChildren, 0);
+    assertThat(new Waits(ledger).settle().due()).isOne();
+
+    cancelAndReplay(child.get(0));
+    operator.cancel("q", child, "test");
+    assertThat(
+            new Pruner(ledger).prune(new Queues(ledger).all(), Duration.ZERO, false, Progress.NONE))
+        .isZero();
   }
 
   @Test
@@ -404,6 +422,17 @@ class LedgerIT {
 
   private Claim claim(String id) {
     return ((Answer.Granted) ask(id)).claim();
+  }
+
+  private void park(Claim claim, Wait wait, int children) {
+    Place place =
+        new Place(
+            "step", wait, new byte[0], Collections.nCopies(children, "1".getBytes(UTF_8)), null);
+    claims()
+        .parking()
+        .parkings(all -> ledger.run(Sql.of(Claim.class, "park"), all))
+        .apply(new Parked(claim, place, false))
+        .join();
   }
 
   private void beat(long worker, Long... claims) {
