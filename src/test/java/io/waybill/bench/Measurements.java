@@ -107,6 +107,9 @@ final class Measurements {
     ALL.put("latecomers", (site, n) -> Tenants.latecomers(site));
     group("turns", "1-tenant 100-tenants 100000-tenants slots shared-slots latecomers");
 
+    ALL.put("queues", (site, n) -> Queues.measure(site, n.orElse(200)));
+    group("queues", "queues:1 queues:200");
+
     ALL.put("costs", (site, n) -> Costs.perJob(site));
     ALL.put("processes", (site, n) -> Costs.processes(site));
     ALL.put("slow-jobs", (site, n) -> Conditions.slowJobs(site));
