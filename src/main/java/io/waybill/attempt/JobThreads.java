@@ -4,7 +4,7 @@ import io.opentelemetry.context.Scope;
 import io.waybill.api.RetryLater;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.Halt;
-import io.waybill.runtime.Threads;
+import io.waybill.runtime.SharedThreads;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -44,23 +44,27 @@ public final class JobThreads {
     }
   }
 
+  /** For all queues: a pool for each would hold threads for jobs that never block. */
+  private static final SharedThreads THREADS = new SharedThreads();
+
   private final AtomicInteger stuck = new AtomicInteger();
-  private final JobExecutor pool;
+  private final Executor threads;
   private final Set<Run<?>> runs = ConcurrentHashMap.newKeySet();
+  private volatile boolean stopped;
 
   public JobThreads(String queue) {
-    pool = new JobExecutor(Threads.named(queue));
+    threads = THREADS.named(queue);
   }
 
   /** Completes once: with what {@code code} returns or throws, or when it is cut short. */
   public <T> CompletableFuture<T> run(Attempt attempt, Duration limit, Callable<T> code) {
     Run<T> run = new Run<>(attempt, limit, code);
     runs.add(run);
-    try {
-      pool.execute(run);
-    } catch (RejectedExecutionException stopped) {
+    if (stopped) {
       // The stop has handed back what it found, and this came after.
       run.cutShort(new RetryLater(Duration.ZERO, "the worker stopped first"));
+    } else {
+      threads.execute(run);
     }
     return run.outcome;
   }
@@ -72,7 +76,7 @@ public final class JobThreads {
 
   /** Interrupts whatever has overrun its limit. */
   public void sweep() {
-    pool.summon();
+
     for (Run<?> run : runs) {
       if (run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
         run.cutShort(
@@ -84,7 +88,7 @@ public final class JobThreads {
 
   /** Interrupts whatever still runs, and returns those claims. */
   public List<Claim> stop() {
-    pool.shutdown();
+    stopped = true;
     List<Claim> cut = new ArrayList<>();
     for (Run<?> run : runs) {
       if (run.cutShort(new Stopped())) {

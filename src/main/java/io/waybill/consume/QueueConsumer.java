@@ -236,7 +236,7 @@ public final class QueueConsumer {
       limiter.abandon();
       work.close();
       letters.close();
-      return TICK;
+      return untilTick();
     }
     // With every thread lost to a step that ignores interrupts, other workers get the jobs.
     if (limiter.isAllStuck()) {
@@ -254,7 +254,7 @@ public final class QueueConsumer {
     }
     boolean ledgerIsThere = tryServer(worker.ledger().outage(), () -> register(now));
     if (!tryServer(broker.outage(), broker::connect) || !ledgerIsThere) {
-      return TICK;
+      return untilTick();
     } else if (!work.isAttached()) {
       return UNTIL_ROUTES_START;
     }
@@ -274,7 +274,12 @@ public final class QueueConsumer {
     if (openLetters) {
       letters.open(options.prefetch());
     }
-    return TICK;
+    return untilTick();
+  }
+
+  /** All queues tick together, so that an idle worker wakes its threads once for all of them. */
+  private static Duration untilTick() {
+    return TICK.minusNanos(Math.floorMod(System.nanoTime(), TICK.toNanos()));
   }
 
   /** A start that fails must not change what earlier workers said of the queue. */

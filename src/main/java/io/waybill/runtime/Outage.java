@@ -3,21 +3,40 @@ package io.waybill.runtime;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Whether something is away. An outage lasts while any live thread is waiting for it, and is logged
- * once when it begins and once when it ends.
+ * Whether something is away. An outage lasts while any live loop or thread is waiting for it, and
+ * is logged once when it begins and once when it ends.
  */
 public final class Outage {
   private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
   private static final Duration REMINDER = Duration.ofMinutes(2);
+  private static final ThreadLocal<Waiter> WAITER = new ThreadLocal<>();
+
+  /** Stands in for the thread: a loop waits through its rests, and goes on in any thread. */
+  static final class Waiter {
+    private volatile boolean gone;
+
+    void enterThread() {
+      WAITER.set(this);
+    }
+
+    void leaveThread() {
+      WAITER.remove();
+    }
+
+    void end() {
+      gone = true;
+    }
+  }
 
   private final String subject;
-  private final Map<Thread, String> waiting = new ConcurrentHashMap<>();
+  private final Map<Object, String> waiting = new ConcurrentHashMap<>();
   private long beganNanos;
   private long remindedNanos;
   private String reported = "";
@@ -27,7 +46,7 @@ public final class Outage {
     this.subject = subject;
   }
 
-  /** The calling thread is waiting. */
+  /** The caller is waiting. */
   public synchronized void began(String why) {
     if (waiting.isEmpty()) {
       beganNanos = System.nanoTime();
@@ -40,10 +59,10 @@ public final class Outage {
       reported = why;
       LOG.warn("Still waiting for {}, now because: {}", subject, why);
     }
-    waiting.put(Thread.currentThread(), why);
+    waiting.put(caller(), why);
   }
 
-  /** The calling thread is not waiting. */
+  /** The caller is not waiting. */
   public void ended() {
     if (!waiting.isEmpty()) {
       leave();
@@ -53,20 +72,26 @@ public final class Outage {
   /** A reason, while the outage lasts. */
   public Optional<String> cause() {
     return waiting.entrySet().stream()
-        .filter(waiter -> waiter.getKey().isAlive())
+        .filter(waiter -> isAlive(waiter.getKey()))
         .map(Map.Entry::getValue)
         .findFirst();
   }
 
   private synchronized void leave() {
-    // A thread that was stopped while it waited would otherwise keep the outage going for ever.
+    // One that was stopped while it waited would otherwise keep the outage going for ever.
     boolean anyLeft =
-        waiting
-            .keySet()
-            .removeIf(thread -> thread.equals(Thread.currentThread()) || !thread.isAlive());
+        waiting.keySet().removeIf(waiter -> waiter.equals(caller()) || !isAlive(waiter));
     if (anyLeft && waiting.isEmpty()) {
       Duration length = Duration.ofNanos(System.nanoTime() - beganNanos);
       LOG.info("No longer waiting for {}, after {}", subject, Durations.format(length));
     }
+  }
+
+  private static Object caller() {
+    return Objects.requireNonNullElse(WAITER.get(), Thread.currentThread());
+  }
+
+  private static boolean isAlive(Object waiter) {
+    return waiter instanceof Waiter loop ? !loop.gone : ((Thread) waiter).isAlive();
   }
 }

@@ -18,10 +18,22 @@ public final class Threads {
 
   /** The same, with a stack of {@code stackBytes}. */
   public static ThreadFactory named(String name, long stackBytes) {
+    return named(name, stackBytes, Thread.currentThread().getContextClassLoader());
+  }
+
+  /** For threads that outlive their first user, whose class loader they must not keep. */
+  static ThreadFactory shared(String name) {
+    return named(name, 0, Threads.class.getClassLoader());
+  }
+
+  static String prefix(String name) {
+    return "waybill-" + name + "-";
+  }
+
+  private static ThreadFactory named(String name, long stackBytes, ClassLoader loader) {
     AtomicInteger count = new AtomicInteger();
-    ClassLoader loader = Thread.currentThread().getContextClassLoader();
     return task -> {
-      String threadName = "waybill-" + name + "-" + count.incrementAndGet();
+      String threadName = prefix(name) + count.incrementAndGet();
       Thread thread = new Thread(null, () -> run(task), threadName, stackBytes);
       thread.setDaemon(true);
       thread.setContextClassLoader(loader);

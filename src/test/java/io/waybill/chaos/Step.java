@@ -134,7 +134,7 @@ public final class Step {
       case FILL_HEAP -> fillHeap();
       case END_BACKGROUND_THREAD ->
           Thread.getAllStackTraces().keySet().stream()
-              .filter(thread -> thread.getName().startsWith("waybill-audit"))
+              .filter(thread -> thread.getName().startsWith("waybill-timer"))
               .forEach(Thread::interrupt);
     }
   }

@@ -11,11 +11,13 @@ import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Halt;
 import io.waybill.support.Fault;
 import io.waybill.support.Gates;
+import io.waybill.support.Patience;
 import io.waybill.support.Rig;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -62,11 +64,10 @@ class StartGateIT {
   void workerWhoseBackgroundThreadDiesHalts() {
     Application worker = rig.worker("", step);
 
-    Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().startsWith("waybill-audit"))
-        .forEach(Thread::interrupt);
+    Patience.until("the timer", () -> timers().findAny().isPresent());
+    timers().forEach(Thread::interrupt);
 
-    eventually(() -> assertThat(worker.node().troubles().get(rig.queue)).contains("audit"));
+    eventually(() -> assertThat(worker.node().troubles().get(rig.queue)).contains("timer"));
     eventually(() -> assertThat(consumers()).isZero());
   }
 
@@ -137,5 +138,10 @@ class StartGateIT {
 
   private long consumers() throws IOException {
     return rig.amqp.consumerCount(rig.queue);
+  }
+
+  private static Stream<Thread> timers() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("waybill-timer"));
   }
 }

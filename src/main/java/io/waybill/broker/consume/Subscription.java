@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.IntFunction;
 import org.apache.camel.Exchange;
 import org.apache.camel.component.springrabbit.SpringRabbitMQConstants;
@@ -17,13 +18,13 @@ import org.apache.camel.support.SynchronizationAdapter;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.listener.AsyncConsumerStartedEvent;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
+import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
 
 /**
  * The consumer behind one {@code spring-rabbitmq:} route, on a channel of its own. Its owner opens
  * and closes it; Spring's own recovery is off, because it knows nothing of the ledger or a pause.
  */
 public final class Subscription {
-  private static final long NEVER_MILLIS = 1000L * 3600 * 24 * 365 * 100;
 
   private final Link link;
   private final Inflow inflow;
@@ -144,8 +145,9 @@ public final class Subscription {
 
   DirectMessageListenerContainer attach() {
     DirectMessageListenerContainer made = new Container();
-    made.setMonitorInterval(NEVER_MILLIS);
-    made.setFailedDeclarationRetryInterval(NEVER_MILLIS);
+    // Spring's recovery is all that it schedules, so the scheduler is given no thread to run it on.
+    made.setTaskScheduler(
+        new ConcurrentTaskScheduler(new ScheduledThreadPoolExecutor(0, task -> null)));
     // Its stop would wait for the broker to confirm a cancel on a channel that is long closed.
     made.setShutdownTimeout(0);
     made.setPossibleAuthenticationFailureFatal(false);

@@ -4,7 +4,7 @@ import io.waybill.ledger.db.SqlErrors.Kind;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.Outage;
 import io.waybill.runtime.ServerFailure;
-import io.waybill.runtime.Threads;
+import io.waybill.runtime.SharedThreads;
 import io.waybill.runtime.text.BadInput;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,8 +15,6 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -37,6 +35,11 @@ public final class Ledger implements AutoCloseable {
   private static final int WITHOUT_END = 0;
   private static final int DEADLOCK_TRIES = 5;
 
+  /**
+   * Every queue has group commits of its own, and more threads would only wait for a connection.
+   */
+  private static final int COMMITS_AT_ONCE = 32;
+
   private final Pools pools;
   private final String server;
   private final Outage outage = new Outage("the database");
@@ -45,7 +48,8 @@ public final class Ledger implements AutoCloseable {
   @SuppressWarnings("ThreadLocalUsage") // Two ledgers in one JVM must not share a transaction.
   private final ThreadLocal<Transaction> transaction = new ThreadLocal<>();
 
-  private final ExecutorService committers = Executors.newCachedThreadPool(Threads.named("commit"));
+  private final SharedThreads threads = new SharedThreads(COMMITS_AT_ONCE);
+  private final Executor committers = threads.named("commit");
   private final CountDownLatch closed = new CountDownLatch(1);
   private volatile boolean servesWorker;
 
@@ -318,7 +322,7 @@ public final class Ledger implements AutoCloseable {
   @Override
   public void close() {
     closed.countDown();
-    committers.shutdownNow();
+    threads.stop();
     pools.close();
   }
 }
