@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.waybill.app.Settings;
 import io.waybill.cli.output.Terminal;
 import io.waybill.trace.Export;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -108,7 +109,23 @@ public final class Main {
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
     Terminal terminal =
         new Terminal(System.in, new FileOutputStream(FileDescriptor.out), System.err, isWatched());
-    System.exit(new Main(terminal, Map.of()).run(arguments));
+    int code = new Main(terminal, Map.of()).run(arguments);
+    settleClassList(code);
+    System.exit(code);
+  }
+
+  /**
+   * {@code bin/waybill} may have the JVM list its classes in {@code NAME.PID}, and archives those
+   * of {@code NAME}. A command that failed has not loaded what it usually needs.
+   */
+  private static void settleClassList(int code) {
+    String draft = System.getProperty("io.waybill.class-list");
+    if (draft != null) {
+      File list = new File(draft);
+      if (code != Exit.FINE || !list.renameTo(new File(draft.replaceFirst("\\.\\d+$", "")))) {
+        var unused = list.delete();
+      }
+    }
   }
 
   /** Java cannot ask about standard error alone, so {@code bin/waybill} tells it. */

@@ -110,6 +110,9 @@ final class Measurements {
     ALL.put("queues", (site, n) -> Queues.measure(site, n.orElse(200)));
     group("queues", "queues:1 queues:200");
 
+    ALL.put("launches", (site, n) -> Launches.measure(site));
+    group("launches", "launches");
+
     ALL.put("costs", (site, n) -> Costs.perJob(site));
     ALL.put("processes", (site, n) -> Costs.processes(site));
     ALL.put("slow-jobs", (site, n) -> Conditions.slowJobs(site));

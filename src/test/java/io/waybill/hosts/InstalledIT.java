@@ -27,7 +27,7 @@ import org.xml.sax.InputSource;
 /** What {@code mvn package} ships, used away from the checkout. */
 class InstalledIT {
   private static final String NAME = "waybill-" + System.getProperty("waybill.version");
-  private static final String LIGHT = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+  private static final String LIGHT = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto";
 
   @TempDir static Path downloads;
   private static Path home;
