@@ -76,7 +76,6 @@ public final class JobThreads {
 
   /** Interrupts whatever has overrun its limit. */
   public void sweep() {
-
     for (Run<?> run : runs) {
       if (run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
         run.cutShort(

@@ -2,6 +2,7 @@ package io.waybill.cli;
 
 import io.waybill.cli.output.Terminal;
 import io.waybill.runtime.text.Texts;
+import io.waybill.table.Table;
 import io.waybill.table.TableOptions;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +36,8 @@ final class TableFlags {
   @Nullable Integer headerRow;
 
   /** Says so if rows above the header are left out, since that is a judgement. */
-  io.waybill.table.Table open(Path file, Terminal terminal) {
-    var table =
-        io.waybill.table.Table.open(file, new TableOptions(encoding, sheet, separator, headerRow));
+  Table open(Path file, Terminal terminal) {
+    var table = Table.open(file, new TableOptions(encoding, sheet, separator, headerRow));
     if (headerRow == null && table.headerRow() > 1) {
       terminal.note(
           "took row "

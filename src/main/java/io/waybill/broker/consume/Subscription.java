@@ -25,7 +25,6 @@ import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
  * and closes it; Spring's own recovery is off, because it knows nothing of the ledger or a pause.
  */
 public final class Subscription {
-
   private final Link link;
   private final Inflow inflow;
   private final String queue;

@@ -4,7 +4,10 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import io.waybill.runtime.Threads;
 import io.waybill.runtime.text.BadInput;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +47,42 @@ record Pools(
   }
 
   static Pools of(DataSource host) {
-    return new Pools(host, host, host, List.of(), null);
+    DataSource asItIs = lending(host, 0);
+    return new Pools(lending(host, SILENCE_SECONDS), asItIs, asItIs, List.of(), null);
+  }
+
+  /**
+   * With no socket timeout, a silent network would hold a commit for ever. Each connection goes
+   * back with the timeout that it came with, which not every pool sees to.
+   */
+  private static DataSource lending(DataSource host, int silenceSeconds) {
+    return Overrides.of(
+        DataSource.class,
+        host,
+        Map.of("getConnection", none -> lend(host.getConnection(), silenceSeconds)));
+  }
+
+  private static Connection lend(Connection connection, int silenceSeconds) throws SQLException {
+    int own;
+    try {
+      own = connection.getNetworkTimeout();
+      if (own == 0 && silenceSeconds > 0) {
+        connection.setNetworkTimeout(Runnable::run, silenceSeconds * 1000);
+      }
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+    Overrides.Method giveBack =
+        none -> {
+          try (connection) {
+            if (!connection.isClosed() && connection.getNetworkTimeout() != own) {
+              connection.setNetworkTimeout(Runnable::run, own);
+            }
+          }
+          return null;
+        };
+    return Overrides.of(Connection.class, connection, Map.of("close", giveBack));
   }
 
   void discardIdle() {
