@@ -1,5 +1,6 @@
 package io.waybill.call.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.call.model.StandIn.Answer;
@@ -9,11 +10,15 @@ import io.waybill.support.Jar;
 import io.waybill.support.Patience;
 import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Scanner;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * The figures in docs/reference/models.md; {@code bin/bench-models} runs it. Each process has 256
- * MB.
+ * MB, unless its case says otherwise.
  */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class ModelBench extends ModelRig {
@@ -148,6 +153,96 @@ class ModelBench extends ModelRig {
     System.out.printf(
         "one worker: %d calls in flight at once; %d calls for %d done jobs%n",
         server.mostInFlight(), server.count(), rig.count("done"));
+  }
+
+  /** The ideal is a call for each slot in every ten seconds. It reads Linux's {@code /proc}. */
+  @Test
+  void tenThousandInFlight() throws Exception {
+    int slots = 10_000;
+    int seconds = 10;
+    Child model =
+        rig.closeLater(
+            new Child(
+                List.of(
+                    jdkTool("java"),
+                    "-Xmx1g",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    SlowModel.class.getName(),
+                    "" + seconds),
+                Map.of()));
+    model.awaitOutput(" is the port");
+    String url = "http://127.0.0.1:" + model.out().replaceFirst("(?s) .*", "");
+    Jar jar =
+        jar()
+            .withEnv("OPENAI_BASE_URL", url + "/v1")
+            .withEnv("BATCH_CONCURRENCY", "" + slots)
+            .withJvmOption("-XX:TieredStopAtLevel=4")
+            .withJvmOption("-XX:-UseSerialGC")
+            .withJvmOption("-XX:+UseG1GC")
+            .withJvmOption("-Xmx2g");
+    Child worker = batchWorker(jar, folder);
+    // So that the submit takes no CPU from the calls.
+    jar().run("pause", rig.queue).orFail();
+    jar().run("submit", rig.queue, requests(9 * slots, () -> 1000)).orFail();
+    jar().run("resume", rig.queue).orFail();
+
+    long start = System.nanoTime();
+    while (Counts.at(url).most() < slots && System.nanoTime() - start < 40e9) {
+      Thread.sleep(500);
+    }
+    double ramp = (System.nanoTime() - start) / 1e9;
+    Thread.sleep(WARM_UP.toMillis());
+    Counts before = Counts.at(url);
+    Duration cpuBefore = cpu(worker);
+    Thread.sleep(3000L * seconds);
+    Counts after = Counts.at(url);
+    long calls = after.answered() - before.answered();
+    double cpuMillis = (double) cpu(worker).minus(cpuBefore).toMillis();
+    double rate = calls * 1e9 / (double) (after.nanos() - before.nanos());
+    String status = Files.readString(Path.of("/proc/" + worker.pid() + "/status"));
+    jcmd(worker, "GC.run");
+    System.out.printf(
+        "one worker, concurrency=%d, %d s a call: %.0f calls a second, or %.1f%% of the ideal, after"
+            + " a ramp of %.0f s; at most %d in flight; %.2f ms of its CPU a call; %d threads;"
+            + " %d MiB of heap after a GC, of 2048; %d MiB resident; %d failed attempts%n",
+        slots,
+        seconds,
+        rate,
+        100 * rate * seconds / slots,
+        ramp,
+        after.most(),
+        cpuMillis / (double) calls,
+        numberAfter("Threads:", status),
+        numberAfter("used", jcmd(worker, "GC.heap_info")) / 1024,
+        numberAfter("VmRSS:", status) / 1024,
+        failures());
+  }
+
+  /** What a {@link SlowModel} has seen. */
+  private record Counts(long answered, long most, long nanos) {
+    static Counts at(String url) throws IOException {
+      try (InputStream in = URI.create(url + "/counts").toURL().openStream()) {
+        Scanner numbers = new Scanner(in, UTF_8);
+        return new Counts(numbers.nextLong(), numbers.nextLong(), numbers.nextLong());
+      }
+    }
+  }
+
+  private static Duration cpu(Child process) {
+    return ProcessHandle.of(process.pid()).orElseThrow().info().totalCpuDuration().orElseThrow();
+  }
+
+  private static String jdkTool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
+  private static String jcmd(Child process, String command) {
+    return Child.run(List.of(jdkTool("jcmd"), "" + process.pid(), command), Map.of()).orFail();
+  }
+
+  private static long numberAfter(String label, String text) {
+    return Long.parseLong(text.replaceFirst("(?s).*?" + label + "\\s*(\\d+).*", "$1"));
   }
 
   @Test
