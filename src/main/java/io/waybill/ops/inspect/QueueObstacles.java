@@ -120,7 +120,9 @@ public final class QueueObstacles {
         model.queues().stream().filter(seen).toList(),
         model.label() + " is paused (" + PAUSES.get(model.hold()) + ")",
         model.queues().stream().allMatch(seen) ? model.reason() : null,
-        null,
+        model.hold().equals("refused")
+            ? "in case it refuses only some requests, waiting jobs are tried in turn, and the first to get through ends the pause"
+            : null,
         model.since(),
         model.until(),
         BY_SETTINGS.contains(model.hold()) ? null : model.name());
