@@ -8,7 +8,6 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Producer;
 import org.apache.camel.StreamCache;
 import org.apache.camel.spi.UnitOfWork;
-import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.DefaultProducer;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.UnitOfWorkHelper;
@@ -53,7 +52,7 @@ public final class CheckpointProducer extends DefaultProducer {
   }
 
   private Value call(Exchange outer, Attempt attempt, UUID callId) throws Exception {
-    Exchange inner = new DefaultExchange(outer.getContext(), outer.getPattern());
+    Exchange inner = UserRoute.newExchange(getEndpoint(), outer.getPattern());
     Object body = outer.getMessage().getBody();
     if (body instanceof StreamCache cache) {
       cache.reset();

@@ -19,11 +19,14 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePattern;
 import org.apache.camel.Message;
 import org.apache.camel.Processor;
 import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.DefaultPooledExchange;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt: the user's route, on an exchange of its own that cannot reach the delivery. */
@@ -81,7 +84,8 @@ public final class UserRoute {
 
   public Ending run(Attempt attempt, byte[] payload) throws Exception {
     // Not the consumer's own kind of exchange, which a host may pool while onCommit still needs it.
-    Exchange exchange = DefaultExchange.newFromEndpoint(consumer.getEndpoint());
+    Exchange exchange =
+        newExchange(consumer.getEndpoint(), consumer.getEndpoint().getExchangePattern());
     nameJob(exchange.getMessage(), attempt.claim());
     if (!attempt.claim().resumes()) {
       exchange.getMessage().setBody(read(exchange, payload));
@@ -122,6 +126,16 @@ public final class UserRoute {
       // Another attempt would be paid for, and give the same.
       throw new PermanentFailure(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** In no pool. But a split on a host that pools exchanges can copy only the pooled kind. */
+  static Exchange newExchange(Endpoint from, ExchangePattern pattern) {
+    return from.getCamelContext()
+            .getCamelContextExtension()
+            .getProcessorExchangeFactory()
+            .isPooled()
+        ? DefaultPooledExchange.newFromEndpoint(from, pattern)
+        : DefaultExchange.newFromEndpoint(from, pattern);
   }
 
   static void nameJob(Message message, Claim claim) throws IOException {
