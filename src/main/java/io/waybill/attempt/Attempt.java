@@ -50,7 +50,7 @@ public final class Attempt {
   private final Starts starts;
   private final JobSpan span;
   private final Clock clock = new Clock();
-  private final ReplyRoom.Share replies = new ReplyRoom.Share(clock);
+  private final ReplyShare replies = new ReplyShare(clock);
   private final Checkpoints checkpoints;
   private volatile boolean cutShort;
 
@@ -105,7 +105,7 @@ public final class Attempt {
     return checkpoints;
   }
 
-  public ReplyRoom.Share replies() {
+  public ReplyShare replies() {
     return replies;
   }
 
@@ -122,6 +122,14 @@ public final class Attempt {
   /** Whether a timeout or a forced stop has ended it. */
   public boolean isCutShort() {
     return cutShort;
+  }
+
+  /** On the job's own thread, before its route. */
+  void begin() throws Exception {
+    long start = System.nanoTime();
+    replies.begin(
+        claim.seq(),
+        () -> starts.isLeaving() || System.nanoTime() - start > starts.patience().toNanos());
   }
 
   void cutShort() {

@@ -85,7 +85,7 @@ public final class Checkpoints {
   private final CheckpointLedger ledger;
   private final Clock clock;
   private final JobSpan span;
-  private final ReplyRoom.Share room;
+  private final ReplyShare replies;
   private final UsedReplies used = new UsedReplies();
   private final SentBack sentBack = new SentBack();
   private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
@@ -93,13 +93,12 @@ public final class Checkpoints {
   private volatile boolean closed;
   private volatile boolean saved;
 
-  Checkpoints(
-      Claim claim, CheckpointLedger ledger, Clock clock, ReplyRoom.Share room, JobSpan span) {
+  Checkpoints(Claim claim, CheckpointLedger ledger, Clock clock, ReplyShare replies, JobSpan span) {
     this.span = span;
     this.clock = clock;
     this.claim = claim;
     this.ledger = ledger;
-    this.room = room;
+    this.replies = replies;
   }
 
   /** Sets the exchange's body to the step's output for {@code input}, which is JSON or bytes. */
@@ -108,6 +107,7 @@ public final class Checkpoints {
     int count = take(request);
     boolean good = false;
     try {
+      replies.throwIfGoingBack();
       UUID callId = callId(request.array(), count);
       Value value = step.kept() && claim.rerun() ? reuse(callId) : null;
       if (value == null) {
@@ -115,6 +115,8 @@ public final class Checkpoints {
       } else if (span.isRecording()) {
         traceReuse(step, callId);
       }
+      // A reply that had no room was read only to be saved.
+      replies.throwIfGoingBack();
       good = true;
       if (step.kept() && step.isModel()) {
         used.add(exchange, callId);
@@ -172,7 +174,7 @@ public final class Checkpoints {
     if (found.isEmpty() || found.get().value() != null) {
       return found.map(Found::value).orElse(null);
     }
-    try (ReplyRoom large = new ReplyRoom(room)) {
+    try (ReplyRoom large = new ReplyRoom(replies, "reply")) {
       int size = (int) found.get().size();
       large.grow(Footprint.ofBytes(size));
       Value value = await(ledger.reuse(claim, callId, size)).map(Found::value).orElse(null);

@@ -83,6 +83,7 @@ public final class UserRoute {
   }
 
   public Ending run(Attempt attempt, byte[] payload) throws Exception {
+    attempt.begin();
     // Not the consumer's own kind of exchange, which a host may pool while onCommit still needs it.
     Exchange exchange =
         newExchange(consumer.getEndpoint(), consumer.getEndpoint().getExchangePattern());

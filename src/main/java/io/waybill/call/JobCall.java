@@ -4,6 +4,7 @@ import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Checkpoints.Purchase;
+import io.waybill.attempt.ReplyRoom;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Post;
@@ -71,17 +72,21 @@ final class JobCall {
     for (int resends = 0; ; resends++) {
       Sending sending = outside.connections().prepare(post);
       Call call = new Call(claim.queue(), claim, purchase.callId(), request.estimate());
-      // Otherwise every job in the line would come to hold a large reply, and none be near its end.
-      lane.awaitTurn(waiter, call, /* first= */ resends > 0 || attempt.replies().holdsMemory());
+      lane.awaitTurn(waiter, call, /* first= */ resends > 0);
       OutsideCall sent = new OutsideCall(outside, lane, request, call, span(post, resends));
-      CallDecision decision = send(sent, sending);
-      Value result = decision.result();
-      // The reply is kept here for as long as the database is away.
-      long endedAt =
-          sent.record(
-                  decision.fault() == Fault.THROUGH,
-                  result == null ? null : purchase.handOver(result))
-              .get();
+      CallDecision decision;
+      Value result;
+      long endedAt;
+      try (ReplyRoom room = new ReplyRoom(attempt.replies())) {
+        decision = send(sent, sending, room);
+        result = decision.result();
+        // The reply is kept here for as long as the database is away.
+        endedAt =
+            sent.record(
+                    decision.fault() == Fault.THROUGH,
+                    result == null ? null : purchase.handOver(result))
+                .get();
+      }
       if (result != null) {
         return result;
       } else if (isOwn(sent, decision, endedAt)) {
@@ -100,7 +105,7 @@ final class JobCall {
         : span;
   }
 
-  private CallDecision send(OutsideCall sent, Sending sending) throws Exception {
+  private CallDecision send(OutsideCall sent, Sending sending, ReplyRoom room) throws Exception {
     try {
       CallDecision decision =
           attempt
@@ -108,7 +113,7 @@ final class JobCall {
               .calling(
                   sending::abort,
                   () -> TimeUnit.MILLISECONDS.toNanos(lane.standing().slowMillis()),
-                  () -> sent.send(sending, attempt.replies()));
+                  () -> sent.send(sending, room));
       if (decision.result() == null && attempt.isAborted()) {
         throw new CancellationException("the attempt ended before the reply");
       }

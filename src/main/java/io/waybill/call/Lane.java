@@ -253,7 +253,7 @@ final class Lane implements Attempt.Pause {
     if (waiter != null && waiter.isOutOfPatience(place.nanos())) {
       sendBack(place, "it was still waiting for " + label());
     } else if (waiter != null && (callee.allowance().maxConcurrent() > 0 || holdsSome)) {
-      waiter.attempt().replies().makeWay();
+      waiter.attempt().replies().noteWaitForPlace();
     }
   }
 

@@ -51,10 +51,9 @@ final class OutsideCall {
   }
 
   @SuppressWarnings("try")
-  CallDecision send(Sending sending, ReplyRoom.Share memory) throws Exception {
+  CallDecision send(Sending sending, ReplyRoom room) throws Exception {
     sending.addHeaders(span.headers());
-    try (Scope unused = span.enter();
-        ReplyRoom room = new ReplyRoom(memory)) {
+    try (Scope unused = span.enter()) {
       reply = sending.send(room);
       head = reply.head();
       asked = reply.retryAfter();

@@ -2,6 +2,7 @@ package io.waybill.call;
 
 import io.waybill.attempt.Clock;
 import io.waybill.attempt.ReplyRoom;
+import io.waybill.attempt.ReplyShare;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.wire.Sending;
 import io.waybill.ledger.models.Calls.Call;
@@ -61,10 +62,10 @@ final class Prober {
       return;
     }
     OutsideCall sent = new OutsideCall(outside, lane, request, call, JobSpan.NONE);
-    ReplyRoom.Share memory = new ReplyRoom.Share(new Clock());
+    ReplyShare memory = new ReplyShare(new Clock());
     Fault fault = Fault.UNCLEAR;
-    try {
-      fault = sent.send(sending, memory).fault();
+    try (ReplyRoom room = new ReplyRoom(memory)) {
+      fault = sent.send(sending, room).fault();
     } finally {
       memory.end();
       // To a probe, "no such model" is an answer too: the jobs should go and hear it themselves.

@@ -7,6 +7,7 @@ import io.waybill.support.Child;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -66,6 +67,35 @@ class ReplyMemoryIT extends ModelRig {
 
     awaitDone(5);
     assertThat(server.count()).isEqualTo(25);
+  }
+
+  @Test
+  void branchesThatFillCamelsPoolLeaveItToTheJobWhoseMemoryTheyNeed() throws Exception {
+    Answer large = StandIn.chat("x".repeat(3 * MIB), "stop");
+    CountDownLatch poolIsFull = new CountDownLatch(10);
+    server.answer(
+        request -> {
+          if (request.prompt().equals("more")) {
+            poolIsFull.await();
+            return StandIn.chat("a,b", "stop");
+          } else if (request.prompt().matches("\\d")) {
+            poolIsFull.countDown();
+          }
+          return large;
+        });
+    start(
+        "",
+        ("{filter: {simple: \"${body} == 'holder'\", steps: [%s, %s]}},"
+                + " {split: {simple: '${body}', parallelProcessing: true, steps: [%s, %s]}}, %s")
+            .formatted(CALL, ASK, CALL, SHORTEN, SHORTEN));
+    rig.publish("holder", "\"holder\"");
+    awaitRequests(2);
+    rig.publish("wide", "\"0,1,2,3,4,5,6,7,8,9\"");
+
+    awaitDone(2);
+    assertThat(server.count()).isEqualTo(14);
+    assertThat(failures()).isZero();
+    assertThat(handedBack()).isLessThanOrEqualTo(1);
   }
 
   @Test

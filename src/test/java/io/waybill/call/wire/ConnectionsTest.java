@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.waybill.attempt.Clock;
 import io.waybill.attempt.ReplyRoom;
+import io.waybill.attempt.ReplyShare;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.support.Child;
 import java.io.IOException;
@@ -175,7 +176,7 @@ class ConnectionsTest {
     Post post =
         new Post(HttpUrl.parse(url).orElseThrow(), Map.of(), List.of(), "{}".getBytes(UTF_8));
     try (Connections connections = new Connections(environment);
-        ReplyRoom room = new ReplyRoom(new ReplyRoom.Share(new Clock()))) {
+        ReplyRoom room = new ReplyRoom(new ReplyShare(new Clock()))) {
       return connections.prepare(post).send(room);
     }
   }

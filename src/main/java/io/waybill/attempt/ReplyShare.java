@@ -1,0 +1,136 @@
+package io.waybill.attempt;
+
+import io.waybill.api.RetryLater;
+import io.waybill.runtime.Memory.Reservation;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The heap that one attempt's replies hold. It stays reserved until the attempt ends, because a
+ * reply lives on as the route's body and its result. One attempt at a time may overdraw the budget,
+ * and it never waits for memory.
+ *
+ * <p>The others wait for that one, so they must not keep what it needs: a thread of a pool, or a
+ * place among the calls. A step that does sends its job back. The job's next attempt here waits for
+ * the overdraft before its route starts, where it is in nobody's way.
+ */
+public final class ReplyShare {
+  private static final long LOOK_MILLIS = 20;
+
+  /** Parsing takes several times a reply's size, so parallel branches take turns at it. */
+  final Semaphore reading = new Semaphore(1);
+
+  final Clock clock;
+  final ReplyBudget budget;
+  private final List<Reservation> counted = new ArrayList<>();
+  private @Nullable Reservation overdraft;
+  private @Nullable Thread ownThread;
+  private long job;
+  private boolean ended;
+  private volatile boolean goingBack;
+
+  public ReplyShare(Clock clock) {
+    this(clock, ReplyBudget.OF_HEAP);
+  }
+
+  ReplyShare(Clock clock, ReplyBudget budget) {
+    this.clock = clock;
+    this.budget = budget;
+  }
+
+  /** On the job's own thread, before its route. {@code mustLeave} ends a wait for the overdraft. */
+  void begin(long job, BooleanSupplier mustLeave) throws Exception {
+    synchronized (this) {
+      this.job = job;
+      ownThread = Thread.currentThread();
+    }
+    if (budget.returns(job)) {
+      boolean unused = clock.waiting(() -> await(Long.MAX_VALUE, mustLeave));
+      throwIfGoingBack();
+    }
+  }
+
+  /**
+   * The attempt waits for a place under {@code maxConcurrent} or a budget, and the calls in those
+   * places may be waiting for its memory.
+   */
+  public synchronized void noteWaitForPlace() {
+    if (overdraws()) {
+      budget.placeWantedNanos = System.nanoTime();
+    }
+  }
+
+  public synchronized void end() {
+    ended = true;
+    counted.forEach(Reservation::release);
+    if (overdraft != null) {
+      overdraft.release();
+    }
+  }
+
+  /** Waits until {@code bytes} are reserved. False if the job must go back instead. */
+  synchronized boolean reserve(long bytes, boolean isCall) throws InterruptedException {
+    long start = System.nanoTime();
+    boolean isBranch = !Thread.currentThread().equals(ownThread);
+    return await(
+        bytes,
+        () ->
+            System.nanoTime() - start >= budget.patience.toNanos()
+                && (isBranch
+                    || reading.hasQueuedThreads()
+                    || (isCall && budget.placeWantedNanos - start > 0)));
+  }
+
+  void throwIfGoingBack() {
+    if (goingBack) {
+      throw new RetryLater(Duration.ZERO, "it waits for memory that other jobs' replies hold");
+    }
+  }
+
+  private synchronized boolean await(long bytes, BooleanSupplier givesUp)
+      throws InterruptedException {
+    while (!ended) {
+      if (goingBack) {
+        return false;
+      }
+      Reservation fitting = budget.memory.tryReserve(bytes);
+      if (fitting != null) {
+        counted.add(fitting);
+        if (!overdraws()) {
+          dropOverdraft();
+        }
+        return true;
+      }
+      if (overdraft == null) {
+        // More than can ever fit, so that what is granted is known to be the overdraft.
+        overdraft = budget.memory.reserve(Long.MAX_VALUE);
+      }
+      if (overdraws()) {
+        return true;
+      } else if (givesUp.getAsBoolean()) {
+        goingBack = true;
+        budget.noteGoingBack(job);
+        dropOverdraft();
+      } else {
+        wait(LOOK_MILLIS);
+      }
+    }
+    throw new CancellationException("the attempt ended before its reply was read");
+  }
+
+  private boolean overdraws() {
+    return overdraft != null && overdraft.granted().isDone();
+  }
+
+  private void dropOverdraft() {
+    if (overdraft != null) {
+      overdraft.release();
+      overdraft = null;
+    }
+  }
+}
