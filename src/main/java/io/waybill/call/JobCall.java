@@ -148,6 +148,12 @@ final class JobCall {
       slowedAll = true;
       return false;
     } else if (lane.callee.takesProbes()) {
+      if (attempt.claim().rerun()
+          && decision.outcome() != Outcome.UNREACHABLE
+          && lane.calls.refusals(sent.call).despiteProbes()) {
+        // Another probe would only pause the model again, and this job would never end.
+        return true;
+      }
       // Asked after the second refusal too: an account can run empty between the two.
       lane.ask(waiter, endedAt, probe()).await();
       return ++refusals == 2;

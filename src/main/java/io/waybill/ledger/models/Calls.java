@@ -169,9 +169,11 @@ public final class Calls {
    * What came of a call earlier.
    *
    * @param singledOut it was refused, and others have got through since
+   * @param despiteProbes it is singled out, always in the same way, and on a model that rejected
+   *     the probes until a job ended its pause
    * @param blamedMillis since a refusal was first found to be its own, if one was
    */
-  public record Refusals(boolean singledOut, @Nullable Long blamedMillis) {}
+  public record Refusals(boolean singledOut, boolean despiteProbes, @Nullable Long blamedMillis) {}
 
   private final Ledger ledger;
   private final long worker;

@@ -169,7 +169,7 @@ class PauseIT extends ModelRig {
   }
 
   @Test
-  void modelThatTakesNoPlainPromptIsTriedWithEachWaitingJobInTurn() throws Exception {
+  void modelThatTakesNoPlainPromptIsResumedByAGoodJobAndTheBadOneThenDies() throws Exception {
     set("probeInterval", "50ms");
     server.answer(
         request ->
@@ -182,10 +182,16 @@ class PauseIT extends ModelRig {
     rig.db.execute("update waybill.target set trial_at = 'infinity'");
     publishLine("good", "odd");
     Rig.eventually(() -> assertThat(rig.events("good")).contains("postponed"));
+    assertThat(new Cli(rig).run("show", rig.queue, "bad").orFail())
+        .contains("the first to get through ends the pause");
     rig.db.execute("update waybill.target set trial_at = now()");
 
     rig.awaitState("good", "done");
     assertThat(failures()).isZero();
+
+    rig.awaitState("bad", "dead");
+    assertThat(rig.job("bad", "error")).contains("HTTP 400: Send a picture");
+    assertThat(reports().paused()).isEmpty();
   }
 
   @Test
