@@ -231,9 +231,9 @@ final class Lane implements Attempt.Pause {
           .open()
           .filter(each -> each.waiter() != null || !standing.isRefusing())
           .forEach(this::turnBack);
+      wanted.sweep();
     }
     questions.sweep();
-    wanted.advance();
   }
 
   private void turnBack(Place<?> place) {

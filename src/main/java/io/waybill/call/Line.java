@@ -2,12 +2,9 @@ package io.waybill.call;
 
 import io.waybill.job.Priority;
 import io.waybill.runtime.TwoToOne;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,65 +34,42 @@ final class Line<T> {
     }
   }
 
-  private final Deque<Place<T>> urgent = new ConcurrentLinkedDeque<>();
-  private final Deque<Place<T>> usual = new ConcurrentLinkedDeque<>();
-  private int streak;
+  private final TwoToOne<Place<T>> places = new TwoToOne<>();
 
-  Place<T> join(@Nullable Waiter waiter, T item, boolean first) {
+  synchronized Place<T> join(@Nullable Waiter waiter, T item, boolean first) {
     Place<T> place = new Place<>(waiter, item, System.nanoTime(), new CompletableFuture<>());
-    Deque<Place<T>> places = place.isUrgent() ? urgent : usual;
     if (first) {
-      places.addFirst(place);
+      places.addFirst(place, place.isUrgent());
     } else {
-      places.addLast(place);
+      places.add(place, place.isUrgent());
     }
     return place;
   }
 
-  /** Those with no answer yet, the urgent ones first. */
+  /** All that have no answer yet. */
   Stream<Place<T>> open() {
-    return Stream.concat(urgent.stream(), usual.stream()).filter(Place::isOpen);
+    return next(Integer.MAX_VALUE).stream();
   }
 
-  /** Up to so many, in the order in which they should be served. */
-  List<Place<T>> next(int most) {
-    TwoToOne<Place<T>> line = new TwoToOne<>(streak);
-    for (Deque<Place<T>> places : List.of(urgent, usual)) {
-      places.stream()
-          .filter(Place::isOpen)
-          .limit(most)
-          .forEach(place -> line.add(place, place.isUrgent()));
-    }
-    List<Place<T>> next = new ArrayList<>();
-    for (Place<T> head; next.size() < most && (head = line.peek()) != null; line.remove()) {
-      next.add(head);
-    }
-    return next;
+  /** Up to so many that have no answer yet, in the order in which they should be served. */
+  synchronized List<Place<T>> next(int most) {
+    return places.peek(most, Place::isOpen);
   }
 
-  void noteServed(Place<T> place) {
-    streak = place.isUrgent() && !usual.isEmpty() ? streak + 1 : 0;
+  synchronized void noteServed(Place<T> place) {
+    places.remove(place, place.isUrgent());
   }
 
   Optional<Place<T>> first() {
-    return open().findFirst();
+    return next(1).stream().findFirst();
   }
 
   boolean isEmpty() {
     return first().isEmpty();
   }
 
-  /** Forgets those at the front that have their answer. */
-  void advance() {
-    for (Deque<Place<T>> places : List.of(urgent, usual)) {
-      for (Place<T> head; (head = places.peekFirst()) != null && !head.isOpen(); ) {
-        places.removeFirstOccurrence(head);
-      }
-    }
-  }
-
   /** Forgets all that have their answer, which takes a walk along the whole line. */
-  void sweep() {
-    List.of(urgent, usual).forEach(places -> places.removeIf(place -> !place.isOpen()));
+  synchronized void sweep() {
+    places.removeIf(place -> !place.isOpen());
   }
 }

@@ -1,7 +1,9 @@
 package io.waybill.runtime;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -14,17 +16,28 @@ public final class TwoToOne<T> {
   private final Deque<T> usual = new ArrayDeque<>();
   private int streak;
 
-  public TwoToOne() {
-    this(0);
-  }
-
-  /** For a line that has just served so many urgent items in a row. */
-  public TwoToOne(int streak) {
-    this.streak = streak;
-  }
-
   public void add(T item, boolean isUrgent) {
     (isUrgent ? urgent : usual).add(item);
+  }
+
+  /** Puts it before the others of its kind. */
+  public void addFirst(T item, boolean isUrgent) {
+    (isUrgent ? urgent : usual).addFirst(item);
+  }
+
+  /**
+   * The first so many of the items that {@code counts}, in the order in which they would be taken.
+   */
+  public List<T> peek(int most, Predicate<T> counts) {
+    TwoToOne<T> trial = new TwoToOne<>();
+    trial.streak = streak;
+    urgent.stream().filter(counts).limit(most).forEach(trial.urgent::add);
+    usual.stream().filter(counts).limit(most).forEach(trial.usual::add);
+    List<T> first = new ArrayList<>();
+    for (T head; first.size() < most && (head = trial.peek()) != null; trial.remove()) {
+      first.add(head);
+    }
+    return first;
   }
 
   public @Nullable T peek() {
@@ -34,8 +47,13 @@ public final class TwoToOne<T> {
   /** Takes what {@link #peek} gives. */
   public void remove() {
     Deque<T> line = next();
-    streak = line == urgent && !usual.isEmpty() ? streak + 1 : 0;
-    line.remove();
+    remove(line.element(), line == urgent);
+  }
+
+  /** Takes an item that is served, though it may not be the first. */
+  public void remove(T item, boolean isUrgent) {
+    streak = isUrgent && !usual.isEmpty() ? streak + 1 : 0;
+    (isUrgent ? urgent : usual).removeFirstOccurrence(item);
   }
 
   public void removeIf(Predicate<T> gone) {
