@@ -87,7 +87,7 @@ public final class Checkpoints {
   private final JobSpan span;
   private final ReplyShare replies;
   private final UsedReplies used = new UsedReplies();
-  private final SentBack sentBack = new SentBack();
+  private final DroppedRetries droppedRetries = new DroppedRetries();
   private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
   private int open;
   private volatile boolean closed;
@@ -124,7 +124,7 @@ public final class Checkpoints {
       exchange.getMessage().setBody(Bodies.read(value));
       BodyOrigin.answeredBy(exchange, step.isModel() ? step.label() : null);
     } catch (RetryLater e) {
-      sentBack.note(exchange, e);
+      droppedRetries.note(exchange, e);
       throw e;
     } finally {
       finish(request, count, good);
@@ -136,8 +136,8 @@ public final class Checkpoints {
     return saved;
   }
 
-  SentBack sentBack() {
-    return sentBack;
+  DroppedRetries droppedRetries() {
+    return droppedRetries;
   }
 
   UsedReplies used() {

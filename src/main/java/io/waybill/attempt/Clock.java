@@ -12,20 +12,20 @@ import java.util.function.LongSupplier;
  */
 public final class Clock {
   /** A call that is out. */
-  private static final class Flight {
+  private static final class OpenCall {
     final Runnable abort;
     final LongSupplier slowestNanos;
     final long sentAt;
     boolean inLine;
 
-    Flight(Runnable abort, LongSupplier slowestNanos, long sentAt) {
+    OpenCall(Runnable abort, LongSupplier slowestNanos, long sentAt) {
       this.abort = abort;
       this.slowestNanos = slowestNanos;
       this.sentAt = sentAt;
     }
   }
 
-  private final Map<Thread, Flight> flights = new HashMap<>(0);
+  private final Map<Thread, OpenCall> openCalls = new HashMap<>(0);
   private int waits;
   private int running;
   private long stoppedAt;
@@ -34,9 +34,9 @@ public final class Clock {
 
   /** Runs {@code wait} with the clock stopped. */
   public <T> T waiting(Callable<T> wait) throws Exception {
-    Flight own;
+    OpenCall own;
     synchronized (this) {
-      own = flights.get(Thread.currentThread());
+      own = openCalls.get(Thread.currentThread());
       count(1, own == null ? 0 : -1);
     }
     try {
@@ -54,10 +54,10 @@ public final class Clock {
    */
   public <T> T calling(Runnable abort, LongSupplier slowestNanos, Callable<T> call)
       throws Exception {
-    Flight flight;
+    OpenCall open;
     synchronized (this) {
-      flight = new Flight(abort, slowestNanos, nanoTime());
-      flights.put(Thread.currentThread(), flight);
+      open = new OpenCall(abort, slowestNanos, nanoTime());
+      openCalls.put(Thread.currentThread(), open);
       count(0, 1);
       if (aborted) {
         abort.run();
@@ -67,8 +67,8 @@ public final class Clock {
       return call.call();
     } finally {
       synchronized (this) {
-        flights.remove(Thread.currentThread());
-        skipped += flight.inLine ? Math.max(0, nanoTime() - flight.sentAt) : 0;
+        openCalls.remove(Thread.currentThread());
+        skipped += open.inLine ? Math.max(0, nanoTime() - open.sentAt) : 0;
         count(0, -1);
       }
     }
@@ -87,11 +87,11 @@ public final class Clock {
     long now = nanoTime();
     boolean excused = false;
     // Also before the limit, or a reply that came just in time would leave the route none.
-    for (Flight flight : flights.values()) {
-      long slowest = flight.slowestNanos.getAsLong();
-      long age = now - flight.sentAt;
+    for (OpenCall open : openCalls.values()) {
+      long slowest = open.slowestNanos.getAsLong();
+      long age = now - open.sentAt;
       if (Math.min(age, slowest) >= limit / 2 && age < slowest + limit) {
-        flight.inLine = true;
+        open.inLine = true;
         excused = true;
       }
     }
@@ -100,12 +100,12 @@ public final class Clock {
 
   /** Ends the calls that are out, and any that follow. */
   void abort() {
-    List<Flight> out;
+    List<OpenCall> out;
     synchronized (this) {
       aborted = true;
-      out = List.copyOf(flights.values());
+      out = List.copyOf(openCalls.values());
     }
-    out.forEach(flight -> flight.abort.run());
+    out.forEach(open -> open.abort.run());
   }
 
   synchronized boolean isAborted() {

@@ -17,15 +17,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a worker's {@link Lane} for each target in use, and runs them all on one thread. */
+/**
+ * Keeps a worker's {@link TargetLimiter} for each target in use, and runs them all on one thread.
+ */
 final class CallLimiter {
   private static final Logger LOG = LoggerFactory.getLogger(CallLimiter.class);
   private static final Duration LOOK = Duration.ofSeconds(2);
 
-  private final Outside outside;
+  private final CallParts parts;
   private final LiveClaims claims;
   private final Map<String, Callee> watched;
-  private final Map<Target, Lane> lanes = new ConcurrentHashMap<>();
+  private final Map<Target, TargetLimiter> limiters = new ConcurrentHashMap<>();
   private final Set<String> tried = new HashSet<>();
   private final Prober prober;
   private final Loop loop;
@@ -36,30 +38,30 @@ final class CallLimiter {
   /**
    * {@code watched} are the callees that routes name, whose pauses are tried with no job waiting.
    */
-  CallLimiter(Outside outside, LiveClaims claims, Map<String, Callee> watched) {
-    this.outside = outside;
+  CallLimiter(CallParts parts, LiveClaims claims, Map<String, Callee> watched) {
+    this.parts = parts;
     this.claims = claims;
     this.watched = watched;
-    this.prober = new Prober(outside);
-    this.loop = new Loop("calls", outside.ledger().outage(), this::runOnce);
+    this.prober = new Prober(parts);
+    this.loop = new Loop("calls", parts.ledger().outage(), this::runOnce);
     loop.start();
   }
 
-  /** The target's lane, which stays until its {@code users} are counted down again. */
-  Lane enter(Callee callee, String model) {
-    return lanes.compute(
+  /** The target's limiter, which stays until its {@code users} are counted down again. */
+  TargetLimiter enter(Callee callee, String model) {
+    return limiters.compute(
         new Target(callee.name(), model),
         (target, known) -> {
-          Lane lane =
+          TargetLimiter limiter =
               known != null
                   ? known
-                  : new Lane(
+                  : new TargetLimiter(
                       callee,
                       target,
-                      new Calls(outside.ledger(), outside.worker(), target, callee.allowance()),
+                      new Calls(parts.ledger(), parts.worker(), target, callee.allowance()),
                       loop::wake);
-          lane.users.incrementAndGet();
-          return lane;
+          limiter.users.incrementAndGet();
+          return limiter;
         });
   }
 
@@ -67,9 +69,10 @@ final class CallLimiter {
     stopped = true;
     loop.stop();
     prober.stop();
-    lanes
+    limiters
         .values()
-        .forEach(lane -> lane.fail(new RetryLater(Duration.ZERO, "the worker stopped first")));
+        .forEach(
+            limiter -> limiter.fail(new RetryLater(Duration.ZERO, "the worker stopped first")));
   }
 
   private Duration runOnce() {
@@ -78,50 +81,53 @@ final class CallLimiter {
       lookedNanos = System.nanoTime();
       lookForPauses();
     }
-    List<Lane> due = new ArrayList<>(lanes.values());
+    List<TargetLimiter> due = new ArrayList<>(limiters.values());
     // Under a limit that they share, none may always come first.
     Collections.shuffle(due);
     long rest = LOOK.toMillis();
-    for (Lane lane : due) {
-      if (lane.millisUntilDue() <= 0 && !stopped) {
-        run(lane);
+    for (TargetLimiter limiter : due) {
+      if (limiter.millisUntilDue() <= 0 && !stopped) {
+        run(limiter);
       }
-      rest = Math.min(rest, lane.millisUntilDue());
+      rest = Math.min(rest, limiter.millisUntilDue());
     }
     return Duration.ofMillis(Math.max(rest, 0));
   }
 
-  private void run(Lane lane) {
+  private void run(TargetLimiter limiter) {
     try {
-      lane.runOnce()
-          .filter(probe -> lane.callee.missing(lane.target.model()).isEmpty())
-          .ifPresent(probe -> prober.start(lane, probe));
+      limiter
+          .runOnce()
+          .filter(probe -> limiter.callee.missing(limiter.target.model()).isEmpty())
+          .ifPresent(probe -> prober.start(limiter, probe));
     } catch (ServerFailure e) {
-      LOG.debug("{} could not ask the ledger: {}", lane.callee.label(), e.getMessage());
-      lane.fail(e);
+      LOG.debug("{} could not ask the ledger: {}", limiter.callee.label(), e.getMessage());
+      limiter.fail(e);
     }
   }
 
   private void lookForPauses() {
-    lanes
+    limiters
         .keySet()
         .forEach(
-            target -> lanes.computeIfPresent(target, (same, lane) -> lane.isIdle() ? null : lane));
+            target ->
+                limiters.computeIfPresent(
+                    target, (same, limiter) -> limiter.isIdle() ? null : limiter));
     if (watched.isEmpty()) {
       return;
     }
     for (String name : watched.keySet()) {
       if (!tried.contains(name)) {
-        outside.pauses().tryNow(name, Duration.ofNanos(System.nanoTime() - startNanos));
+        parts.pauses().tryNow(name, Duration.ofNanos(System.nanoTime() - startNanos));
         tried.add(name);
       }
     }
-    for (Target target : outside.pauses().toTry(List.copyOf(watched.keySet()))) {
+    for (Target target : parts.pauses().toTry(List.copyOf(watched.keySet()))) {
       Callee callee = watched.get(target.name());
       if (callee != null && callee.missing(target.model()).isEmpty()) {
-        Lane lane = enter(callee, target.model());
-        lane.wake();
-        lane.users.decrementAndGet();
+        TargetLimiter limiter = enter(callee, target.model());
+        limiter.wake();
+        limiter.users.decrementAndGet();
       }
     }
   }

@@ -47,8 +47,8 @@ final class JobCall {
     }
   }
 
-  private final Outside outside;
-  private final Lane lane;
+  private final CallParts parts;
+  private final TargetLimiter limiter;
   private final Waiter waiter;
   private final Attempt attempt;
   private final Request request;
@@ -57,9 +57,10 @@ final class JobCall {
   private int refusals;
   private boolean slowedAll;
 
-  JobCall(Outside outside, Lane lane, Waiter waiter, Request request, Purchase purchase) {
-    this.outside = outside;
-    this.lane = lane;
+  JobCall(
+      CallParts parts, TargetLimiter limiter, Waiter waiter, Request request, Purchase purchase) {
+    this.parts = parts;
+    this.limiter = limiter;
     this.waiter = waiter;
     this.attempt = waiter.attempt();
     this.request = request;
@@ -70,10 +71,10 @@ final class JobCall {
     Claim claim = attempt.claim();
     Post post = request.post(purchase.callId());
     for (int resends = 0; ; resends++) {
-      Sending sending = outside.connections().prepare(post);
+      Sending sending = parts.connections().prepare(post);
       Call call = new Call(claim.queue(), claim, purchase.callId(), request.estimate());
-      lane.awaitTurn(waiter, call, /* first= */ resends > 0);
-      OutsideCall sent = new OutsideCall(outside, lane, request, call, span(post, resends));
+      limiter.awaitTurn(waiter, call, /* first= */ resends > 0);
+      OutsideCall sent = new OutsideCall(parts, limiter, request, call, span(post, resends));
       CallDecision decision;
       Value result;
       long endedAt;
@@ -112,7 +113,7 @@ final class JobCall {
               .clock()
               .calling(
                   sending::abort,
-                  () -> TimeUnit.MILLISECONDS.toNanos(lane.standing().slowMillis()),
+                  () -> TimeUnit.MILLISECONDS.toNanos(limiter.standing().slowMillis()),
                   () -> sent.send(sending, room));
       if (decision.result() == null && attempt.isAborted()) {
         throw new CancellationException("the attempt ended before the reply");
@@ -130,14 +131,14 @@ final class JobCall {
   }
 
   private void doubt(OutsideCall sent, long endedAt) {
-    if (lane.callee.takesProbes()) {
-      lane.ask(null, endedAt, probe());
+    if (limiter.callee.takesProbes()) {
+      limiter.ask(null, endedAt, probe());
     } else {
       sent.pause();
     }
   }
 
-  /** False if the call should be sent again, when the lane lets it. */
+  /** False if the call should be sent again, when the limiter lets it. */
   private boolean isOwn(OutsideCall sent, CallDecision decision, long endedAt)
       throws InterruptedException {
     Fault fault = decision.fault();
@@ -147,18 +148,18 @@ final class JobCall {
       sent.slowDown();
       slowedAll = true;
       return false;
-    } else if (lane.callee.takesProbes()) {
+    } else if (limiter.callee.takesProbes()) {
       if (attempt.claim().rerun()
           && decision.outcome() != Outcome.UNREACHABLE
-          && lane.calls.refusals(sent.call).despiteProbes()) {
+          && limiter.calls.refusals(sent.call).despiteProbes()) {
         // Another probe would only pause the model again, and this job would never end.
         return true;
       }
       // Asked after the second refusal too: an account can run empty between the two.
-      lane.ask(waiter, endedAt, probe()).await();
+      limiter.ask(waiter, endedAt, probe()).await();
       return ++refusals == 2;
     } else if (decision.outcome() != Outcome.UNREACHABLE
-        && lane.calls.refusals(sent.call).singledOut()) {
+        && limiter.calls.refusals(sent.call).singledOut()) {
       return true;
     } else if (fault == Fault.RATE) {
       sent.slowDown();
@@ -169,18 +170,18 @@ final class JobCall {
   }
 
   private boolean wasBlamed(OutsideCall sent) {
-    return attempt.claim().rerun() && lane.calls.refusals(sent.call).blamedMillis() != null;
+    return attempt.claim().rerun() && limiter.calls.refusals(sent.call).blamedMillis() != null;
   }
 
   private RuntimeException ending(OutsideCall sent, Next next) {
     if (next != Next.DELAY) {
       return next == Next.DIE ? new PermanentFailure(sent.why()) : new CallFailed(sent.why());
     }
-    lane.calls.blame(sent.call);
+    limiter.calls.blame(sent.call);
     if (slowedAll) {
-      outside.pauses().forgetRate(lane.target);
+      parts.pauses().forgetRate(limiter.target);
     }
-    Refusals earlier = lane.calls.refusals(sent.call);
+    Refusals earlier = limiter.calls.refusals(sent.call);
     Duration lasted = Duration.ofMillis(Objects.requireNonNullElse(earlier.blamedMillis(), 0L));
     if (lasted.compareTo(DEAD_AFTER) >= 0) {
       return new PermanentFailure(
@@ -191,7 +192,7 @@ final class JobCall {
         Collections.max(List.of(sent.asked(), backOff, SHORTEST_DELAY)), sent.why());
   }
 
-  private Lane.Probe probe() {
-    return new Lane.Probe(request.path(), attempt.claim().queue());
+  private TargetLimiter.Probe probe() {
+    return new TargetLimiter.Probe(request.path(), attempt.claim().queue());
   }
 }

@@ -28,8 +28,8 @@ final class OutsideCall {
   private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
 
   final Call call;
-  private final Outside outside;
-  private final Lane lane;
+  private final CallParts parts;
+  private final TargetLimiter limiter;
   private final Request request;
   private final JobSpan span;
   private final long startNanos = System.nanoTime();
@@ -42,10 +42,10 @@ final class OutsideCall {
       new CallDecision(
           Outcome.UNKNOWN, Fault.UNCLEAR, Next.FAIL, "the attempt ended before the reply");
 
-  OutsideCall(Outside outside, Lane lane, Request request, Call call, JobSpan span) {
+  OutsideCall(CallParts parts, TargetLimiter limiter, Request request, Call call, JobSpan span) {
     this.span = span;
-    this.outside = outside;
-    this.lane = lane;
+    this.parts = parts;
+    this.limiter = limiter;
     this.request = request;
     this.call = call;
   }
@@ -87,7 +87,7 @@ final class OutsideCall {
             checkpoint);
     // The result is all that is needed of it from here on, and it may be large.
     reply = null;
-    return lane.calls.end(ending).whenComplete((at, failure) -> lane.ended());
+    return limiter.calls.end(ending).whenComplete((at, failure) -> limiter.ended());
   }
 
   Duration asked() {
@@ -97,7 +97,7 @@ final class OutsideCall {
   /** For a job's error. */
   String why() {
     String id = head.requestId();
-    return lane.callee.label()
+    return limiter.callee.label()
         + ": "
         + decision.detail()
         + (id == null ? "" : " (request id " + id + ")");
@@ -105,16 +105,16 @@ final class OutsideCall {
 
   /** Has all workers wait for as long as the server asks, and go on more slowly. */
   void slowDown() {
-    outside
+    parts
         .pauses()
         .limit(
-            lane.target,
-            outside.worker(),
+            limiter.target,
+            parts.worker(),
             call,
             String.valueOf(decision.detail()),
             asked,
-            lane.standing().pace());
-    lane.wake();
+            limiter.standing().pace());
+    limiter.wake();
   }
 
   /** Has all workers stop calling, until a call gets through. */
@@ -127,19 +127,19 @@ final class OutsideCall {
           default -> Kind.DOWN;
         };
     Duration wait = asked().compareTo(LONGEST_PAUSE) < 0 ? asked() : LONGEST_PAUSE;
-    outside
+    parts
         .pauses()
         .pause(
-            lane.target,
-            outside.worker(),
+            limiter.target,
+            parts.worker(),
             call,
             new Pauses.Pause(
                 kind,
                 String.valueOf(decision.detail()),
                 request.path(),
                 wait,
-                lane.callee.allowance().probe()));
-    lane.wake();
+                limiter.callee.allowance().probe()));
+    limiter.wake();
   }
 
   private void endSpan(Bill bill) {

@@ -23,28 +23,28 @@ final class Prober {
   private static final Duration SHORTEST_DEADLINE = Duration.ofSeconds(10);
   private static final Duration LONGEST_DEADLINE = Duration.ofMinutes(10);
 
-  private final Outside outside;
+  private final CallParts parts;
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("probe"));
 
-  Prober(Outside outside) {
-    this.outside = outside;
+  Prober(CallParts parts) {
+    this.parts = parts;
   }
 
-  /** Does nothing while the lane's last probe is out. */
-  void start(Lane lane, Lane.Probe probe) {
-    if (lane.probing.getAndSet(true)) {
+  /** Does nothing while the limiter's last probe is out. */
+  void start(TargetLimiter limiter, TargetLimiter.Probe probe) {
+    if (limiter.probing.getAndSet(true)) {
       return;
     }
-    lane.users.incrementAndGet();
+    limiter.users.incrementAndGet();
     threads.execute(
         () -> {
           try {
-            probe(lane, probe);
+            probe(limiter, probe);
           } catch (Exception e) {
-            LOG.debug("A probe of {} came to nothing", lane.callee.label(), e);
+            LOG.debug("A probe of {} came to nothing", limiter.callee.label(), e);
           } finally {
-            lane.users.decrementAndGet();
-            lane.probing.set(false);
+            limiter.users.decrementAndGet();
+            limiter.probing.set(false);
           }
         });
   }
@@ -53,15 +53,15 @@ final class Prober {
     threads.shutdownNow();
   }
 
-  private void probe(Lane lane, Lane.Probe probe) throws Exception {
-    Request request = lane.callee.probe(lane.target.model(), probe.path());
+  private void probe(TargetLimiter limiter, TargetLimiter.Probe probe) throws Exception {
+    Request request = limiter.callee.probe(limiter.target.model(), probe.path());
     Call call = new Call(probe.queue(), null, UUID.randomUUID(), request.estimate());
-    Sending sending = outside.connections().prepare(request.post(call.id()));
-    sending.giveUpAfter(deadline(lane));
-    if (!lane.awaitTurn(null, call, /* first= */ true)) {
+    Sending sending = parts.connections().prepare(request.post(call.id()));
+    sending.giveUpAfter(deadline(limiter));
+    if (!limiter.awaitTurn(null, call, /* first= */ true)) {
       return;
     }
-    OutsideCall sent = new OutsideCall(outside, lane, request, call, JobSpan.NONE);
+    OutsideCall sent = new OutsideCall(parts, limiter, request, call, JobSpan.NONE);
     ReplyShare memory = new ReplyShare(new Clock());
     Fault fault = Fault.UNCLEAR;
     try (ReplyRoom room = new ReplyRoom(memory)) {
@@ -79,9 +79,9 @@ final class Prober {
   }
 
   /** It grows with the pause, since a server may give up loading a model when its client leaves. */
-  private static Duration deadline(Lane lane) {
-    long paused = lane.standing().isPaused() ? lane.standing().pausedMillis() : 0;
-    long millis = Math.max(2 * lane.callee.allowance().probe().toMillis(), paused);
+  private static Duration deadline(TargetLimiter limiter) {
+    long paused = limiter.standing().isPaused() ? limiter.standing().pausedMillis() : 0;
+    long millis = Math.max(2 * limiter.callee.allowance().probe().toMillis(), paused);
     return Duration.ofMillis(
         Math.min(Math.max(millis, SHORTEST_DEADLINE.toMillis()), LONGEST_DEADLINE.toMillis()));
   }

@@ -7,7 +7,7 @@ import io.waybill.ledger.models.Target;
 import java.time.Duration;
 
 /**
- * A step that waits at a {@link Lane}.
+ * A step that waits at a {@link TargetLimiter}.
  *
  * @param pausesQueue whether the route chose the target, so that the queue's other jobs need it too
  * @param sinceNanos when the step began

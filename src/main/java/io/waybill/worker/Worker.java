@@ -1,7 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.broker.Broker;
-import io.waybill.call.Caller;
+import io.waybill.call.CallClient;
 import io.waybill.consume.Drain;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.consume.WorkerParts;
@@ -165,7 +165,7 @@ final class Worker {
     Loop beating = loop("heartbeat", heartbeat::runOnce);
     Loop counting = loop("counts", activity::runOnce);
     Loop timeouts = new Loop("timeouts", new Outage("timeouts"), this::enforceTimeouts);
-    Caller caller = Caller.of(context);
+    CallClient caller = CallClient.of(context);
     caller.start(ledger, parts.id(), parts.claims());
     lastStops.addAll(
         List.of(

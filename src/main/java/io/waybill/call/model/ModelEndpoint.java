@@ -100,8 +100,8 @@ public final class ModelEndpoint extends DefaultEndpoint {
     return new ModelProducer(this, named, prompts(named.orDefault(model)), checkpoint);
   }
 
-  Reloaded<Prompts> prompts(@Nullable String usualModel) {
-    return new Reloaded<>(
+  FileBackedValue<Prompts> prompts(@Nullable String usualModel) {
+    return new FileBackedValue<>(
         files(),
         () -> {
           SchemaFile replySchema =

@@ -2,7 +2,7 @@ package io.waybill.call.model;
 
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Checkpoints;
-import io.waybill.call.Caller;
+import io.waybill.call.CallClient;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -15,27 +15,27 @@ final class ModelProducer extends DefaultProducer {
   private static final Logger LOG = LoggerFactory.getLogger(ModelProducer.class);
 
   private final Model model;
-  private final Reloaded<Prompts> current;
+  private final FileBackedValue<Prompts> current;
   private final boolean kept;
-  private final Caller caller;
+  private final CallClient client;
   private final AtomicBoolean warned = new AtomicBoolean();
   private volatile boolean namedByRoute;
 
-  ModelProducer(Endpoint endpoint, Model model, Reloaded<Prompts> current, boolean kept) {
+  ModelProducer(Endpoint endpoint, Model model, FileBackedValue<Prompts> current, boolean kept) {
     super(endpoint);
     this.model = model;
     this.current = current;
     this.kept = kept;
-    this.caller = Caller.of(endpoint.getCamelContext());
+    this.client = CallClient.of(endpoint.getCamelContext());
   }
 
   @Override
   protected void doStart() {
-    namedByRoute = Caller.isNamedByRoute(getEndpoint());
+    namedByRoute = CallClient.isNamedByRoute(getEndpoint());
     if (namedByRoute) {
       model.choose(current.get().model());
     }
-    caller.watch(model);
+    client.watch(model);
   }
 
   @Override
@@ -57,6 +57,6 @@ final class ModelProducer extends DefaultProducer {
             new Checkpoints.Step(
                 model.label(), model.label() + " " + prompt.identity(), kept, true),
             request.body,
-            purchase -> caller.call(attempt, model, request, purchase, pausesQueue));
+            purchase -> client.call(attempt, model, request, purchase, pausesQueue));
   }
 }

@@ -6,7 +6,7 @@ import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Bodies;
 import io.waybill.attempt.Checkpoints;
-import io.waybill.call.Caller;
+import io.waybill.call.CallClient;
 import io.waybill.call.Request;
 import io.waybill.call.wire.HttpUrl;
 import io.waybill.job.JsonCopy;
@@ -23,7 +23,7 @@ final class ServiceProducer extends DefaultProducer {
   private final Service service;
   private final HttpUrl url;
   private final Checkpoints.Step step;
-  private final Caller caller;
+  private final CallClient client;
   private final Bodies bodies;
   private volatile boolean namedByRoute;
 
@@ -33,15 +33,15 @@ final class ServiceProducer extends DefaultProducer {
     this.url = url;
     // People see only the origin, since a webhook's path is its secret.
     this.step = new Checkpoints.Step(service.label(), "service " + url, kept, false);
-    this.caller = Caller.of(endpoint.getCamelContext());
+    this.client = CallClient.of(endpoint.getCamelContext());
     this.bodies = new Bodies(endpoint.getCamelContext());
   }
 
   @Override
   protected void doStart() {
-    namedByRoute = Caller.isNamedByRoute(getEndpoint());
+    namedByRoute = CallClient.isNamedByRoute(getEndpoint());
     if (namedByRoute) {
-      caller.watch(service);
+      client.watch(service);
     }
   }
 
@@ -56,7 +56,7 @@ final class ServiceProducer extends DefaultProducer {
             exchange,
             step,
             body,
-            purchase -> caller.call(attempt, service, request, purchase, namedByRoute));
+            purchase -> client.call(attempt, service, request, purchase, namedByRoute));
   }
 
   /** Text that is an object or an array has been written already. Any other is sent as a string. */

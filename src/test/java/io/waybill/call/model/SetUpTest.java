@@ -189,7 +189,7 @@ class SetUpTest {
     Path file = Files.writeString(folder.resolve("a b.txt"), "old");
     ModelEndpoint endpoint = context.getEndpoint("waybill-model:m", ModelEndpoint.class);
     endpoint.setSystem("resource:file:" + file);
-    Reloaded<Prompts> prompts = endpoint.prompts(null);
+    FileBackedValue<Prompts> prompts = endpoint.prompts(null);
 
     Files.writeString(file, "");
     assertThat(prompts.get().system()).isEqualTo("old");

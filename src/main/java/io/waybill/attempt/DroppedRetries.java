@@ -13,7 +13,7 @@ import org.apache.camel.support.SynchronizationAdapter;
  * aggregation strategy of its own drops its branches' exceptions, and the job would then be done
  * without those branches, only because a worker stopped or a model was paused.
  */
-final class SentBack {
+final class DroppedRetries {
   private static final class Step extends SynchronizationAdapter {
     final Exchange exchange;
     final RetryLater thrown;

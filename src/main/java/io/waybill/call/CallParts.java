@@ -5,4 +5,4 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.models.Pauses;
 
 /** What all of a worker's outside calls share. */
-record Outside(Ledger ledger, long worker, Pauses pauses, Connections connections) {}
+record CallParts(Ledger ledger, long worker, Pauses pauses, Connections connections) {}

@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What is made from some files, and made again when one of them is edited. */
-final class Reloaded<T> {
-  private static final Logger LOG = LoggerFactory.getLogger(Reloaded.class);
+final class FileBackedValue<T> {
+  private static final Logger LOG = LoggerFactory.getLogger(FileBackedValue.class);
   private static final String EMPTY = "empty";
 
   private final List<Path> files;
@@ -22,7 +22,7 @@ final class Reloaded<T> {
   private volatile T value;
 
   /** The first load may fail. After it, a file that is broken or half saved kills no job. */
-  Reloaded(List<Path> files, Supplier<T> load) {
+  FileBackedValue(List<Path> files, Supplier<T> load) {
     this.files = files;
     this.load = load;
     this.first = versions();
@@ -59,7 +59,7 @@ final class Reloaded<T> {
   }
 
   private List<String> versions() {
-    return files.stream().map(Reloaded::version).toList();
+    return files.stream().map(FileBackedValue::version).toList();
   }
 
   private static String version(Path file) {

@@ -23,28 +23,28 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes the outside calls of one Camel context's jobs, while its worker runs. */
-public final class Caller {
-  private static final Logger LOG = LoggerFactory.getLogger(Caller.class);
+public final class CallClient {
+  private static final Logger LOG = LoggerFactory.getLogger(CallClient.class);
 
   /** Settings are read once, so nothing ends this but a restart. */
   private static final Attempt.Pause UNSET = () -> Attempt.Admits.NONE;
 
-  private record Running(Outside outside, CallLimiter limiter) {}
+  private record Running(CallParts parts, CallLimiter limiters) {}
 
   private final Map<String, Callee> watched = new ConcurrentHashMap<>();
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private @Nullable Supplier<Running> starter;
   private @Nullable Running running;
 
-  private Caller() {}
+  private CallClient() {}
 
-  public static synchronized Caller of(CamelContext context) {
-    Caller caller = context.getCamelContextExtension().getContextPlugin(Caller.class);
-    if (caller == null) {
-      caller = new Caller();
-      context.getCamelContextExtension().addContextPlugin(Caller.class, caller);
+  public static synchronized CallClient of(CamelContext context) {
+    CallClient client = context.getCamelContextExtension().getContextPlugin(CallClient.class);
+    if (client == null) {
+      client = new CallClient();
+      context.getCamelContextExtension().addContextPlugin(CallClient.class, client);
     }
-    return caller;
+    return client;
   }
 
   /** Whether a step stands in a route as it is, where {@code toD} would make it of a job's data. */
@@ -56,9 +56,9 @@ public final class Caller {
   public synchronized void start(Ledger ledger, long worker, LiveClaims claims) {
     starter =
         () -> {
-          Outside outside =
-              new Outside(ledger, worker, new Pauses(ledger), new Connections(System.getenv()));
-          return new Running(outside, new CallLimiter(outside, claims, watched));
+          CallParts parts =
+              new CallParts(ledger, worker, new Pauses(ledger), new Connections(System.getenv()));
+          return new Running(parts, new CallLimiter(parts, claims, watched));
         };
     if (!watched.isEmpty()) {
       running();
@@ -67,8 +67,8 @@ public final class Caller {
 
   public synchronized void stop() {
     if (running != null) {
-      running.limiter().stop();
-      running.outside().connections().close();
+      running.limiters().stop();
+      running.parts().connections().close();
     }
     running = null;
     starter = null;
@@ -103,16 +103,16 @@ public final class Caller {
         LOG.warn(
             "queue={} has jobs that wait, because {}", attempt.claim().queue(), Texts.oneLine(why));
       }
-      now.outside().pauses().unset(target, attempt.claim().queue(), missing.get());
+      now.parts().pauses().unset(target, attempt.claim().queue(), missing.get());
       throw waiter.turnedBack(target, UNSET, why);
     }
-    Lane lane = now.limiter().enter(callee, request.model());
+    TargetLimiter limiter = now.limiters().enter(callee, request.model());
     try {
       return attempt
           .clock()
-          .waiting(new JobCall(now.outside(), lane, waiter, request, purchase)::run);
+          .waiting(new JobCall(now.parts(), limiter, waiter, request, purchase)::run);
     } finally {
-      lane.users.decrementAndGet();
+      limiter.users.decrementAndGet();
     }
   }
 

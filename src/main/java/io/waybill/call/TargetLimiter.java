@@ -3,7 +3,7 @@ package io.waybill.call;
 import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Attempt.Admits;
-import io.waybill.call.Line.Place;
+import io.waybill.call.WaitingLine.Place;
 import io.waybill.job.BudgetKey;
 import io.waybill.job.Pace;
 import io.waybill.job.UntilResumed;
@@ -32,8 +32,8 @@ import org.slf4j.LoggerFactory;
  * through. One statement asks the ledger for all of them. A short wait is sat out here; for a pause
  * the job goes back.
  */
-final class Lane implements Attempt.Pause {
-  private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
+final class TargetLimiter implements Attempt.Pause {
+  private static final Logger LOG = LoggerFactory.getLogger(TargetLimiter.class);
   private static final long LOOK_MILLIS = 250;
 
   private static final long POLL_MILLIS = 40;
@@ -66,9 +66,9 @@ final class Lane implements Attempt.Pause {
   final AtomicInteger users = new AtomicInteger();
 
   final AtomicBoolean probing = new AtomicBoolean();
-  private final Runnable wakeLimiter;
-  private final Line<Call> wanted = new Line<>();
-  private final Line<Question> questions = new Line<>();
+  private final Runnable wakeLoop;
+  private final WaitingLine<Call> wanted = new WaitingLine<>();
+  private final WaitingLine<Question> questions = new WaitingLine<>();
   private volatile Standing standing = Standing.UNKNOWN;
   private volatile boolean woken;
   private volatile boolean holdsSome;
@@ -79,11 +79,11 @@ final class Lane implements Attempt.Pause {
   private long reviewedNanos = askedNanos;
   private long dueNanos = askedNanos;
 
-  Lane(Callee callee, Target target, Calls calls, Runnable wakeLimiter) {
+  TargetLimiter(Callee callee, Target target, Calls calls, Runnable wakeLoop) {
     this.callee = callee;
     this.target = target;
     this.calls = calls;
-    this.wakeLimiter = wakeLimiter;
+    this.wakeLoop = wakeLoop;
   }
 
   Standing standing() {
@@ -131,7 +131,7 @@ final class Lane implements Attempt.Pause {
 
   void wake() {
     woken = true;
-    wakeLimiter.run();
+    wakeLoop.run();
   }
 
   long millisUntilDue() {

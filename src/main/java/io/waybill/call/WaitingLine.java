@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Steps that each wait for a yes or a no. Any thread may join; one thread answers. */
-final class Line<T> {
+final class WaitingLine<T> {
   /** A probe has no waiter. */
   record Place<T>(@Nullable Waiter waiter, T item, long nanos, CompletableFuture<Boolean> answer) {
     /** Throws whatever the wait was ended with. */
