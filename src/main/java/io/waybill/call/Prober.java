@@ -36,10 +36,11 @@ final class Prober {
       return;
     }
     limiter.users.incrementAndGet();
+    boolean ofPause = limiter.standing().isRefusing();
     threads.execute(
         () -> {
           try {
-            probe(limiter, probe);
+            probe(limiter, probe, ofPause);
           } catch (Exception e) {
             LOG.debug("A probe of {} came to nothing", limiter.callee.label(), e);
           } finally {
@@ -53,12 +54,17 @@ final class Prober {
     threads.shutdownNow();
   }
 
-  private void probe(TargetLimiter limiter, TargetLimiter.Probe probe) throws Exception {
+  private void probe(TargetLimiter limiter, TargetLimiter.Probe probe, boolean ofPause)
+      throws Exception {
     Request request = limiter.callee.probe(limiter.target.model(), probe.path());
     Call call = new Call(probe.queue(), null, UUID.randomUUID(), request.estimate());
     Sending sending = parts.connections().prepare(request.post(call.id()));
     sending.giveUpAfter(deadline(limiter));
     if (!limiter.awaitTurn(null, call, /* first= */ true)) {
+      return;
+    } else if (ofPause && !limiter.standing().isRefusing()) {
+      // A job has ended the pause meanwhile, and a model that rejects probes would be paused again.
+      limiter.calls.takeBack(call);
       return;
     }
     OutsideCall sent = new OutsideCall(parts, limiter, request, call, JobSpan.NONE);
