@@ -83,7 +83,12 @@ public final class Clock {
    * take half of the limit, a long call may take as much longer as they did, and then counts as a
    * wait.
    */
-  synchronized boolean isOverrun(long start, long limit) {
+  boolean isOverrun(long start, long limit) {
+    // Every running job is asked ten times a second, and most are too young to need the lock.
+    return System.nanoTime() - start >= limit / 2 && isOverrunNow(start, limit);
+  }
+
+  private synchronized boolean isOverrunNow(long start, long limit) {
     long now = nanoTime();
     boolean excused = false;
     // Also before the limit, or a reply that came just in time would leave the route none.
