@@ -103,7 +103,7 @@ public final class Checkpoints {
 
   /** Sets the exchange's body to the step's output for {@code input}, which is JSON or bytes. */
   public void run(Exchange exchange, Step step, byte[] input, Work work) throws Exception {
-    ByteBuffer request = ByteBuffer.wrap(digest(exchange, step, input));
+    ByteBuffer request = ByteBuffer.wrap(digest(exchange, step.identity(), input));
     int count = take(request);
     boolean good = false;
     try {
@@ -129,6 +129,15 @@ public final class Checkpoints {
     } finally {
       finish(request, count, good);
     }
+  }
+
+  /**
+   * An id for something that is no checkpoint, made as a call's is: the same at every attempt. It
+   * may be asked for after the attempt has ended.
+   */
+  public UUID stableId(Exchange exchange, String identity, byte[] input) {
+    byte[] request = digest(exchange, identity, input);
+    return callId(request, count(ByteBuffer.wrap(request)));
   }
 
   /** Whether this attempt may have saved any. */
@@ -213,6 +222,10 @@ public final class Checkpoints {
       throw new CancellationException("the attempt had ended before this step began");
     }
     open++;
+    return count(request);
+  }
+
+  private synchronized int count(ByteBuffer request) {
     BitSet taken = counts.computeIfAbsent(request, first -> new BitSet());
     int count = taken.nextClearBit(0);
     taken.set(count);
@@ -227,9 +240,9 @@ public final class Checkpoints {
   }
 
   /** Of the input's value, since the order of a map's keys can differ from one JVM to the next. */
-  private static byte[] digest(Exchange exchange, Step step, byte[] input) {
+  private static byte[] digest(Exchange exchange, String identity, byte[] input) {
     String inside = exchange.getProperty(INSIDE) instanceof UUID call ? call + " " : "";
-    return Content.digest(join(inside + step.identity(), Content.valueDigest(input)));
+    return Content.digest(join(inside + identity, Content.valueDigest(input)));
   }
 
   /** Services keep these as idempotency keys, so the recipe must not change. */

@@ -75,10 +75,11 @@ final class SubmitProducer extends DefaultProducer {
     }
     String ttl = message.getHeader(WaybillHeaders.SUBMIT_TTL, String.class);
     Object at = message.getHeader(WaybillHeaders.SUBMIT_AT);
+    byte[] payload = bodies.payload(exchange, worker.formatOf(queue));
     NewJob job =
         new NewJob(
-                id(exchange),
-                bodies.payload(exchange, worker.formatOf(queue)),
+                id(exchange, ties, payload),
+                payload,
                 bodies.headers(exchange),
                 at == null ? null : Due.parse(WaybillHeaders.SUBMIT_AT, at.toString()),
                 ttl == null ? null : Durations.parsePositive(WaybillHeaders.SUBMIT_TTL, ttl))
@@ -88,6 +89,18 @@ final class SubmitProducer extends DefaultProducer {
     message.setHeader(WaybillHeaders.SUBMITTED_ID, job.id());
     message.setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
     return exchange;
+  }
+
+  /** With a random one, each retry of the submitting job would add a job, to be paid for again. */
+  private String id(Exchange exchange, Ties ties, byte[] payload) {
+    if (exchange.getMessage().getHeader(WaybillHeaders.SUBMIT_ID) == null
+        && exchange.getProperty(Attempt.PROPERTY) instanceof Attempt attempt) {
+      // The number, since a queue that was deleted can have a job of the same id again.
+      String submit =
+          "submit %d %s %s/%s".formatted(attempt.claim().seq(), queue, ties.group(), ties.tenant());
+      return attempt.checkpoints().stableId(exchange, submit, payload).toString();
+    }
+    return id(exchange);
   }
 
   private static @Nullable String tenant(Exchange exchange) {

@@ -58,6 +58,31 @@ class SubmitProducerIT {
   }
 
   @Test
+  void retryOfAJobAddsNoneOfTheJobsThatItSubmittedWithoutIds() {
+    String parts = rig.anotherQueue();
+    start(
+        routes -> {
+          routes
+              .from(rig.uri("backoff=10ms"))
+              .split(routes.body())
+              .setBody(routes.simple("[${body}]"))
+              .to("waybill:" + parts)
+              .end()
+              .validate(routes.header(WaybillHeaders.ATTEMPT).isGreaterThan(1));
+          routes.from("waybill:" + parts).process(exchange -> {});
+        });
+
+    rig.submit("a", "[1, 1, 2]");
+    rig.submit("b", "[1]");
+    rig.awaitState("a", "done");
+    rig.awaitState("b", "done");
+
+    assertThat(rig.job("a", "attempts")).isEqualTo("2");
+    assertThat(rig.db.number("select count(*) from waybill.jobs where queue = ?", parts))
+        .isEqualTo(4);
+  }
+
+  @Test
   void payloadOfExactlySixteenMebibytesRuns() {
     start(
         routes ->

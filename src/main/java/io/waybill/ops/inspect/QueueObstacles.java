@@ -121,7 +121,7 @@ public final class QueueObstacles {
         model.label() + " is paused (" + PAUSES.get(model.hold()) + ")",
         model.queues().stream().allMatch(seen) ? model.reason() : null,
         model.hold().equals("refused")
-            ? "in case it refuses only some requests, waiting jobs are tried in turn, and the first to get through ends the pause"
+            ? "waiting jobs are tried in turn, and the first to get through ends the pause"
             : null,
         model.since(),
         model.until(),
