@@ -42,8 +42,6 @@ import org.jspecify.annotations.Nullable;
  * its jobs are stored. If the broker is away they are pending, and a relay dispatches them later.
  */
 public final class Submitter {
-  private static final int BATCH_BYTES = 4 * 1024 * 1024;
-
   /** No viewer opens a trace of a million jobs, and a sampler would keep all of them or none. */
   private static final int MOST_IN_OWN_TRACE = 1000;
 
@@ -342,7 +340,7 @@ public final class Submitter {
   private static List<Input> nextBatch(Iterator<Input> inputs) {
     List<Input> batch = new ArrayList<>();
     long bytes = 0;
-    while (batch.size() < Dispatches.BATCH && bytes < BATCH_BYTES && inputs.hasNext()) {
+    while (batch.size() < Dispatches.BATCH && bytes < Submissions.BATCH_BYTES && inputs.hasNext()) {
       Input input = inputs.next();
       batch.add(input);
       bytes += input.job().payload().length;

@@ -2,7 +2,6 @@ package io.waybill.worker;
 
 import io.waybill.runtime.BundleRoutes;
 import io.waybill.worker.host.RouteHooks;
-import java.util.Optional;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
 import org.apache.camel.VetoCamelContextStartException;
@@ -77,9 +76,13 @@ final class ContextHooks extends LifecycleStrategySupport {
 
   @Override
   public void onContextStopping(CamelContext context) {
-    component(context).ifPresent(component -> beforeStop = component);
-    // Here, because Camel's shutdown timeout starts next and would cut attempts short.
-    component(context).ifPresent(WaybillComponent::drain);
+    WaybillComponent.existing(context)
+        .ifPresent(
+            component -> {
+              beforeStop = component;
+              // Here, because Camel's shutdown timeout starts next and would cut attempts short.
+              component.drain();
+            });
   }
 
   private static boolean isSetUp(CamelContext context) {
@@ -92,12 +95,6 @@ final class ContextHooks extends LifecycleStrategySupport {
     if (node != null) {
       node.addRoutes();
     }
-  }
-
-  private static Optional<WaybillComponent> component(CamelContext context) {
-    return context.hasComponent(COMPONENT) instanceof WaybillComponent component
-        ? Optional.of(component)
-        : Optional.empty();
   }
 
   private static VetoCamelContextStartException veto(CamelContext context, Exception cause) {

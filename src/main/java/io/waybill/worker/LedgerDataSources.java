@@ -1,10 +1,9 @@
 package io.waybill.worker;
 
 import io.waybill.attempt.JoiningEndpoint;
+import io.waybill.runtime.Proxies;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -28,12 +27,10 @@ final class LedgerDataSources implements InvocationHandler {
   }
 
   static void install(CamelContext context) {
-    if (context.getRegistry() instanceof DefaultRegistry registry && !isInstalled(registry)) {
+    if (context.getRegistry() instanceof DefaultRegistry registry
+        && !Proxies.isHandledBy(registry.getFallbackRegistry(), LedgerDataSources.class)) {
       LedgerDataSources sources = new LedgerDataSources(context, registry.getFallbackRegistry());
-      registry.setFallbackRegistry(
-          (Registry)
-              Proxy.newProxyInstance(
-                  Registry.class.getClassLoader(), new Class<?>[] {Registry.class}, sources));
+      registry.setFallbackRegistry(Proxies.of(Registry.class, sources));
       context.getCamelContextExtension().registerEndpointCallback(sources::claimEndpoint);
     }
   }
@@ -46,11 +43,7 @@ final class LedgerDataSources implements InvocationHandler {
         return ours;
       }
     }
-    try {
-      return method.invoke(beans, arguments);
-    } catch (InvocationTargetException e) {
-      throw e.getTargetException();
-    }
+    return Proxies.forward(beans, method, arguments);
   }
 
   /** A data source set on the host's jdbc component would otherwise win over the name. */
@@ -75,11 +68,5 @@ final class LedgerDataSources implements InvocationHandler {
       case "waybill-ledger" -> Node.of(context).ledger().jobDataSource();
       default -> null;
     };
-  }
-
-  private static boolean isInstalled(DefaultRegistry registry) {
-    Registry fallback = registry.getFallbackRegistry();
-    return Proxy.isProxyClass(fallback.getClass())
-        && Proxy.getInvocationHandler(fallback) instanceof LedgerDataSources;
   }
 }

@@ -50,9 +50,7 @@ public final class Node {
 
   /** The same, if the context uses Waybill and has not stopped. */
   public static Optional<Node> existing(CamelContext context) {
-    return context.hasComponent("waybill") instanceof WaybillComponent component
-        ? component.existingNode()
-        : Optional.empty();
+    return WaybillComponent.existing(context).flatMap(WaybillComponent::existingNode);
   }
 
   /** False while its routes only publish. */

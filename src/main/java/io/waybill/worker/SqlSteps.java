@@ -1,9 +1,8 @@
 package io.waybill.worker;
 
 import io.waybill.attempt.JoiningEndpoint;
+import io.waybill.runtime.Proxies;
 import io.waybill.runtime.text.BadInput;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
@@ -42,21 +41,15 @@ public final class SqlSteps {
   /** Looks for the ledger at each use, so it also serves a context that has started again. */
   static <T extends OnTheLedger> T source(CamelContext context, Class<T> kind) {
     Object identity = new Object();
-    return kind.cast(
-        Proxy.newProxyInstance(
-            kind.getClassLoader(),
-            new Class<?>[] {kind},
-            (proxy, method, arguments) -> {
-              try {
-                return method.invoke(
-                    method.getDeclaringClass() == Object.class
-                        ? identity
-                        : Node.of(context).ledger().userDataSource(),
-                    arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getTargetException();
-              }
-            }));
+    return Proxies.of(
+        kind,
+        (proxy, method, arguments) ->
+            Proxies.forward(
+                method.getDeclaringClass() == Object.class
+                    ? identity
+                    : Node.of(context).ledger().userDataSource(),
+                method,
+                arguments));
   }
 
   /**

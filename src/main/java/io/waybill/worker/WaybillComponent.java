@@ -34,12 +34,20 @@ public final class WaybillComponent extends DefaultComponent {
   private volatile @Nullable Drain drain;
   private volatile @Nullable ExitHold exitHold;
 
-  /** The context's component, or the bean that will become it. Nothing is created. */
-  static Optional<WaybillComponent> find(CamelContext context) {
+  /** The context's component, if it has one yet. */
+  static Optional<WaybillComponent> existing(CamelContext context) {
     return context.hasComponent("waybill") instanceof WaybillComponent component
         ? Optional.of(component)
-        : Optional.ofNullable(
-            context.getRegistry().lookupByNameAndType("waybill", WaybillComponent.class));
+        : Optional.empty();
+  }
+
+  /** The context's component, or the bean that will become it. Nothing is created. */
+  static Optional<WaybillComponent> find(CamelContext context) {
+    return existing(context)
+        .or(
+            () ->
+                Optional.ofNullable(
+                    context.getRegistry().lookupByNameAndType("waybill", WaybillComponent.class)));
   }
 
   public void setAmqpUrl(String amqpUrl) {

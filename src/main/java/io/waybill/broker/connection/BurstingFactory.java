@@ -4,9 +4,8 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.impl.FrameHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import io.waybill.runtime.Burst;
+import io.waybill.runtime.Proxies;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 
 /**
  * Connections whose publishes and acks share a flush within a {@link Burst}. The client would make
@@ -29,18 +28,11 @@ class BurstingFactory extends ConnectionFactory {
             socket.close();
           }
         };
-    return (FrameHandler)
-        Proxy.newProxyInstance(
-            FrameHandler.class.getClassLoader(),
-            new Class<?>[] {FrameHandler.class},
-            (proxy, method, arguments) -> {
-              try {
-                return method.getName().equals("flush") && Burst.defer(flush)
-                    ? null
-                    : method.invoke(socket, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getTargetException();
-              }
-            });
+    return Proxies.of(
+        FrameHandler.class,
+        (proxy, method, arguments) ->
+            method.getName().equals("flush") && Burst.defer(flush)
+                ? null
+                : Proxies.forward(socket, method, arguments));
   }
 }

@@ -3,7 +3,7 @@ package io.waybill.broker.consume;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import io.waybill.job.Receipt.Settlement;
-import java.lang.reflect.Proxy;
+import io.waybill.runtime.Proxies;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,18 +27,16 @@ public final class OfflineChannel {
             List.of("basicAck", List.of(tag, false)), Settlement.ACK,
             List.of("basicNack", List.of(tag, false, false)), Settlement.NACK);
     Channel channel =
-        (Channel)
-            Proxy.newProxyInstance(
-                Channel.class.getClassLoader(),
-                new Class<?>[] {Channel.class},
-                (proxy, method, arguments) -> {
-                  if (method.getName().equals("isOpen")) {
-                    return true;
-                  }
-                  List<?> call = List.of(method.getName(), List.of(arguments));
-                  heard.accept(Objects.requireNonNull(allowed.get(call), call::toString));
-                  return null;
-                });
+        Proxies.of(
+            Channel.class,
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("isOpen")) {
+                return true;
+              }
+              List<?> call = List.of(method.getName(), List.of(arguments));
+              heard.accept(Objects.requireNonNull(allowed.get(call), call::toString));
+              return null;
+            });
     AMQP.BasicProperties properties =
         new AMQP.BasicProperties.Builder().messageId(messageId).headers(headers).build();
     return new Delivery(channel, "offline", tag, redelivered, properties, body, () -> {});

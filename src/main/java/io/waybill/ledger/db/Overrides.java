@@ -1,7 +1,6 @@
 package io.waybill.ledger.db;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
+import io.waybill.runtime.Proxies;
 import java.sql.SQLException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,19 +17,13 @@ final class Overrides {
   private Overrides() {}
 
   static <T> T of(Class<T> type, Object target, Map<String, Method> methods) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            Overrides.class.getClassLoader(),
-            new Class<?>[] {type},
-            (proxy, method, arguments) -> {
-              Method override = methods.get(method.getName());
-              try {
-                return override == null
-                    ? method.invoke(target, arguments)
-                    : override.call(arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getTargetException();
-              }
-            }));
+    return Proxies.of(
+        type,
+        (proxy, method, arguments) -> {
+          Method override = methods.get(method.getName());
+          return override == null
+              ? Proxies.forward(target, method, arguments)
+              : override.call(arguments);
+        });
   }
 }

@@ -28,7 +28,6 @@ import java.util.stream.IntStream;
 final class StoredParking implements ParkingLedger {
   private static final Sql READ = Sql.of(StoredParking.class, "read-parked");
   private static final Sql CHILDREN = Sql.of(StoredParking.class, "children");
-  private static final int BATCH_BYTES = 4 * 1024 * 1024;
 
   private record Wanted(Claim claim, Steps steps, int room) {}
 
@@ -109,7 +108,7 @@ final class StoredParking implements ParkingLedger {
       String prefix = UUID.randomUUID() + "-";
       List<byte[]> payloads = children(parent);
       for (int place = 0; place < payloads.size(); place++) {
-        if (batch.size() == Dispatches.BATCH || bytes >= BATCH_BYTES) {
+        if (batch.size() == Dispatches.BATCH || bytes >= Submissions.BATCH_BYTES) {
           store.accept(batch);
           batch = new ArrayList<>();
           bytes = 0;

@@ -34,6 +34,9 @@ public final class Submissions {
   private static final String INVALID_PARAMETER = "22023";
   private static final Sql ADOPT = Sql.of(Submissions.class, "adopt");
 
+  /** A batch to store takes no further job once it has this much. */
+  public static final int BATCH_BYTES = 4 * 1024 * 1024;
+
   /** How a job that is due begins. */
   public enum Start {
     /** For a relay to find. */
@@ -113,7 +116,7 @@ public final class Submissions {
 
   /**
    * Stores jobs in a queue that the caller knows to be registered, and answers for each in order.
-   * An id may come twice. Keep a call to about a thousand jobs and a few megabytes.
+   * An id may come twice. Keep a call to {@link Dispatches#BATCH} jobs and {@link #BATCH_BYTES}.
    */
   public List<Stored> store(
       String queue, List<NewJob> jobs, String actor, Start start, Waiting waiting) {

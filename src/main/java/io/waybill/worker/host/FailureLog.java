@@ -4,12 +4,11 @@ import io.waybill.api.AskAgain;
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
 import io.waybill.job.Refused;
+import io.waybill.runtime.Proxies;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
@@ -49,14 +48,8 @@ final class FailureLog implements InvocationHandler {
 
   static void filter(CamelLogger logger) {
     Logger log = logger.getLog();
-    if (!Proxy.isProxyClass(log.getClass())
-        || !(Proxy.getInvocationHandler(log) instanceof FailureLog)) {
-      logger.setLog(
-          (Logger)
-              Proxy.newProxyInstance(
-                  FailureLog.class.getClassLoader(),
-                  new Class<?>[] {Logger.class},
-                  new FailureLog(log)));
+    if (!Proxies.isHandledBy(log, FailureLog.class)) {
+      logger.setLog(Proxies.of(Logger.class, new FailureLog(log)));
     }
   }
 
@@ -73,11 +66,7 @@ final class FailureLog implements InvocationHandler {
         arguments[i] = URL.matcher(message).replaceAll("$1$2");
       }
     }
-    try {
-      return method.invoke(log, arguments);
-    } catch (InvocationTargetException e) {
-      throw e.getTargetException();
-    }
+    return Proxies.forward(log, method, arguments);
   }
 
   private static boolean isIntended(String message, Throwable thrown) {

@@ -2,10 +2,9 @@ package io.waybill.worker.host;
 
 import io.waybill.attempt.typed.BodyConverter;
 import io.waybill.attempt.typed.TypedBean;
+import io.waybill.runtime.Proxies;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import org.apache.camel.CamelContext;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.Route;
@@ -31,14 +30,9 @@ public final class RouteHooks implements InvocationHandler {
   public static void install(CamelContext context) {
     ModelCamelContext model = (ModelCamelContext) context;
     ModelReifierFactory factory = model.getModelReifierFactory();
-    if (!Proxy.isProxyClass(factory.getClass())
-        || !(Proxy.getInvocationHandler(factory) instanceof RouteHooks)) {
+    if (!Proxies.isHandledBy(factory, RouteHooks.class)) {
       model.setModelReifierFactory(
-          (ModelReifierFactory)
-              Proxy.newProxyInstance(
-                  ModelReifierFactory.class.getClassLoader(),
-                  new Class<?>[] {ModelReifierFactory.class},
-                  new RouteHooks(context, factory)));
+          Proxies.of(ModelReifierFactory.class, new RouteHooks(context, factory)));
     }
   }
 
@@ -47,15 +41,11 @@ public final class RouteHooks implements InvocationHandler {
     if (method.getName().equals("createRoute") && arguments[1] instanceof RouteDefinition route) {
       return create(route);
     }
-    try {
-      Object made = method.invoke(camel, arguments);
-      if (made instanceof RedeliveryErrorHandler handler && handler.getLogger() != null) {
-        FailureLog.filter(handler.getLogger());
-      }
-      return made;
-    } catch (InvocationTargetException e) {
-      throw e.getTargetException();
+    Object made = Proxies.forward(camel, method, arguments);
+    if (made instanceof RedeliveryErrorHandler handler && handler.getLogger() != null) {
+      FailureLog.filter(handler.getLogger());
     }
+    return made;
   }
 
   private Route create(RouteDefinition route) {
