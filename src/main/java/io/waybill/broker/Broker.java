@@ -51,8 +51,8 @@ public final class Broker implements AutoCloseable {
     return new Topology(consuming);
   }
 
-  public Pulse pulse() {
-    return new Pulse(consuming);
+  public BrokerPing newPing() {
+    return new BrokerPing(consuming);
   }
 
   public Publisher publisher() {

@@ -88,7 +88,7 @@ final class Admission {
               return arrival.body == Body.HELD
                   ? ask(arrival)
                   : jobs.turnAway(arrival.id(), OVERDUE)
-                      .thenCompose(changed -> settle(arrival, Next.NACK, OVERDUE));
+                      .thenCompose(changed -> because(arrival, Next.NACK, OVERDUE));
             });
   }
 
@@ -98,7 +98,7 @@ final class Admission {
         .thenCompose(
             payload -> {
               if (payload.isEmpty()) {
-                return settle(arrival, Next.NACK, "the ledger no longer has its payload");
+                return because(arrival, Next.NACK, "the ledger no longer has its payload");
               }
               arrival.delivery.replaceBody(payload.get());
               arrival.body = Body.HELD;
@@ -151,9 +151,9 @@ final class Admission {
                   : "its id belongs to a job with other content");
       case ACK -> {
         worker.observer().duplicate(arrival.queue());
-        yield settle(arrival, Next.ACK, "already done; not run again");
+        yield because(arrival, Next.ACK, "already done; not run again");
       }
-      case NACK -> settle(arrival, Next.NACK, whyNot(Objects.requireNonNull(known)));
+      case NACK -> because(arrival, Next.NACK, whyNot(Objects.requireNonNull(known)));
       case EXPIRE -> turnAway(arrival, "it had expired");
       case ADOPT -> adopt(arrival);
       case CLAIM -> claimLater(arrival, paused);
@@ -208,13 +208,13 @@ final class Admission {
               arrival.id = id;
               arrival.seq = seq.orElse(0);
               LOG.warn("{} is dead: {}", arrival, Texts.oneLine(error));
-              return settle(arrival, Next.NACK, "set aside");
+              return because(arrival, Next.NACK, "set aside");
             });
   }
 
   private CompletableFuture<Next> turnAway(Arrival arrival, String why) {
     return jobs.turnAway(arrival.id(), why)
-        .thenCompose(changed -> changed ? settle(arrival, Next.NACK, why) : ask(arrival));
+        .thenCompose(changed -> changed ? because(arrival, Next.NACK, why) : ask(arrival));
   }
 
   private static void stopWaiting(Arrival arrival) {
@@ -224,7 +224,7 @@ final class Admission {
     }
   }
 
-  private static CompletableFuture<Next> settle(Arrival arrival, Next next, String reason) {
+  private static CompletableFuture<Next> because(Arrival arrival, Next next, String reason) {
     arrival.reason = reason;
     return completedFuture(next);
   }

@@ -34,8 +34,8 @@ final class StartLimiter implements Attempt.Starts {
   /** For the jobs that run, in all queues. */
   private static final Memory RUNNING = Memory.partOfHeap(4);
 
-  /** At a high rate, one statement takes several turns. */
-  private static final Duration BETWEEN_TURNS = Duration.ofMillis(5);
+  /** At a high rate, one statement takes several starts. */
+  private static final Duration BETWEEN_TAKES = Duration.ofMillis(5);
 
   /** A stop that takes longer gives the waiting jobs to other workers through the ledger. */
   private static final Duration SHORT_STOP = Duration.ofSeconds(3);
@@ -57,13 +57,13 @@ final class StartLimiter implements Attempt.Starts {
   private final IntSupplier stuckThreads;
   private final TwoToOne<Waiter> waiting = new TwoToOne<>();
   private final Set<Pause> pauses = new HashSet<>();
-  private final @Nullable Loop turnTaker;
+  private final @Nullable Loop rateLoop;
   private Admits admits = Admits.ALL;
   private int consumersPrefetch;
   private int active;
-  private int turns;
-  private int unusedTurns;
-  private volatile long nextTurnNanos = System.nanoTime();
+  private int takenStarts;
+  private int unusedStarts;
+  private volatile long nextStartNanos = System.nanoTime();
   private boolean probing;
   private boolean paused;
   private boolean closed;
@@ -84,16 +84,16 @@ final class StartLimiter implements Attempt.Starts {
     this.stuckThreads = stuckThreads;
     this.consumersPrefetch = options.prefetch();
 
-    this.turnTaker =
+    this.rateLoop =
         shared == null
             ? null
             : new Loop(
-                "rate-" + options.queue(), worker.ledger().outage(), () -> takeTurns(shared));
+                "rate-" + options.queue(), worker.ledger().outage(), () -> takeStarts(shared));
   }
 
   void start() {
-    if (turnTaker != null) {
-      turnTaker.start();
+    if (rateLoop != null) {
+      rateLoop.start();
     }
   }
 
@@ -110,8 +110,8 @@ final class StartLimiter implements Attempt.Starts {
           closedNanos = closed ? closedNanos : System.nanoTime();
           closed = true;
         });
-    if (turnTaker != null) {
-      turnTaker.stop();
+    if (rateLoop != null) {
+      rateLoop.stop();
     }
   }
 
@@ -121,8 +121,7 @@ final class StartLimiter implements Attempt.Starts {
         () -> {
           Waiter first = waiting.peek();
           waiting.add(waiter, delivery.priority() == Priority.HIGH);
-          // Only the first in line may hold memory, or it could keep the one that passed it waiting
-          // for ever.
+          // Only the first in line may hold memory, or the one that passed it could wait for ever.
           if (first != null && !first.equals(waiting.peek())) {
             first.releaseMemory();
           }
@@ -136,9 +135,9 @@ final class StartLimiter implements Attempt.Starts {
         () -> {
           active--;
           probing &= !slot.probe();
-          if (turnTaker != null && !started) {
-            unusedTurns++;
-            turnTaker.wake();
+          if (rateLoop != null && !started) {
+            unusedStarts++;
+            rateLoop.wake();
           }
         });
   }
@@ -286,31 +285,31 @@ final class StartLimiter implements Attempt.Starts {
     Memory.Reservation memory = next.reserve();
     if (!memory.granted().isDone()) {
       return null;
-    } else if (turnTaker != null) {
-      if (turns == 0) {
-        // Kept for a turn that is due, or it would never have both at once.
-        if (System.nanoTime() - nextTurnNanos < 0) {
+    } else if (rateLoop != null) {
+      if (takenStarts == 0) {
+        // Kept for a start that is due, or it would never have both at once.
+        if (System.nanoTime() - nextStartNanos < 0) {
           next.releaseMemory();
         }
-        turnTaker.wake();
+        rateLoop.wake();
         return null;
       }
-      turns--;
+      takenStarts--;
     }
     active++;
     probing |= admits == Admits.ONE;
     return new Slot(memory, admits == Admits.ONE);
   }
 
-  /** Takes turns of the queue's {@code rate} for whoever waits for nothing else. */
-  private Duration takeTurns(QueueStarts shared) {
+  /** Takes starts under the queue's {@code rate} for whoever waits for nothing else. */
+  private Duration takeStarts(QueueStarts shared) {
     int unused;
     int wanted;
     synchronized (this) {
-      unused = unusedTurns;
-      unusedTurns = 0;
+      unused = unusedStarts;
+      unusedStarts = 0;
       Waiter next = waiting.peek();
-      boolean due = System.nanoTime() - nextTurnNanos >= 0 || unused > 0;
+      boolean due = System.nanoTime() - nextStartNanos >= 0 || unused > 0;
       wanted =
           next == null || room() <= 0 || (due && !next.reserve().granted().isDone())
               ? 0
@@ -318,25 +317,25 @@ final class StartLimiter implements Attempt.Starts {
     }
     if (unused > 0) {
       shared.giveBack(unused);
-      nextTurnNanos = System.nanoTime();
+      nextStartNanos = System.nanoTime();
     }
     if (wanted <= 0) {
       return Duration.ofSeconds(1);
-    } else if (System.nanoTime() - nextTurnNanos >= 0) {
+    } else if (System.nanoTime() - nextStartNanos >= 0) {
       QueueStarts.Share share = shared.take(wanted);
-      nextTurnNanos =
-          System.nanoTime() + Math.max(share.untilNext().toNanos(), BETWEEN_TURNS.toNanos());
-      change(() -> turns = share.starts());
+      nextStartNanos =
+          System.nanoTime() + Math.max(share.untilNext().toNanos(), BETWEEN_TAKES.toNanos());
+      change(() -> takenStarts = share.starts());
       synchronized (this) {
         // Kept, they would make a burst later.
-        unusedTurns += turns;
-        turns = 0;
-        return unusedTurns > 0
-            ? BETWEEN_TURNS
-            : Duration.ofNanos(nextTurnNanos - System.nanoTime());
+        unusedStarts += takenStarts;
+        takenStarts = 0;
+        return unusedStarts > 0
+            ? BETWEEN_TAKES
+            : Duration.ofNanos(nextStartNanos - System.nanoTime());
       }
     }
-    return Duration.ofNanos(nextTurnNanos - System.nanoTime());
+    return Duration.ofNanos(nextStartNanos - System.nanoTime());
   }
 
   private final class Waiter {

@@ -52,7 +52,6 @@ public final class PublishRoute {
   }
 
   private void send(Publication publication, CompletableFuture<PublishOutcome> outcome) {
-
     Exchange exchange = new DefaultExchange(context);
     exchange.setProperty(PUBLICATION, publication);
     publication.address(exchange);

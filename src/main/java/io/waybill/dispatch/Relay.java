@@ -155,7 +155,7 @@ public final class Relay {
    * It stops at the first trouble: the jobs are stored, and the workers' relays back off properly.
    * Call it outside any transaction.
    */
-  public Sent dispatch(String queue, long[] seqs, Progress progress) {
+  Sent dispatch(String queue, long[] seqs, Progress progress) {
     return dispatch(queue, List.of(), seqs, progress);
   }
 

@@ -26,7 +26,7 @@ public final class Activity implements Observer {
     this.ledger = ledger;
   }
 
-  public void tell(Observer observer) {
+  public void reportTo(Observer observer) {
     metrics = observer;
   }
 

@@ -15,7 +15,7 @@ public final class LapseSweep {
   private final Lapses lapses;
   private final Relay relay;
   private final Duration rest;
-  private final Share share = new Share();
+  private final LookSpacing spacing = new LookSpacing();
   private boolean foundAny;
 
   public LapseSweep(Ledger ledger, Relay relay, long worker, Duration lapse) {
@@ -28,7 +28,9 @@ public final class LapseSweep {
   public Duration runOnce() {
     Lapses.Signs signs = lapses.signs();
     Map<String, Long> ended =
-        signs.latelyDead() || foundAny || share.isDue() ? share.spend(lapses::endClaims) : Map.of();
+        signs.latelyDead() || foundAny || spacing.isDue()
+            ? spacing.look(lapses::endClaims)
+            : Map.of();
     ended.forEach(
         (queue, jobs) -> LOG.warn("queue={} {} running jobs lost their worker", queue, jobs));
     foundAny = !ended.isEmpty();

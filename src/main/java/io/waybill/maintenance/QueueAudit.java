@@ -35,7 +35,7 @@ public final class QueueAudit {
   private final Relay relay;
   private final Duration interval;
   private final Supplier<List<String>> queues;
-  private final Share share = new Share();
+  private final LookSpacing spacing = new LookSpacing();
   private Map<String, Look> lastTime = Map.of();
 
   /**
@@ -57,7 +57,7 @@ public final class QueueAudit {
   public Duration runOnce() {
     Map<String, Look> earlier = lastTime;
     lastTime = new HashMap<>();
-    boolean mayCountLong = share.isDue();
+    boolean mayCountLong = spacing.isDue();
     for (String queue : queues.get()) {
       Head head = lost.head(queue);
       long ready;
@@ -88,7 +88,7 @@ public final class QueueAudit {
     if (head.seq() != 0 && (ready <= SHORT_QUEUE || before.missing() != null)) {
       now = count.get();
     } else if (sameHead && !whole && mayCountLong) {
-      now = share.spend(count);
+      now = spacing.look(count);
     } else {
       return new Look(head.seq(), ready, whole, null);
     }

@@ -33,7 +33,7 @@ public final class Halt {
   }
 
   /** Halts every worker in this JVM. */
-  public static void everyWorker(String why) {
+  static void everyWorker(String why) {
     for (Halt worker : WORKERS) {
       worker.because(why);
     }

@@ -33,9 +33,9 @@ public final class Export implements AutoCloseable {
     String parent = System.getenv("TRACEPARENT");
     if (parent == null) {
       return new Export(otlp, null);
-    } else if (Source.ofProcess() == null) {
+    } else if (SpanSource.ofProcess() == null) {
       // Its spans are their parents, so the context still reaches a worker that does export.
-      Source.own = OpenTelemetry.noop();
+      SpanSource.own = OpenTelemetry.noop();
     }
     SpanContext caller =
         W3c.stored(parent + " " + Objects.toString(System.getenv("TRACESTATE"), ""));
@@ -44,7 +44,7 @@ public final class Export implements AutoCloseable {
 
   /** Offers the SDK, if it runs, to the user's beans and to camel-opentelemetry2. */
   public static void offerTo(Registry beans) {
-    OpenTelemetry own = Source.own;
+    OpenTelemetry own = SpanSource.own;
     if (own != null) {
       beans.bind("openTelemetry", own);
       beans.bind("openTelemetryTracer", own.getTracer("camel"));
@@ -55,7 +55,7 @@ public final class Export implements AutoCloseable {
   /** Sends the spans that are left. */
   @Override
   public void close() {
-    Source.own = null;
+    SpanSource.own = null;
     if (caller != null) {
       caller.close();
     }
@@ -69,12 +69,12 @@ public final class Export implements AutoCloseable {
             .isEmpty()
         || setting("otel.sdk.disabled").equalsIgnoreCase("true")
         || setting("otel.traces.exporter").equals("none")
-        || Source.ofProcess() != null) {
+        || SpanSource.ofProcess() != null) {
       return null;
     }
     try {
       Otlp otlp = new Otlp();
-      Source.own = otlp.telemetry();
+      SpanSource.own = otlp.telemetry();
       return otlp;
     } catch (BadInput e) {
       // A cluster may set these for all of its programs, and that must keep no job from running.

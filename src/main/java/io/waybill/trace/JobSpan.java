@@ -21,17 +21,18 @@ public final class JobSpan implements AutoCloseable {
   /** Does nothing, and allocates nothing. */
   public static final JobSpan NONE = new JobSpan(null, Span.getInvalid(), false);
 
-  private final @Nullable Source source;
+  private final @Nullable SpanSource source;
   private final Span span;
   private final boolean root;
 
-  private JobSpan(@Nullable Source source, Span span, boolean root) {
+  private JobSpan(@Nullable SpanSource source, Span span, boolean root) {
     this.source = source;
     this.span = span;
     this.root = root;
   }
 
-  static JobSpan message(Source source, String operation, String destination, SpanContext parent) {
+  static JobSpan message(
+      SpanSource source, String operation, String destination, SpanContext parent) {
     // A sampler sees only the attributes that a span starts with.
     return new JobSpan(
         source,

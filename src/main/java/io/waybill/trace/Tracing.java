@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tracing {
   private final @Nullable CamelContext context;
   private volatile boolean lookedUp;
-  private volatile @Nullable Source found;
+  private volatile @Nullable SpanSource found;
 
   private Tracing(@Nullable CamelContext context) {
     this.context = context;
@@ -32,7 +32,7 @@ public final class Tracing {
 
   /** A submit. Its parent is the thread's span, or else the one that the job's headers name. */
   public JobSpan send(String destination, @Nullable String headers) {
-    Source source = source();
+    SpanSource source = source();
     if (source == null) {
       return JobSpan.NONE;
     }
@@ -43,7 +43,7 @@ public final class Tracing {
 
   /** An attempt. Its parent is the context stored with the job, or else the one in its headers. */
   public JobSpan process(String queue, @Nullable String stored, @Nullable String headers) {
-    Source source = source();
+    SpanSource source = source();
     if (source == null) {
       return JobSpan.NONE;
     }
@@ -60,14 +60,14 @@ public final class Tracing {
         : Span.wrap(W3c.in(exchange.getMessage().getHeaders())).makeCurrent();
   }
 
-  private @Nullable Source source() {
+  private @Nullable SpanSource source() {
     if (!lookedUp) {
-      found = context == null ? null : Source.in(context.getRegistry());
+      found = context == null ? null : SpanSource.in(context.getRegistry());
       lookedUp = true;
     }
     // Asked until there is one, since a host may set the global after Camel has started.
-    Source source = found;
-    if (source == null && (source = Source.ofProcess()) != null) {
+    SpanSource source = found;
+    if (source == null && (source = SpanSource.ofProcess()) != null) {
       found = source;
     }
     return source;

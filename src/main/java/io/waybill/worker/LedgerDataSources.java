@@ -31,7 +31,7 @@ final class LedgerDataSources implements InvocationHandler {
         && !Proxies.isHandledBy(registry.getFallbackRegistry(), LedgerDataSources.class)) {
       LedgerDataSources sources = new LedgerDataSources(context, registry.getFallbackRegistry());
       registry.setFallbackRegistry(Proxies.of(Registry.class, sources));
-      context.getCamelContextExtension().registerEndpointCallback(sources::claimEndpoint);
+      context.getCamelContextExtension().registerEndpointCallback(sources::joining);
     }
   }
 
@@ -47,7 +47,7 @@ final class LedgerDataSources implements InvocationHandler {
   }
 
   /** A data source set on the host's jdbc component would otherwise win over the name. */
-  private Endpoint claimEndpoint(String uri, Endpoint endpoint) {
+  private Endpoint joining(String uri, Endpoint endpoint) {
     if (endpoint instanceof JdbcEndpoint jdbc) {
       DataSource ours = named(jdbc.getEndpointBaseUri().replaceFirst("^jdbc:/*", ""));
       if (ours != null) {
@@ -55,7 +55,7 @@ final class LedgerDataSources implements InvocationHandler {
         return new JoiningEndpoint(jdbc);
       }
     }
-    return SqlSteps.claim(endpoint);
+    return SqlSteps.joining(endpoint);
   }
 
   private @Nullable DataSource named(String name) {

@@ -90,7 +90,7 @@ public final class Node {
 
   /** From now on {@code observer} hears what this process does. */
   public void observe(Observer observer) {
-    worker().activity.tell(observer);
+    worker().activity.reportTo(observer);
   }
 
   /** For an endpoint that joins a running context; the component does it for a starting one. */

@@ -9,7 +9,7 @@ import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 
 /** The {@code waybill.*} settings: the component's, else Camel's properties and the environment. */
-public final class NodeSettings {
+final class NodeSettings {
   private static final String AMQP_URL = "waybill.amqp.url";
 
   private final WaybillComponent component;
@@ -45,17 +45,17 @@ public final class NodeSettings {
   }
 
   /** How long a claim outlives its last heartbeat. */
-  public Duration lapse() {
+  Duration lapse() {
     return settings.duration("waybill.lapse").orElse(Duration.ofSeconds(15));
   }
 
   /** How often the ledger's queued jobs are counted against the broker's messages. */
-  public Duration auditInterval() {
+  Duration auditInterval() {
     return settings.duration("waybill.auditInterval").orElse(Duration.ofSeconds(15));
   }
 
   /** How long a delivery may wait for a slot. */
-  public Duration maxWait() {
+  Duration maxWait() {
     return settings.duration("waybill.maxWait").orElse(Duration.ofMinutes(10));
   }
 

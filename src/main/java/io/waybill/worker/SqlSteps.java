@@ -64,7 +64,8 @@ public final class SqlSteps {
     }
   }
 
-  static Endpoint claim(Endpoint endpoint) {
+  /** Makes a step on the ledger's database join {@code onCommit}, and leaves any other as it is. */
+  static Endpoint joining(Endpoint endpoint) {
     Object source = dataSource(endpoint);
     if (source == null) {
       return endpoint;

@@ -65,13 +65,14 @@ final class Worker {
   private final String name;
   private final Map<String, QueueConsumer> consumers = new ConcurrentHashMap<>();
   private final Loop relaying;
-  private final Loop settling;
+  private final Loop waitSweep;
   private boolean scheduling;
   private final Map<String, Format> formats = new ConcurrentHashMap<>();
 
-  /** Stopped when a stop begins, and when it ends: jobs that still run need their heartbeat. */
-  private final List<Loop> recovering = new CopyOnWriteArrayList<>();
+  /** Stopped as soon as a stop begins. */
+  private final List<Loop> firstStops = new CopyOnWriteArrayList<>();
 
+  /** Run when a stop ends, since the jobs that still run need their heartbeat. */
   private final List<Runnable> lastStops = new CopyOnWriteArrayList<>();
 
   Worker(
@@ -90,7 +91,7 @@ final class Worker {
     activity = new Activity(ledger);
     relaying = loop("relay", this::relayOnce);
     relay = new Relay(context, ledger, broker, publishRoute, this::published, relaying::wake);
-    settling = loop("waits", new WaitSweep(ledger, relay)::runOnce);
+    waitSweep = loop("waits", new WaitSweep(ledger, relay)::runOnce);
     submitter = new Submitter(ledger, () -> relay, tracing, SUBMIT_PATIENCE);
     parts =
         new WorkerParts(
@@ -102,7 +103,7 @@ final class Worker {
             settings.maxWait(),
             relaying::wake,
             relay::madeRoom,
-            settling::wake,
+            waitSweep::wake,
             this::formatOf);
   }
 
@@ -161,7 +162,7 @@ final class Worker {
             () -> consumers().stream().flatMap(each -> each.report().stream()).toList(),
             paused -> consumers().forEach(each -> each.heard(paused)),
             () -> Threads.named("upgrade").newThread(this::makeWayForUpgrade).start(),
-            settling::wake);
+            waitSweep::wake);
     Loop beating = loop("heartbeat", heartbeat::runOnce);
     Loop counting = loop("counts", activity::runOnce);
     Loop timeouts = new Loop("timeouts", new Outage("timeouts"), this::enforceTimeouts);
@@ -176,13 +177,13 @@ final class Worker {
             beating::stop,
             heartbeat::signOff,
             ledger.halt()::close));
-    recovering.add(relaying);
-    recovering.add(settling);
-    recovering.add(
+    firstStops.add(relaying);
+    firstStops.add(waitSweep);
+    firstStops.add(
         loop("lapse", new LapseSweep(ledger, relay, parts.id(), settings.lapse())::runOnce));
-    recovering.add(loop("pauses", new PauseSweep(ledger, relay)::runOnce));
-    recovering.add(loop("lease", new LeaseSweep(ledger, relay)::runOnce));
-    recovering.add(
+    firstStops.add(loop("pauses", new PauseSweep(ledger, relay)::runOnce));
+    firstStops.add(loop("lease", new LeaseSweep(ledger, relay)::runOnce));
+    firstStops.add(
         loop(
             "audit",
             new QueueAudit(
@@ -194,9 +195,9 @@ final class Worker {
                 ::runOnce));
     settings
         .retention()
-        .ifPresent(age -> recovering.add(loop("retention", new Retention(ledger, age)::runOnce)));
+        .ifPresent(age -> firstStops.add(loop("retention", new Retention(ledger, age)::runOnce)));
     List.of(beating, counting, timeouts).forEach(Loop::start);
-    recovering.forEach(Loop::start);
+    firstStops.forEach(Loop::start);
   }
 
   /** For a process with a route that has a schedule. */
@@ -207,7 +208,7 @@ final class Worker {
       Predicate<String> ownQueues =
           queue -> existingConsumer(queue).filter(QueueConsumer::isDescribed).isPresent();
       Loop ticking = loop("schedules", new Scheduler(ledger, relay, ownQueues)::runOnce);
-      recovering.add(ticking);
+      firstStops.add(ticking);
       ticking.start();
     }
   }
@@ -215,7 +216,7 @@ final class Worker {
   /** No new claims, and no more work for others. */
   void beginStop() {
     consumers().forEach(QueueConsumer::drain);
-    recovering.forEach(Loop::stop);
+    firstStops.forEach(Loop::stop);
   }
 
   void stop() {

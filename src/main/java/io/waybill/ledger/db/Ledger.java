@@ -22,8 +22,8 @@ import org.apache.camel.RuntimeCamelException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to the PostgreSQL schema {@code waybill}. It connects at first use. The other classes of
- * this package each hold the statements of one subject, and fail with {@link ServerFailure}.
+ * The way to the PostgreSQL schema {@code waybill}. It connects at first use. The classes of the
+ * packages beside it hold the statements, a subject each, and fail with {@link ServerFailure}.
  */
 public final class Ledger implements AutoCloseable {
   /** The patience of a caller that outwaits any outage. */

@@ -25,7 +25,7 @@ public final class Row {
   }
 
   /** The rows in the body that a {@code jdbc} step left. */
-  public static List<Row> all(List<?> body) {
+  static List<Row> all(List<?> body) {
     return body.stream().map(row -> new Row((Map<?, ?>) row)).toList();
   }
 

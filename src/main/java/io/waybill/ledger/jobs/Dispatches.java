@@ -78,7 +78,7 @@ public final class Dispatches {
   }
 
   /** Leases what is due in a queue that is not backing off; if {@code small}, 256 KiB at most. */
-  public static Lease due(String queue, boolean small) {
+  static Lease due(String queue, boolean small) {
     return new Lease(LEASE, own(queue, List.of()).parameters().with("small", small));
   }
 

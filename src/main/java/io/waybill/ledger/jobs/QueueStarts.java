@@ -8,14 +8,14 @@ import io.waybill.ledger.db.Sql;
 import java.time.Duration;
 
 /**
- * The turns at which the workers of a queue with a {@code rate} may start a job. For one thread.
+ * The evenly spaced starts that the workers of a queue with a {@code rate} share. For one thread.
  */
 public final class QueueStarts {
   private static final Sql REGISTER = Sql.of(QueueStarts.class, "register-rate");
   private static final Sql TAKE = Sql.of(QueueStarts.class, "take-starts");
   private static final Sql GIVE_BACK = Sql.of(QueueStarts.class, "give-back-starts");
 
-  /** How many jobs may start now, and the time until the next turn. */
+  /** How many jobs may start now, and the time until the next may. */
   public record Share(int starts, Duration untilNext) {}
 
   private final Ledger ledger;
@@ -44,7 +44,7 @@ public final class QueueStarts {
     return new Share(row.integer("starts"), Duration.ofMillis(row.number("wait_millis")));
   }
 
-  /** Undoes turns of the last share that started no job, unless a later one has been taken. */
+  /** Gives back unused starts of the last share, unless a later one has been taken. */
   public void giveBack(int starts) {
     ledger
         .query(GIVE_BACK, parameters.with("starts", starts).with("nextAt", nextAt))

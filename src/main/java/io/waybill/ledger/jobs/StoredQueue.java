@@ -33,7 +33,7 @@ public final class StoredQueue implements QueueLedger {
 
   private record Traced(Claim claim, String trace) {}
 
-  private record Turning(String id, String why) {}
+  private record TurnedAway(String id, String why) {}
 
   private final Ledger ledger;
   private final String queue;
@@ -45,8 +45,8 @@ public final class StoredQueue implements QueueLedger {
   private final ParkingLedger parking;
   private final GroupCommit<Request, Answer> claims;
   private final GroupCommit<Adoption, OptionalLong> adoptions;
-  private final GroupCommit<Turning, Boolean> turnings;
-  private final GroupCommit<Claim, Boolean> leavings;
+  private final GroupCommit<TurnedAway, Boolean> turnAways;
+  private final GroupCommit<Claim, Boolean> letGos;
   private final GroupCommit<Traced, Boolean> traces;
   private final GroupCommit<String, Optional<byte[]>> payloads;
 
@@ -71,9 +71,9 @@ public final class StoredQueue implements QueueLedger {
             ledger,
             all -> new Submissions(ledger).adopt(queue, all, Submissions.Start.QUEUED),
             adoption -> adoption.envelope().body().length);
-    turnings = new GroupCommit<>(ledger, this::turnAll);
+    turnAways = new GroupCommit<>(ledger, this::turnAllAway);
     traces = new GroupCommit<>(ledger, this::keepTraces);
-    leavings = new GroupCommit<>(ledger, this::letAllGo);
+    letGos = new GroupCommit<>(ledger, this::letAllGo);
     payloads = new GroupCommit<>(ledger, ids -> lookups.payloads(queue, ids));
   }
 
@@ -89,7 +89,7 @@ public final class StoredQueue implements QueueLedger {
 
   @Override
   public CompletableFuture<Boolean> turnAway(String id, String why) {
-    return turnings.add(new Turning(id, why));
+    return turnAways.add(new TurnedAway(id, why));
   }
 
   @Override
@@ -116,7 +116,7 @@ public final class StoredQueue implements QueueLedger {
 
   @Override
   public CompletableFuture<?> letGo(Claim claim) {
-    return leavings.add(claim);
+    return letGos.add(claim);
   }
 
   @Override
@@ -231,12 +231,12 @@ public final class StoredQueue implements QueueLedger {
     return Collections.nCopies(all.size(), true);
   }
 
-  private List<Boolean> turnAll(List<Turning> all) {
+  private List<Boolean> turnAllAway(List<TurnedAway> all) {
     Parameters columns =
         new Parameters()
             .with("queue", queue)
-            .texts("ids", all, Turning::id)
-            .texts("details", all, Turning::why);
+            .texts("ids", all, TurnedAway::id)
+            .texts("details", all, TurnedAway::why);
     return Row.answered(all.size(), ledger.run(TURN_AWAY, columns));
   }
 }

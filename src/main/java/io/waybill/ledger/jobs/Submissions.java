@@ -120,7 +120,6 @@ public final class Submissions {
    */
   public List<Stored> store(
       String queue, List<NewJob> jobs, String actor, Start start, Waiting waiting) {
-
     Parameters columns =
         new Parameters()
             .with("queue", queue)

@@ -41,7 +41,7 @@ public final class Readiness implements AutoCloseable {
         node.hasLedger()
             ? new Probe("database", node.ledger().outage(), node.ledger()::ping)
             : null;
-    broker = new Probe("broker", node.broker().outage(), node.broker().pulse()::take);
+    broker = new Probe("broker", node.broker().outage(), node.broker().newPing()::send);
   }
 
   public void start() {

@@ -1,5 +1,5 @@
 -- Takes up to `wanted` of a queue's evenly spaced starts, and says how long until the next.
--- A turn that is further off than one gap was set under a slower rate, and is not waited for.
+-- A start that is further off than one gap was set under a slower rate, and is not waited for.
 with turn as (
   select least(greatest(next_at, now() - :?slack * interval '1 second'),
                now() + (:?gap + 1) * interval '1 second') as first_at

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.function.Supplier;
 
 /** Spaces out a look that costs as much as the backlog is long, to a small share of the time. */
-final class Share {
+final class LookSpacing {
   private static final int TIMES = 200;
 
   private long nextNanos = System.nanoTime();
@@ -13,7 +13,7 @@ final class Share {
     return System.nanoTime() - nextNanos >= 0;
   }
 
-  <T> T spend(Supplier<T> look) {
+  <T> T look(Supplier<T> look) {
     long start = System.nanoTime();
     T seen = look.get();
     long end = System.nanoTime();

@@ -7,16 +7,16 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the broker for a reply, which tells of a silent connection sooner than heartbeats do. */
-public final class Pulse {
+public final class BrokerPing {
   private final Link link;
   private @Nullable Channel channel;
 
-  Pulse(Link link) {
+  BrokerPing(Link link) {
     this.link = link;
   }
 
   /** One round trip that changes nothing and needs no permission. For use by one thread. */
-  public void take() {
+  public void send() {
     if (channel == null || !channel.isOpen()) {
       channel = link.newChannel();
     }

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 
 /** Makes connections, and refuses a broker that no waiting would make usable. */
-final class BrokerLogins extends BurstingFactory {
+final class CheckingFactory extends BurstingFactory {
   /** Before 3.10, a quorum queue has no expiry, and can lose what it dead-letters. */
   private static final Pattern TOO_OLD = Pattern.compile("([12]|3\\.\\d)\\..*");
 

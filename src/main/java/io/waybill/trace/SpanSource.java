@@ -12,23 +12,23 @@ import org.apache.camel.spi.Registry;
 import org.jspecify.annotations.Nullable;
 
 /** Where spans come from, and how the host writes a context into headers. */
-record Source(Tracer tracer, TextMapPropagator propagator) {
+record SpanSource(Tracer tracer, TextMapPropagator propagator) {
   private static final Supplier<OpenTelemetry> GLOBAL = global();
 
   /** What {@link Export} has started. */
   static volatile @Nullable OpenTelemetry own;
 
-  static @Nullable Source in(Registry beans) {
+  static @Nullable SpanSource in(Registry beans) {
     OpenTelemetry bean = beans.findSingleByType(OpenTelemetry.class);
     if (bean != null && traces(bean)) {
       return of(bean);
     }
     // This is all that camel-opentelemetry2 asks a host for.
     Tracer tracer = bean == null ? beans.findSingleByType(Tracer.class) : null;
-    return tracer == null ? null : new Source(tracer, TextMapPropagator.noop());
+    return tracer == null ? null : new SpanSource(tracer, TextMapPropagator.noop());
   }
 
-  static @Nullable Source ofProcess() {
+  static @Nullable SpanSource ofProcess() {
     OpenTelemetry started = own;
     if (started != null) {
       return of(started);
@@ -37,8 +37,8 @@ record Source(Tracer tracer, TextMapPropagator propagator) {
     return traces(global) ? of(global) : null;
   }
 
-  private static Source of(OpenTelemetry telemetry) {
-    return new Source(
+  private static SpanSource of(OpenTelemetry telemetry) {
+    return new SpanSource(
         telemetry.getTracer("io.waybill"), telemetry.getPropagators().getTextMapPropagator());
   }
 
