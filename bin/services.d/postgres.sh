@@ -25,7 +25,7 @@ postgres_create() {
   remember postgres_password "$(secret)"
   remember_free_port postgres_port
 
-  mkdir "$home"
+  make_disk postgres
   echo "$postgres_password" >"$home/password"
   [[ $tls == no ]] || cp "$data/tls/server.pem" "$data/tls/server.key" "$home"
   give_to_postgres "$home"
@@ -56,7 +56,7 @@ postgres_start() {
   spawn postgres exec_as_postgres "$postgres_bin/postgres" -D "$data/postgres/data"
 }
 
-postgres_ready() { grep -qs '^ready' "$data/postgres/data/postmaster.pid"; }
+postgres_ready() { grep -Eqs '^(ready|standby)' "$data/postgres/data/postmaster.pid"; }
 
 # postgres_stop SIGNAL: INT is a clean shutdown, and QUIT an immediate one. Unlike kill -9, both give
 # the shared memory back.
@@ -68,13 +68,15 @@ postgres_stop() {
 
 postgres_url() { echo "postgresql://jobs:$postgres_password@127.0.0.1:$postgres_port/waybill"; }
 
-# An older one refuses the server. Debian has it in the client's package, which may be installed already.
-exec_pg_dump() {
-  local folder
+# exec_client PROGRAM ARG...: one of the server's version, since an older pg_dump refuses the server.
+# Debian has them in the client's package, which may be installed already.
+exec_client() {
+  local program=$1 folder
+  shift
   for folder in "$postgres_bin" "/usr/lib/postgresql/${postgres_version%%.*}/bin"; do
-    [[ ! -x $folder/pg_dump ]] || exec_as_postgres "$folder/pg_dump" "$@"
+    [[ ! -x $folder/$program ]] || exec_as_postgres "$folder/$program" "$@"
   done
-  die "$postgres_bin holds no pg_dump; install PostgreSQL's client"
+  die "$postgres_bin holds no $program; install PostgreSQL's client"
 }
 
 # The distribution's: Debian 12 has one that knows nothing of prepared statements.

@@ -18,7 +18,7 @@ rabbitmq_create() {
     remember_free_port "rabbit${n}_amqp_port"
     remember_free_port "rabbit${n}_amqps_port"
     remember_free_port "rabbit${n}_dist_port"
-    mkdir "$data/rabbit$n"
+    make_disk "rabbit$n"
     echo "[$plugins]." >"$data/rabbit$n/enabled_plugins"
     : >"$data/rabbit$n/rabbitmq-env.conf"
     rabbitmq_conf "rabbit$n" >"$data/rabbit$n/rabbitmq.conf"
@@ -101,6 +101,19 @@ rabbitmq_ctl() {
   rabbitmq_environment rabbit1
   exec "$rabbitmq_bin/rabbitmqctl" "$@"
 }
+
+# with_peers NODE EXPRESSION: runs Erlang on the node for each other node, which it calls Peer.
+with_peers() {
+  [[ $1 == rabbit* && $nodes -gt 1 ]] || die 'name a node of a cluster; see up --nodes' 2
+  local peers
+  peers=$(seq -s, -f 'rabbit%g@localhost' 1 "$nodes")
+  rabbitmq_ctl -n "$1@localhost" eval "[begin $2 end || Peer <- [$peers], Peer =/= node()]." >/dev/null
+}
+
+# With another cookie for its peers, every new link fails its handshake, whichever side opens it.
+rabbitmq_isolate() { with_peers "$1" 'erlang:set_cookie(Peer, isolated), erlang:disconnect_node(Peer)'; }
+
+rabbitmq_rejoin() { with_peers "$1" 'erlang:set_cookie(Peer, erlang:get_cookie()), net_adm:ping(Peer)'; }
 
 # rabbitmq_url SCHEME HOST
 rabbitmq_url() {
