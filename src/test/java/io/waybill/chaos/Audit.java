@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The verdict on some accepted jobs.
@@ -24,8 +25,12 @@ record Audit(
   /** Judges jobs and groups that should all have finished by {@code deadline}. */
   static Audit of(Collection<History> jobs, Collection<GroupEnd> groups, Instant deadline) {
     var violations = new EnumMap<Violation, List<String>>(Violation.class);
+    Map<String, List<History>> lanes =
+        jobs.stream()
+            .filter(job -> job.turn() != null)
+            .collect(Collectors.groupingBy(job -> job.turn().lane()));
     for (Violation violation : Violation.values()) {
-      var guilty = new ArrayList<>(ids(jobs, job -> violation.isIn(job, jobs, deadline)));
+      var guilty = new ArrayList<>(ids(jobs, job -> violation.isIn(job, lanes, deadline)));
       groups.stream()
           .filter(group -> group.has(violation, deadline))
           .forEach(group -> guilty.add(group.name()));

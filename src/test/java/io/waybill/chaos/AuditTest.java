@@ -164,6 +164,17 @@ class AuditTest {
   }
 
   @Test
+  void attemptThatIsThawedAfterALaterOneMayBuyAndANewOneMayNot() {
+    List<Bought> bought = List.of(recorded("1", 1, 2), unrecorded("2", 21));
+    var attempts = new ArrayList<>(List.of(attempt(2, 0, 3), attempt(3, 5, 6), attempt(1, 20, 22)));
+    job.purchases = new Purchases(Map.of("ask", 1), attempts, bought, Set.of("1"));
+    assertThat(job.audit().clean()).isTrue();
+
+    attempts.set(2, attempt(4, 20, 22));
+    assertOnly(Violation.BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED);
+  }
+
+  @Test
   void doneJobWithASharedForeignOrUnrecordedReplyIsLost() {
     for (Set<String> used : List.of(Set.of("1"), Set.of("1", "99"), Set.of("1", "3"))) {
       job.purchases =
@@ -263,10 +274,15 @@ class AuditTest {
     return new Span(number, attempt, Instant.ofEpochSecond(from), Instant.ofEpochSecond(to));
   }
 
-  /** They begin at seconds 0 and 5. */
+  /** They begin at seconds 0 and 5, and the second reaches its last step at 8. */
   private static Purchases twoAttempts(int needed, Set<String> used, Bought... bought) {
-    List<Instant> starts = List.of(Instant.EPOCH, Instant.ofEpochSecond(5));
-    return new Purchases(Map.of("ask", needed), starts, List.of(bought), used);
+    return new Purchases(
+        Map.of("ask", needed), List.of(attempt(1, 0, 99), attempt(2, 5, 8)), List.of(bought), used);
+  }
+
+  private static Purchases.Attempt attempt(int number, int start, int lastStep) {
+    return new Purchases.Attempt(
+        number, Instant.ofEpochSecond(start), Instant.ofEpochSecond(lastStep));
   }
 
   private static Bought recorded(String number, int at, int recordedAt) {

@@ -4,6 +4,7 @@ import io.waybill.support.AmqpProxy;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame;
 import io.waybill.support.Patience;
+import io.waybill.support.Servers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -49,7 +50,7 @@ final class BrokerFaults {
     Wire wire = episode.rig.wire;
     Instant start = Instant.now();
     try (Fault held = episode.holdCalls()) {
-      episode.backlog(20);
+      episode.backlog(episode.pace.overPrefetch());
       String id;
       try (Fault lost = wire.everywhere(proxy -> proxy.drop(f -> f.is(Frame.Kind.CONFIRM)))) {
         List<String> burst = episode.load.burst(10);
@@ -88,6 +89,32 @@ final class BrokerFaults {
     if (!used.contains(leader)) {
       workWithout(episode, used.get(0));
     }
+  }
+
+  /** Cuts off the queue's leader, and then a node that a worker is using, unless that was one. */
+  static void partition(Episode episode) throws Exception {
+    String leader = leaderOf(episode.rig, Queue.WRITING);
+    List<String> used = nodesInUse(episode);
+    isolate(episode, leader);
+    if (!used.contains(leader)) {
+      isolate(episode, used.get(0));
+    }
+  }
+
+  private static void isolate(Episode episode, String node) throws Exception {
+    Servers servers = episode.rig.servers;
+    Fault held = episode.holdCalls();
+    episode.backlog(40);
+    try (Fault apart = servers.isolate(node)) {
+      held.close();
+      episode.sleep(episode.pace.seconds(45, 15));
+      String peers = servers.rabbitmqctl("-n", node + "@localhost", "eval", "nodes().").strip();
+      episode.expect(
+          peers.equals("[]"), node + " still reached " + peers + ", so nothing was shown");
+    }
+    episode.healed();
+    episode.awaitFinished(Load.ids(episode.load.accepted()));
+    WorkerFaults.awaitEveryWorker(episode);
   }
 
   private static void workWithout(Episode episode, String node) throws Exception {

@@ -89,7 +89,7 @@ final class BrokerLimitFaults {
         "set_policy", "ttl", "^(plain|writing|capped|ordered)$", "{\"message-ttl\":500}");
     try (Fault policy = new Fault(() -> rig.servers.rabbitmqctl("clear_policy", "ttl"))) {
       try (Fault held = episode.holdCalls()) {
-        episode.load.burst(50);
+        episode.load.burst(episode.pace.overPrefetch());
         Patience.until("a message to expire", () -> rig.wire.sawLetter(start, "expired"));
         episode.sleep(episode.pace.seconds(10, 1));
       }

@@ -66,7 +66,7 @@ class ChaosIT {
                     scenario.toString(),
                     () ->
                         assertThat(outcomes)
-                            .filteredOn(outcome -> outcome.scenario() == scenario)
+                            .filteredOn(outcome -> outcome.name().equals(scenario.toString()))
                             .singleElement()
                             .matches(Outcome::passed, "passed")));
   }

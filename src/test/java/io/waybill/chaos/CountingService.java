@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -41,29 +40,29 @@ final class CountingService implements AutoCloseable {
       Instant at,
       List<String> replies) {}
 
-  /** A checkpointed request. These are never held, so that a fault finds their replies recorded. */
-  record Sale(long number, String job, String request, Instant at) {}
-
-  record Start(String job, Instant at) {}
-
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int LONGEST_SALE_MILLIS = 40;
+
+  static {
+    // Or a reply on a reused connection waits 40 ms, and most of the connections are not kept.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    System.setProperty("sun.net.httpserver.maxIdleConnections", "5000");
+  }
+
+  /** Of every job that has no log apart. */
+  final CallLog log = new CallLog();
 
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicLong numbers = new AtomicLong();
-  private final ConcurrentLinkedQueue<Call> calls = new ConcurrentLinkedQueue<>();
-  private final ConcurrentLinkedQueue<Sale> sales = new ConcurrentLinkedQueue<>();
-  private final ConcurrentLinkedQueue<Start> starts = new ConcurrentLinkedQueue<>();
-  private final ConcurrentLinkedQueue<GroupEnd.Notice> notices = new ConcurrentLinkedQueue<>();
-  private final Map<Long, Instant> answered = new ConcurrentHashMap<>();
+  private final Map<String, CallLog> logsApart = new ConcurrentHashMap<>();
   private final Set<Call> held = ConcurrentHashMap.newKeySet();
   private volatile CountDownLatch gate = new CountDownLatch(0);
   private volatile long extraMillis;
   private volatile Set<String> postponed = Set.of();
 
   CountingService() throws IOException {
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 200);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1000);
     server.createContext("/", this::answer);
     server.createContext("/v1/chat/completions", this::answerAsModel);
     server.createContext("/service", this::answerAsService);
@@ -78,27 +77,25 @@ final class CountingService implements AutoCloseable {
   }
 
   List<Call> calls(Predicate<Call> filter) {
-    return calls.stream().filter(filter).toList();
+    return log.calls.stream().filter(filter).toList();
   }
 
-  List<Sale> sales() {
-    return List.copyOf(sales);
+  /**
+   * Until closed, the jobs whose ids have this prefix, up to their first hyphen, go to that log.
+   */
+  Fault logApart(String prefix, CallLog own) {
+    logsApart.put(prefix, own);
+    return new Fault(() -> logsApart.remove(prefix));
   }
 
-  List<Start> starts() {
-    return List.copyOf(starts);
+  private CallLog logOf(String id) {
+    return logsApart.getOrDefault(id.substring(0, id.indexOf('-') + 1), log);
   }
 
-  List<GroupEnd.Notice> notices(String group) {
-    return notices.stream().filter(notice -> notice.group().equals(group)).toList();
-  }
-
-  /** Taken before the reply is sent, so the call's attempt was still running then. */
-  Instant answeredAt(Call call) {
-    return answered.getOrDefault(call.number, Instant.MAX);
-  }
-
-  /** Answers no call until closed, so that a fault is sure to meet running jobs. */
+  /**
+   * Answers no call until closed, so that a fault is sure to meet running jobs. Those with a log
+   * apart go on, so that it meets commits too.
+   */
   Fault hold() {
     var closed = new CountDownLatch(1);
     gate = closed;
@@ -144,13 +141,14 @@ final class CountingService implements AutoCloseable {
   }
 
   private void noteStart(HttpExchange exchange) throws IOException {
-    starts.add(new Start(exchange.getRequestURI().getQuery(), Instant.now()));
+    String[] path = exchange.getRequestURI().getPath().split("/", 4);
+    logOf(path[3]).starts.add(new CallLog.Start(path[3], Integer.parseInt(path[2]), Instant.now()));
     reply(exchange, 0, "0");
   }
 
   private void noteGroupEnd(HttpExchange exchange) throws IOException {
     String[] path = exchange.getRequestURI().getPath().split("/", -1);
-    notices.add(new GroupEnd.Notice(path[2], path[3], path[4], Instant.now()));
+    logOf(path[3]).notices.add(new GroupEnd.Notice(path[2], path[3], path[4], Instant.now()));
     reply(exchange, 0, "0");
   }
 
@@ -159,7 +157,7 @@ final class CountingService implements AutoCloseable {
     long number = numbers.incrementAndGet();
     String[] parts = text.split(":", 2);
     if (parts.length == 2) {
-      sales.add(new Sale(number, parts[0], parts[1], Instant.now()));
+      logOf(parts[0]).sales.add(new CallLog.Sale(number, parts[0], parts[1], Instant.now()));
     }
     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(number * 17 % LONGEST_SALE_MILLIS));
     return number;
@@ -168,7 +166,7 @@ final class CountingService implements AutoCloseable {
   private Call count(String job, boolean last, long worker, int attempt, List<String> replies) {
     var call =
         new Call(numbers.incrementAndGet(), job, last, worker, attempt, Instant.now(), replies);
-    calls.add(call);
+    logOf(job).calls.add(call);
     return call;
   }
 
@@ -185,7 +183,7 @@ final class CountingService implements AutoCloseable {
     try (exchange) {
       Thread.sleep(Long.parseLong(path[3]) + extraMillis);
       CountDownLatch current = gate;
-      if (current.getCount() > 0) {
+      if (current.getCount() > 0 && logOf(call.job) == log) {
         held.add(call);
         current.await();
         held.remove(call);
@@ -193,7 +191,7 @@ final class CountingService implements AutoCloseable {
       if (postponed.contains(call.job)) {
         exchange.getResponseHeaders().set("Retry-After", "86400");
       }
-      answered.put(call.number, Instant.now());
+      logOf(call.job).answered.put(call.number, Instant.now());
       reply(exchange, call.number, Long.toString(call.number));
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();
@@ -204,8 +202,7 @@ final class CountingService implements AutoCloseable {
     try (exchange) {
       byte[] body = text.getBytes(UTF_8);
       exchange.getResponseHeaders().set("X-Request-Id", Long.toString(number));
-      // On a reused connection that fails, the JDK's client would repeat the call by itself.
-      exchange.getResponseHeaders().set("Connection", "close");
+
       exchange.sendResponseHeaders(200, body.length);
       exchange.getResponseBody().write(body);
     }

@@ -2,7 +2,6 @@ package io.waybill.chaos;
 
 import io.waybill.support.Child;
 import io.waybill.support.Fault;
-import io.waybill.support.Frame;
 import io.waybill.support.Patience;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -18,9 +17,12 @@ import java.util.Set;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** One fault from start to end: load, inject, heal, drain. The fault's script steers it. */
 final class Episode {
+  private static final Pattern ID = Pattern.compile("\\d{1,5}-[a-z]");
+
   final Scenario scenario;
   final Rig rig;
   final Pace pace;
@@ -45,7 +47,12 @@ final class Episode {
     random = new Random(seed);
     String prefix = number + "-" + scenario + "-";
     load = new Load(rig, prefix, random.nextLong());
-    observer = new Observer(rig, prefix);
+    observer = new Observer(rig, prefix, rig.service.log);
+  }
+
+  /** Whether the id has the form of those that episodes give their jobs. */
+  static boolean mayOwn(String id) {
+    return ID.matcher(id).lookingAt();
   }
 
   /** Plays the script. False if it could not be played out, which leaves the rig in any state. */
@@ -66,13 +73,9 @@ final class Episode {
       load.stop();
       load.tied.pause();
       Patience.until("the drain", () -> observer.unfinished().isEmpty());
-      Patience.until(
-          "each group's last job",
-          () ->
-              load.tied.groups().stream()
-                  .noneMatch(group -> rig.service.notices(group.name()).isEmpty()));
+      Patience.until("each group's last job", () -> observer.heardEveryGroupEnd(load));
       expect(crashesExpected || crashes().isEmpty(), "a worker died by itself");
-      checkSettlements(start);
+      breaches.addAll(rig.wire.wrongSettlements(start));
       return true;
     } catch (InterruptedException e) {
       throw e;
@@ -107,34 +110,29 @@ final class Episode {
   /** Judges the episode by all that has happened up to now, which may be long after its end. */
   Outcome outcome() {
     List<History> jobs = observer.histories(load);
-    load.accepted().stream()
-        .filter(job -> job.trick() == Step.Trick.REFUSE)
-        .forEach(job -> mustEndDead(job.id()));
+    Audit audit = Audit.of(jobs, observer.groupEnds(load, jobs), deadline);
     var found = new ArrayList<>(breaches);
-    note(found, "healthy jobs ended dead", jobs, job -> job.is("dead") && !isDoomed(job));
-    note(found, "jobs should have ended dead", jobs, job -> !job.is("dead") && isDoomed(job));
-    note(
-        found,
-        "jobs spent an attempt or repeated a call",
-        jobs,
-        job -> !mayRepeat.test(job.id()) && ranAgain(job));
+    found.addAll(Outcome.breaches(load, jobs, audit, doomed, mayRepeat));
     Set<String> waiting = Set.copyOf(acceptedBeforeHealing);
     List<History> recovering = jobs.stream().filter(job -> waiting.contains(job.id())).toList();
-    note(
+    Outcome.note(
         found,
         "jobs took more than " + recoveryLimit.toSeconds() + " s to recover",
         recovering,
         job -> pace.full() && recovery(job).compareTo(recoveryLimit) > 0);
     Duration recovery =
         recovering.stream().map(this::recovery).max(Duration::compareTo).orElse(Duration.ZERO);
-    return new Outcome(
-        scenario, Audit.of(jobs, observer.groupEnds(load, jobs), deadline), recovery, found);
+    return new Outcome(scenario.toString(), audit, recovery, found);
   }
 
   /** Starts the clock: recovery lasts until every job accepted by now has finished. */
   void healed() {
     healedAt = Instant.now();
     acceptedBeforeHealing = Load.ids(load.accepted());
+  }
+
+  Instant healedAt() {
+    return healedAt;
   }
 
   void mustRecoverWithin(Duration limit) {
@@ -242,6 +240,14 @@ final class Episode {
         () -> rig.service.heldJobs().containsAll(observer.in("running")));
   }
 
+  /** While calls are held, waits until they fill the loaded queues' slots, and so many others. */
+  void awaitSlotsHeld(int others) {
+    int slots = pace.slots() * Fleet.SIZE * Queue.LOADED.size() + others;
+    Patience.until(
+        "every slot to be taken",
+        () -> rig.service.heldJobs().stream().filter(id -> !load.tied.owns(id)).count() >= slots);
+  }
+
   /** Submits to each loaded queue, and waits until the broker has confirmed it all. */
   List<String> backlog(int each) throws SQLException {
     List<String> ids = load.burst(each);
@@ -253,39 +259,10 @@ final class Episode {
     Patience.until("the backlog", () -> Collections.disjoint(observer.in("pending"), ids));
   }
 
-  private void checkSettlements(Instant start) {
-    for (Frame frame : rig.wire.since(start, Episode::isSettlement)) {
-      expect(!frame.multiple(), "a cumulative settlement: " + frame);
-      expect(frame.is(Frame.Kind.ACK) || !frame.requeue(), "a requeue: " + frame);
-      expect(!frame.queue().isEmpty(), "settled twice, or on another channel: " + frame);
-    }
-  }
-
-  private static boolean isSettlement(Frame frame) {
-    return frame.is(Frame.Kind.ACK) || frame.is(Frame.Kind.NACK) || frame.is(Frame.Kind.REJECT);
-  }
-
-  private boolean isDoomed(History job) {
-    return doomed.contains(job.id());
-  }
-
-  private static boolean ranAgain(History job) {
-    return job.repeatedCalls() > 0
-        || (job.row() != null && job.row().attempts() > 1 + job.plannedFailures());
-  }
-
   private Duration recovery(History job) {
     Instant end =
         job.row() == null || job.row().finishedAt() == null ? deadline : job.row().finishedAt();
     return end.isAfter(healedAt) ? Duration.between(healedAt, end) : Duration.ZERO;
-  }
-
-  private static void note(
-      List<String> found, String what, List<History> jobs, Predicate<History> test) {
-    List<History> guilty = jobs.stream().filter(test).toList();
-    if (!guilty.isEmpty()) {
-      found.add(guilty.size() + " " + what + ", such as " + guilty.get(0));
-    }
   }
 
   private Timer sampleResults() {

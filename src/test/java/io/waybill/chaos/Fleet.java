@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Timer;
 import java.util.TimerTask;
+import java.util.stream.Stream;
 
 /** The worker processes. One that dies by itself is counted and replaced, as by a supervisor. */
 final class Fleet implements AutoCloseable {
@@ -44,12 +45,11 @@ final class Fleet implements AutoCloseable {
     return start(jar, folder);
   }
 
-  /** A worker that consumes every {@link Queue} and serves HTTP, which few faults need. */
+  /** A worker that also consumes {@link Queue#SPECIAL} and serves HTTP, which few faults need. */
   Child startSpecial() {
     Child worker = start(jar.withEnv("WAYBILL_HTTP_PORT", "0"), folder.resolve(SPECIAL));
-    for (Queue queue : Queue.values()) {
-      worker.awaitOutput("queue=" + queue + " is being consumed");
-    }
+    Stream.concat(Queue.COMMON.stream(), Queue.SPECIAL.stream())
+        .forEach(queue -> worker.awaitOutput("queue=" + queue + " is being consumed"));
     return worker;
   }
 
@@ -68,6 +68,7 @@ final class Fleet implements AutoCloseable {
     }
   }
 
+  /** The oldest first. */
   synchronized List<Child> workers() {
     return List.copyOf(workers);
   }

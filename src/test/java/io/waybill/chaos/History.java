@@ -55,4 +55,8 @@ record History(
         + purchases.repeated()
         + (waited == null ? 0 : Math.max(0, waited.before().size() - 1));
   }
+
+  boolean ranAgain() {
+    return repeatedCalls() > 0 || (row != null && row.attempts() > 1 + plannedFailures);
+  }
 }

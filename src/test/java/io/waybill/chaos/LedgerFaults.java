@@ -11,9 +11,6 @@ import java.util.List;
 
 /** A database that answers, but refuses or has forgotten part of what a worker needs. */
 final class LedgerFaults {
-  /** Of all workers, on the loaded queues. */
-  private static final int SLOTS = 8 * Fleet.SIZE * Queue.LOADED.size();
-
   private static final String SLOW_RESULT =
       """
       CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
@@ -79,11 +76,7 @@ final class LedgerFaults {
       // The steady load may have taken the other slots while the copy was made.
       Job running = episode.load.job(Queue.NARROW, 0);
       forgotten.addAll(episode.load.submit(List.of(running)));
-      Patience.until(
-          "every slot to be taken",
-          () ->
-              rig.service.heldJobs().stream().filter(id -> !episode.load.tied.owns(id)).count()
-                  > SLOTS);
+      episode.awaitSlotsHeld(1);
       episode.mayRepeat(rig.service.heldJobs()::contains);
       whileClosed(episode, "DROP DATABASE %s", "ALTER DATABASE replica RENAME TO %s");
     }

@@ -58,7 +58,7 @@ final class Load {
     return job(queue, Kind.ONE_CALL, millis);
   }
 
-  private Job job(Queue queue, Kind kind, long millis) {
+  Job job(Queue queue, Kind kind, long millis) {
     return new Job(queue, prefix + made.incrementAndGet(), kind, millis, Trick.NONE, 0, "0");
   }
 
@@ -94,20 +94,17 @@ final class Load {
   /** Like {@link #submit(List)}, for jobs that the audit is not to judge. */
   void store(List<Job> jobs) throws SQLException {
     try (Connection connection = rig.database.connect()) {
-      connection.setAutoCommit(false);
-      for (Job job : jobs) {
-        submit(connection, job);
-      }
-      connection.commit();
+      submit(connection, jobs.toArray(Job[]::new));
     }
   }
 
-  static void submit(Connection connection, Job job) throws SQLException {
+  static void submit(Connection connection, Job... jobs) throws SQLException {
     try (PreparedStatement call =
-        connection.prepareStatement("SELECT waybill.submit(?, ?, ?::jsonb)")) {
-      call.setString(1, job.queue().toString());
-      call.setString(2, job.id());
-      call.setString(3, job.json());
+        connection.prepareStatement(
+            "SELECT count(waybill.submit(q, id, payload::jsonb)) FROM unnest(?, ?, ?) job (q, id, payload)")) {
+      call.setObject(1, Stream.of(jobs).map(job -> job.queue().toString()).toArray(String[]::new));
+      call.setObject(2, Stream.of(jobs).map(Job::id).toArray(String[]::new));
+      call.setObject(3, Stream.of(jobs).map(Job::json).toArray(String[]::new));
       call.execute();
     }
   }

@@ -11,9 +11,6 @@ final class Logs {
   static final String OUTAGE_BEGAN = "Waiting for";
   private static final String OUTAGE_ENDED = "No longer waiting for";
 
-  /** Camel itself reports each {@code onCommit} route that an outage catches in mid-run. */
-  private static final int COMMIT_ROUTES = 8;
-
   private final Episode episode;
   private final Map<Child, Integer> alreadyWritten = new HashMap<>();
 
@@ -37,7 +34,8 @@ final class Logs {
           times == 1, "worker " + worker.pid() + " logged '" + phrase + "' " + times + " times");
     }
     long errors = lines.stream().filter(line -> line.contains(" ERROR ")).count();
+    // Camel itself reports each onCommit route that an outage catches in mid-run.
     episode.expect(
-        errors <= COMMIT_ROUTES, "worker " + worker.pid() + " logged " + errors + " errors");
+        errors <= episode.pace.slots(), "worker " + worker.pid() + " logged " + errors + " errors");
   }
 }

@@ -81,7 +81,7 @@ final class LostMessageFaults {
 
   private static void lose(Episode episode, Loss loss) throws Exception {
     try (Fault held = episode.holdCalls()) {
-      episode.backlog(episode.pace.pick(200, 50));
+      episode.backlog(episode.pace.pick(200, episode.pace.overPrefetch()));
       loss.inflict();
     }
     episode.healed();

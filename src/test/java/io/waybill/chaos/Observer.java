@@ -9,7 +9,6 @@ import io.waybill.chaos.History.Effect;
 import io.waybill.chaos.History.Row;
 import io.waybill.chaos.Purchases.Bought;
 import io.waybill.support.Database;
-import io.waybill.support.Frame;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -22,29 +21,64 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the jobs whose ids have one prefix, from outside the workers. */
 final class Observer {
-  /** The rows of {@code waybill.jobs}, with each child under the id in its payload. */
+  /**
+   * Their rows of {@code waybill.jobs}, by key, with each descendant under the id in its payload.
+   */
   private static final String JOBS =
       """
-      (SELECT id, id AS message_id, %1$s FROM waybill.jobs WHERE starts_with(id, ?)
-       UNION ALL
-       SELECT substring(encode(payload_bytes, 'escape') FROM '"id":"([^"]+)'), id, %1$s FROM waybill.jobs
-       WHERE parent_seq IS NOT NULL AND position(convert_to('"id":"' || ?, 'UTF8') IN payload_bytes) > 0) job
-      """
-          .formatted(
-              "seq, queue, state, attempts, failures, interruptions, result_text, error, payload_bytes, created_at, due_at, started_at, finished_at");
+      (SELECT CASE WHEN parent_seq IS NULL THEN id
+                   ELSE substring(encode(payload_bytes, 'escape') FROM '"id":"([^"]+)') END AS id,
+              id AS message_id, seq, queue, state, attempts, failures, interruptions, result_text, error,
+              payload_bytes, created_at, due_at, started_at, finished_at
+       FROM waybill.jobs WHERE seq = ANY (ARRAY(
+         WITH RECURSIVE own AS (
+           SELECT seq FROM waybill.job WHERE id >= ? AND id < ? || '~'
+           UNION ALL
+           SELECT child.seq FROM own, LATERAL (SELECT seq FROM waybill.job WHERE parent = own.seq OFFSET 0) child)
+         SELECT seq FROM own))) job
+      """;
 
+  final CallLog log;
   private final Rig rig;
   private final String prefix;
   private final Map<String, Set<String>> results = new ConcurrentHashMap<>();
+  private final Map<String, String> idsByMessage = new ConcurrentHashMap<>();
+  private Instant failedOverAt = Instant.MIN;
+  private Set<String> finishedOnStandby = Set.of();
 
-  Observer(Rig rig, String prefix) {
+  Observer(Rig rig, String prefix, CallLog log) {
     this.rig = rig;
     this.prefix = prefix;
+    this.log = log;
+  }
+
+  boolean owns(String id) {
+    return id.startsWith(prefix);
+  }
+
+  /**
+   * Called before a lagging standby is promoted. The results, acks, turns and groups' ends that it
+   * missed no longer count. Gives the jobs that it knows as finished.
+   */
+  Set<String> goBackToStandby() {
+    failedOverAt = Instant.now();
+    finishedOnStandby = in("done", "dead");
+    results.keySet().retainAll(finishedOnStandby);
+    List<String> known =
+        rig.database.column(
+            "SELECT id FROM waybill.jobs WHERE queue = ?", Queue.NOTICES.toString());
+    log.notices.removeIf(notice -> owns(notice.group()) && !known.contains(notice.job()));
+    return finishedOnStandby;
+  }
+
+  private boolean isRemembered(String id, Instant at) {
+    return at.isAfter(failedOverAt) || finishedOnStandby.contains(id);
   }
 
   /** The ids in any of these states. */
@@ -69,7 +103,7 @@ final class Observer {
   Map<String, Row> rows() {
     var rows = new HashMap<String, Row>();
     for (Map.Entry<String, Row> job :
-        select("id, state, attempts, result_text, error, finished_at", "", Observer::row)) {
+        select("id, state, attempts, result_text, error, finished_at, message_id", "", this::row)) {
       rows.put(job.getKey(), job.getValue());
       if (job.getValue().result() != null) {
         results
@@ -81,17 +115,42 @@ final class Observer {
   }
 
   Map<String, List<Instant>> acks() {
-    Map<String, String> names = new HashMap<>();
-    select("message_id, id", "", row -> row.getString(2))
-        .forEach(job -> names.put(job.getKey(), job.getValue()));
+    rows();
+    return acksBefore(Instant.MAX);
+  }
+
+  /** An ack that came after a look at the ledger says nothing about what that showed. */
+  private Map<String, List<Instant>> acksBefore(Instant looked) {
     return group(
-        rig.wire.since(Instant.MIN, frame -> frame.is(Frame.Kind.ACK)).stream()
-            .filter(ack -> Queue.isWorkQueue(ack.queue()))
+        idsByMessage.entrySet().stream()
             .flatMap(
+                job ->
+                    rig.wire.acksOf(job.getKey()).stream().map(at -> Map.entry(job.getValue(), at)))
+            .filter(
                 ack ->
-                    ack.messageIds().stream()
-                        .map(id -> Map.entry(names.getOrDefault(id, id), ack.at())))
-            .filter(ack -> ack.getKey().startsWith(prefix)));
+                    ack.getValue().isBefore(looked) && isRemembered(ack.getKey(), ack.getValue())));
+  }
+
+  void forgetAcks() {
+    rig.wire.forgetAcks(idsByMessage.keySet());
+  }
+
+  /** Changes if any job, result or {@code onCommit} row does. */
+  String digest() {
+    return rig.query(
+            "SELECT concat_ws(' ', count(*), sum(hashtext(concat(seq, state, result_text, extract(epoch FROM finished_at)))),"
+                + " (SELECT count(*) FROM effect WHERE job >= ? AND job < ? || '~')) FROM "
+                + JOBS,
+            row -> row.getString(1),
+            prefix,
+            prefix,
+            prefix,
+            prefix)
+        .get(0);
+  }
+
+  boolean heardEveryGroupEnd(Load load) {
+    return load.tied.groups().stream().noneMatch(group -> log.notices(group.name()).isEmpty());
   }
 
   /** Each row under its first column. */
@@ -105,21 +164,26 @@ final class Observer {
   }
 
   List<CountingService.Call> calls() {
-    return rig.service.calls(call -> call.job().startsWith(prefix));
+    return log.calls.stream().filter(call -> owns(call.job())).toList();
   }
 
   List<History> histories(Load load) {
     Collection<Job> jobs = load.accepted();
-    Map<String, List<Instant>> acks = acks();
+    Instant looked = Instant.now();
     Map<String, Row> rows = rows();
+    Map<String, List<Instant>> acks = acksBefore(looked);
     Map<String, List<Effect>> effects = effects();
-    Map<String, List<String>> calls =
-        group(
-            calls().stream()
-                .filter(CountingService.Call::last)
-                .map(call -> Map.entry(call.job(), Long.toString(call.number()))));
-    Function<Job, Purchases> purchases = purchases(rows);
-    var ties = new TiedEvidence(rig.service, calls(), rows, parkings(), load.tied.accepted());
+    Map<String, List<CountingService.Call>> calls =
+        calls().stream().collect(groupingBy(CountingService.Call::job));
+    Function<Job, Purchases> purchases = purchases(rows, calls);
+    var ties =
+        new TiedEvidence(
+            log,
+            calls,
+            call -> isRemembered(call.job(), call.at()),
+            rows,
+            parkings(),
+            load.tied.accepted());
     return jobs.stream()
         .map(
             job ->
@@ -130,7 +194,7 @@ final class Observer {
                     rows.get(job.id()),
                     results.getOrDefault(job.id(), Set.of()),
                     effects.getOrDefault(job.id(), List.of()),
-                    calls.getOrDefault(job.id(), List.of()),
+                    lastSteps(calls, job).map(call -> Long.toString(call.number())).toList(),
                     purchases.apply(job),
                     acks.getOrDefault(job.id(), List.of()),
                     ties.waitOf(job),
@@ -151,7 +215,7 @@ final class Observer {
                   .map(job -> finished.get(job.id()))
                   .max(Instant::compareTo)
                   .orElse(Instant.MIN),
-              rig.service.notices(group.name())));
+              log.notices(group.name())));
     }
     return ends;
   }
@@ -166,35 +230,58 @@ final class Observer {
     return first;
   }
 
-  private Function<Job, Purchases> purchases(Map<String, Row> rows) {
+  private Function<Job, Purchases> purchases(
+      Map<String, Row> rows, Map<String, List<CountingService.Call>> calls) {
+    List<CallLog.Sale> sales = log.sales.stream().filter(sale -> owns(sale.job())).toList();
     Map<String, Instant> recorded =
         rig
             .query(
-                "SELECT number, min(pg_xact_commit_timestamp(xmin)) FROM recorded GROUP BY number",
-                row -> Map.entry(row.getString(1), instant(row, 2)))
+                "SELECT number, min(pg_xact_commit_timestamp(xmin)) FROM recorded WHERE number = ANY (?) GROUP BY number",
+                row -> Map.entry(row.getString(1), instant(row, 2)),
+                (Object)
+                    sales.stream().map(sale -> Long.toString(sale.number())).toArray(String[]::new))
             .stream()
             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-    Map<String, List<Instant>> starts =
-        group(rig.service.starts().stream().map(start -> Map.entry(start.job(), start.at())));
+    Map<String, List<CallLog.Start>> starts =
+        log.starts.stream().collect(groupingBy(CallLog.Start::job));
     Map<String, List<Bought>> bought =
-        group(
-            rig.service.sales().stream()
-                .map(sale -> Map.entry(sale.job(), bought(sale, recorded))));
-    Map<String, Set<String>> replies =
-        calls().stream()
-            .collect(
-                toMap(call -> Long.toString(call.number()), call -> Set.copyOf(call.replies())));
+        group(sales.stream().map(sale -> Map.entry(sale.job(), bought(sale, recorded))));
     return job -> {
       Row row = rows.get(job.id());
-      return new Purchases(
-          job.kind().needs,
-          starts.getOrDefault(job.id(), List.of()),
-          bought.getOrDefault(job.id(), List.of()),
-          row == null ? Set.of() : replies.getOrDefault(row.result(), Set.of()));
+      return job.kind().needs.isEmpty()
+          ? Purchases.NONE
+          : new Purchases(
+              job.kind().needs,
+              starts.getOrDefault(job.id(), List.of()).stream()
+                  .map(start -> attempt(start, lastSteps(calls, job)))
+                  .toList(),
+              bought.getOrDefault(job.id(), List.of()),
+              lastSteps(calls, job)
+                  .filter(call -> row != null && Long.toString(call.number()).equals(row.result()))
+                  .flatMap(call -> call.replies().stream())
+                  .collect(Collectors.toSet()));
     };
   }
 
-  private static Bought bought(CountingService.Sale sale, Map<String, Instant> recorded) {
+  private static Purchases.Attempt attempt(
+      CallLog.Start start, Stream<CountingService.Call> lastSteps) {
+    return new Purchases.Attempt(
+        start.attempt(),
+        start.at(),
+        lastSteps
+            .filter(call -> call.attempt() == start.attempt())
+            .map(CountingService.Call::at)
+            .filter(start.at()::isBefore)
+            .findFirst()
+            .orElse(Instant.MAX));
+  }
+
+  private static Stream<CountingService.Call> lastSteps(
+      Map<String, List<CountingService.Call>> calls, Job job) {
+    return calls.getOrDefault(job.id(), List.of()).stream().filter(CountingService.Call::last);
+  }
+
+  private static Bought bought(CallLog.Sale sale, Map<String, Instant> recorded) {
     String number = Long.toString(sale.number());
     return new Bought(number, sale.request(), sale.at(), recorded.get(number));
   }
@@ -204,13 +291,15 @@ final class Observer {
         rig
             .query(
                 "SELECT job, call, pg_xact_commit_timestamp(xmin) FROM effect"
-                    + " WHERE starts_with(job, ?)",
+                    + " WHERE job >= ? AND job < ? || '~'",
                 row -> Map.entry(row.getString(1), new Effect(row.getString(2), instant(row, 3))),
+                prefix,
                 prefix)
             .stream());
   }
 
-  private static Row row(ResultSet row) throws SQLException {
+  private Row row(ResultSet row) throws SQLException {
+    idsByMessage.put(row.getString(7), row.getString(1));
     return new Row(
         row.getString(2), row.getInt(3), row.getString(4), row.getString(5), instant(row, 6));
   }

@@ -14,12 +14,15 @@ import org.jspecify.annotations.Nullable;
  * One job's checkpointed calls: what the service saw, beside what the ledger committed and when.
  *
  * @param needs how many replies the job needs to each request
- * @param starts when its attempts told the service that they began
+ * @param attempts in the order in which they told the service that they began
  * @param used the numbers of the replies with which the committed attempt reached its last step
  */
 record Purchases(
-    Map<String, Integer> needs, List<Instant> starts, List<Bought> bought, Set<String> used) {
+    Map<String, Integer> needs, List<Attempt> attempts, List<Bought> bought, Set<String> used) {
   static final Purchases NONE = new Purchases(Map.of(), List.of(), List.of(), Set.of());
+
+  /** It buys nothing after {@code lastStep}, which is the end of time if it never came that far. */
+  record Attempt(int number, Instant start, Instant lastStep) {}
 
   record Bought(String number, String request, Instant at, @Nullable Instant recordedAt) {
     boolean wasRecordedBefore(Instant time) {
@@ -45,23 +48,35 @@ record Purchases(
 
   /** The replies that the committed attempt had from an earlier one. */
   long reused() {
-    Instant last = starts.stream().max(Comparator.naturalOrder()).orElse(Instant.MIN);
+    Instant last =
+        attempts.stream().map(Attempt::start).max(Comparator.naturalOrder()).orElse(Instant.MIN);
     return bought.stream().filter(each -> isUsed(each) && each.at.isBefore(last)).count();
   }
 
   /**
-   * Judged from each attempt's start, and not from each call: a frozen worker may send a call long
-   * after it chose to, and nothing can prevent that.
+   * Judged for each attempt, and not for each call: a frozen worker may begin an attempt or send a
+   * call long after it chose to, and nothing can prevent that.
    */
   boolean anyBoughtAgain() {
-    return starts.stream()
-        .anyMatch(start -> needs.keySet().stream().anyMatch(each -> isBoughtAgain(each, start)));
+    return attempts.stream()
+        .filter(attempt -> !isOvertaken(attempt))
+        .anyMatch(
+            attempt -> needs.keySet().stream().anyMatch(each -> isBoughtAgain(each, attempt)));
   }
 
-  private boolean isBoughtAgain(String request, Instant start) {
-    long recorded = of(request).stream().filter(each -> each.wasRecordedBefore(start)).count();
+  private boolean isOvertaken(Attempt attempt) {
+    return attempts.stream()
+        .anyMatch(other -> other.number > attempt.number && other.start.isBefore(attempt.start));
+  }
+
+  private boolean isBoughtAgain(String request, Attempt attempt) {
+    long recorded =
+        of(request).stream().filter(each -> each.wasRecordedBefore(attempt.start)).count();
     long missing = needs.get(request) - recorded;
-    List<Bought> later = of(request).stream().filter(each -> each.at.isAfter(start)).toList();
+    List<Bought> later =
+        of(request).stream()
+            .filter(each -> each.at.isAfter(attempt.start) && each.at.isBefore(attempt.lastStep))
+            .toList();
     // A missing reply may take several tries, of which only one is used.
     return missing > 0 ? later.stream().filter(this::isUsed).count() > missing : !later.isEmpty();
   }

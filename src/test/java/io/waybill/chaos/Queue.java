@@ -3,6 +3,8 @@ package io.waybill.chaos;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The queues of {@code chaos.camel.yaml}, and then those of {@code special.camel.yaml}. */
 enum Queue {
@@ -27,11 +29,19 @@ enum Queue {
   /** Two starts a second. */
   RATED,
   /** Makes no call, so that a flood drains quickly. */
-  BULK;
+  BULK,
+  /** A job each second, from {@code ticks.camel.yaml}. */
+  TICKS;
 
   /** The queues that every worker consumes. */
   static final List<Queue> COMMON =
       List.of(PLAIN, WRITING, NARROW, TIMED, CAPPED, ORDERED, NOTICES);
+
+  /** Those that a special worker adds. */
+  static final List<Queue> SPECIAL = List.of(LARGE, MODEL, RATED, BULK);
+
+  private static final Set<String> NAMES =
+      Arrays.stream(values()).map(Queue::toString).collect(Collectors.toUnmodifiableSet());
 
   /** The queues that carry the steady load. */
   static final List<Queue> LOADED = List.of(PLAIN, WRITING);
@@ -43,7 +53,7 @@ enum Queue {
   static final int CAP = 2;
 
   static boolean isWorkQueue(String name) {
-    return Arrays.stream(values()).anyMatch(queue -> queue.toString().equals(name));
+    return NAMES.contains(name);
   }
 
   @Override

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.TreeMap;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The suite's result as a Markdown table, followed by whatever went wrong. */
@@ -22,15 +24,12 @@ final class Report {
     titles.add("worst recovery");
     var lines = new ArrayList<>(List.of(line(titles, titles)));
     lines.add(line(titles, titles.stream().map(title -> "-".repeat(title.length())).toList()));
-    for (Scenario scenario : Scenario.values()) {
-      List<Outcome> own = outcomes.stream().filter(o -> o.scenario() == scenario).toList();
-      if (!own.isEmpty()) {
-        lines.add(line(titles, cells(scenario.toString(), own)));
-      }
-    }
+    outcomes.stream()
+        .collect(Collectors.groupingBy(Outcome::name, TreeMap::new, Collectors.toList()))
+        .forEach((name, own) -> lines.add(line(titles, cells(name, own))));
     lines.add(line(titles, cells("all", outcomes)));
     for (Outcome outcome : outcomes) {
-      outcome.failures().forEach(b -> lines.add("\nFAILED " + outcome.scenario() + ": " + b));
+      outcome.failures().forEach(b -> lines.add("\nFAILED " + outcome.name() + ": " + b));
     }
     return String.join("\n", lines);
   }
@@ -61,7 +60,7 @@ final class Report {
 
   private static String line(List<String> titles, List<String> cells) {
     return IntStream.range(0, cells.size())
-        .mapToObj(i -> pad(cells.get(i), i == 0 ? -22 : Math.max(5, titles.get(i).length())))
+        .mapToObj(i -> pad(cells.get(i), i == 0 ? -22 : Math.max(7, titles.get(i).length())))
         .collect(joining(" | ", "| ", " |"));
   }
 

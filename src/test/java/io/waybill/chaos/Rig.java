@@ -28,6 +28,7 @@ final class Rig implements AutoCloseable {
   private static final String NOTE_RECORDS =
       """
       CREATE TABLE recorded (number text);
+      CREATE INDEX ON recorded (number);
       CREATE FUNCTION note_checkpoint() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
         INSERT INTO public.recorded
           VALUES (substring(encode(substr(NEW.value, 1, 20), 'escape') FROM '[0-9]+'));
@@ -58,32 +59,43 @@ final class Rig implements AutoCloseable {
   // Servers run detached, so after Ctrl-C nothing else would stop them.
   private final Thread onExit = new Thread(this::dismantle);
 
-  Rig(Pace pace, int nodes) throws IOException {
+  /** The options are those of {@code bin/services up}. */
+  Rig(Pace pace, List<String> options) throws IOException {
     this.pace = pace;
     Runtime.getRuntime().addShutdownHook(onExit);
     try {
       folder = Files.createDirectories(Path.of("target", "chaos", Servers.uniqueName("rig")));
-      copyRoutes(folder, ROUTES);
+      boolean heavy = pace.equals(Pace.HEAVY);
+      copyRoutes(folder, heavy ? new String[] {ROUTES, "ticks.camel.yaml"} : new String[] {ROUTES});
       copyRoutes(folder.resolve(Fleet.SPECIAL), ROUTES, "special.camel.yaml");
-      servers = Servers.up("--nodes", Integer.toString(nodes));
+      servers = Servers.up(options.toArray(String[]::new));
       onClose(servers::down);
+      onClose(() -> servers.copyLogs(folder));
       database = servers.freshDatabase();
-      database.execute("CREATE TABLE effect (job text NOT NULL, call text NOT NULL)");
+      database.execute("CREATE TABLE effect (job text COLLATE \"C\" NOT NULL, call text NOT NULL)");
+      database.execute("CREATE INDEX ON effect (job)");
       database.admin().execute("ALTER SYSTEM SET track_commit_timestamp = on");
+      database.admin().execute("ALTER SYSTEM SET log_min_duration_statement = '2s'");
+      database.admin().execute("ALTER SYSTEM SET log_parameter_max_length = 0");
       servers.kill("postgres").close();
 
       pool.setDataSource(database.dataSource());
-      pool.setMaximumPoolSize(2);
+      pool.setMaximumPoolSize(3);
+      // Its plans are made while the ledger is tiny, and kept while it grows to millions of jobs.
+      pool.setConnectionInitSql("SET enable_seqscan = off; SET jit = off");
       onClose(pool::close);
       postgres = new PostgresProxy(database.url());
       onClose(postgres::close);
-      wire = Wire.to(servers.amqpNodes());
+      wire = new Wire(servers.amqpNodes(), id -> !heavy || Episode.mayOwn(id));
       onClose(wire::close);
       service = new CountingService();
       onClose(service::close);
       jar = jar(wire.url(), postgres.url());
       Jar worker =
           jar.withTestClasses()
+              .withJvmOption("-XX:TieredStopAtLevel=" + (heavy ? 4 : 1))
+              .withJvmOption("-Dhttp.maxConnections=1000")
+              .withEnv("CHAOS_SLOTS", Integer.toString(pace.slots()))
               .withEnv(Step.SERVICE_URL, service.url())
               .withEnv("WAYBILL_MODEL_COUNTING_URL", service.url());
       fleet = new Fleet(worker, folder);

@@ -16,7 +16,7 @@ import java.util.Random;
 final class Run implements AutoCloseable {
   private final Pace pace;
   private final Random seeds;
-  private final Map<Integer, Rig> rigsByNodes = new HashMap<>();
+  private final Map<List<String>, Rig> rigs = new HashMap<>();
   private final List<Episode> unjudged = new ArrayList<>();
   private final List<Outcome> outcomes = new ArrayList<>();
   private String versions = "";
@@ -28,11 +28,11 @@ final class Run implements AutoCloseable {
   }
 
   void play(Scenario scenario) throws IOException, InterruptedException {
-    int nodes = scenario.brokerNodes();
-    if (!rigsByNodes.containsKey(nodes)) {
-      rigsByNodes.put(nodes, new Rig(pace, nodes));
+    List<String> options = scenario.serverOptions();
+    if (!rigs.containsKey(options)) {
+      rigs.put(options, new Rig(pace, options));
     }
-    Rig rig = rigsByNodes.get(nodes);
+    Rig rig = rigs.get(options);
     versions = rig.servers.versions();
     var episode = new Episode(scenario, rig, ++played, seeds.nextLong());
     unjudged.add(episode);
@@ -45,7 +45,7 @@ final class Run implements AutoCloseable {
         soFar.passed() ? "held" : "FAILED " + soFar.failures() + "; logs: " + rig.folder,
         Duration.between(start, Instant.now()).toSeconds());
     if (!playedOut || scenario.burdensItsRig()) {
-      retire(nodes);
+      retire(options);
     }
   }
 
@@ -58,8 +58,8 @@ final class Run implements AutoCloseable {
     return List.copyOf(outcomes);
   }
 
-  private void retire(int nodes) {
-    try (Rig rig = rigsByNodes.remove(nodes)) {
+  private void retire(List<String> options) {
+    try (Rig rig = rigs.remove(options)) {
       unjudged.stream().filter(e -> e.rig == rig).map(Episode::outcome).forEach(outcomes::add);
       unjudged.removeIf(episode -> episode.rig == rig);
     }
@@ -67,6 +67,6 @@ final class Run implements AutoCloseable {
 
   @Override
   public void close() {
-    List.copyOf(rigsByNodes.keySet()).forEach(this::retire);
+    List.copyOf(rigs.keySet()).forEach(this::retire);
   }
 }

@@ -1,5 +1,6 @@
 package io.waybill.chaos;
 
+import java.util.List;
 import java.util.Locale;
 
 /** Every fault that the suite injects. */
@@ -22,6 +23,9 @@ enum Scenario {
   HEARTBEAT_REFUSED,
   SLOW_RESULT,
   DATABASE_FAILOVER,
+  STANDBY_SYNCHRONOUS,
+  STANDBY_LAGGING,
+  DATABASE_DISK_FULL,
   BROKER_KILL,
   CONNECTIONS_CUT,
   CONFIRMS_LOST,
@@ -31,6 +35,8 @@ enum Scenario {
   BROKER_WIPE,
   PURGE_UNDER_BACKLOG,
   LEADER_KILL,
+  BROKER_PARTITION,
+  BROKER_DISK_FULL,
   MEMORY_ALARM,
   DISK_ALARM,
   LONG_JOB,
@@ -54,6 +60,38 @@ enum Scenario {
   MISSING_COLUMN,
   SEVERAL_AT_ONCE;
 
+  /**
+   * Those that leave the oldest worker alive, need no servers of their own, and forget no job. The
+   * quick ones that race with commits come more than once in a round.
+   */
+  static final List<Scenario> UNDER_LOAD =
+      List.of(
+          WORKER_KILL,
+          WORKER_FREEZE,
+          LATE_COMMIT,
+          DATABASE_CRASH,
+          COMMIT_REPLY_LOST,
+          COMMIT_CUT,
+          DATABASE_READ_ONLY,
+          DATABASE_SILENT,
+          STANDBY_SYNCHRONOUS,
+          BROKER_KILL,
+          CONNECTIONS_CUT,
+          CONFIRMS_LOST,
+          BROKER_SILENT,
+          QUEUE_PURGE,
+          QUEUE_DELETE,
+          BROKER_WIPE,
+          MEMORY_ALARM,
+          DISK_ALARM,
+          POLICY_TTL,
+          SEVERAL_AT_ONCE,
+          WORKER_KILL,
+          WORKER_KILL,
+          WORKER_FREEZE,
+          COMMIT_CUT,
+          CONNECTIONS_CUT);
+
   void play(Episode episode) throws Exception {
     switch (this) {
       case WORKER_KILL -> WorkerFaults.kill(episode);
@@ -74,6 +112,11 @@ enum Scenario {
       case HEARTBEAT_REFUSED -> LedgerFaults.heartbeatRefused(episode);
       case SLOW_RESULT -> LedgerFaults.slowResult(episode);
       case DATABASE_FAILOVER -> LedgerFaults.failover(episode);
+      case STANDBY_SYNCHRONOUS -> StandbyFaults.synchronous(episode);
+      case STANDBY_LAGGING -> StandbyFaults.lagging(episode);
+      case DATABASE_DISK_FULL -> DiskFaults.database(episode);
+      case BROKER_DISK_FULL -> DiskFaults.broker(episode);
+      case BROKER_PARTITION -> BrokerFaults.partition(episode);
       case BROKER_KILL -> BrokerFaults.kill(episode);
       case CONNECTIONS_CUT -> BrokerFaults.cut(episode);
       case CONFIRMS_LOST -> BrokerFaults.loseConfirms(episode);
@@ -108,13 +151,22 @@ enum Scenario {
     }
   }
 
-  int brokerNodes() {
-    return this == LEADER_KILL ? 3 : 1;
+  /** For {@code bin/services up}. */
+  List<String> serverOptions() {
+    return switch (this) {
+      case LEADER_KILL, BROKER_PARTITION -> List.of("--nodes", "3");
+      case DATABASE_DISK_FULL, BROKER_DISK_FULL -> List.of("--tmpfs");
+      default -> List.of();
+    };
   }
 
-  /** An idle cluster, or the frames of a flood, would take the processor from later faults. */
+  boolean needsRoot() {
+    return serverOptions().contains("--tmpfs");
+  }
+
+  /** Servers of its own, or the frames of a flood, would take the processor from later faults. */
   boolean burdensItsRig() {
-    return this == LEADER_KILL || this == QUEUE_FLOOD || this == QUEUE_UNBOUND;
+    return !serverOptions().isEmpty() || this == QUEUE_FLOOD || this == QUEUE_UNBOUND;
   }
 
   @Override

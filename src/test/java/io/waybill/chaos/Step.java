@@ -88,9 +88,16 @@ public final class Step {
                 id, end.get("group"), end.get("done"), end.get("dead"), end.get("cancelled"))));
   }
 
+  /** The payload that a tick's job would have if the suite had submitted it. */
+  public Map<String, Object> tick(@Body Map<String, Object> tick) {
+    return Map.of("id", Ticks.PREFIX + tick.get("tick"), "millis", 0, "trickAttempts", 0);
+  }
+
   /** Tells the service that an attempt begins. */
-  public void begin(@Header(WaybillHeaders.JOB_ID) String id) throws IOException {
-    read(open("/begin?" + id));
+  public void begin(
+      @Header(WaybillHeaders.JOB_ID) String id, @Header(WaybillHeaders.ATTEMPT) int attempt)
+      throws IOException {
+    read(open("/begin/" + attempt + "/" + id));
   }
 
   /** A costly step that Waybill knows nothing of. */

@@ -7,13 +7,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a job's {@link Wait} and {@link Turn} from the calls that the service saw. */
 record TiedEvidence(
-    CountingService service,
-    List<Call> calls,
+    CallLog log,
+    Map<String, List<Call>> calls,
+    Predicate<Call> remembered,
     Map<String, Row> rows,
     Map<String, Wait.Parked> parkings,
     Map<String, TiedLoad.Tied> tied) {
@@ -44,7 +46,7 @@ record TiedEvidence(
         job.queue(),
         own.tenant(),
         own.place(),
-        callsOf(job).map(Call::at).min(Instant::compareTo).orElse(Instant.MAX),
+        callsOf(job).filter(remembered).map(Call::at).min(Instant::compareTo).orElse(Instant.MAX),
         Stream.concat(parked.stream(), committedCall(job).map(this::span).stream()).toList());
   }
 
@@ -59,11 +61,14 @@ record TiedEvidence(
   }
 
   private Stream<Call> callsOf(Job job) {
-    return calls.stream().filter(call -> call.job().equals(job.id()));
+    return calls.getOrDefault(job.id(), List.of()).stream();
   }
 
   private Span span(Call call) {
     return new Span(
-        Long.toString(call.number()), call.attempt(), call.at(), service.answeredAt(call));
+        Long.toString(call.number()),
+        call.attempt(),
+        call.at(),
+        log.answered.getOrDefault(call.number(), Instant.MAX));
   }
 }

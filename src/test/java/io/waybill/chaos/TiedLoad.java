@@ -53,6 +53,7 @@ final class TiedLoad {
           () -> add(null, failingOnce(Queue.CAPPED, Kind.LATE_SIGNAL)),
           () -> addGroup("b", Kind.ONE_CALL, Kind.ONE_CALL, Kind.ONE_CALL));
   private final Deque<Write> unsent = new ArrayDeque<>();
+  private final List<Write> sent = new ArrayList<>();
   private final List<Job> unsignalled = new ArrayList<>();
   private final Map<String, Tied> accepted = new ConcurrentHashMap<>();
   private final List<Group> groups = new CopyOnWriteArrayList<>();
@@ -84,10 +85,30 @@ final class TiedLoad {
       return;
     }
     if (unsent.isEmpty()) {
-      addSignals();
-      mix.get(shares++ % mix.size()).run();
+      addShares(1);
     }
     send();
+  }
+
+  /**
+   * Adds the late signals and so many shares of the mix to what {@link #send(Connection)} sends.
+   */
+  synchronized void addShares(int count) {
+    addSignals();
+    for (int i = 0; i < count; i++) {
+      mix.get(shares++ % mix.size()).run();
+    }
+  }
+
+  /** Repeats every submit and signal in order, as an application does after a restore. */
+  synchronized void sendAllAgain() throws SQLException {
+    try (Connection connection = rig.database.connect()) {
+      connection.setAutoCommit(false);
+      for (Write write : sent) {
+        write.to(connection);
+        connection.commit();
+      }
+    }
   }
 
   /** All of the mix at once, so that a fault is sure to meet each kind. */
@@ -189,16 +210,20 @@ final class TiedLoad {
   /** In order. False if the database is away. */
   private boolean send() {
     try (Connection connection = rig.database.connect()) {
-      connection.setAutoCommit(false);
-      while (!unsent.isEmpty()) {
-        Runnable remember = unsent.element().to(connection);
-        connection.commit();
-        remember.run();
-        unsent.remove();
-      }
+      send(connection);
       return true;
     } catch (SQLException databaseAway) {
       return false;
+    }
+  }
+
+  synchronized void send(Connection connection) throws SQLException {
+    connection.setAutoCommit(false);
+    while (!unsent.isEmpty()) {
+      Runnable remember = unsent.element().to(connection);
+      connection.commit();
+      remember.run();
+      sent.add(unsent.remove());
     }
   }
 
@@ -221,13 +246,15 @@ final class TiedLoad {
         tenant == null ? null : prefix + tenant);
   }
 
+  /** A job that is done takes no signal, not even one again whose commit went unanswered. */
   private static void signal(Connection transaction, Job job) throws SQLException {
     call(
         transaction,
-        "SELECT waybill.signal(?, ?, 'go', ?::jsonb)",
+        "SELECT waybill.signal(queue, id, 'go', ?::jsonb) FROM waybill.job j WHERE queue = ? AND id = ?"
+            + " AND EXISTS (SELECT FROM waybill.live WHERE seq = j.seq)",
+        Integer.toString(job.signal()),
         job.queue().toString(),
-        job.id(),
-        Integer.toString(job.signal()));
+        job.id());
   }
 
   private static void call(Connection transaction, String sql, @Nullable String... arguments)

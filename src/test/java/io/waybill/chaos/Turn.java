@@ -1,7 +1,6 @@
 package io.waybill.chaos;
 
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 
 /**
@@ -13,16 +12,13 @@ import java.util.List;
  *     held their claim throughout: the call of a killed or frozen worker outlives its place
  */
 record Turn(Queue queue, String tenant, int place, Instant firstCall, List<Span> committed) {
-  /** Whether it took a place beyond the cap, or began before an earlier job had ended. */
-  boolean isOutOf(Collection<History> jobs) {
-    List<History> own =
-        jobs.stream()
-            .filter(
-                job ->
-                    job.turn() != null
-                        && job.turn().queue == queue
-                        && job.turn().tenant.equals(tenant))
-            .toList();
+  /** The same for all the jobs that take turns with it. */
+  String lane() {
+    return queue + "/" + tenant;
+  }
+
+  /** Whether it took a place beyond its lane's cap, or began before an earlier job had ended. */
+  boolean isOutOf(List<History> own) {
     if (queue == Queue.ORDERED) {
       return own.stream()
           .anyMatch(job -> job.turn().place < place && job.finishedAt().isAfter(firstCall));

@@ -1,8 +1,9 @@
 package io.waybill.chaos;
 
 import java.time.Instant;
-import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The ways to break a promise under any fault. Each is a column of the report, and must be 0. */
 enum Violation {
@@ -14,8 +15,8 @@ enum Violation {
   RAN_AGAIN_AFTER_IT_PARKED,
   OUT_OF_TURN;
 
-  /** Judges one of {@code all} the jobs, which should have finished by {@code deadline}. */
-  boolean isIn(History job, Collection<History> all, Instant deadline) {
+  /** Judges a job that should have finished by {@code deadline}. See {@link Turn#lane}. */
+  boolean isIn(History job, Map<String, List<History>> lanes, Instant deadline) {
     return switch (this) {
       case LOST -> isLost(job);
       case STUCK -> isStuck(job, deadline);
@@ -23,7 +24,7 @@ enum Violation {
       case ACKED_BEFORE_COMMIT -> isAckedBeforeCommit(job);
       case BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED -> job.purchases().anyBoughtAgain();
       case RAN_AGAIN_AFTER_IT_PARKED -> job.waited() != null && job.waited().anyCallAfterParking();
-      case OUT_OF_TURN -> job.turn() != null && job.turn().isOutOf(all);
+      case OUT_OF_TURN -> job.turn() != null && job.turn().isOutOf(lanes.get(job.turn().lane()));
     };
   }
 

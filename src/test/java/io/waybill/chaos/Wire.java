@@ -9,14 +9,69 @@ import io.waybill.support.Frame;
 import io.waybill.support.Patience;
 import java.net.URI;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Everything between Waybill and the broker: one recording proxy for each node. */
-record Wire(List<AmqpProxy> proxies) implements AutoCloseable {
-  static Wire to(List<URI> nodes) {
-    return new Wire(nodes.stream().map(node -> new AmqpProxy(node.toString())).toList());
+final class Wire implements AutoCloseable {
+  private final Map<String, List<Instant>> acks = new ConcurrentHashMap<>();
+  private final List<AmqpProxy> proxies;
+
+  /**
+   * Of the frames about messages, it keeps those whose id is {@code wanted}, and any that is wrong.
+   */
+  Wire(List<URI> nodes, Predicate<String> wanted) {
+    proxies =
+        nodes.stream()
+            .map(node -> new AmqpProxy(node.toString(), frame -> note(frame, wanted)))
+            .toList();
+  }
+
+  private boolean note(Frame frame, Predicate<String> wanted) {
+    if (frame.is(Frame.Kind.ACK) && Queue.isWorkQueue(frame.queue())) {
+      frame
+          .messageIds()
+          .forEach(
+              id ->
+                  acks.merge(
+                      id,
+                      List.of(frame.at()),
+                      (old, added) -> Stream.concat(old.stream(), added.stream()).toList()));
+    }
+    return frame.messageIds().isEmpty()
+        || frame.messageIds().stream().anyMatch(wanted)
+        || isWronglySettled(frame);
+  }
+
+  List<AmqpProxy> proxies() {
+    return proxies;
+  }
+
+  List<Instant> acksOf(String messageId) {
+    return acks.getOrDefault(messageId, List.of());
+  }
+
+  void forgetAcks(Collection<String> messageIds) {
+    messageIds.forEach(acks::remove);
+  }
+
+  List<String> wrongSettlements(Instant start) {
+    return since(start, Wire::isWronglySettled).stream()
+        .map(frame -> "settled twice, cumulatively, on another channel or with a requeue: " + frame)
+        .toList();
+  }
+
+  private static boolean isWronglySettled(Frame frame) {
+    return switch (frame.kind()) {
+      case ACK -> frame.multiple() || frame.queue().isEmpty();
+      case NACK, REJECT -> frame.multiple() || frame.queue().isEmpty() || frame.requeue();
+      default -> false;
+    };
   }
 
   String url() {

@@ -23,7 +23,8 @@ final class WorkerFaults {
   /** The held calls all end at once, so the kill lands among claims, commits and acks. */
   static void kill(Episode episode) throws Exception {
     Fleet fleet = episode.rig.fleet;
-    Child victim = anyWorker(episode);
+    // The oldest is spared, to show what a long life does to a worker.
+    Child victim = fleet.workers().get(Fleet.SIZE - 1);
     try (Fault held = episode.holdCalls()) {
       episode.backlog(20);
       episode.load.submit(List.of(episode.load.job(Queue.PLAIN, 2000)));
@@ -44,7 +45,8 @@ final class WorkerFaults {
       // A tied job's next message may wait in the frozen worker's buffer, which nothing fills.
       late =
           episode.rig.service.held().stream()
-              .filter(c -> c.worker() == victim.pid() && !episode.load.tied.owns(c.job()))
+              .filter(c -> c.worker() == victim.pid() && episode.observer.owns(c.job()))
+              .filter(c -> !episode.load.tied.owns(c.job()))
               .toList();
       held.close();
       // Fills the frozen worker's prefetch buffer, or its own jobs could be sent back to it.

@@ -3,6 +3,7 @@ package io.waybill.support;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.impl.AMQImpl;
 import com.rabbitmq.client.impl.Method;
+import io.waybill.broker.connection.Link;
 import io.waybill.support.Frame.Direction;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -30,8 +31,16 @@ public final class AmqpProxy extends TcpProxy {
   private final Queue<Rule> rules = new ConcurrentLinkedQueue<>();
   private final Map<Integer, Link> links = new ConcurrentHashMap<>();
 
+  private final Predicate<Frame> keep;
+
   public AmqpProxy(String url) {
+    this(url, frame -> true);
+  }
+
+  /** Shows {@code keep} each frame before it is passed on, and records only those that it picks. */
+  public AmqpProxy(String url, Predicate<Frame> keep) {
     super(url);
+    this.keep = keep;
     listen();
   }
 
@@ -129,7 +138,9 @@ public final class AmqpProxy extends TcpProxy {
           channels
               .computeIfAbsent(channel, number -> new ChannelMemory())
               .explain(command.toFrame(link.number, channel, direction));
-      frames.add(frame);
+      if (keep.test(frame)) {
+        frames.add(frame);
+      }
       if (rules.stream().noneMatch(rule -> rule.catches(frame, () -> to.send(bytes)))) {
         to.send(bytes);
       }

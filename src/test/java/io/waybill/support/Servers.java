@@ -1,10 +1,15 @@
 package io.waybill.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,6 +111,53 @@ public final class Servers {
   public Fault wipe(String node) {
     script("wipe", node);
     return new Fault(() -> script("start", node));
+  }
+
+  /** Leaves a server of a set with {@code --tmpfs} no room, and then starts it if it has died. */
+  public Fault fillDisk(String server) {
+    script("fill", server);
+    return new Fault(
+        () -> {
+          script("free", server);
+          script("start", server);
+        });
+  }
+
+  /** Cuts a broker node off from the other nodes, and not from its clients. */
+  public Fault isolate(String node) {
+    script("isolate", node);
+    return new Fault(() -> script("rejoin", node));
+  }
+
+  /** Copies PostgreSQL to a standby that streams from it: "sync" or "async". */
+  public void addStandby(String mode) {
+    script("standby", mode);
+  }
+
+  /** The standby misses every commit from now on. */
+  public void lagStandby() {
+    script("lag");
+  }
+
+  /** Kills PostgreSQL and gives its address to the standby, which closing the fault promotes. */
+  public Fault failOver() {
+    script("fail-over");
+    return new Fault(() -> script("promote"));
+  }
+
+  /** What a server has logged since its last start. */
+  public String log(String server) throws IOException {
+    return new String(Files.readAllBytes(folder.resolve("data").resolve(server + ".log")), UTF_8);
+  }
+
+  public void copyLogs(Path to) {
+    try (DirectoryStream<Path> logs = Files.newDirectoryStream(folder.resolve("data"), "*.log")) {
+      for (Path log : logs) {
+        Files.copy(log, to.resolve(log.getFileName()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public String rabbitmqctl(String... arguments) {

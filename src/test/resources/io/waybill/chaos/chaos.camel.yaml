@@ -1,12 +1,12 @@
 # The fault suite's worker. The queues are described in Queue.java, and the kinds of job in Kind.java.
 - route:
     from:
-      uri: waybill:plain?concurrency=8&backoff=200ms
+      uri: waybill:plain?concurrency={{env:CHAOS_SLOTS}}&backoff=200ms
       steps:
         - to: direct:step
 - route:
     from:
-      uri: waybill:writing?concurrency=8&backoff=200ms&onCommit=direct:effect
+      uri: waybill:writing?concurrency={{env:CHAOS_SLOTS}}&backoff=200ms&onCommit=direct:effect
       steps:
         - to: direct:step
 - route:
@@ -21,7 +21,7 @@
         - to: direct:step
 - route:
     from:
-      uri: waybill:capped?concurrency=8&tenantConcurrency=2&backoff=200ms
+      uri: waybill:capped?concurrency={{env:CHAOS_SLOTS}}&tenantConcurrency=2&backoff=200ms
       # A waiting step must stand in the job's own route.
       steps: &waits
         - filter:
@@ -65,7 +65,7 @@
         - to: direct:one-call
 - route:
     from:
-      uri: waybill:ordered?concurrency=8&ordered=true&backoff=200ms
+      uri: waybill:ordered?concurrency={{env:CHAOS_SLOTS}}&ordered=true&backoff=200ms
       steps: *waits
 - route:
     from:
