@@ -50,7 +50,7 @@ class PauseIT extends ModelRig {
     Rig.eventually(
         () ->
             assertThat(cli.err())
-                .contains("model m (small) is paused (rate limited): HTTP 429: Slow down"));
+                .contains("model m (small) is paused (out of quota): HTTP 429: Slow down"));
     PausedModel paused = awaitPause("quota");
     assertThat(paused.until()).isAfter(paused.since().plusSeconds(3599));
 
