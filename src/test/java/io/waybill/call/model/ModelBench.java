@@ -155,9 +155,20 @@ class ModelBench extends ModelRig {
         server.mostInFlight(), server.count(), rig.count("done"));
   }
 
-  /** The ideal is a call for each slot in every ten seconds. It reads Linux's {@code /proc}. */
+  /** Calls take 5 to 15 s. */
   @Test
   void tenThousandInFlight() throws Exception {
+    tenThousand(0.5);
+  }
+
+  /** Every call takes 10 s, so they end in bursts. */
+  @Test
+  void tenThousandInStep() throws Exception {
+    tenThousand(0);
+  }
+
+  /** The ideal is a call for each slot in every ten seconds. It reads Linux's {@code /proc}. */
+  private void tenThousand(double spread) throws Exception {
     int slots = 10_000;
     int seconds = 10;
     Child model =
@@ -169,7 +180,8 @@ class ModelBench extends ModelRig {
                     "-cp",
                     System.getProperty("java.class.path"),
                     SlowModel.class.getName(),
-                    "" + seconds),
+                    "" + seconds,
+                    "" + spread),
                 Map.of()));
     model.awaitOutput(" is the port");
     String url = "http://127.0.0.1:" + model.out().replaceFirst("(?s) .*", "");
