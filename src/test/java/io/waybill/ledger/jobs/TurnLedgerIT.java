@@ -7,6 +7,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.db.Sql;
 import io.waybill.support.Database;
+import io.waybill.support.Patience;
 import io.waybill.support.Servers;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -111,6 +112,12 @@ class TurnLedgerIT {
     for (String queue : List.of("free", "capped", "ordered")) {
       store(queue, "pending", 2, "'a'");
     }
+    // An open transaction in any database of the server keeps dead index entries from being
+    // skipped.
+    long latest = db.number("select txid_current()");
+    Patience.until(
+        "older transactions to end",
+        () -> db.number("select txid_snapshot_xmin(txid_current_snapshot())") > latest);
     relay.execute("begin");
     long before = number(relay, READ);
     relay.execute(Sql.of(Dispatches.class, "next-due").text());
