@@ -14,11 +14,15 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 
 /** A stock Karaf that listens on no port and has no repository, driven through its console. */
 final class Karaf implements AutoCloseable {
   private static final Path ARCHIVE = Path.of("target", "karaf", "apache-karaf.tar.gz");
   private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
+
+  private static final Pattern RECONFIGURING =
+      Pattern.compile("\"activator-|felix\\.cm\\.impl\\.ConfigurationManager|ConfigInstaller");
 
   private final Path home;
   private final Path screen;
@@ -58,6 +62,15 @@ final class Karaf implements AutoCloseable {
                 + " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0");
     process = builder.redirectErrorStream(true).redirectOutput(screen.toFile()).start();
     keyboard = new PrintStream(process.getOutputStream(), true, UTF_8);
+  }
+
+  /**
+   * At its first start Karaf restarts its own services as their settings arrive. A kar that is
+   * deployed meanwhile may not be installed, or its removal may be missed.
+   */
+  void awaitStart() {
+    awaitLog("Registering FeatureDeploymentListener", 1);
+    await("its services to settle", () -> !RECONFIGURING.matcher(jcmd("Thread.print")).find());
   }
 
   Path file(String name) {
@@ -112,7 +125,13 @@ final class Karaf implements AutoCloseable {
   }
 
   private void await(String what, BooleanSupplier condition) {
-    Patience.until(what, () -> !process.isAlive() || condition.getAsBoolean());
+    try {
+      Patience.until(what, () -> !process.isAlive() || condition.getAsBoolean());
+    } catch (AssertionError e) {
+      String log = log();
+      String end = log.substring(Math.max(0, log.length() - 2000));
+      throw new AssertionError(e.getMessage() + "; the log ends:\n" + end, e);
+    }
     if (!process.isAlive()) {
       throw new AssertionError("Karaf ended before " + what + ":\n" + read(screen));
     }

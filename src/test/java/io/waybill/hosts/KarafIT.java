@@ -38,6 +38,7 @@ class KarafIT {
     karaf = new Karaf(home, Map.of("WAYBILL_DB_URL", rig.sql.url()));
     try (Karaf running = karaf) {
       try {
+        karaf.awaitStart();
         startsBeforeItsServers();
         jobsWaitForAStepThatIsAway();
         shellOperatesTheQueue();
@@ -196,7 +197,7 @@ class KarafIT {
   private void uninstallDrainsAndLeavesNothing() throws Exception {
     assertThat(loadedClasses()).contains("io.waybill.worker.Node");
     startJob("last");
-    Files.delete(karaf.file("deploy/waybill.kar"));
+    karaf.type("kar:uninstall waybill");
     karaf.awaitLog(STOPPING, 3);
     finishJob("last");
 
