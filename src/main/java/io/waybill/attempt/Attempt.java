@@ -10,6 +10,7 @@ import io.waybill.trace.Tracing;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
 
 /** One run of the user's route under a claim, as the steps of that route see it. */
 public final class Attempt {
@@ -59,6 +60,11 @@ public final class Attempt {
     this.starts = starts;
     this.span = span;
     this.checkpoints = new Checkpoints(claim, ledger, clock, replies, span);
+  }
+
+  /** Whether {@code exchange} belongs to a job. */
+  public static boolean runs(@Nullable Exchange exchange) {
+    return exchange != null && exchange.getProperty(PROPERTY) != null;
   }
 
   /** The attempt that {@code exchange} belongs to, for a step of {@code scheme} that needs one. */

@@ -2,7 +2,6 @@ package io.waybill.attempt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.api.RetryLater;
 import io.waybill.job.Content;
 import io.waybill.job.Footprint;
 import io.waybill.ledger.jobs.CheckpointLedger;
@@ -87,7 +86,7 @@ public final class Checkpoints {
   private final JobSpan span;
   private final ReplyShare replies;
   private final UsedReplies used = new UsedReplies();
-  private final DroppedRetries droppedRetries = new DroppedRetries();
+
   private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
   private int open;
   private volatile boolean closed;
@@ -123,9 +122,6 @@ public final class Checkpoints {
       }
       exchange.getMessage().setBody(Bodies.read(value));
       BodyOrigin.answeredBy(exchange, step.isModel() ? step.label() : null);
-    } catch (RetryLater e) {
-      droppedRetries.note(exchange, e);
-      throw e;
     } finally {
       finish(request, count, good);
     }
@@ -143,10 +139,6 @@ public final class Checkpoints {
   /** Whether this attempt may have saved any. */
   public boolean anySaved() {
     return saved;
-  }
-
-  DroppedRetries droppedRetries() {
-    return droppedRetries;
   }
 
   UsedReplies used() {

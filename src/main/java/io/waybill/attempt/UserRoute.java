@@ -101,7 +101,7 @@ public final class UserRoute {
     attempt.checkpoints().used().startAt(exchange);
     try {
       process(consumer.getProcessor(), exchange);
-      attempt.checkpoints().droppedRetries().throwIfDropped(exchange);
+
     } catch (Exception e) {
       attempt.checkpoints().failed(e);
       throw e;

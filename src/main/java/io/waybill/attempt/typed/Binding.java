@@ -12,7 +12,6 @@ import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import io.waybill.api.PermanentFailure;
-import io.waybill.attempt.Attempt;
 import io.waybill.attempt.BodyOrigin;
 import io.waybill.runtime.text.Json;
 import java.io.ByteArrayOutputStream;
@@ -49,10 +48,6 @@ final class Binding {
 
   static JavaType type(Type type) {
     return MAPPER.constructType(type);
-  }
-
-  static boolean isOfAJob(@Nullable Exchange exchange) {
-    return exchange != null && exchange.getProperty(Attempt.PROPERTY) != null;
   }
 
   /** Whether {@code value} is JSON in one of the forms that steps leave it in. */

@@ -3,6 +3,7 @@ package io.waybill.attempt.typed;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.api.AskAgain;
 import io.waybill.api.PermanentFailure;
+import io.waybill.attempt.Attempt;
 import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -42,7 +43,7 @@ public final class BodyConverter extends TypeConverterSupport {
   public <T> @Nullable T convertTo(Class<T> type, @Nullable Exchange exchange, Object value) {
     if (askingOthers.get() != null || !applies(type, value)) {
       return null;
-    } else if (exchange == null || !Binding.isOfAJob(exchange)) {
+    } else if (exchange == null || !Attempt.runs(exchange)) {
       return decline(type, value);
     }
     T others =

@@ -1,6 +1,7 @@
 package io.waybill.attempt.typed;
 
 import com.fasterxml.jackson.databind.JavaType;
+import io.waybill.attempt.Attempt;
 import io.waybill.attempt.BodyOrigin;
 import java.lang.reflect.Method;
 import java.util.Collection;
@@ -86,7 +87,7 @@ public final class TypedBean extends BeanProcessor {
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
-    if (!Binding.isOfAJob(exchange)) {
+    if (!Attempt.runs(exchange)) {
       return super.process(exchange, callback);
     }
     Object body = exchange.getMessage().getBody();

@@ -1,5 +1,6 @@
 package io.waybill.worker.host;
 
+import io.waybill.attempt.BranchFailures;
 import io.waybill.attempt.typed.BodyConverter;
 import io.waybill.attempt.typed.TypedBean;
 import io.waybill.runtime.Proxies;
@@ -51,6 +52,7 @@ public final class RouteHooks implements InvocationHandler {
   private Route create(RouteDefinition route) {
     BodyConverter.install(context);
     TypedBean.install(context, route);
+    BranchFailures.install(route);
     try {
       return camel.createRoute(context, route);
     } catch (FailedToCreateRouteException e) {

@@ -1,0 +1,80 @@
+package io.waybill.attempt;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.camel.AggregationStrategy;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.NamedNode;
+import org.apache.camel.Navigate;
+import org.apache.camel.Processor;
+import org.apache.camel.model.RecipientListDefinition;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.processor.MulticastProcessor;
+import org.apache.camel.processor.RecipientList;
+import org.apache.camel.processor.aggregate.UseLatestAggregationStrategy;
+import org.apache.camel.spi.InterceptStrategy;
+import org.apache.camel.support.processor.DelegateAsyncProcessor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a job's {@code split}, {@code multicast} or {@code recipientList} fail when a branch does.
+ * Camel leaves that to a user's aggregation strategy, and most never look: the job would be done
+ * with a branch's input in place of its answer, perhaps only because a model was paused.
+ */
+public final class BranchFailures implements InterceptStrategy {
+  private BranchFailures() {}
+
+  public static void install(RouteDefinition route) {
+    if (route.getInterceptStrategies().stream().noneMatch(BranchFailures.class::isInstance)) {
+      route.addInterceptStrategy(new BranchFailures());
+    }
+  }
+
+  @Override
+  public Processor wrapProcessorInInterceptors(
+      CamelContext context, NamedNode definition, Processor target, @Nullable Processor inner) {
+    Processor made = inner == null ? target : inner;
+    if (made instanceof MulticastProcessor step && mayDrop(step.getAggregationStrategy())) {
+      return new Branching(target, step);
+    }
+    if (definition instanceof RecipientListDefinition && made instanceof Navigate<?> parts) {
+      for (Object part : parts.next()) {
+        if (part instanceof RecipientList step && mayDrop(step.getAggregationStrategy())) {
+          step.setAggregationStrategy(new KeepingFailure(step.getAggregationStrategy()));
+        }
+      }
+    }
+    return target;
+  }
+
+  private static boolean mayDrop(@Nullable AggregationStrategy strategy) {
+    return strategy != null && !(strategy instanceof UseLatestAggregationStrategy);
+  }
+
+  /** Such a step's strategy is final, but it prefers one that the exchange carries. */
+  private static final class Branching extends DelegateAsyncProcessor {
+    private final MulticastProcessor step;
+    private final AggregationStrategy keeping;
+
+    Branching(Processor target, MulticastProcessor step) {
+      super(target);
+      this.step = step;
+      this.keeping = new KeepingFailure(step.getAggregationStrategy());
+    }
+
+    @Override
+    public boolean process(Exchange exchange, AsyncCallback callback) {
+      if (Attempt.runs(exchange)) {
+        Map<Object, Object> strategies = new ConcurrentHashMap<>();
+        if (exchange.getProperty(Exchange.AGGREGATION_STRATEGY) instanceof Map<?, ?> outer) {
+          strategies.putAll(outer);
+        }
+        strategies.put(step, keeping);
+        exchange.setProperty(Exchange.AGGREGATION_STRATEGY, strategies);
+      }
+      return super.process(exchange, callback);
+    }
+  }
+}
