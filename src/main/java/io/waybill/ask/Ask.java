@@ -121,7 +121,7 @@ public final class Ask implements AutoCloseable {
   }
 
   private boolean isKnown() {
-    return new Queues(ledger).all().stream().anyMatch(each -> each.name().equals(question.queue()));
+    return !new Queues(ledger).names(question.queue()::equals).isEmpty();
   }
 
   private Totals usage() {

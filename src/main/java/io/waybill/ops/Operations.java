@@ -47,7 +47,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +102,7 @@ public final class Operations {
     erasure = new Erasure(ledger, scopes);
     queueDeletion = new QueueDeletion(ledger);
     access = new Access(ledger);
-    overview = new Overview(ledger);
+    overview = new Overview(ledger, obstacles);
   }
 
   /** The operations of a running worker, on its own connections. */
@@ -140,7 +139,7 @@ public final class Operations {
 
   /** A page of groups, latest first. Start after 0. */
   public Page<Groups.Group> groups(Reach reach, long after, int limit) {
-    return groups.page(names(reach.queues()), reach.tenant(), after, pageSize(limit));
+    return groups.page(queues.names(reach.queues()), reach.tenant(), after, pageSize(limit));
   }
 
   /** Throws for another's job just what it throws for none: {@link UnknownJob}. */
@@ -205,7 +204,7 @@ public final class Operations {
   /** Up to 50 jobs whose id starts with {@code prefix}. */
   public List<Listings.Match> search(String prefix, Reach reach) {
     return Limits.idProblem(prefix) == null
-        ? listings.byIdPrefix(prefix, names(reach.queues()), reach.tenant(), MOST_MATCHES)
+        ? listings.byIdPrefix(prefix, queues.names(reach.queues()), reach.tenant(), MOST_MATCHES)
         : List.of();
   }
 
@@ -307,10 +306,6 @@ public final class Operations {
       }
     }
     return tally;
-  }
-
-  private List<String> names(Predicate<String> chosen) {
-    return queues.all().stream().map(Queues.Queue::name).filter(chosen).toList();
   }
 
   private static int pageSize(int limit) {

@@ -34,12 +34,12 @@ public final class ModelWords {
 
   public static String paused(PausedModel model) {
     String next =
-        switch (model.hold()) {
+        switch (model.kind()) {
           case "unset" -> "";
           case "rate limit", "budget" -> ", until " + Words.time(model.until());
           default -> ", next probe " + Words.time(model.until());
         };
     return "%s: paused (%s) since %s%s: %s"
-        .formatted(model.label(), model.hold(), Words.time(model.since()), next, model.reason());
+        .formatted(model.label(), model.kind(), Words.time(model.since()), next, model.reason());
   }
 }

@@ -10,6 +10,7 @@ import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,10 @@ public final class Queues {
 
   public List<Queue> all() {
     return ledger.query(ALL, new Parameters()).stream().map(Queues::queue).toList();
+  }
+
+  public List<String> names(Predicate<String> chosen) {
+    return all().stream().map(Queue::name).filter(chosen).toList();
   }
 
   /** The queue called {@code name}. An unknown one is refused, with the known ones listed. */

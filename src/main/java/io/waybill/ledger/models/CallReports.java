@@ -2,6 +2,7 @@ package io.waybill.ledger.models;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
@@ -12,6 +13,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what model calls have cost, and which models are paused. */
@@ -26,17 +29,22 @@ public final class CallReports {
    * A model or a service that no worker is calling.
    *
    * @param model as requests name it; empty if they name none
-   * @param hold rate limit, quota, key, refused, down, budget or unset
+   * @param kind rate limit, quota, key, refused, down, budget or unset
    * @param until the end of a rate limit or a budget's day, else the next probe; null if unset
    */
   public record PausedModel(
       String name,
       String model,
       List<String> queues,
-      String hold,
+      @JsonProperty("hold") String kind,
       String reason,
       Instant since,
       @Nullable Instant until) {
+    /** The server's words may quote any job that called it, so they take the sight of all. */
+    public Optional<String> reasonFor(Predicate<String> seen) {
+      return Optional.of(reason).filter(words -> queues.stream().allMatch(seen));
+    }
+
     /** Such as {@code model default (small)}, or {@code service http://localhost:8000}. */
     public String label() {
       return (new Target(name, model).isService() ? "service " : "model ")

@@ -1,6 +1,7 @@
 package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.waybill.ops.access.Reach;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -52,16 +53,34 @@ public record Obstacle(
     }
   }
 
-  static Obstacle of(By by, String queue, String reason, @Nullable Instant until) {
-    return new Obstacle(by, List.of(queue), reason, null, null, null, until, null);
+  static Obstacle of(By by, String queue, String reason) {
+    return of(by, List.of(queue), reason);
   }
 
-  /**
-   * For a tenant, who is told no model's name, no command, and no words that could name another.
-   */
-  Obstacle forTenant() {
-    String plain = by == By.MODEL ? "a model or a service is paused" : reason;
-    return new Obstacle(by, queues, plain, null, null, since, until, null);
+  static Obstacle of(By by, List<String> queues, String reason) {
+    return new Obstacle(by, queues, reason, null, null, null, null, null);
+  }
+
+  Obstacle explained(@Nullable String detail, @Nullable String advice) {
+    return new Obstacle(by, queues, reason, detail, advice, since, until, resumable);
+  }
+
+  Obstacle lasting(@Nullable Instant since, @Nullable Instant until) {
+    return new Obstacle(by, queues, reason, detail, advice, since, until, resumable);
+  }
+
+  Obstacle resumableAs(@Nullable String name) {
+    return new Obstacle(by, queues, reason, detail, advice, since, until, name);
+  }
+
+  /** A tenant is told no model's name, no command, and no words that could name another. */
+  static List<Obstacle> shownTo(Reach reach, List<Obstacle> all) {
+    return reach.tenant() == null ? all : all.stream().map(Obstacle::plain).distinct().toList();
+  }
+
+  private Obstacle plain() {
+    return of(by, queues, by == By.MODEL ? "a model or a service is paused" : reason)
+        .lasting(since, until);
   }
 
   /** All of its words in one line, with {@code when} after the reason. */

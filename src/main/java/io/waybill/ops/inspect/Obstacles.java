@@ -68,11 +68,11 @@ public final class Obstacles {
       if (all.isEmpty()) {
         all.add(
             job.state() == JobState.QUEUED
-                ? Obstacle.of(By.SLOT, queue, "it waits for a worker to start it", null)
-                : Obstacle.of(By.DISPATCH, queue, "it waits to be sent to the broker", null));
+                ? Obstacle.of(By.SLOT, queue, "it waits for a worker to start it")
+                : Obstacle.of(By.DISPATCH, queue, "it waits to be sent to the broker"));
       }
     }
-    return reach.tenant() == null ? all : all.stream().map(Obstacle::forTenant).toList();
+    return Obstacle.shownTo(reach, all);
   }
 
   /** While any worker consumes the queue, another's trouble is in no job's way. */
@@ -107,50 +107,42 @@ public final class Obstacles {
       return Optional.of(turn(queue, pending.turn()));
     } else if (due == null) {
       return Optional.of(
-          Obstacle.of(
-              By.SUSPECTS, queue, "it is a suspect, and waits until no other is running", null));
+          Obstacle.of(By.SUSPECTS, queue, "it is a suspect, and waits until no other is running"));
     }
     String reason = job.error() == null ? "it is not due yet" : "it waits for its next attempt";
-    return Optional.of(Obstacle.of(By.TIME, queue, reason, due))
+    return Optional.of(Obstacle.of(By.TIME, queue, reason).lasting(null, due))
         .filter(later -> due.isAfter(pending.now()));
   }
 
   private static Obstacle parked(String queue, Relations.Parked at) {
     return switch (at.waitsFor()) {
       case "signal" ->
-          Obstacle.of(By.SIGNAL, queue, "it waits for the signal " + at.name(), at.until());
+          Obstacle.of(By.SIGNAL, queue, "it waits for the signal " + at.name())
+              .lasting(null, at.until());
       case "children" ->
-          Obstacle.of(By.CHILDREN, queue, "it waits for its children in " + at.name(), null);
-      default -> Obstacle.of(By.TIME, queue, "it sleeps", at.until());
+          Obstacle.of(By.CHILDREN, queue, "it waits for its children in " + at.name());
+      default -> Obstacle.of(By.TIME, queue, "it sleeps").lasting(null, at.until());
     };
   }
 
   private static Obstacle turn(String queue, String behind) {
     return switch (behind) {
-      case "order" ->
-          Obstacle.of(By.ORDER, queue, "an earlier job of its tenant has not finished", null);
-      case "cap" ->
-          Obstacle.of(By.CAP, queue, "its tenant is at the queue's tenantConcurrency", null);
-      default -> Obstacle.of(By.TURN, queue, "it waits for its turn", null);
+      case "order" -> Obstacle.of(By.ORDER, queue, "an earlier job of its tenant has not finished");
+      case "cap" -> Obstacle.of(By.CAP, queue, "its tenant is at the queue's tenantConcurrency");
+      default -> Obstacle.of(By.TURN, queue, "it waits for its turn");
     };
   }
 
   private static Obstacle budget(String queue, BudgetKey key, Instant now) {
     By by = key.lacksPrice() ? By.PRICE : By.BUDGET;
-    return new Obstacle(
-        by,
-        List.of(queue),
-        key.reason(),
-        null,
-        "see `waybill budget`",
-        null,
-        key.renewal(now),
-        null);
+    return Obstacle.of(by, queue, key.reason())
+        .explained(null, "see `waybill budget`")
+        .lasting(null, key.renewal(now));
   }
 
   /** It comes and goes too often to be worth telling. */
   private static boolean isShortRateLimit(PausedModel model) {
-    return model.hold().equals("rate limit")
+    return model.kind().equals("rate limit")
         && model.since().plus(LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
   }
 }

@@ -3,6 +3,7 @@ package io.waybill.ops.inspect;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.models.CallReports;
 import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.models.CallReports.Spend;
@@ -59,18 +60,18 @@ public final class Overview {
 
   private final QueueStats stats;
   private final CallReports calls;
-
+  private final Queues queues;
   private final Tenants tenants;
   private final Obstacles obstacles;
   private final CachedAnswer<Reading> reading = new CachedAnswer<>(this::read);
   private final CachedAnswers<Scope, Causes> causes;
   private final CachedAnswers<TenantView, List<Tenant>> tenantLists;
 
-  public Overview(Ledger ledger) {
+  public Overview(Ledger ledger, Obstacles obstacles) {
+    this.obstacles = obstacles;
+    queues = new Queues(ledger);
     stats = new QueueStats(ledger);
     calls = new CallReports(ledger);
-    obstacles = new Obstacles(ledger);
-
     tenants = new Tenants(ledger);
     causes = new CachedAnswers<>(scope -> Causes.in(new Listings(ledger), scope));
     tenantLists = new CachedAnswers<>(view -> tenants.in(view.queues(), null, view.spend()));
@@ -100,7 +101,7 @@ public final class Overview {
           Instant.now(),
           ofTenant(reach.tenant(), statuses),
           List.of(),
-          found.stream().map(Obstacle::forTenant).distinct().toList());
+          Obstacle.shownTo(reach, found));
     }
     List<Model> models =
         all.models().stream()
@@ -119,10 +120,7 @@ public final class Overview {
         queue.asOf(),
         queue.queues(),
         queue.models(),
-        Stream.concat(
-                queue.obstacles().stream(),
-                budget.map(each -> reach.tenant() == null ? each : each.forTenant()))
-            .toList());
+        Obstacle.shownTo(reach, Stream.concat(queue.obstacles().stream(), budget).toList()));
   }
 
   /** Why the dead jobs died. */
@@ -135,19 +133,15 @@ public final class Overview {
    * they see it, or who reaches them all.
    */
   public List<Tenant> tenants(Reach reach, @Nullable String queue) {
-    List<String> queues =
-        reading().queues().stream()
-            .map(each -> each.status().queue())
-            .filter(reach.only(queue).queues())
-            .toList();
+    List<String> names = queues.names(reach.only(queue).queues());
     if (reach.tenant() != null) {
-      return tenants.in(queues, reach.tenant(), Tenants.Spend.SHOWN);
+      return tenants.in(names, reach.tenant(), Tenants.Spend.SHOWN);
     }
     Tenants.Spend spend =
         !reach.isEveryQueue()
             ? Tenants.Spend.HIDDEN
             : queue == null ? Tenants.Spend.RANKED : Tenants.Spend.SHOWN;
-    return tenantLists.get(new TenantView(queues, spend));
+    return tenantLists.get(new TenantView(names, spend));
   }
 
   /** An operator has changed something, and expects to see it. */
@@ -211,8 +205,8 @@ public final class Overview {
                 model ->
                     new Pause(
                         model.model(),
-                        model.hold(),
-                        unshared ? model.reason() : "",
+                        model.kind(),
+                        model.reasonFor(reach.queues()).orElse(""),
                         model.since(),
                         model.until()))
             .findFirst()

@@ -64,32 +64,18 @@ public final class QueueObstacles {
   }
 
   static Obstacle pause(String queue, Instant since, @Nullable String reason) {
-    String advice = "`waybill resume " + queue + "` lets it go on";
-    return new Obstacle(
-        By.PAUSE,
-        List.of(queue),
-        "queue " + queue + " is paused",
-        reason,
-        advice,
-        since,
-        null,
-        null);
+    return Obstacle.of(By.PAUSE, queue, "queue " + queue + " is paused")
+        .explained(reason, "`waybill resume " + queue + "` lets it go on")
+        .lasting(since, null);
   }
 
   static List<Obstacle> ofWorkers(String queue, List<LiveWorker> workers, long running) {
-    List<String> queues = List.of(queue);
+
     if (workers.isEmpty()) {
       String lost = running == 0 ? null : "the next one will take back what was running";
       return List.of(
-          new Obstacle(
-              By.WORKER,
-              queues,
-              "no worker is alive for queue " + queue,
-              lost,
-              "start one with `waybill run`",
-              null,
-              null,
-              null));
+          Obstacle.of(By.WORKER, queue, "no worker is alive for queue " + queue)
+              .explained(lost, "start one with `waybill run`"));
     }
     List<Obstacle> all = new ArrayList<>();
     for (LiveWorker worker : workers) {
@@ -97,46 +83,29 @@ public final class QueueObstacles {
       if (trouble != null && !trouble.startsWith(Presence.NO_BROKER)) {
         String reason = "a worker of queue " + queue + " is not consuming";
         all.add(
-            new Obstacle(
-                By.CONSUMER,
-                queues,
-                reason,
-                trouble + " (" + worker.name() + ")",
-                null,
-                null,
-                null,
-                null));
+            Obstacle.of(By.CONSUMER, queue, reason)
+                .explained(trouble + " (" + worker.name() + ")", null));
       } else if (trouble != null && all.stream().noneMatch(each -> each.by() == By.BROKER)) {
-        all.add(broker(queues, trouble.substring(Presence.NO_BROKER.length())));
+        all.add(broker(List.of(queue), trouble.substring(Presence.NO_BROKER.length())));
       }
     }
     return all;
   }
 
-  /** The server's words may quote any job that called it, so they take the sight of all. */
   static Obstacle model(PausedModel model, Predicate<String> seen) {
-    return new Obstacle(
-        By.MODEL,
-        model.queues().stream().filter(seen).toList(),
-        model.label() + " is paused (" + PAUSES.get(model.hold()) + ")",
-        model.queues().stream().allMatch(seen) ? model.reason() : null,
-        model.hold().equals("refused")
+    String reason = model.label() + " is paused (" + PAUSES.get(model.kind()) + ")";
+    String advice =
+        model.kind().equals("refused")
             ? "waiting jobs are tried in turn, and the first to get through ends the pause"
-            : null,
-        model.since(),
-        model.until(),
-        BY_SETTINGS.contains(model.hold()) ? null : model.name());
+            : null;
+    return Obstacle.of(By.MODEL, model.queues().stream().filter(seen).toList(), reason)
+        .explained(model.reasonFor(seen).orElse(null), advice)
+        .lasting(model.since(), model.until())
+        .resumableAs(BY_SETTINGS.contains(model.kind()) ? null : model.name());
   }
 
   private static Obstacle broker(List<String> queues, @Nullable String why) {
-    return new Obstacle(
-        By.BROKER,
-        queues,
-        "the broker is away",
-        why,
-        "jobs are kept, and go on when it is back",
-        null,
-        null,
-        null);
+    return Obstacle.of(By.BROKER, queues, "the broker is away")
+        .explained(why, "jobs are kept, and go on when it is back");
   }
 }

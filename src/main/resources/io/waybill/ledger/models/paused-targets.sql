@@ -1,5 +1,5 @@
 -- A rate limit and a budget end without anyone's writing so.
-select g.name, g.model, array_to_string(m.queues, ' ') as queues, g.pause as hold, g.reason,
+select g.name, g.model, array_to_string(m.queues, ' ') as queues, g.pause as kind, g.reason,
        g.paused_since as since,
        case when g.pause = 'unset' then null
             when g.path = '' and g.pause not in ('rate limit', 'budget') then g.trial_at

@@ -112,7 +112,7 @@ abstract class ModelRig {
     Rig.eventually(
         () -> {
           List<PausedModel> paused = reports().paused();
-          assertThat(paused).extracting(PausedModel::hold).containsExactly(kind);
+          assertThat(paused).extracting(PausedModel::kind).containsExactly(kind);
           found[0] = paused.get(0);
         });
     return found[0];

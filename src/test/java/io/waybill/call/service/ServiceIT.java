@@ -390,7 +390,7 @@ class ServiceIT {
     Rig.eventually(
         () ->
             assertThat(reports.paused())
-                .extracting(CallReports.PausedModel::name, CallReports.PausedModel::hold)
+                .extracting(CallReports.PausedModel::name, CallReports.PausedModel::kind)
                 .containsExactly(tuple(service.origin(), kind)));
   }
 }
