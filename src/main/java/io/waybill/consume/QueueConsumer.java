@@ -8,7 +8,6 @@ import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.ledger.jobs.Dispositions;
 import io.waybill.ledger.jobs.Presence;
-import io.waybill.ledger.jobs.QueueLedger;
 import io.waybill.ledger.jobs.Queues;
 import io.waybill.ledger.jobs.StoredQueue;
 import io.waybill.runtime.BundleRoutes;
@@ -44,7 +43,7 @@ public final class QueueConsumer {
   private final Schema schema;
   private final Broker broker;
   private final String queue;
-  private final QueueLedger jobs;
+  private final StoredQueue jobs;
   private final Subscription work;
   private final Subscription letters;
   private final Outage queueOutage;
@@ -165,6 +164,10 @@ public final class QueueConsumer {
   /** Whether the route runs, and its options have replaced those of earlier workers. */
   public boolean isDescribed() {
     return current().filter(now -> now.described).isPresent();
+  }
+
+  public long adopted() {
+    return jobs.adopted();
   }
 
   public int jobsInFlight() {

@@ -27,6 +27,14 @@ public final class QueueAudit {
   /** With no more messages than this, counting is either cheap or badly needed. */
   private static final long SHORT_QUEUE = 10_000;
 
+  /** A queue of this worker, and how many plain clients' messages it has taken from it so far. */
+  public record Consumed(String queue, int prefetch, long adopted) {}
+
+  /**
+   * When a job was first seen as the head, and the count of adoptions by which it must have come.
+   */
+  private record Mark(Head head, long adoptedBy) {}
+
   /** {@code whole} if a count found nothing missing at this head and length. */
   private record Look(long head, long ready, boolean whole, @Nullable Missing missing) {}
 
@@ -34,7 +42,8 @@ public final class QueueAudit {
   private final Topology broker;
   private final Relay relay;
   private final Duration interval;
-  private final Supplier<List<String>> queues;
+  private final Supplier<List<Consumed>> queues;
+  private final Map<String, Mark> marks = new HashMap<>();
   private final LookSpacing spacing = new LookSpacing();
   private Map<String, Look> lastTime = Map.of();
 
@@ -46,7 +55,7 @@ public final class QueueAudit {
       Topology broker,
       Relay relay,
       Duration interval,
-      Supplier<List<String>> queues) {
+      Supplier<List<Consumed>> queues) {
     this.lost = new LostMessages(ledger);
     this.broker = broker;
     this.relay = relay;
@@ -58,13 +67,17 @@ public final class QueueAudit {
     Map<String, Look> earlier = lastTime;
     lastTime = new HashMap<>();
     boolean mayCountLong = spacing.isDue();
-    for (String queue : queues.get()) {
+    for (Consumed consumed : queues.get()) {
+      String queue = consumed.queue();
       Head head = lost.head(queue);
       long ready;
       try {
         ready = broker.readyMessages(queue).orElse(0);
       } catch (ServerFailure e) {
         LOG.debug("queue={} cannot be counted: {}", queue, e.getMessage());
+        continue;
+      }
+      if (wasPassed(consumed, head, ready)) {
         continue;
       }
       lastTime.put(
@@ -77,6 +90,24 @@ public final class QueueAudit {
               mayCountLong));
     }
     return interval;
+  }
+
+  /**
+   * Plain clients' messages can make up for lost ones in every count. But a queue is first in,
+   * first out: once more of them have come than it held, the jobs that were in it then are not
+   * there.
+   */
+  private boolean wasPassed(Consumed consumed, Head head, long ready) {
+    String queue = consumed.queue();
+    Mark mark = marks.get(queue);
+    if (mark == null || head.seq() == 0 || mark.head().seq() != head.seq()) {
+      marks.put(queue, new Mark(head, consumed.adopted() + ready + consumed.prefetch()));
+    } else if (consumed.adopted() > mark.adoptedBy()) {
+      marks.remove(queue);
+      dispatchedAgain(queue, lost.redispatchOlder(queue, mark.head()));
+      return true;
+    }
+    return false;
   }
 
   /** A lost job becomes the head and stays so. A long queue whose head moves is not counted. */
@@ -97,10 +128,14 @@ public final class QueueAudit {
         earlier == null || now.jobs() <= 0
             ? 0
             : lost.redispatch(queue, earlier, Math.min(earlier.jobs(), now.jobs()));
+    dispatchedAgain(queue, jobs);
+    return new Look(head.seq(), ready, now.jobs() <= 0, now.jobs() > 0 && jobs == 0 ? now : null);
+  }
+
+  private void dispatchedAgain(String queue, long jobs) {
     if (jobs > 0) {
       LOG.warn("queue={} {} queued jobs have no message, and are dispatched again", queue, jobs);
       relay.wake();
     }
-    return new Look(head.seq(), ready, now.jobs() <= 0, now.jobs() > 0 && jobs == 0 ? now : null);
   }
 }

@@ -251,10 +251,13 @@ final class Worker {
     return TIMEOUT_SWEEP;
   }
 
-  private List<String> consumedQueues() {
+  private List<QueueAudit.Consumed> consumedQueues() {
     return consumers().stream()
         .filter(QueueConsumer::isRunning)
-        .map(each -> each.options().queue())
+        .map(
+            each ->
+                new QueueAudit.Consumed(
+                    each.options().queue(), each.options().prefetch(), each.adopted()))
         .toList();
   }
 

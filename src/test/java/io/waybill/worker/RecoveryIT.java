@@ -14,6 +14,8 @@ import io.waybill.support.Frame.Kind;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;
 import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -113,6 +115,31 @@ class RecoveryIT {
     eventually(() -> assertThat(rig.count("done")).isEqualTo(5));
     assertThat(step.runs()).containsExactlyInAnyOrder(ids);
     assertThat(rig.events("e")).containsExactly("lost");
+  }
+
+  @Test
+  void purgedJobIsFoundBehindAPlainClientsBacklogThatNeverDrains() throws Exception {
+    rig.register("");
+    rig.submit("purged", "1");
+    assertThat(rig.amqp.queuePurge(rig.queue).getMessageCount()).isOne();
+    for (int i = 0; i < 10; i++) {
+      rig.publish("plain" + i, "1");
+    }
+    AtomicBoolean found = new AtomicBoolean();
+
+    rig.set("waybill.auditInterval", "300ms")
+        .worker(
+            "concurrency=1",
+            exchange -> {
+              if (Rig.jobId(exchange).equals("purged")) {
+                found.set(true);
+              } else if (!found.get()) {
+                rig.publish(UUID.randomUUID().toString(), "1");
+              }
+            });
+
+    rig.awaitState("purged", "done");
+    assertThat(rig.events("purged")).containsExactly("lost");
   }
 
   @Test

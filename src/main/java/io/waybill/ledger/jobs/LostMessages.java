@@ -46,6 +46,12 @@ public final class LostMessages {
         row.number("jobs"), row.has("cutoff") ? row.number("cutoff") : 0, row.number("counted_at"));
   }
 
+  /** Makes pending every job that has been queued since before {@code then}. */
+  public long redispatchOlder(String queue, Head then) {
+    return redispatch(
+        queue, new Missing(0, then.atMicros(), then.atMicros() / 1000), Long.MAX_VALUE);
+  }
+
   /** Makes pending at most {@code most} of the jobs that {@code earlier} suspected. */
   public long redispatch(String queue, Missing earlier, long most) {
     long total = 0;

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -45,6 +46,7 @@ public final class StoredQueue implements QueueLedger {
   private final ParkingLedger parking;
   private final GroupCommit<Request, Answer> claims;
   private final GroupCommit<Adoption, OptionalLong> adoptions;
+  private final LongAdder adopted = new LongAdder();
   private final GroupCommit<TurnedAway, Boolean> turnAways;
   private final GroupCommit<Claim, Boolean> letGos;
   private final GroupCommit<Traced, Boolean> traces;
@@ -84,7 +86,13 @@ public final class StoredQueue implements QueueLedger {
 
   @Override
   public CompletableFuture<OptionalLong> adopt(Adoption adoption) {
+    adopted.increment();
     return adoptions.add(adoption);
+  }
+
+  /** How many messages that the ledger did not know have come through here. */
+  public long adopted() {
+    return adopted.sum();
   }
 
   @Override
