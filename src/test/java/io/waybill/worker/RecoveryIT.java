@@ -3,16 +3,17 @@ package io.waybill.worker;
 import static io.waybill.support.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.AMQP;
 import io.waybill.app.Application;
 import io.waybill.job.NewJob;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.Submissions;
+import io.waybill.maintenance.QueueAudit;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame;
 import io.waybill.support.Frame.Kind;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -99,18 +100,27 @@ class RecoveryIT {
 
   @Test
   void purgedJobsAreDispatchedAgainAndABacklogIsNot() throws Exception {
-    rig.set("waybill.auditInterval", "300ms")
-        .set("waybill.lapse", "2s")
-        .worker("concurrency=1", step);
+    Node node = rig.set("waybill.auditInterval", "1h").worker("concurrency=1", step).node();
+    var consumed = List.of(new QueueAudit.Consumed(rig.queue, 2, 0));
+    QueueAudit audit =
+        new QueueAudit(
+            node.ledger(), node.broker().topology(), node.relay(), Duration.ZERO, () -> consumed);
     String[] ids = {"running", "buffered", "c", "d", "e"};
     List.of(ids).forEach(id -> rig.submit(id, "1"));
     step.awaitRun("running");
-    int counts = brokerCounts();
-    eventually(() -> assertThat(brokerCounts()).isGreaterThan(counts + 5));
-    assertThat(rig.wire.frames(Kind.PUBLISH)).hasSize(5);
+    awaitReportOfWaiting(1);
+    for (int i = 0; i < 3; i++) {
+      audit.runOnce();
+    }
+    assertThat(ids).allSatisfy(id -> assertThat(rig.events(id)).isEmpty());
 
     assertThat(rig.amqp.queuePurge(rig.queue).getMessageCount()).isEqualTo(3);
     step.open(ids);
+    rig.awaitState("buffered", "done");
+    awaitReportOfWaiting(0);
+    audit.runOnce();
+    assertThat(rig.events("e")).as("after one count").isEmpty();
+    audit.runOnce();
 
     eventually(() -> assertThat(rig.count("done")).isEqualTo(5));
     assertThat(step.runs()).containsExactlyInAnyOrder(ids);
@@ -201,7 +211,10 @@ class RecoveryIT {
                 assertThat(publish.properties().getHeaders()).containsEntry("waybill-dispatch", 2));
   }
 
-  private int brokerCounts() {
-    return rig.wire.frames(frame -> frame.method() instanceof AMQP.Queue.DeclareOk).size();
+  private void awaitReportOfWaiting(int deliveries) {
+    eventually(
+        () ->
+            assertThat(rig.db.number("select waiting[1] from waybill.worker"))
+                .isEqualTo(deliveries));
   }
 }
