@@ -54,10 +54,25 @@ public final class Submitter {
     default @Nullable Runnable fence() {
       return null;
     }
+
+    /** If not, a single job is only stored, and a relay publishes it with others. */
+    default boolean awaitsBroker() {
+      return true;
+    }
   }
 
   /** A sender who needs no right. */
   public record Named(String actor) implements Sender {}
+
+  /**
+   * One who submits many jobs one after the other, and would wait for a confirm between each two.
+   */
+  public record Serial(String actor) implements Sender {
+    @Override
+    public boolean awaitsBroker() {
+      return false;
+    }
+  }
 
   /** {@code trouble} says why a job that is due has not reached the broker. */
   public record One(boolean created, JobState state, @Nullable String trouble) {}
@@ -128,6 +143,10 @@ public final class Submitter {
             .orElseGet(
                 () -> ledger.untilHeld(() -> store(lane, job, Waiting.FREELY), patience).get(0));
     Stored stored = check(queue, input, storing.stored());
+    if (!sender.awaitsBroker()) {
+      relay.get().wake();
+      return new One(stored.novelty() == Novelty.NEW, stored.state(), null);
+    }
     Sent sent = publish(queue, storing);
     return new One(stored.novelty() == Novelty.NEW, sent.stateOf(stored), sent.trouble());
   }
@@ -261,7 +280,7 @@ public final class Submitter {
               lane.queue(),
               jobs,
               lane.sender().actor(),
-              trouble == null ? Start.LEASED : Start.PENDING,
+              trouble == null && lane.sender().awaitsBroker() ? Start.LEASED : Start.PENDING,
               waiting);
       if (transaction != null) {
         transaction.commit();

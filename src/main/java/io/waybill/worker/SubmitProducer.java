@@ -21,11 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code to("waybill:QUEUE")}. It succeeds once the job is stored. */
 final class SubmitProducer extends DefaultProducer {
+  /** A split's later jobs are left to a relay, which may take a second to notice them. */
+  private static final int PUBLISHED_SINGLY = 100;
+
   private final Node node;
   private final Worker worker;
   private final String queue;
   private final Bodies bodies;
   private final Submitter.Sender sender;
+  private final Submitter.Sender serial;
 
   SubmitProducer(WaybillEndpoint endpoint, Node node, String queue) {
     super(endpoint);
@@ -34,6 +38,7 @@ final class SubmitProducer extends DefaultProducer {
     this.queue = queue;
     bodies = new Bodies(endpoint.getCamelContext());
     sender = new Submitter.Named("route:" + node.name());
+    serial = new Submitter.Serial(sender.actor());
   }
 
   static String id(Exchange exchange) {
@@ -85,7 +90,13 @@ final class SubmitProducer extends DefaultProducer {
                 ttl == null ? null : Durations.parsePositive(WaybillHeaders.SUBMIT_TTL, ttl))
             .tied(ties);
 
-    JobState state = worker.submitter.submit(queue, sender, new Input(job, "the exchange")).state();
+    boolean oneOfMany =
+        exchange.getProperty(Exchange.SPLIT_INDEX, 0, int.class) >= PUBLISHED_SINGLY;
+    JobState state =
+        worker
+            .submitter
+            .submit(queue, oneOfMany ? serial : sender, new Input(job, "the exchange"))
+            .state();
     message.setHeader(WaybillHeaders.SUBMITTED_ID, job.id());
     message.setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
     return exchange;

@@ -11,8 +11,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
 import org.apache.camel.ProducerTemplate;
@@ -38,6 +40,26 @@ class SubmitProducerIT {
 
     assertThat(rig.db.column("select payload from waybill.jobs")).containsExactly("{\"n\": 1}");
     assertThat(rig.wire.frames(Kind.PUBLISH)).hasSize(1);
+  }
+
+  @Test
+  void longSplitLeavesItsLaterJobsToTheRelayOfAnyWorker() {
+    rig.register("");
+    List<Object> states = new ArrayList<>();
+    start(
+        routes ->
+            routes
+                .from("direct:many")
+                .split(routes.body())
+                .to(rig.uri(""))
+                .process(exchange -> states.add(state(exchange))));
+
+    template.sendBody("direct:many", IntStream.range(0, 103).boxed().toList());
+
+    assertThat(states.subList(0, 100)).containsOnly("queued");
+    assertThat(states.subList(100, 103)).containsOnly("pending");
+    rig.worker("", exchange -> {});
+    Rig.eventually(() -> assertThat(rig.count("done")).isEqualTo(103));
   }
 
   @Test
