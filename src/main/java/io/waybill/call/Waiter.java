@@ -13,8 +13,8 @@ import java.time.Duration;
  * @param sinceNanos when the step began
  */
 record Waiter(Attempt attempt, boolean pausesQueue, long sinceNanos) {
-  /** A call that only needs its turn gets it sooner, so a stop lets a job make its next call. */
-  private static final Duration SHORT = Duration.ofMillis(250);
+  /** A stop sits out a turn that is this near, since going back would repeat the job's steps. */
+  private static final Duration SHORT = Duration.ofSeconds(3);
 
   /** Whether it should go back to its queue, and not wait on. */
   boolean isOutOfPatience(long waitingSinceNanos) {

@@ -220,6 +220,19 @@ class PauseIT extends ModelRig {
   }
 
   @Test
+  void stopLetsAJobWhoseTurnIsNearFinish() {
+    set("requestsPerMinute", "60");
+    Application worker = worker("concurrency=2");
+    submitMany(2);
+    Rig.eventually(
+        () -> assertThat(rig.db.number("select sum(attempts) from waybill.jobs")).isEqualTo(2));
+
+    worker.close();
+
+    assertThat(rig.count("done")).isEqualTo(2);
+  }
+
+  @Test
   void jobThatAPauseSendsBackDoesNotPayAgainForItsFirstCall() throws Exception {
     set("probeInterval", "300ms");
     server.answer(
