@@ -5,14 +5,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.api.PermanentFailure;
+import io.waybill.attempt.Bodies;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
 import io.waybill.table.Columns;
 import io.waybill.table.Template;
-import java.io.File;
-import java.io.InputStream;
-import java.io.Reader;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
@@ -20,8 +18,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.Message;
-import org.apache.camel.StreamCache;
-import org.apache.camel.WrappedFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +38,10 @@ record Prompts(
   Prompt read(Message message) throws InvalidPayloadException {
     Object body = message.getBody();
     JsonNode value =
-        Json.MAPPER.valueToTree(isText(body) ? message.getMandatoryBody(String.class) : body);
+        Json.MAPPER.valueToTree(
+            Bodies.isWritten(message.getExchange())
+                ? message.getMandatoryBody(String.class)
+                : body);
     Prompt prompt =
         template != null
             ? text(fill(template, value))
@@ -144,15 +143,5 @@ record Prompts(
         Arrays.stream(Api.values())
             .map(api -> "/v1" + api.path)
             .collect(Collectors.joining(", ", "the url of a Batch line must be one of ", "")));
-  }
-
-  private static boolean isText(@Nullable Object body) {
-    return body instanceof CharSequence
-        || body instanceof byte[]
-        || body instanceof InputStream
-        || body instanceof Reader
-        || body instanceof StreamCache
-        || body instanceof WrappedFile
-        || body instanceof File;
   }
 }

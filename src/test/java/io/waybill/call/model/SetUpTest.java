@@ -120,6 +120,16 @@ class SetUpTest {
   }
 
   @Test
+  void fileIsSentAsItsTextAndNotAsItsName(@TempDir Path folder) throws Exception {
+    Message message = new DefaultExchange(context).getMessage();
+    message.setBody(Files.writeString(folder.resolve("question.txt"), "Why?"));
+    Prompt prompt =
+        new Prompts(null, null, null, Json.MAPPER.createObjectNode(), null).read(message);
+
+    assertThat(prompt.json().at("/messages/0/content").asText()).isEqualTo("Why?");
+  }
+
+  @Test
   void batchLineWithAnInputOfItsOwnIsStillABatchLine() throws Exception {
     Message message = new DefaultExchange(context).getMessage();
     message.setBody(
