@@ -2,6 +2,7 @@ package io.waybill.attempt;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.camel.AggregationStrategy;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
@@ -9,12 +10,16 @@ import org.apache.camel.Exchange;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Navigate;
 import org.apache.camel.Processor;
+import org.apache.camel.model.MulticastDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RecipientListDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.processor.MulticastProcessor;
 import org.apache.camel.processor.RecipientList;
 import org.apache.camel.processor.aggregate.UseLatestAggregationStrategy;
 import org.apache.camel.spi.InterceptStrategy;
+import org.apache.camel.support.AsyncProcessorConverterHelper;
 import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +32,14 @@ public final class BranchFailures implements InterceptStrategy {
   private BranchFailures() {}
 
   public static void install(RouteDefinition route) {
-    if (route.getInterceptStrategies().stream().noneMatch(BranchFailures.class::isInstance)) {
+    boolean branches =
+        Stream.of(SplitDefinition.class, MulticastDefinition.class, RecipientListDefinition.class)
+            .anyMatch(
+                kind ->
+                    !ProcessorDefinitionHelper.filterTypeInOutputs(route.getOutputs(), kind)
+                        .isEmpty());
+    if (branches
+        && route.getInterceptStrategies().stream().noneMatch(BranchFailures.class::isInstance)) {
       route.addInterceptStrategy(new BranchFailures());
     }
   }
@@ -46,11 +58,12 @@ public final class BranchFailures implements InterceptStrategy {
         }
       }
     }
-    return target;
+    // Camel warns of an interceptor that gives back a plain processor, even its own.
+    return AsyncProcessorConverterHelper.convert(target);
   }
 
   private static boolean mayDrop(@Nullable AggregationStrategy strategy) {
-    return strategy != null && !(strategy instanceof UseLatestAggregationStrategy);
+    return strategy != null && strategy.getClass() != UseLatestAggregationStrategy.class;
   }
 
   /** Such a step's strategy is final, but it prefers one that the exchange carries. */
@@ -66,15 +79,22 @@ public final class BranchFailures implements InterceptStrategy {
 
     @Override
     public boolean process(Exchange exchange, AsyncCallback callback) {
-      if (Attempt.runs(exchange)) {
-        Map<Object, Object> strategies = new ConcurrentHashMap<>();
-        if (exchange.getProperty(Exchange.AGGREGATION_STRATEGY) instanceof Map<?, ?> outer) {
-          strategies.putAll(outer);
-        }
-        strategies.put(step, keeping);
-        exchange.setProperty(Exchange.AGGREGATION_STRATEGY, strategies);
+      if (!Attempt.runs(exchange)) {
+        return super.process(exchange, callback);
       }
-      return super.process(exchange, callback);
+      Object outer = exchange.getProperty(Exchange.AGGREGATION_STRATEGY);
+      Map<Object, Object> strategies =
+          new ConcurrentHashMap<>(outer instanceof Map<?, ?> map ? map : Map.of());
+      strategies.put(step, keeping);
+      exchange.setProperty(Exchange.AGGREGATION_STRATEGY, strategies);
+      return super.process(
+          exchange,
+          sync -> {
+            // Camel takes the step's entry out, which an outer run of a recursive split still
+            // needs.
+            exchange.setProperty(Exchange.AGGREGATION_STRATEGY, outer);
+            callback.done(sync);
+          });
     }
   }
 }

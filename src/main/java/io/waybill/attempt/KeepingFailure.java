@@ -18,8 +18,16 @@ record KeepingFailure(AggregationStrategy users) implements AggregationStrategy,
     if (hasFailed(sofar, input)) {
       return sofar;
     }
-    Exchange both = users.aggregate(sofar, branch, input);
-    return hasFailed(branch, input) ? branch : both;
+    try {
+      Exchange both = users.aggregate(sofar, branch, input);
+      return hasFailed(branch, input) ? branch : both;
+    } catch (RuntimeException e) {
+      // The strategy has met the branch's input where it expected an answer.
+      if (hasFailed(branch, input)) {
+        return branch;
+      }
+      throw e;
+    }
   }
 
   @Override
@@ -45,6 +53,6 @@ record KeepingFailure(AggregationStrategy users) implements AggregationStrategy,
   }
 
   private static boolean hasFailed(@Nullable Exchange exchange, Exchange input) {
-    return exchange != null && exchange.isFailed() && Attempt.runs(input);
+    return exchange != null && Attempt.runs(input) && Failures.of(exchange).isPresent();
   }
 }

@@ -53,7 +53,17 @@ class BranchFailureTest extends CostlyRoutes {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"split", "parallel", "nested", "multicast", "recipients"})
+  @ValueSource(
+      strings = {
+        "split",
+        "parallel",
+        "nested",
+        "multicast",
+        "recipients",
+        "recursive",
+        "handled",
+        "casting"
+      })
   void failedBranchFailsItsJobAndNoLaterStepRuns(String way) throws Exception {
     TestQueue queue =
         start(
@@ -65,6 +75,41 @@ class BranchFailureTest extends CostlyRoutes {
                   .from("direct:parallel")
                   .split(routes.body(), groupedBody())
                   .parallelProcessing()
+                  .to(PART);
+              routes
+                  .from("direct:recursive")
+                  .setBody(routes.constant(List.of(List.of("a"), PARTS)))
+                  .to("direct:halves");
+              routes
+                  .from("direct:halves")
+                  .choice()
+                  .when(routes.body().isInstanceOf(List.class))
+                  .split(routes.body(), groupedBody())
+                  .to("direct:halves")
+                  .end()
+                  .endChoice()
+                  .otherwise()
+                  .to(PART);
+              routes
+                  .from("direct:handled")
+                  .split(routes.body(), groupedBody())
+                  .to("direct:handling");
+              routes
+                  .from("direct:handling")
+                  .onException(Exception.class)
+                  .handled(true)
+                  .end()
+                  .filter(routes.body().isEqualTo("b"))
+                  .throwException(new PermanentFailure("no b"));
+              routes
+                  .from("direct:casting")
+                  .split(
+                      routes.body(),
+                      (sofar, branch) -> {
+                        assertThat(branch.getMessage().getBody(String.class).substring(1, 2))
+                            .isEqualTo("!");
+                        return branch;
+                      })
                   .to(PART);
               routes.from("direct:nested").multicast(groupedBody()).to("direct:split", "log:x");
               routes
