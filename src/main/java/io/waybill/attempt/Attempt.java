@@ -40,6 +40,11 @@ public final class Attempt {
     /** Whether the queue is being paused or stopped, and is waiting for its jobs to end. */
     boolean isLeaving();
 
+    /**
+     * The same, except early in a stop: a job that goes back repeats its steps, and most end soon.
+     */
+    boolean wantsWaitsEnded();
+
     /** How long a step can wait without putting the delivery at risk. */
     Duration patience();
 

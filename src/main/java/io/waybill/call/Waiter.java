@@ -13,14 +13,14 @@ import java.time.Duration;
  * @param sinceNanos when the step began
  */
 record Waiter(Attempt attempt, boolean pausesQueue, long sinceNanos) {
-  /** A stop sits out a turn that is this near, since going back would repeat the job's steps. */
-  private static final Duration SHORT = Duration.ofSeconds(3);
+  /** A call that only needs its turn gets it sooner, so a stop lets a job make its next call. */
+  private static final Duration SHORT = Duration.ofMillis(250);
 
   /** Whether it should go back to its queue, and not wait on. */
   boolean isOutOfPatience(long waitingSinceNanos) {
     long now = System.nanoTime();
     return attempt.isOver()
-        || (attempt.starts().isLeaving() && now - waitingSinceNanos > SHORT.toNanos())
+        || (attempt.starts().wantsWaitsEnded() && now - waitingSinceNanos > SHORT.toNanos())
         || now - sinceNanos > attempt.starts().patience().toNanos();
   }
 

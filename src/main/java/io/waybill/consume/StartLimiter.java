@@ -168,6 +168,11 @@ final class StartLimiter implements Attempt.Starts {
     return paused || closed;
   }
 
+  @Override
+  public synchronized boolean wantsWaitsEnded() {
+    return paused || isStoppingSlowly();
+  }
+
   /** The delivery may have waited for a slot already, and the attempt is still to come. */
   @Override
   public Duration patience() {

@@ -221,7 +221,7 @@ class PauseIT extends ModelRig {
 
   @Test
   void stopLetsAJobWhoseTurnIsNearFinish() {
-    set("requestsPerMinute", "60");
+    set("requestsPerMinute", "80");
     Application worker = worker("concurrency=2");
     submitMany(2);
     Rig.eventually(
