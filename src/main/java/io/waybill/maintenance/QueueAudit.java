@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,7 +29,7 @@ public final class QueueAudit {
   private static final long SHORT_QUEUE = 10_000;
 
   /** A queue of this worker, and how many plain clients' messages it has taken from it so far. */
-  public record Consumed(String queue, int prefetch, long adopted) {}
+  public record Consumed(String queue, int prefetch, LongSupplier adopted) {}
 
   /**
    * When a job was first seen as the head, and the count of adoptions by which it must have come.
@@ -95,14 +96,15 @@ public final class QueueAudit {
   /**
    * Plain clients' messages can make up for lost ones in every count. But a queue is first in,
    * first out: once more of them have come than it held, the jobs that were in it then are not
-   * there.
+   * there. One that a busy worker still holds gets a second message, which is harmless.
    */
   private boolean wasPassed(Consumed consumed, Head head, long ready) {
     String queue = consumed.queue();
+    long adopted = consumed.adopted().getAsLong();
     Mark mark = marks.get(queue);
     if (mark == null || head.seq() == 0 || mark.head().seq() != head.seq()) {
-      marks.put(queue, new Mark(head, consumed.adopted() + ready + consumed.prefetch()));
-    } else if (consumed.adopted() > mark.adoptedBy()) {
+      marks.put(queue, new Mark(head, adopted + ready + consumed.prefetch()));
+    } else if (adopted > mark.adoptedBy()) {
       marks.remove(queue);
       dispatchedAgain(queue, lost.redispatchOlder(queue, mark.head()));
       return true;

@@ -257,7 +257,7 @@ final class Worker {
         .map(
             each ->
                 new QueueAudit.Consumed(
-                    each.options().queue(), each.options().prefetch(), each.adopted()))
+                    each.options().queue(), each.options().prefetch(), each::adopted))
         .toList();
   }
 

@@ -101,7 +101,7 @@ class RecoveryIT {
   @Test
   void purgedJobsAreDispatchedAgainAndABacklogIsNot() throws Exception {
     Node node = rig.set("waybill.auditInterval", "1h").worker("concurrency=1", step).node();
-    var consumed = List.of(new QueueAudit.Consumed(rig.queue, 2, 0));
+    var consumed = List.of(new QueueAudit.Consumed(rig.queue, 2, () -> 0));
     QueueAudit audit =
         new QueueAudit(
             node.ledger(), node.broker().topology(), node.relay(), Duration.ZERO, () -> consumed);
