@@ -55,6 +55,12 @@ final class DatabaseUrl {
     @Override
     public void setLoginTimeout(int seconds) {}
 
+    /** A closing pool waits this long for its own thread, and warns if that is not enough. */
+    @Override
+    public int getLoginTimeout() {
+      return 1;
+    }
+
     @Override
     public Connection getConnection(@Nullable String user, @Nullable String password)
         throws SQLException {
