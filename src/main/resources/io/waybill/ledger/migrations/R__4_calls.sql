@@ -235,7 +235,8 @@ begin
           request_id = request_ids[i], detail = waybill.unless_erased(queue, id, details[i]),
           input_tokens = nullif(inputs[i], -1),
           output_tokens = nullif(outputs[i], -1), cost = costs[i]
-      where worker = worker_id and number = numbers[i] and outcome is null
+      -- A plain "is null" would let the planner walk the index of all open calls, for each call.
+      where worker = worker_id and number = numbers[i] and case when outcome is null then true end
       returning * into c;
     end if;
     continue when not found;

@@ -343,6 +343,34 @@ class LedgerIT {
     }
   }
 
+  @Test
+  void endOfACallReadsNoneOfTheOthersInFlight() throws SQLException {
+    prepare("seed");
+    String calls =
+        """
+        insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt, probe,
+                                  queue, id, name, model, outcome)
+        select 1, n, 1, now(), 1, 1, false, 'q', 'seed', 'm', '', %s from generate_series(%s) n""";
+    db.execute(calls.formatted("'ok'", "1, 2000"));
+    db.execute("vacuum analyze");
+    db.execute(calls.formatted("null", "2001, 3000"));
+    try (Transaction oneConnection = ledger.begin();
+        Connection connection = ledger.userDataSource().getConnection();
+        Statement statement = connection.createStatement()) {
+      statement.execute("set local plan_cache_mode = force_generic_plan");
+      long before = rowsRead();
+
+      statement.execute(
+          """
+          select waybill.end_calls('m', '', 1, 0, 0, '{3000}', '{ok}', '{false}', '{200}', '{1}',
+                                   '{null}', '{null}', '{-1}', '{-1}', '{-1}', '{null}', 0, 0)""");
+
+      assertThat(rowsRead() - before).isBetween(1L, 30L);
+      oneConnection.commit();
+    }
+    assertThat(db.number("select count(*) from waybill.call where outcome is null")).isEqualTo(999);
+  }
+
   private void runThrough(String id) {
     long seq = store(List.of(job(id, "1"))).get(0).seq();
     var leased = lease(Dispatches.own("q", List.of(seq)));
