@@ -74,6 +74,11 @@ final class JobCall {
       Sending sending = parts.connections().prepare(post);
       Call call = new Call(claim.queue(), claim, purchase.callId(), request.estimate());
       limiter.awaitTurn(waiter, call, /* first= */ resends > 0);
+      if (attempt.isAborted()) {
+        // Its place came from another branch's call, which the same timeout has ended.
+        limiter.calls.takeBack(call);
+        throw new CancellationException("the attempt ended before the call's turn");
+      }
       OutsideCall sent = new OutsideCall(parts, limiter, request, call, span(post, resends));
       CallDecision decision;
       Value result;
