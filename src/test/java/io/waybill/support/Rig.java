@@ -107,6 +107,10 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return start(routes -> routes.from(uri(options)).routeId("user").process(step));
   }
 
+  public boolean isRabbitMq3() {
+    return amqp.getConnection().getServerProperties().get("version").toString().startsWith("3.");
+  }
+
   public String uri(String options) {
     return "waybill:" + queue + (options.isEmpty() ? "" : "?" + options);
   }

@@ -199,8 +199,7 @@ class PlainMessageIT {
     if (random.nextInt(6) == 0) {
       Object death = pick(random, "text", 7, List.of("text"), List.of(Map.of("count", "x")));
       // RabbitMQ 3.10 loses its dead-lettering, for every queue, over a malformed list.
-      Object version = rig.amqp.getConnection().getServerProperties().get("version");
-      if (!(death instanceof List && version.toString().startsWith("3."))) {
+      if (!(death instanceof List && rig.isRabbitMq3())) {
         headers.put("x-death", death);
       }
     }

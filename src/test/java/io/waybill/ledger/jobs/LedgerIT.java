@@ -87,8 +87,8 @@ class LedgerIT {
         Ledger distant = Ledger.at(proxy.url())) {
       try (Connection connection = distant.userDataSource().getConnection()) {
         assertThat(connection.getNetworkTimeout()).isZero();
-        assertThat(distant.userDataSource().unwrap(PGSimpleDataSource.class).getLoginTimeout())
-            .isZero();
+        assertThat(distant.userDataSource().unwrap(PGSimpleDataSource.class).getUrl())
+            .doesNotContain("loginTimeout");
       }
       try (Fault silent = proxy.holdAll()) {
         assertThatThrownBy(new Schema(distant)::version).hasMessageContaining("cannot reach");
