@@ -90,8 +90,7 @@ public final class BranchFailures implements InterceptStrategy {
       return super.process(
           exchange,
           sync -> {
-            // Camel takes the step's entry out, which an outer run of a recursive split still
-            // needs.
+            // Camel has taken the entry out, and a recursive split's outer run still needs it.
             exchange.setProperty(Exchange.AGGREGATION_STRATEGY, outer);
             callback.done(sync);
           });

@@ -86,7 +86,6 @@ public final class Checkpoints {
   private final JobSpan span;
   private final ReplyShare replies;
   private final UsedReplies used = new UsedReplies();
-
   private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
   private int open;
   private volatile boolean closed;

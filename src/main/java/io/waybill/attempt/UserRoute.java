@@ -101,7 +101,6 @@ public final class UserRoute {
     attempt.checkpoints().used().startAt(exchange);
     try {
       process(consumer.getProcessor(), exchange);
-
     } catch (Exception e) {
       attempt.checkpoints().failed(e);
       throw e;
