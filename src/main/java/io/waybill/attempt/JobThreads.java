@@ -1,7 +1,7 @@
 package io.waybill.attempt;
 
 import io.opentelemetry.context.Scope;
-import io.waybill.api.RetryLater;
+import io.waybill.job.SentBack;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.SharedThreads;
@@ -62,7 +62,7 @@ public final class JobThreads {
     runs.add(run);
     if (stopped) {
       // The stop has handed back what it found, and this came after.
-      run.cutShort(new RetryLater(Duration.ZERO, "the worker stopped first"));
+      run.cutShort(new SentBack("the worker stopped first"));
     } else {
       threads.execute(run);
     }

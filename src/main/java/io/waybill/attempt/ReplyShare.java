@@ -1,8 +1,7 @@
 package io.waybill.attempt;
 
-import io.waybill.api.RetryLater;
+import io.waybill.job.SentBack;
 import io.waybill.runtime.Memory.Reservation;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -88,7 +87,7 @@ public final class ReplyShare {
 
   void throwIfGoingBack() {
     if (goingBack) {
-      throw new RetryLater(Duration.ZERO, "it waits for memory that other jobs' replies hold");
+      throw new SentBack("it waits for memory that other jobs' replies hold");
     }
   }
 

@@ -1,12 +1,12 @@
 package io.waybill.attempt;
 
-import io.waybill.api.RetryLater;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.attempt.parking.Continuations;
 import io.waybill.attempt.parking.WaitingStep;
 import io.waybill.job.Footprint;
 import io.waybill.job.JobState;
 import io.waybill.job.Refused;
+import io.waybill.job.SentBack;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.ledger.jobs.ParkingLedger;
 import io.waybill.ledger.jobs.ParkingLedger.Child;
@@ -78,7 +78,7 @@ final class WaitingSteps {
         waking = read(attempt, (int) waking.size());
       }
       if (waking.state() == null) {
-        throw new RetryLater(Duration.ZERO, "its signal came while its state was being read");
+        throw new SentBack("its signal came while its state was being read");
       }
       ExchangeState.restore(waking.state(), exchange, room);
       if (waking.signal() != null) {
@@ -99,8 +99,7 @@ final class WaitingSteps {
     return attempt
         .clock()
         .waiting(ledger.wake(attempt.claim(), names, room)::get)
-        .orElseThrow(
-            () -> new RetryLater(Duration.ZERO, "its claim had ended before it could go on"));
+        .orElseThrow(() -> new SentBack("its claim had ended before it could go on"));
   }
 
   private WaitingStep step(Waking waking) {
@@ -108,7 +107,7 @@ final class WaitingSteps {
     if (step != null) {
       return step;
     } else if (waking.elsewhere()) {
-      throw new RetryLater(
+      throw new SentBack(
           FOR_ANOTHER_WORKER,
           "this worker's route lacks the step " + waking.step() + ", and another's has it");
     }
@@ -145,8 +144,7 @@ final class WaitingSteps {
       for (Child child :
           attempt.clock().waiting(() -> ledger.children(attempt.claim(), results.size(), PAGE))) {
         if (!lenient && child.state() != JobState.DONE) {
-          throw new RetryLater(
-              Duration.ZERO, "one of its children has just been erased or replayed");
+          throw new SentBack("one of its children has just been erased or replayed");
         }
         String json = Objects.toString(finished(child).result(), "null");
         // Twice for its characters, and once more for the result that is made of it.
@@ -160,7 +158,7 @@ final class WaitingSteps {
 
   private static Child finished(Child child) {
     if (!child.state().isFinished()) {
-      throw new RetryLater(Duration.ZERO, "one of its children has just been replayed");
+      throw new SentBack("one of its children has just been replayed");
     }
     return child;
   }

@@ -1,16 +1,15 @@
 package io.waybill.call;
 
-import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Checkpoints.Purchase;
 import io.waybill.call.wire.Connections;
+import io.waybill.job.SentBack;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.jobs.CheckpointLedger.Value;
 import io.waybill.ledger.jobs.LiveClaims;
 import io.waybill.ledger.models.Pauses;
 import io.waybill.ledger.models.Target;
 import io.waybill.runtime.text.Texts;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -118,7 +117,7 @@ public final class CallClient {
 
   private synchronized Running running() {
     if (starter == null) {
-      throw new RetryLater(Duration.ZERO, "the worker stopped first");
+      throw new SentBack("the worker stopped first");
     } else if (running == null) {
       running = starter.get();
     }

@@ -1,6 +1,6 @@
 package io.waybill.call;
 
-import io.waybill.api.RetryLater;
+import io.waybill.job.SentBack;
 import io.waybill.ledger.jobs.LiveClaims;
 import io.waybill.ledger.models.Calls;
 import io.waybill.ledger.models.Target;
@@ -69,10 +69,7 @@ final class CallLimiter {
     stopped = true;
     loop.stop();
     prober.stop();
-    limiters
-        .values()
-        .forEach(
-            limiter -> limiter.fail(new RetryLater(Duration.ZERO, "the worker stopped first")));
+    limiters.values().forEach(limiter -> limiter.fail(new SentBack("the worker stopped first")));
   }
 
   private Duration runOnce() {

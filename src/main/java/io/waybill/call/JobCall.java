@@ -1,7 +1,6 @@
 package io.waybill.call;
 
 import io.waybill.api.PermanentFailure;
-import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Checkpoints.Purchase;
 import io.waybill.attempt.ReplyRoom;
@@ -9,6 +8,7 @@ import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Post;
 import io.waybill.call.wire.Sending;
+import io.waybill.job.SentBack;
 import io.waybill.ledger.jobs.CheckpointLedger.Value;
 import io.waybill.ledger.jobs.Claim;
 import io.waybill.ledger.models.Calls.Call;
@@ -193,7 +193,7 @@ final class JobCall {
           sent.why() + "; it has been refused for " + Durations.format(lasted));
     }
     Duration backOff = Collections.min(List.of(lasted, LONGEST_DELAY));
-    return new RetryLater(
+    return new SentBack(
         Collections.max(List.of(sent.asked(), backOff, SHORTEST_DELAY)), sent.why());
   }
 

@@ -6,6 +6,7 @@ import io.waybill.attempt.Attempt.Admits;
 import io.waybill.call.WaitingLine.Place;
 import io.waybill.job.BudgetKey;
 import io.waybill.job.Pace;
+import io.waybill.job.SentBack;
 import io.waybill.job.UntilResumed;
 import io.waybill.ledger.models.Calls;
 import io.waybill.ledger.models.Calls.Answer;
@@ -16,7 +17,6 @@ import io.waybill.ledger.models.Calls.Turn;
 import io.waybill.ledger.models.Target;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -308,7 +308,7 @@ final class TargetLimiter implements Attempt.Pause {
   }
 
   private static void sendBack(Place<?> place, String why) {
-    place.answer().completeExceptionally(new RetryLater(Duration.ZERO, why));
+    place.answer().completeExceptionally(new SentBack(why));
   }
 
   private String label() {

@@ -2,6 +2,7 @@ package io.waybill.call;
 
 import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
+import io.waybill.job.SentBack;
 import io.waybill.job.UntilResumed;
 import io.waybill.ledger.models.Target;
 import java.time.Duration;
@@ -31,6 +32,6 @@ record Waiter(Attempt attempt, boolean pausesQueue, long sinceNanos) {
     }
     // Otherwise the whole backlog would run the steps before this one in vain.
     attempt.starts().limitBy(pause);
-    return new RetryLater(Duration.ZERO, why);
+    return new SentBack(why);
   }
 }

@@ -1,13 +1,12 @@
 package io.waybill.job;
 
-import io.waybill.api.RetryLater;
 import java.time.Duration;
 
 /**
  * Sends a job back until a model or a service is resumed, or a budget has room, while its queue
  * goes on.
  */
-public final class UntilResumed extends RetryLater {
+public final class UntilResumed extends SentBack {
   private static final long serialVersionUID = 1L;
 
   /** In case no worker is left that would probe. */
