@@ -38,14 +38,14 @@
                               ref: "waybill/{{queue}}/commit-parking"
                               steps:
                                 - setBody:
-                                    constant: resource:classpath:io/waybill/ledger/jobs/park.sql
+                                    constant: resource:classpath:io/waybill/ledger/waits/park.sql
                                 - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
                     # The disposition: one statement for all the jobs that finished during the last.
                     - policy:
                         ref: "waybill/{{queue}}/commit-result"
                         steps:
                           - setBody:
-                              constant: resource:classpath:io/waybill/ledger/jobs/done.sql
+                              constant: resource:classpath:io/waybill/ledger/claim/done.sql
                           - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
               # basic.ack(multiple=false): only here, with the done row committed.
               - process:
@@ -61,7 +61,7 @@
                             ref: "waybill/{{queue}}/commit-failure"
                             steps:
                               - setBody:
-                                  constant: resource:classpath:io/waybill/ledger/jobs/fail.sql
+                                  constant: resource:classpath:io/waybill/ledger/claim/fail.sql
                               - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
                   # basic.nack(multiple=false, requeue=false), to the dead-letter exchange.
                   - process:

@@ -1,7 +1,7 @@
 package io.waybill.app;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.ledger.jobs.Claim;
+import io.waybill.job.Claim;
 import io.waybill.runtime.text.Texts;
 import org.apache.camel.Exchange;
 import org.apache.camel.spi.CamelLogger;

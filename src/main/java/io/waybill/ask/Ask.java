@@ -2,12 +2,12 @@ package io.waybill.ask;
 
 import io.waybill.app.Settings;
 import io.waybill.app.Stop;
+import io.waybill.ledger.calls.CallReports;
+import io.waybill.ledger.calls.CallReports.Totals;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
-import io.waybill.ledger.jobs.QueueLock;
-import io.waybill.ledger.jobs.Queues;
-import io.waybill.ledger.models.CallReports;
-import io.waybill.ledger.models.CallReports.Totals;
+import io.waybill.ledger.queues.QueueLock;
+import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.runtime.Blocking;

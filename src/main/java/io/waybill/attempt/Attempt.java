@@ -2,8 +2,8 @@ package io.waybill.attempt;
 
 import io.opentelemetry.context.Scope;
 import io.waybill.api.PermanentFailure;
-import io.waybill.ledger.jobs.CheckpointLedger;
-import io.waybill.ledger.jobs.Claim;
+import io.waybill.job.Claim;
+import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.runtime.text.Texts;
 import io.waybill.trace.JobSpan;
 import io.waybill.trace.Tracing;

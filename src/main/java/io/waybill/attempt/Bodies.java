@@ -8,7 +8,7 @@ import io.waybill.job.Format;
 import io.waybill.job.JsonCopy;
 import io.waybill.job.Limits;
 import io.waybill.job.Unreadable;
-import io.waybill.ledger.jobs.CheckpointLedger.Value;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;

@@ -1,7 +1,7 @@
 package io.waybill.attempt;
 
 import io.waybill.api.WaybillHeaders;
-import io.waybill.ledger.jobs.CheckpointLedger.Value;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import java.util.UUID;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;

@@ -2,13 +2,13 @@ package io.waybill.attempt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.job.Claim;
 import io.waybill.job.Content;
 import io.waybill.job.Footprint;
-import io.waybill.ledger.jobs.CheckpointLedger;
-import io.waybill.ledger.jobs.CheckpointLedger.Checkpoint;
-import io.waybill.ledger.jobs.CheckpointLedger.Found;
-import io.waybill.ledger.jobs.CheckpointLedger.Value;
-import io.waybill.ledger.jobs.Claim;
+import io.waybill.ledger.checkpoints.CheckpointLedger;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Found;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.trace.JobSpan;
 import java.nio.ByteBuffer;
 import java.util.BitSet;

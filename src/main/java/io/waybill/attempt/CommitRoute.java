@@ -1,9 +1,9 @@
 package io.waybill.attempt;
 
+import io.waybill.ledger.claim.QueueLedger;
+import io.waybill.ledger.claim.QueueLedger.Commit;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.db.Transaction;
-import io.waybill.ledger.jobs.QueueLedger;
-import io.waybill.ledger.jobs.QueueLedger.Commit;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;

@@ -8,7 +8,7 @@ import io.waybill.api.PermanentFailure;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.Footprint;
 import io.waybill.job.Limits;
-import io.waybill.ledger.jobs.CheckpointLedger.Value;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Texts;
 import java.io.ByteArrayOutputStream;

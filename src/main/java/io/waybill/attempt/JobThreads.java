@@ -1,8 +1,8 @@
 package io.waybill.attempt;
 
 import io.opentelemetry.context.Scope;
+import io.waybill.job.Claim;
 import io.waybill.job.SentBack;
-import io.waybill.ledger.jobs.Claim;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.SharedThreads;
 import io.waybill.runtime.text.Durations;

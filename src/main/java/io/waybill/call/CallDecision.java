@@ -2,8 +2,8 @@ package io.waybill.call;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.ledger.jobs.CheckpointLedger.Value;
-import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.ledger.calls.Calls.Outcome;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.Json;
 import org.jspecify.annotations.Nullable;
 

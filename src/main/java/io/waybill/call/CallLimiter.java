@@ -1,9 +1,9 @@
 package io.waybill.call;
 
 import io.waybill.job.SentBack;
-import io.waybill.ledger.jobs.LiveClaims;
-import io.waybill.ledger.models.Calls;
-import io.waybill.ledger.models.Target;
+import io.waybill.ledger.calls.Calls;
+import io.waybill.ledger.calls.Target;
+import io.waybill.ledger.workers.LiveClaims;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.ServerFailure;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.waybill.call;
 
-import io.waybill.ledger.models.Calls.Allowance;
+import io.waybill.ledger.calls.Calls.Allowance;
 import java.util.Optional;
 
 /** A model's NAME or a service, with the limits that all workers share for it. */

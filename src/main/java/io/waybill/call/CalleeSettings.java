@@ -1,7 +1,7 @@
 package io.waybill.call;
 
 import io.waybill.call.wire.HttpUrl;
-import io.waybill.ledger.models.Calls.Allowance;
+import io.waybill.ledger.calls.Calls.Allowance;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;

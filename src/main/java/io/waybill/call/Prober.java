@@ -5,7 +5,7 @@ import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.ReplyShare;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.wire.Sending;
-import io.waybill.ledger.models.Calls.Call;
+import io.waybill.ledger.calls.Calls.Call;
 import io.waybill.runtime.Threads;
 import io.waybill.trace.JobSpan;
 import java.time.Duration;

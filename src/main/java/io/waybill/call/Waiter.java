@@ -4,7 +4,7 @@ import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
 import io.waybill.job.SentBack;
 import io.waybill.job.UntilResumed;
-import io.waybill.ledger.models.Target;
+import io.waybill.ledger.calls.Target;
 import java.time.Duration;
 
 /**

@@ -3,7 +3,7 @@ package io.waybill.cli;
 import io.waybill.app.Client;
 import io.waybill.cli.output.ModelWords;
 import io.waybill.cli.output.TextTable;
-import io.waybill.ledger.models.Budgets.Budget;
+import io.waybill.ledger.calls.Budgets.Budget;
 import io.waybill.ops.Spending;
 import io.waybill.ops.access.Reach;
 import io.waybill.runtime.text.BadInput;

@@ -6,7 +6,7 @@ import io.waybill.attempt.Attempt.Pause;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.Priority;
 import io.waybill.job.WorkerOptions;
-import io.waybill.ledger.jobs.QueueStarts;
+import io.waybill.ledger.queues.QueueStarts;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Loop;
 import io.waybill.runtime.Memory;

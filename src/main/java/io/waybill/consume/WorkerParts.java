@@ -2,9 +2,9 @@ package io.waybill.consume;
 
 import io.waybill.job.Format;
 import io.waybill.job.Observer;
+import io.waybill.ledger.claim.Receipts;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.LiveClaims;
-import io.waybill.ledger.jobs.Receipts;
+import io.waybill.ledger.workers.LiveClaims;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -2,8 +2,8 @@ package io.waybill.dispatch;
 
 import io.waybill.job.JobState;
 import io.waybill.job.PublishOutcome;
-import io.waybill.ledger.jobs.Dispatches.Published;
-import io.waybill.ledger.jobs.Submissions;
+import io.waybill.ledger.dispatch.Dispatches.Published;
+import io.waybill.ledger.submit.Submissions;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.ServerFailure;

@@ -1,6 +1,6 @@
 package io.waybill.dispatch;
 
-import io.waybill.ledger.jobs.Dispatches.Due;
+import io.waybill.ledger.dispatch.Dispatches.Due;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.waybill.http;
 import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.http.HttpServerRequest;
-import io.waybill.ledger.jobs.Queues.Queue;
+import io.waybill.ledger.queues.Queues.Queue;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Bearer;
 import io.waybill.ops.access.Right;

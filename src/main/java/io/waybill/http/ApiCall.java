@@ -2,7 +2,7 @@ package io.waybill.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.vertx.core.MultiMap;
-import io.waybill.ledger.jobs.Queues.Queue;
+import io.waybill.ledger.queues.Queues.Queue;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Bearer;

@@ -7,7 +7,7 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.waybill.job.Observer;
-import io.waybill.ledger.models.CallReports.Spend;
+import io.waybill.ledger.calls.CallReports.Spend;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Reach;

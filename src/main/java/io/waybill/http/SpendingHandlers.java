@@ -2,7 +2,7 @@ package io.waybill.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.ledger.models.CallReports.By;
+import io.waybill.ledger.calls.CallReports.By;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.runtime.text.Durations;

@@ -1,9 +1,9 @@
 package io.waybill.maintenance;
 
 import io.waybill.dispatch.Relay;
-import io.waybill.ledger.jobs.LiveClaims;
-import io.waybill.ledger.jobs.Presence;
-import io.waybill.ledger.jobs.Presence.QueueReport;
+import io.waybill.ledger.workers.LiveClaims;
+import io.waybill.ledger.workers.Presence;
+import io.waybill.ledger.workers.Presence.QueueReport;
 import io.waybill.runtime.ServerFailure;
 import java.time.Duration;
 import java.util.List;

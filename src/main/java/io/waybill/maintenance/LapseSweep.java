@@ -2,7 +2,7 @@ package io.waybill.maintenance;
 
 import io.waybill.dispatch.Relay;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Lapses;
+import io.waybill.ledger.workers.Lapses;
 import java.time.Duration;
 import java.util.Map;
 import org.slf4j.Logger;

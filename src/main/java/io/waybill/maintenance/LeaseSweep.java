@@ -2,7 +2,7 @@ package io.waybill.maintenance;
 
 import io.waybill.dispatch.Relay;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Dispatches;
+import io.waybill.ledger.dispatch.Dispatches;
 import java.time.Duration;
 
 /** Takes back the jobs of relays and submits that died before they recorded an outcome. */

@@ -1,8 +1,8 @@
 package io.waybill.maintenance;
 
 import io.waybill.dispatch.Relay;
+import io.waybill.ledger.calls.Pauses;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.models.Pauses;
 import java.time.Duration;
 
 /**

@@ -1,8 +1,8 @@
 package io.waybill.maintenance;
 
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Pruner;
-import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.queues.Queues;
+import io.waybill.ledger.removal.Pruner;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.waybill.maintenance;
 
 import io.waybill.dispatch.Relay;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Schedules;
+import io.waybill.ledger.queues.Schedules;
 import java.time.Duration;
 import java.util.function.Predicate;
 import org.slf4j.Logger;

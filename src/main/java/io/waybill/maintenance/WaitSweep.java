@@ -2,7 +2,7 @@ package io.waybill.maintenance;
 
 import io.waybill.dispatch.Relay;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Waits;
+import io.waybill.ledger.waits.Waits;
 import java.time.Duration;
 
 /** Wakes the parked jobs and ends the groups whose waits are over. */

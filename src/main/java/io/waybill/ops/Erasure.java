@@ -2,7 +2,7 @@ package io.waybill.ops;
 
 import io.waybill.job.Limits;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Eraser;
+import io.waybill.ledger.removal.Eraser;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.runtime.Progress;
 import java.util.List;

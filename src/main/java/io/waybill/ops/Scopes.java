@@ -4,7 +4,7 @@ import io.waybill.job.Limits;
 import io.waybill.job.UnknownGroup;
 import io.waybill.job.UnknownJob;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.Groups;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;

@@ -2,8 +2,8 @@ package io.waybill.testkit;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.waybill.ledger.jobs.CheckpointLedger;
-import io.waybill.ledger.jobs.Claim;
+import io.waybill.job.Claim;
+import io.waybill.ledger.checkpoints.CheckpointLedger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,14 +3,14 @@ package io.waybill.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.waybill.job.Claim;
 import io.waybill.job.Conflict;
 import io.waybill.job.Content;
 import io.waybill.job.Format;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
 import io.waybill.ledger.db.JdbcSteps.Statement;
-import io.waybill.ledger.jobs.Claim;
-import io.waybill.ledger.jobs.ParkingLedger;
+import io.waybill.ledger.waits.ParkingLedger;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

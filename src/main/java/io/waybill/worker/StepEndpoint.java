@@ -4,7 +4,7 @@ import io.waybill.api.RetryLater;
 import io.waybill.api.Step;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Attempt.Admits;
-import io.waybill.ledger.jobs.Claim;
+import io.waybill.job.Claim;
 import io.waybill.runtime.text.BadInput;
 import java.time.Duration;
 import java.util.Optional;

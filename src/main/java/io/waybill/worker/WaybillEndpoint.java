@@ -7,7 +7,7 @@ import io.waybill.job.Rate;
 import io.waybill.job.RetryPolicy;
 import io.waybill.job.Schedule;
 import io.waybill.job.WorkerOptions;
-import io.waybill.ledger.jobs.QueueLedger;
+import io.waybill.ledger.claim.QueueLedger;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;

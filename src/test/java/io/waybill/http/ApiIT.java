@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.api.WaybillHeaders;
 import io.waybill.job.Limits;
-import io.waybill.ledger.jobs.Interventions;
+import io.waybill.ledger.control.Interventions;
 import io.waybill.support.Fault;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;

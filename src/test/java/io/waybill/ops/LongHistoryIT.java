@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.job.Format;
 import io.waybill.job.JobState;
+import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.db.Transaction;
-import io.waybill.ledger.jobs.Interventions;
-import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats;

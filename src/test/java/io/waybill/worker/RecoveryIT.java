@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.app.Application;
 import io.waybill.job.NewJob;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Submissions;
+import io.waybill.ledger.submit.Submissions;
 import io.waybill.maintenance.QueueAudit;
 import io.waybill.support.Fault;
 import io.waybill.support.Frame;

@@ -9,7 +9,7 @@ import io.waybill.cli.Cli;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.http.Http;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Schedules;
+import io.waybill.ledger.queues.Schedules;
 import io.waybill.support.Rig;
 import java.time.Instant;
 import java.util.List;

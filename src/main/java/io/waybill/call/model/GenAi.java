@@ -2,7 +2,7 @@ package io.waybill.call.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.call.wire.Reply;
-import io.waybill.ledger.models.Calls.Bill;
+import io.waybill.ledger.calls.Calls.Bill;
 import io.waybill.trace.JobSpan;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

@@ -1,13 +1,13 @@
 package io.waybill.call.model;
 
-import static io.waybill.ledger.models.Calls.UNKNOWN;
+import static io.waybill.ledger.calls.Calls.UNKNOWN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.call.wire.Reply;
-import io.waybill.ledger.models.Calls.Bill;
-import io.waybill.ledger.models.Calls.Estimate;
-import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.ledger.calls.Calls.Bill;
+import io.waybill.ledger.calls.Calls.Estimate;
+import io.waybill.ledger.calls.Calls.Outcome;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Set;

@@ -2,7 +2,7 @@ package io.waybill.call.model;
 
 import io.waybill.call.Callee;
 import io.waybill.call.Request;
-import io.waybill.ledger.models.Calls.Allowance;
+import io.waybill.ledger.calls.Calls.Allowance;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;

@@ -2,7 +2,7 @@ package io.waybill.call.model;
 
 import io.waybill.call.CalleeSettings;
 import io.waybill.call.wire.HttpUrl;
-import io.waybill.ledger.models.Calls.Allowance;
+import io.waybill.ledger.calls.Calls.Allowance;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import java.math.BigDecimal;

@@ -5,7 +5,7 @@ import io.waybill.call.CallDecision;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Reply;
-import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.ledger.calls.Calls.Outcome;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;

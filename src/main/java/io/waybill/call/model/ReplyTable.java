@@ -11,7 +11,7 @@ import io.waybill.call.CallDecision;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Reply;
 import io.waybill.job.Footprint;
-import io.waybill.ledger.models.Calls.Outcome;
+import io.waybill.ledger.calls.Calls.Outcome;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
 import java.util.Comparator;

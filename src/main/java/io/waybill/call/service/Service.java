@@ -3,7 +3,7 @@ package io.waybill.call.service;
 import io.waybill.call.Callee;
 import io.waybill.call.CalleeSettings;
 import io.waybill.call.Request;
-import io.waybill.ledger.models.Calls.Allowance;
+import io.waybill.ledger.calls.Calls.Allowance;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import java.math.BigDecimal;

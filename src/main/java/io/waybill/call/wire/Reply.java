@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.waybill.ledger.models.Calls.Head;
+import io.waybill.ledger.calls.Calls.Head;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.waybill.cli.output;
 
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
-import io.waybill.ledger.models.CallReports.JobCall;
+import io.waybill.ledger.calls.CallReports.JobCall;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Relations;

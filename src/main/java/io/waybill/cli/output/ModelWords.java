@@ -1,7 +1,7 @@
 package io.waybill.cli.output;
 
-import io.waybill.ledger.models.CallReports.Part;
-import io.waybill.ledger.models.CallReports.PausedModel;
+import io.waybill.ledger.calls.CallReports.Part;
+import io.waybill.ledger.calls.CallReports.PausedModel;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
-import io.waybill.ledger.jobs.Schedules;
+import io.waybill.ledger.queues.Schedules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

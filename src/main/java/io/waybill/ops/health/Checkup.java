@@ -5,7 +5,7 @@ import io.waybill.broker.connection.Topology;
 import io.waybill.ledger.db.DatabaseFacts;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
-import io.waybill.ledger.jobs.Queues;
+import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;

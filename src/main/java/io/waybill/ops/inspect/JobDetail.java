@@ -2,8 +2,8 @@ package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.waybill.ledger.jobs.Queues;
-import io.waybill.ledger.models.CallReports.JobCall;
+import io.waybill.ledger.calls.CallReports.JobCall;
+import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Relations;

@@ -2,9 +2,9 @@ package io.waybill.ops.inspect;
 
 import io.waybill.job.BudgetKey;
 import io.waybill.job.JobState;
+import io.waybill.ledger.calls.CallReports;
+import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.models.CallReports;
-import io.waybill.ledger.models.CallReports.PausedModel;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.QueueStats;

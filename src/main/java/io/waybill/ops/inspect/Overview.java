@@ -2,11 +2,11 @@ package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.ledger.calls.CallReports;
+import io.waybill.ledger.calls.CallReports.PausedModel;
+import io.waybill.ledger.calls.CallReports.Spend;
 import io.waybill.ledger.db.Ledger;
-import io.waybill.ledger.jobs.Queues;
-import io.waybill.ledger.models.CallReports;
-import io.waybill.ledger.models.CallReports.PausedModel;
-import io.waybill.ledger.models.CallReports.Spend;
+import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.QueueStats;

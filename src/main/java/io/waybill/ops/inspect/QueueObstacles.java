@@ -1,10 +1,10 @@
 package io.waybill.ops.inspect;
 
 import io.waybill.job.JobState;
-import io.waybill.ledger.jobs.Presence;
-import io.waybill.ledger.models.CallReports.PausedModel;
+import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.reports.QueueStats.LiveWorker;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
+import io.waybill.ledger.workers.Presence;
 import io.waybill.ops.inspect.Obstacle.By;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -6,7 +6,7 @@ import io.waybill.app.Application;
 import io.waybill.call.model.StandIn.Answer;
 import io.waybill.call.model.StandIn.Seen;
 import io.waybill.cli.Cli;
-import io.waybill.ledger.models.CallReports.PausedModel;
+import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ops.Operations;
 import io.waybill.support.Rig;
 import java.time.Duration;

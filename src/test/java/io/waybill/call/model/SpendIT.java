@@ -6,7 +6,7 @@ import io.waybill.app.Application;
 import io.waybill.call.model.StandIn.Answer;
 import io.waybill.cli.Cli;
 import io.waybill.http.Http;
-import io.waybill.ledger.models.CallReports;
+import io.waybill.ledger.calls.CallReports;
 import io.waybill.support.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;

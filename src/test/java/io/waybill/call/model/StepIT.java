@@ -8,7 +8,7 @@ import io.waybill.app.Application;
 import io.waybill.call.model.StandIn.Answer;
 import io.waybill.call.model.StandIn.Seen;
 import io.waybill.job.Limits;
-import io.waybill.ledger.models.CallReports.Totals;
+import io.waybill.ledger.calls.CallReports.Totals;
 import io.waybill.ops.Operations;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.Json;

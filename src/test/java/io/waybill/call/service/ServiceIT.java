@@ -9,7 +9,7 @@ import io.waybill.app.Application;
 import io.waybill.app.RouteErrors;
 import io.waybill.cli.Cli;
 import io.waybill.job.NewJob;
-import io.waybill.ledger.models.CallReports;
+import io.waybill.ledger.calls.CallReports;
 import io.waybill.support.Child;
 import io.waybill.support.Jar;
 import io.waybill.support.Rig;

@@ -1,0 +1,50 @@
+package io.waybill.job;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's fenced right to run a job.
+ *
+ * @param token never reused within a worker
+ * @param failures failed attempts since the job was submitted or replayed
+ * @param stage how often the job has left its checkpoints behind
+ * @param rerun whether the job was claimed before
+ * @param resumes whether it goes on after a wait
+ * @param headers the sender's headers as a JSON object
+ * @param trace the context that its attempts continue
+ */
+public record Claim(
+    String queue,
+    String id,
+    long seq,
+    long token,
+    int attempt,
+    int failures,
+    int stage,
+    boolean rerun,
+    boolean resumes,
+    Kin kin,
+    @Nullable String headers,
+    @Nullable String trace) {
+
+  /**
+   * What the job belongs to.
+   *
+   * @param group 0 for none. A child has its ancestor's, but is no member of it
+   * @param tookTurn whether its end makes room for another job's turn
+   */
+  public record Kin(
+      long group, boolean child, @Nullable String tenant, Priority priority, boolean tookTurn) {
+    public static final Kin NONE = new Kin(0, false, null, Priority.NORMAL, false);
+  }
+
+  /** The name of the group that the job is a member of. */
+  public @Nullable String group() {
+    return kin.group() == 0 || kin.child() ? null : id.substring(0, id.indexOf('/'));
+  }
+
+  /** Whether a group or a parent waits for the job's end. */
+  public boolean isAwaited() {
+    return kin.group() != 0 || kin.child();
+  }
+}

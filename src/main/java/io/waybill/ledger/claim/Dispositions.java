@@ -1,0 +1,183 @@
+package io.waybill.ledger.claim;
+
+import io.waybill.job.Claim;
+import io.waybill.job.RetryPolicy;
+import io.waybill.ledger.claim.QueueLedger.Commit;
+import io.waybill.ledger.claim.QueueLedger.Done;
+import io.waybill.ledger.claim.QueueLedger.Failed;
+import io.waybill.ledger.claim.QueueLedger.Writes;
+import io.waybill.ledger.db.JdbcSteps.Statement;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
+import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.db.Transaction;
+import io.waybill.runtime.Halt;
+import io.waybill.runtime.ServerFailure;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends attempts. The worker route runs done.sql and fail.sql as {@code jdbc} steps, which it hands
+ * in as a {@link Statement}.
+ */
+public final class Dispositions {
+  private static final Sql FAIL = Sql.of(Dispositions.class, "fail");
+  private static final Sql DONE_BEFORE = Sql.of(Dispositions.class, "done-before");
+  private static final Sql FENCE = Sql.of(Dispositions.class, "fence");
+
+  /** Longer than the statement timeout that the fence sets, so that silence means an outage. */
+  private static final Duration SILENCE = Duration.ofSeconds(35);
+
+  /** One line of fail.sql, which lists the outcomes. */
+  public record Ending(
+      long seq,
+      long worker,
+      long claim,
+      String outcome,
+      Duration delay,
+      String detail,
+      @Nullable String waitsFor) {
+    public Ending(long seq, long worker, long claim, String outcome, String detail) {
+      this(seq, worker, claim, outcome, Duration.ZERO, detail, null);
+    }
+  }
+
+  private final Ledger ledger;
+  private final long worker;
+
+  public Dispositions(Ledger ledger, long worker) {
+    this.ledger = ledger;
+    this.worker = worker;
+  }
+
+  /** Hands back jobs that an orderly stop cut short. */
+  public void release(List<Claim> claims) {
+    end(
+        claims.stream()
+            .map(
+                claim ->
+                    new Ending(
+                        claim.seq(), worker, claim.token(), "released", "the worker stopped first"))
+            .toList());
+  }
+
+  /** For attempts that no route is there to end. Says for each whether its claim still held. */
+  public List<Boolean> end(List<Ending> all) {
+    return Row.answered(all.size(), ledger.run(FAIL, endings(all)));
+  }
+
+  List<Boolean> fail(List<Failed> all, Statement fail) throws Exception {
+    return Row.answered(all.size(), fail.run(endings(all.stream().map(this::ending).toList())));
+  }
+
+  List<Commit> done(List<Done> all, Statement done) throws Exception {
+    Parameters results = results(all);
+    List<Row> rows = done.run(results);
+    // A second statement, because the first cannot see an earlier try that it had to wait for.
+    return commits(all.size(), rows.size() == all.size() ? rows : ledger.run(DONE_BEFORE, results));
+  }
+
+  /** One transaction: the fence, the user's writes, done.sql. */
+  Commit doneWith(Writes writes, Done result, Statement done) throws Exception {
+    Transaction transaction;
+    try {
+      transaction = ledger.begin();
+    } catch (ServerFailure away) {
+      return new Commit.Again(null);
+    }
+    try (transaction) {
+      Parameters results = results(List.of(result));
+      try {
+        transaction.giveUpAfter(SILENCE);
+        Claim claim = result.claim();
+        if (ledger
+            .run(FENCE, results.with("seq", claim.seq()).with("claim", claim.token()))
+            .isEmpty()) {
+          return commits(1, ledger.run(DONE_BEFORE, results)).get(0);
+        }
+      } catch (ServerFailure away) {
+        if (!away.isOutage()) {
+          throw away;
+        }
+        ledger.discardIdleConnections();
+        return new Commit.Again(null);
+      }
+      return write(transaction, writes, results, done);
+    }
+  }
+
+  private Commit write(Transaction transaction, Writes writes, Parameters results, Statement done)
+      throws Exception {
+    try {
+      writes.run(transaction);
+      // Checked, and last: after an error that the route swallowed, commit rolls back silently.
+      List<Row> rows = runOwn(done, results);
+      if (rows.isEmpty()) {
+        // Cancelled, lapsed, or done by an earlier try that was still committing: the fence knows.
+        return new Commit.Again(null);
+      }
+      transaction.commit();
+      return commits(1, rows).get(0);
+    } catch (Exception e) {
+      Halt.ifOutOfMemory(e);
+      if (transaction.isOutage(e)) {
+        return new Commit.Again(e);
+      }
+      throw e;
+    }
+  }
+
+  private List<Row> runOwn(Statement statement, Parameters parameters) throws Exception {
+    try {
+      return statement.run(parameters);
+    } catch (Exception | OutOfMemoryError e) {
+      ledger.haltIfUnmendable(e);
+      throw e;
+    }
+  }
+
+  private Parameters results(List<Done> all) {
+    return new Parameters()
+        .with("worker", worker)
+        .numbers("seqs", all, done -> done.claim().seq())
+        .numbers("claims", all, done -> done.claim().token())
+        .bytes("results", all, Done::result)
+        .flags("saved", all, Done::saved);
+  }
+
+  private static List<Commit> commits(int count, List<Row> rows) {
+    return Row.byInput(count, rows).stream()
+        .map(
+            done ->
+                done.<Commit>map(row -> new Commit.Held(row.number("finished_at")))
+                    .orElseGet(Commit.Fenced::new))
+        .toList();
+  }
+
+  private Ending ending(Failed failed) {
+    RetryPolicy.Failure failure = failed.failure();
+    String outcome = failure.outcome().name().toLowerCase(Locale.ROOT);
+    return new Ending(
+        failed.claim().seq(),
+        worker,
+        failed.claim().token(),
+        outcome,
+        failure.delay(),
+        failure.error(),
+        failure.waitsFor());
+  }
+
+  private static Parameters endings(List<Ending> all) {
+    return new Parameters()
+        .numbers("seqs", all, Ending::seq)
+        .numbers("workers", all, Ending::worker)
+        .numbers("claims", all, Ending::claim)
+        .texts("outcomes", all, Ending::outcome)
+        .numbers("delays", all, ending -> ending.delay().toMillis())
+        .texts("errors", all, Ending::detail)
+        .texts("awaited", all, Ending::waitsFor);
+  }
+}

@@ -1,0 +1,72 @@
+package io.waybill.ledger.control;
+
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What an operator changes. Each statement is guarded, so it is safe to repeat and to race. */
+public final class Interventions {
+  private static final Sql REPLAY = Sql.of(Interventions.class, "replay");
+  private static final Sql CANCEL = Sql.of(Interventions.class, "cancel");
+  private static final Sql PAUSE = Sql.of(Interventions.class, "pause");
+  private static final Sql RESUME = Sql.of(Interventions.class, "resume");
+  private static final Sql WAKE_RELAYS = Sql.of(Interventions.class, "wake-relays");
+
+  private final Ledger ledger;
+
+  public Interventions(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /** Makes dead and cancelled jobs pending, and gives the numbers of those it changed, by id. */
+  public Map<String, Long> replay(String queue, List<String> ids, boolean fresh, String actor) {
+    return change(REPLAY, jobs(queue, ids, actor).with("fresh", fresh));
+  }
+
+  /** Cancels jobs that are not done, and gives the numbers of those it changed, by id. */
+  public Map<String, Long> cancel(String queue, List<String> ids, String actor) {
+    Map<String, Long> cancelled =
+        new HashMap<>(change(CANCEL, jobs(queue, ids, actor).with("onlyDead", false)));
+    // A job that died or was replayed during the statement was in neither table for it.
+    List<String> missed = ids.stream().filter(id -> !cancelled.containsKey(id)).toList();
+    if (!missed.isEmpty()) {
+      cancelled.putAll(change(CANCEL, jobs(queue, missed, actor).with("onlyDead", false)));
+    }
+    return cancelled;
+  }
+
+  /** The same, sparing any that are no longer dead. */
+  public Map<String, Long> cancelDead(String queue, List<String> ids, String actor) {
+    return change(CANCEL, jobs(queue, ids, actor).with("onlyDead", true));
+  }
+
+  /** False if the queue was paused already. */
+  public boolean pause(String queue, String reason) {
+    return !ledger
+        .query(PAUSE, new Parameters().with("queue", queue).with("reason", reason))
+        .isEmpty();
+  }
+
+  /** False if the queue was not paused. */
+  public boolean resume(String queue) {
+    return !ledger.query(RESUME, new Parameters().with("queue", queue)).isEmpty();
+  }
+
+  /** Has every worker's relay look for due jobs now. */
+  public void wakeRelays() {
+    ledger.query(WAKE_RELAYS, new Parameters());
+  }
+
+  private static Parameters jobs(String queue, List<String> ids, String actor) {
+    return new Parameters().with("queue", queue).texts("ids", ids, id -> id).with("actor", actor);
+  }
+
+  private Map<String, Long> change(Sql sql, Parameters jobs) {
+    return ledger.runThroughConflicts(sql, jobs).stream()
+        .collect(Collectors.toMap(row -> row.text("id"), row -> row.number("seq")));
+  }
+}

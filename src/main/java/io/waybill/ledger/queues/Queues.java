@@ -1,0 +1,99 @@
+package io.waybill.ledger.queues;
+
+import io.waybill.job.Format;
+import io.waybill.job.WorkerOptions;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
+import io.waybill.ledger.db.Sql;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The queues that workers have registered. */
+public final class Queues {
+  private static final Sql REGISTER = Sql.of(Queues.class, "register-queue");
+  private static final Sql SHARE = Sql.of(Queues.class, "share-queue");
+  private static final Sql ALL = Sql.of(Queues.class, "queues");
+
+  /** A queue as its latest worker described it; {@code declared} is false if others manage it. */
+  public record Queue(
+      String name, Format format, boolean declared, @Nullable Duration ttl, boolean paused) {}
+
+  private final Ledger ledger;
+
+  public Queues(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /**
+   * Makes the queue known, and says whether it is paused. If {@code settled}, this also replaces
+   * what an earlier worker said of it.
+   */
+  public boolean register(WorkerOptions options, boolean settled) {
+    boolean paused =
+        register(options.queue(), options.format(), options.declare(), options.ttl(), settled);
+    if (settled) {
+      ledger.run(
+          SHARE,
+          new Parameters()
+              .with("queue", options.queue())
+              .with("cap", options.sharing().cap())
+              .with("ordered", options.sharing().ordered()));
+      new Schedules(ledger).set(options.queue(), options.schedule());
+    }
+    return paused;
+  }
+
+  public boolean register(
+      String name, Format format, boolean declared, @Nullable Duration ttl, boolean settled) {
+    Parameters queue =
+        new Parameters()
+            .with("queue", name)
+            .with("format", format.toString())
+            .with("declared", declared)
+            .with("settled", settled)
+            .with("ttl", ttl == null ? -1 : ttl.toMillis());
+    return ledger.query(REGISTER, queue).get(0).flag("paused");
+  }
+
+  public List<Queue> all() {
+    return ledger.query(ALL, new Parameters()).stream().map(Queues::queue).toList();
+  }
+
+  public List<String> names(Predicate<String> chosen) {
+    return all().stream().map(Queue::name).filter(chosen).toList();
+  }
+
+  /** The queue called {@code name}. An unknown one is refused, with the known ones listed. */
+  public Queue named(String name) {
+    List<Queue> all = all();
+    return all.stream()
+        .filter(queue -> queue.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> unknown(name, all));
+  }
+
+  private static BadInput unknown(String name, List<Queue> all) {
+    String known = all.stream().map(Queue::name).collect(Collectors.joining(", "));
+    return new BadInput(
+        "unknown queue '"
+            + Texts.oneLine(name)
+            + "' (known: "
+            + (all.isEmpty() ? "none" : known)
+            + "); a queue becomes known when a worker first runs a route for it");
+  }
+
+  private static Queue queue(Row row) {
+    return new Queue(
+        row.text("name"),
+        Format.of(row.text("format")),
+        row.flag("declared"),
+        row.has("ttl_millis") ? Duration.ofMillis(row.number("ttl_millis")) : null,
+        row.flag("paused"));
+  }
+}

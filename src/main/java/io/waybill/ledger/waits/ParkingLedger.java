@@ -1,0 +1,74 @@
+package io.waybill.ledger.waits;
+
+import io.waybill.job.Claim;
+import io.waybill.job.Format;
+import io.waybill.job.JobState;
+import io.waybill.job.Wait;
+import io.waybill.ledger.db.JdbcSteps.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Where one queue's jobs wait. A route test puts memory behind it. Answers wait out an outage. */
+public interface ParkingLedger {
+  /**
+   * The step that a job has stopped at, its exchange as JSON, and its children's payloads and trace
+   * context.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // States are large, never changed and never compared.
+  record Place(
+      String step, Wait waitsFor, byte[] state, List<byte[]> children, @Nullable String trace) {}
+
+  /**
+   * An attempt that ended at a wait, and whether it saved any checkpoint. With no place it goes
+   * back to the wait that it came from.
+   */
+  record Parked(Claim claim, @Nullable Place place, boolean saved) {}
+
+  /** A route's waiting steps, and those of them that go on after a timeout or a failed child. */
+  record Steps(Set<String> all, Set<String> lenient) {}
+
+  /**
+   * How a job's wait stands.
+   *
+   * @param waiting it is not over after all, as when a child has been replayed
+   * @param elsewhere the route lacks the step, and another worker's has it
+   * @param state null, as is the signal, if together they are larger than the room for them
+   * @param firstFailed the index of the first child that is not done, if any is not
+   */
+  @SuppressWarnings("ArrayRecordComponent") // States are large, never changed and never compared.
+  record Waking(
+      String step,
+      String kind,
+      String name,
+      @Nullable Long waitMillis,
+      boolean waiting,
+      boolean timedOut,
+      boolean elsewhere,
+      long size,
+      byte @Nullable [] state,
+      @Nullable String signal,
+      long children,
+      long failed,
+      @Nullable Long firstFailed) {}
+
+  /** A child, with its result as JSON text. */
+  record Child(String id, JobState state, @Nullable String result, @Nullable String error) {}
+
+  /**
+   * Commits in groups, each by one run of {@code park}. False means that the claim no longer held.
+   */
+  Function<Parked, CompletableFuture<Boolean>> parkings(Statement park);
+
+  /** Empty if the job has been replayed fresh, pruned or finished since it was claimed. */
+  CompletableFuture<Optional<Waking>> wake(Claim claim, Steps steps, int room);
+
+  /** At most so many of the claimed job's children, from an index on. */
+  List<Child> children(Claim claim, int from, int most);
+
+  /** The format of the queue that children go to. An unknown one is refused. */
+  Format formatOf(String queue);
+}

@@ -1,0 +1,185 @@
+package io.waybill.ledger.waits;
+
+import io.waybill.job.Claim;
+import io.waybill.job.Format;
+import io.waybill.job.NewJob;
+import io.waybill.job.Ties;
+import io.waybill.job.Wait;
+import io.waybill.ledger.db.GroupCommit;
+import io.waybill.ledger.db.JdbcSteps.Statement;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
+import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.db.Transaction;
+import io.waybill.ledger.dispatch.Dispatches;
+import io.waybill.ledger.submit.Submissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A {@link ParkingLedger} in PostgreSQL, group-committed. */
+public final class StoredParking implements ParkingLedger {
+  private static final Sql READ = Sql.of(StoredParking.class, "read-parked");
+  private static final Sql CHILDREN = Sql.of(StoredParking.class, "children");
+
+  private record Wanted(Claim claim, Steps steps, int room) {}
+
+  private final Ledger ledger;
+  private final String queue;
+  private final long worker;
+  private final Function<String, Format> formats;
+  private final GroupCommit<Wanted, Optional<Waking>> wakings;
+
+  public StoredParking(Ledger ledger, String queue, long worker, Function<String, Format> formats) {
+    this.ledger = ledger;
+    this.queue = queue;
+    this.worker = worker;
+    this.formats = formats;
+    wakings = new GroupCommit<>(ledger, this::wakeAll, Wanted::room);
+  }
+
+  @Override
+  public Function<Parked, CompletableFuture<Boolean>> parkings(Statement park) {
+    return new GroupCommit<Parked, Boolean>(ledger, all -> parkAll(all, park), StoredParking::bytes)
+        ::add;
+  }
+
+  @Override
+  public CompletableFuture<Optional<Waking>> wake(Claim claim, Steps steps, int room) {
+    return wakings.add(new Wanted(claim, steps, room));
+  }
+
+  @Override
+  public List<Child> children(Claim claim, int from, int most) {
+    Parameters page =
+        new Parameters()
+            .with("seq", claim.seq())
+            .with("stage", claim.stage())
+            .with("from", from)
+            .with("most", most);
+    return Row.allAs(
+        Child.class, ledger.untilHeld(() -> ledger.run(CHILDREN, page), Ledger.FOR_EVER));
+  }
+
+  @Override
+  public Format formatOf(String other) {
+    return formats.apply(other);
+  }
+
+  private List<Boolean> parkAll(List<Parked> all, Statement park) throws Exception {
+    if (all.stream().allMatch(each -> children(each).isEmpty())) {
+      return Row.answered(all.size(), park.run(columns(all)));
+    }
+    try (Transaction transaction = ledger.beginOwn()) {
+      List<Boolean> held = Row.answered(all.size(), park.run(columns(all)));
+      IntStream.range(0, all.size())
+          .filter(held::get)
+          .mapToObj(all::get)
+          .filter(each -> !children(each).isEmpty())
+          .collect(
+              Collectors.groupingBy(each -> Objects.requireNonNull(each.place()).waitsFor().name()))
+          .forEach(this::storeChildren);
+      transaction.commit();
+      return held;
+    }
+  }
+
+  private void storeChildren(String target, List<Parked> parents) {
+    Submissions submissions = new Submissions(ledger);
+    Consumer<List<NewJob>> store =
+        jobs ->
+            submissions.store(
+                target,
+                jobs,
+                "parent:" + queue,
+                Submissions.Start.BATCHED,
+                Submissions.Waiting.FREELY);
+    List<NewJob> batch = new ArrayList<>();
+    long bytes = 0;
+    for (Parked parent : parents) {
+      // Nobody can have taken these ids beforehand.
+      String prefix = UUID.randomUUID() + "-";
+      List<byte[]> payloads = children(parent);
+      for (int place = 0; place < payloads.size(); place++) {
+        if (batch.size() == Dispatches.BATCH || bytes >= Submissions.BATCH_BYTES) {
+          store.accept(batch);
+          batch = new ArrayList<>();
+          bytes = 0;
+        }
+        batch.add(
+            new NewJob(prefix + place, payloads.get(place))
+                .tied(Ties.child(parent.claim().seq(), place))
+                .traced(Objects.requireNonNull(parent.place()).trace()));
+        bytes += payloads.get(place).length;
+      }
+    }
+    store.accept(batch);
+  }
+
+  private Parameters columns(List<Parked> all) {
+    List<Optional<Place>> places =
+        all.stream().map(each -> Optional.ofNullable(each.place())).toList();
+    List<Optional<Wait>> waits = places.stream().map(place -> place.map(Place::waitsFor)).toList();
+    return new Parameters()
+        .with("worker", worker)
+        .numbers("seqs", all, each -> each.claim().seq())
+        .texts("ids", all, each -> each.claim().id())
+        .numbers("claims", all, each -> each.claim().token())
+        .flags("saved", all, Parked::saved)
+        .texts("steps", places, place -> place.map(Place::step).orElse(null))
+        .bytes("states", places, place -> place.map(Place::state).orElse(new byte[0]))
+        .texts(
+            "details",
+            places,
+            place ->
+                place
+                    .map(at -> at.waitsFor().describe(at.children().size()))
+                    .orElse("its wait was not over"))
+        .texts(
+            "kinds",
+            waits,
+            wait -> wait.map(of -> of.kind().name().toLowerCase(Locale.ROOT)).orElse(null))
+        .texts("names", waits, wait -> wait.map(Wait::name).orElse(null))
+        .numbers("waits", waits, wait -> wait.map(Wait::time).map(Duration::toMillis).orElse(-1L));
+  }
+
+  private List<Optional<Waking>> wakeAll(List<Wanted> all) {
+    // A queue has one route at a time.
+    Steps steps = all.get(all.size() - 1).steps();
+    Parameters wanted =
+        new Parameters()
+            .with("queue", queue)
+            .with("worker", worker)
+            .texts("steps", List.copyOf(steps.all()), step -> step)
+            .texts("lenient", List.copyOf(steps.lenient()), step -> step)
+            .numbers("seqs", all, each -> each.claim().seq())
+            .numbers("claims", all, each -> each.claim().token())
+            .numbers("stages", all, each -> each.claim().stage())
+            .numbers("rooms", all, Wanted::room);
+    return Row.byInput(all.size(), ledger.run(READ, wanted)).stream()
+        .map(found -> found.map(row -> row.as(Waking.class)))
+        .toList();
+  }
+
+  private static List<byte[]> children(Parked parked) {
+    return parked.place() == null ? List.of() : parked.place().children();
+  }
+
+  private static int bytes(Parked parked) {
+    long state = parked.place() == null ? 0 : parked.place().state().length;
+    return (int)
+        Math.min(
+            Integer.MAX_VALUE,
+            state + children(parked).stream().mapToLong(child -> 100L + child.length).sum());
+  }
+}
