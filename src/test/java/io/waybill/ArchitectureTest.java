@@ -132,7 +132,7 @@ class ArchitectureTest {
   void jobPackageHasNoRouteLogThreadOrFile() {
     noClasses()
         .that()
-        .resideInAPackage("io.waybill.job")
+        .resideInAPackage("io.waybill.job..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.app.Settings;
 import io.waybill.call.model.PersonalModel;
-import io.waybill.job.Content;
+import io.waybill.job.payload.Content;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;

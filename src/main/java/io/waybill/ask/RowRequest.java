@@ -1,7 +1,7 @@
 package io.waybill.ask;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.waybill.job.Content;
+import io.waybill.job.payload.Content;
 import io.waybill.runtime.text.Json;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.WaybillHeaders;
-import io.waybill.job.Format;
-import io.waybill.job.JsonCopy;
 import io.waybill.job.Limits;
-import io.waybill.job.Unreadable;
+import io.waybill.job.payload.Format;
+import io.waybill.job.payload.JsonCopy;
+import io.waybill.job.retry.Unreadable;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;

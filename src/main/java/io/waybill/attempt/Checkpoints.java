@@ -3,8 +3,8 @@ package io.waybill.attempt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.job.Claim;
-import io.waybill.job.Content;
-import io.waybill.job.Footprint;
+import io.waybill.job.payload.Content;
+import io.waybill.job.payload.Footprint;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Found;

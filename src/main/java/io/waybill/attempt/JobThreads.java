@@ -2,7 +2,7 @@ package io.waybill.attempt;
 
 import io.opentelemetry.context.Scope;
 import io.waybill.job.Claim;
-import io.waybill.job.SentBack;
+import io.waybill.job.retry.SentBack;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.SharedThreads;
 import io.waybill.runtime.text.Durations;

@@ -1,7 +1,7 @@
 package io.waybill.attempt;
 
 import io.waybill.api.PermanentFailure;
-import io.waybill.job.Footprint;
+import io.waybill.job.payload.Footprint;
 
 /** Makes room in its attempt's {@link ReplyShare} for one reply or checkpoint, as it is read. */
 public final class ReplyRoom implements AutoCloseable {

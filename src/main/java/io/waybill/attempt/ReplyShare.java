@@ -1,6 +1,6 @@
 package io.waybill.attempt;
 
-import io.waybill.job.SentBack;
+import io.waybill.job.retry.SentBack;
 import io.waybill.runtime.Memory.Reservation;
 import java.util.ArrayList;
 import java.util.List;

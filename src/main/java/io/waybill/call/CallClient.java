@@ -3,7 +3,7 @@ package io.waybill.call;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Checkpoints.Purchase;
 import io.waybill.call.wire.Connections;
-import io.waybill.job.SentBack;
+import io.waybill.job.retry.SentBack;
 import io.waybill.ledger.calls.Pauses;
 import io.waybill.ledger.calls.Target;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;

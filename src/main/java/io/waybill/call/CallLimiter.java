@@ -1,6 +1,6 @@
 package io.waybill.call;
 
-import io.waybill.job.SentBack;
+import io.waybill.job.retry.SentBack;
 import io.waybill.ledger.calls.Calls;
 import io.waybill.ledger.calls.Target;
 import io.waybill.ledger.workers.LiveClaims;

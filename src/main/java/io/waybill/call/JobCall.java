@@ -9,7 +9,7 @@ import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Post;
 import io.waybill.call.wire.Sending;
 import io.waybill.job.Claim;
-import io.waybill.job.SentBack;
+import io.waybill.job.retry.SentBack;
 import io.waybill.ledger.calls.Calls.Call;
 import io.waybill.ledger.calls.Calls.Outcome;
 import io.waybill.ledger.calls.Calls.Refusals;

@@ -2,8 +2,8 @@ package io.waybill.call;
 
 import io.waybill.api.RetryLater;
 import io.waybill.attempt.Attempt;
-import io.waybill.job.SentBack;
-import io.waybill.job.UntilResumed;
+import io.waybill.job.retry.SentBack;
+import io.waybill.job.retry.UntilResumed;
 import io.waybill.ledger.calls.Target;
 import java.time.Duration;
 

@@ -1,7 +1,7 @@
 package io.waybill.consume;
 
 import io.waybill.broker.consume.Delivery;
-import io.waybill.job.WorkerOptions;
+import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.QueueLedger;
 import io.waybill.runtime.BundleRoutes;
 import io.waybill.runtime.text.Durations;

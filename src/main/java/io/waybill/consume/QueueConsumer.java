@@ -4,7 +4,7 @@ import io.waybill.broker.Broker;
 import io.waybill.broker.connection.Topology;
 import io.waybill.broker.consume.Subscription;
 import io.waybill.job.Claim;
-import io.waybill.job.WorkerOptions;
+import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.Dispositions;
 import io.waybill.ledger.claim.StoredQueue;
 import io.waybill.ledger.db.Schema;

@@ -5,7 +5,7 @@ import io.waybill.attempt.Attempt.Admits;
 import io.waybill.attempt.Attempt.Pause;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.Priority;
-import io.waybill.job.WorkerOptions;
+import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.queues.QueueStarts;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Loop;

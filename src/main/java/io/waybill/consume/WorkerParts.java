@@ -1,7 +1,7 @@
 package io.waybill.consume;
 
-import io.waybill.job.Format;
-import io.waybill.job.Observer;
+import io.waybill.job.payload.Format;
+import io.waybill.job.worker.Observer;
 import io.waybill.ledger.claim.Receipts;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.workers.LiveClaims;

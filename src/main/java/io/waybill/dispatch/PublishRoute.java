@@ -2,7 +2,7 @@ package io.waybill.dispatch;
 
 import io.waybill.broker.publish.Publication;
 import io.waybill.broker.publish.Publisher;
-import io.waybill.job.PublishOutcome;
+import io.waybill.job.delivery.PublishOutcome;
 import io.waybill.runtime.AsyncStep;
 import io.waybill.runtime.text.Texts;
 import java.util.concurrent.CompletableFuture;

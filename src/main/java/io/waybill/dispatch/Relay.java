@@ -2,7 +2,7 @@ package io.waybill.dispatch;
 
 import io.waybill.broker.Broker;
 import io.waybill.broker.publish.Publication;
-import io.waybill.job.PublishOutcome;
+import io.waybill.job.delivery.PublishOutcome;
 import io.waybill.ledger.db.JdbcSteps;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.SqlErrors;

@@ -1,7 +1,7 @@
 package io.waybill.dispatch;
 
 import io.waybill.job.JobState;
-import io.waybill.job.PublishOutcome;
+import io.waybill.job.delivery.PublishOutcome;
 import io.waybill.ledger.dispatch.Dispatches.Published;
 import io.waybill.ledger.submit.Submissions;
 import io.waybill.runtime.Blocking;

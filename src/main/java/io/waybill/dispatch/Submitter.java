@@ -3,10 +3,10 @@ package io.waybill.dispatch;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.waybill.job.Conflict;
-import io.waybill.job.Input;
 import io.waybill.job.JobState;
-import io.waybill.job.NewJob;
-import io.waybill.job.Ties;
+import io.waybill.job.submit.Input;
+import io.waybill.job.submit.NewJob;
+import io.waybill.job.submit.Ties;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Transaction;

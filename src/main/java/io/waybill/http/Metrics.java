@@ -6,7 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.waybill.job.Observer;
+import io.waybill.job.worker.Observer;
 import io.waybill.ledger.calls.CallReports.Spend;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.Operations;

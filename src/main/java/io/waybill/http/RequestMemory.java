@@ -1,6 +1,6 @@
 package io.waybill.http;
 
-import io.waybill.job.Footprint;
+import io.waybill.job.payload.Footprint;
 import io.waybill.runtime.Memory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

@@ -2,13 +2,13 @@ package io.waybill.http;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.dispatch.Submitter;
-import io.waybill.job.Due;
-import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.Limits;
-import io.waybill.job.NewJob;
 import io.waybill.job.Priority;
-import io.waybill.job.Ties;
+import io.waybill.job.submit.Due;
+import io.waybill.job.submit.Input;
+import io.waybill.job.submit.NewJob;
+import io.waybill.job.submit.Ties;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Right;
 import io.waybill.ops.submit.JobMaker;

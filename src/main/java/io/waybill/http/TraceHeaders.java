@@ -1,7 +1,7 @@
 package io.waybill.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.job.NewJob;
+import io.waybill.job.submit.NewJob;
 import io.waybill.runtime.text.Json;
 import java.util.List;
 import java.util.regex.Pattern;

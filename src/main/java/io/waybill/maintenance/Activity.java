@@ -1,9 +1,9 @@
 package io.waybill.maintenance;
 
-import io.waybill.job.Observer;
-import io.waybill.job.PublishOutcome;
-import io.waybill.job.Receipt;
-import io.waybill.job.RetryPolicy.Outcome;
+import io.waybill.job.delivery.PublishOutcome;
+import io.waybill.job.delivery.Receipt;
+import io.waybill.job.retry.RetryPolicy.Outcome;
+import io.waybill.job.worker.Observer;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.reports.QueueStats;
 import java.time.Duration;

@@ -2,12 +2,12 @@ package io.waybill.ops;
 
 import io.waybill.dispatch.Relay;
 import io.waybill.dispatch.Submitter;
-import io.waybill.job.Input;
 import io.waybill.job.JobState;
 import io.waybill.job.Limits;
-import io.waybill.job.Ties;
 import io.waybill.job.UnknownGroup;
 import io.waybill.job.UnknownJob;
+import io.waybill.job.submit.Input;
+import io.waybill.job.submit.Ties;
 import io.waybill.ledger.calls.CallReports;
 import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.control.Interventions;

@@ -5,10 +5,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.waybill.job.Claim;
 import io.waybill.job.Conflict;
-import io.waybill.job.Content;
-import io.waybill.job.Format;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
+import io.waybill.job.payload.Content;
+import io.waybill.job.payload.Format;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.waits.ParkingLedger;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import io.waybill.attempt.Checkpoints;
 import io.waybill.call.model.ModelEndpoint;
 import io.waybill.call.service.ServiceEndpoint;
 import io.waybill.consume.OfflineConsumer;
-import io.waybill.job.Format;
+import io.waybill.job.payload.Format;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.worker.SqlSteps;
 import io.waybill.worker.WaybillComponent;

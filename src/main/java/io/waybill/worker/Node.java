@@ -4,7 +4,7 @@ import io.waybill.broker.Broker;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.dispatch.PublishRoute;
 import io.waybill.dispatch.Relay;
-import io.waybill.job.Observer;
+import io.waybill.job.worker.Observer;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.trace.CamelTracer;
 import io.waybill.trace.Tracing;

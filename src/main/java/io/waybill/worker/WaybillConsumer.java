@@ -1,7 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.consume.QueueConsumer;
-import io.waybill.job.WorkerOptions;
+import io.waybill.job.worker.WorkerOptions;
 import java.util.List;
 import org.apache.camel.Processor;
 import org.apache.camel.ShutdownRunningTask;

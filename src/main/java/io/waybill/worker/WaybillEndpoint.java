@@ -1,12 +1,12 @@
 package io.waybill.worker;
 
 import io.waybill.consume.OfflineConsumer;
-import io.waybill.job.Accept;
-import io.waybill.job.Format;
-import io.waybill.job.Rate;
-import io.waybill.job.RetryPolicy;
-import io.waybill.job.Schedule;
-import io.waybill.job.WorkerOptions;
+import io.waybill.job.delivery.Accept;
+import io.waybill.job.payload.Format;
+import io.waybill.job.retry.RetryPolicy;
+import io.waybill.job.worker.Rate;
+import io.waybill.job.worker.Schedule;
+import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.QueueLedger;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;

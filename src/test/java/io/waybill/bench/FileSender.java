@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.RelayHost;
 import io.waybill.app.Settings;
-import io.waybill.job.Format;
+import io.waybill.job.payload.Format;
 import io.waybill.ops.Operations;
 import io.waybill.ops.submit.JobFiles;
 import io.waybill.ops.submit.JobMaker;

@@ -4,11 +4,11 @@ import static io.waybill.support.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.broker.consume.OfflineChannel;
-import io.waybill.job.Accept;
-import io.waybill.job.Format;
-import io.waybill.job.Observer;
-import io.waybill.job.RetryPolicy;
-import io.waybill.job.WorkerOptions;
+import io.waybill.job.delivery.Accept;
+import io.waybill.job.payload.Format;
+import io.waybill.job.retry.RetryPolicy;
+import io.waybill.job.worker.Observer;
+import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.Receipts;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.workers.LiveClaims;

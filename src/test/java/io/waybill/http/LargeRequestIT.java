@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.cli.Cli;
-import io.waybill.job.Content;
+import io.waybill.job.payload.Content;
 import io.waybill.support.Child;
 import io.waybill.support.Jar;
 import io.waybill.support.Rig;

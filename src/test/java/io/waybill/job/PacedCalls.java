@@ -1,5 +1,6 @@
 package io.waybill.job;
 
+import io.waybill.job.worker.Rate;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;

@@ -3,8 +3,8 @@ package io.waybill.ops;
 import static io.waybill.job.JobState.DEAD;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.job.Format;
 import io.waybill.job.JobState;
+import io.waybill.job.payload.Format;
 import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.api.PermanentFailure;
 import io.waybill.cli.Cli;
-import io.waybill.job.NewJob;
+import io.waybill.job.submit.NewJob;
 import io.waybill.support.Fault;
 import java.time.Duration;
 import java.util.List;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;
-import io.waybill.job.Accept;
-import io.waybill.job.Envelope;
-import io.waybill.job.NewJob;
+import io.waybill.job.delivery.Accept;
+import io.waybill.job.delivery.Envelope;
+import io.waybill.job.submit.NewJob;
 import io.waybill.ledger.letters.Letters;
 import io.waybill.ledger.letters.Letters.Filing;
 import io.waybill.ledger.letters.Letters.Letter;

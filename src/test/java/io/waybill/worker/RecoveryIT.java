@@ -4,7 +4,7 @@ import static io.waybill.support.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.app.Application;
-import io.waybill.job.NewJob;
+import io.waybill.job.submit.NewJob;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.submit.Submissions;
 import io.waybill.maintenance.QueueAudit;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.app.Application;
 import io.waybill.app.Client;
-import io.waybill.job.Format;
+import io.waybill.job.payload.Format;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Halt;
 import io.waybill.support.Fault;

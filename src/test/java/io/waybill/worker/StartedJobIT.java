@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.api.RetryLater;
-import io.waybill.job.NewJob;
+import io.waybill.job.submit.NewJob;
 import io.waybill.support.Fault;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;

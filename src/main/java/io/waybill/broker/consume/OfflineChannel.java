@@ -2,7 +2,7 @@ package io.waybill.broker.consume;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
-import io.waybill.job.Receipt.Settlement;
+import io.waybill.job.delivery.Receipt.Settlement;
 import io.waybill.runtime.Proxies;
 import java.util.List;
 import java.util.Map;

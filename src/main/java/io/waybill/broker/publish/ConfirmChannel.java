@@ -3,7 +3,7 @@ package io.waybill.broker.publish;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import io.waybill.broker.connection.Headers;
-import io.waybill.job.PublishOutcome;
+import io.waybill.job.delivery.PublishOutcome;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentNavigableMap;

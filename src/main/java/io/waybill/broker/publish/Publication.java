@@ -7,7 +7,7 @@ import io.waybill.broker.connection.Headers;
 import io.waybill.broker.connection.Topology;
 import io.waybill.job.Limits;
 import io.waybill.job.Priority;
-import io.waybill.job.PublishOutcome;
+import io.waybill.job.delivery.PublishOutcome;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;

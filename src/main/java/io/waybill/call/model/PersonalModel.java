@@ -2,7 +2,7 @@ package io.waybill.call.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.job.Content;
+import io.waybill.job.payload.Content;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import java.math.BigDecimal;

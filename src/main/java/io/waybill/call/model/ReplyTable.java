@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.call.CallDecision;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Reply;
-import io.waybill.job.Footprint;
+import io.waybill.job.payload.Footprint;
 import io.waybill.ledger.calls.Calls.Outcome;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;

@@ -9,7 +9,7 @@ import io.waybill.attempt.Checkpoints;
 import io.waybill.call.CallClient;
 import io.waybill.call.Request;
 import io.waybill.call.wire.HttpUrl;
-import io.waybill.job.JsonCopy;
+import io.waybill.job.payload.JsonCopy;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;

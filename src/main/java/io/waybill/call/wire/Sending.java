@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.ReplyRoom.TooLarge;
-import io.waybill.job.Footprint;
 import io.waybill.job.Limits;
+import io.waybill.job.payload.Footprint;
 import io.waybill.runtime.text.Texts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

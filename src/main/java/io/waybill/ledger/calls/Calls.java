@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import io.waybill.job.BudgetKey;
 import io.waybill.job.Claim;
 import io.waybill.job.Pace;
-import io.waybill.job.Rate;
+import io.waybill.job.worker.Rate;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.checkpoints.StoredCheckpoints;
 import io.waybill.ledger.db.GroupCommit;

@@ -1,7 +1,7 @@
 package io.waybill.ledger.claim;
 
 import io.waybill.job.Claim;
-import io.waybill.job.RetryPolicy;
+import io.waybill.job.retry.RetryPolicy;
 import io.waybill.ledger.claim.QueueLedger.Commit;
 import io.waybill.ledger.claim.QueueLedger.Done;
 import io.waybill.ledger.claim.QueueLedger.Failed;

@@ -1,10 +1,10 @@
 package io.waybill.ledger.claim;
 
 import io.waybill.job.Claim;
-import io.waybill.job.DeliveryTable.Known;
-import io.waybill.job.Envelope;
-import io.waybill.job.Receipt;
-import io.waybill.job.RetryPolicy.Failure;
+import io.waybill.job.delivery.DeliveryTable.Known;
+import io.waybill.job.delivery.Envelope;
+import io.waybill.job.delivery.Receipt;
+import io.waybill.job.retry.RetryPolicy.Failure;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.db.Transaction;

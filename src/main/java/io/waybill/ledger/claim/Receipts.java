@@ -1,6 +1,6 @@
 package io.waybill.ledger.claim;
 
-import io.waybill.job.Receipt;
+import io.waybill.job.delivery.Receipt;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;

@@ -2,12 +2,12 @@ package io.waybill.ledger.claim;
 
 import io.waybill.call.Request;
 import io.waybill.job.Claim;
-import io.waybill.job.DeliveryTable.Known;
-import io.waybill.job.Envelope;
-import io.waybill.job.Format;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
-import io.waybill.job.Receipt;
+import io.waybill.job.delivery.DeliveryTable.Known;
+import io.waybill.job.delivery.Envelope;
+import io.waybill.job.delivery.Receipt;
+import io.waybill.job.payload.Format;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.ledger.checkpoints.StoredCheckpoints;
 import io.waybill.ledger.db.GroupCommit;

@@ -1,7 +1,7 @@
 package io.waybill.ledger.dispatch;
 
 import io.waybill.job.Priority;
-import io.waybill.job.PublishOutcome;
+import io.waybill.job.delivery.PublishOutcome;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

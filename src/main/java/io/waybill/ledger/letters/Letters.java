@@ -1,10 +1,10 @@
 package io.waybill.ledger.letters;
 
-import io.waybill.job.Accept;
-import io.waybill.job.Envelope;
-import io.waybill.job.LetterTable;
-import io.waybill.job.LetterTable.Effect;
-import io.waybill.job.LetterTable.Match;
+import io.waybill.job.delivery.Accept;
+import io.waybill.job.delivery.Envelope;
+import io.waybill.job.delivery.LetterTable;
+import io.waybill.job.delivery.LetterTable.Effect;
+import io.waybill.job.delivery.LetterTable.Match;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

@@ -1,6 +1,6 @@
 package io.waybill.ledger.queues;
 
-import io.waybill.job.Rate;
+import io.waybill.job.worker.Rate;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

@@ -1,7 +1,7 @@
 package io.waybill.ledger.queues;
 
-import io.waybill.job.Format;
-import io.waybill.job.WorkerOptions;
+import io.waybill.job.payload.Format;
+import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

@@ -1,6 +1,6 @@
 package io.waybill.ledger.queues;
 
-import io.waybill.job.Schedule;
+import io.waybill.job.worker.Schedule;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

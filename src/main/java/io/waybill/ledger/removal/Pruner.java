@@ -1,7 +1,7 @@
 package io.waybill.ledger.removal;
 
-import io.waybill.job.Content;
 import io.waybill.job.JobState;
+import io.waybill.job.payload.Content;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

@@ -1,6 +1,6 @@
 package io.waybill.ledger.submit;
 
-import io.waybill.job.Content;
+import io.waybill.job.payload.Content;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

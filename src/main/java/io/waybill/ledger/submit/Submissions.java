@@ -1,11 +1,11 @@
 package io.waybill.ledger.submit;
 
 import io.waybill.job.Conflict;
-import io.waybill.job.Envelope;
 import io.waybill.job.JobState;
-import io.waybill.job.NewJob;
 import io.waybill.job.Priority;
-import io.waybill.job.Ties;
+import io.waybill.job.delivery.Envelope;
+import io.waybill.job.submit.NewJob;
+import io.waybill.job.submit.Ties;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;

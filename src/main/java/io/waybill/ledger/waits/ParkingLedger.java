@@ -1,9 +1,9 @@
 package io.waybill.ledger.waits;
 
 import io.waybill.job.Claim;
-import io.waybill.job.Format;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
+import io.waybill.job.payload.Format;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package io.waybill.ledger.waits;
 
 import io.waybill.job.Claim;
-import io.waybill.job.Format;
-import io.waybill.job.NewJob;
-import io.waybill.job.Ties;
 import io.waybill.job.Wait;
+import io.waybill.job.payload.Format;
+import io.waybill.job.submit.NewJob;
+import io.waybill.job.submit.Ties;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.db.Ledger;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.job.Conflict;
-import io.waybill.job.Content;
 import io.waybill.job.Limits;
+import io.waybill.job.payload.Content;
 import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.queues.Queues;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import io.waybill.job.JsonCopy;
+import io.waybill.job.payload.JsonCopy;
 import io.waybill.ledger.reports.Listings.Result;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;

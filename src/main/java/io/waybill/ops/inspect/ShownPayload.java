@@ -3,8 +3,8 @@ package io.waybill.ops.inspect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.waybill.job.Format;
-import io.waybill.job.JsonCopy;
+import io.waybill.job.payload.Format;
+import io.waybill.job.payload.JsonCopy;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.JsonTokens;
 import io.waybill.runtime.text.Texts;

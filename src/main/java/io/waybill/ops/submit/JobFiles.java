@@ -1,8 +1,8 @@
 package io.waybill.ops.submit;
 
-import io.waybill.job.Input;
 import io.waybill.job.Limits;
-import io.waybill.job.NewJob;
+import io.waybill.job.submit.Input;
+import io.waybill.job.submit.NewJob;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import io.waybill.table.Table;

@@ -2,12 +2,12 @@ package io.waybill.ops.submit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.job.Content;
-import io.waybill.job.Due;
-import io.waybill.job.Format;
 import io.waybill.job.Limits;
-import io.waybill.job.NewJob;
-import io.waybill.job.Ties;
+import io.waybill.job.payload.Content;
+import io.waybill.job.payload.Format;
+import io.waybill.job.submit.Due;
+import io.waybill.job.submit.NewJob;
+import io.waybill.job.submit.Ties;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Replies;

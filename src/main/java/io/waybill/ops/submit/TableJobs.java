@@ -1,7 +1,7 @@
 package io.waybill.ops.submit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.job.Input;
+import io.waybill.job.submit.Input;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Replies;

@@ -3,7 +3,7 @@ package io.waybill.worker.host;
 import io.waybill.api.AskAgain;
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.RetryLater;
-import io.waybill.job.Refused;
+import io.waybill.job.retry.Refused;
 import io.waybill.runtime.Proxies;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;

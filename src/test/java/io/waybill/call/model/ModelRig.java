@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.app.Application;
-import io.waybill.job.Input;
-import io.waybill.job.NewJob;
+import io.waybill.job.submit.Input;
+import io.waybill.job.submit.NewJob;
 import io.waybill.ledger.calls.CallReports;
 import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ops.Operations;

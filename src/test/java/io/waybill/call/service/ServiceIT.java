@@ -8,7 +8,7 @@ import io.waybill.api.WaybillHeaders;
 import io.waybill.app.Application;
 import io.waybill.app.RouteErrors;
 import io.waybill.cli.Cli;
-import io.waybill.job.NewJob;
+import io.waybill.job.submit.NewJob;
 import io.waybill.ledger.calls.CallReports;
 import io.waybill.support.Child;
 import io.waybill.support.Jar;

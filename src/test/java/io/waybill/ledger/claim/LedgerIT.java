@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.job.Claim;
-import io.waybill.job.Envelope;
-import io.waybill.job.Format;
 import io.waybill.job.JobState;
-import io.waybill.job.NewJob;
-import io.waybill.job.PublishOutcome;
 import io.waybill.job.Wait;
+import io.waybill.job.delivery.Envelope;
+import io.waybill.job.delivery.PublishOutcome;
+import io.waybill.job.payload.Format;
+import io.waybill.job.submit.NewJob;
 import io.waybill.ledger.claim.QueueLedger.Answer;
 import io.waybill.ledger.claim.QueueLedger.Commit;
 import io.waybill.ledger.control.Interventions;

@@ -2,7 +2,7 @@ package io.waybill.ledger.dispatch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.job.Format;
+import io.waybill.job.payload.Format;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.db.Sql;

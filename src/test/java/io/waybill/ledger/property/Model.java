@@ -10,9 +10,9 @@ import static io.waybill.job.JobState.RUNNING;
 import static java.util.Comparator.comparingInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.job.DeliveryTable.Action;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
+import io.waybill.job.delivery.DeliveryTable.Action;
 import io.waybill.ledger.property.Step.Option;
 import io.waybill.ledger.property.Step.Spelling;
 import io.waybill.ledger.submit.Submissions.Novelty;

@@ -2,8 +2,8 @@ package io.waybill.ledger.property;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.job.DeliveryTable.Action;
 import io.waybill.job.Wait;
+import io.waybill.job.delivery.DeliveryTable.Action;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

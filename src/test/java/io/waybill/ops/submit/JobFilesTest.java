@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.job.Format;
 import io.waybill.job.Limits;
-import io.waybill.job.NewJob;
+import io.waybill.job.payload.Format;
+import io.waybill.job.submit.NewJob;
 import io.waybill.runtime.text.BadInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

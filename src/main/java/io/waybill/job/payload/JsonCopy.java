@@ -1,0 +1,68 @@
+package io.waybill.job.payload;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import io.waybill.job.Limits;
+import io.waybill.runtime.text.JsonTokens;
+import java.io.IOException;
+
+/**
+ * Compact JSON with numbers as written. It goes token by token: as a tree, 16 MiB of small values
+ * would take hundreds.
+ */
+public final class JsonCopy {
+  /** Sees the first token of each value directly inside the one that is copied. */
+  public interface Members {
+    void see(JsonToken value) throws IOException;
+  }
+
+  private JsonCopy() {}
+
+  /** The one value in {@code json}. */
+  public static byte[] of(byte[] json) throws IOException {
+    JsonTokens.checkUtf8(json);
+    try (JsonParser parser = JsonTokens.UNCHECKED_KEYS.createParser(json)) {
+      if (parser.nextToken() == null) {
+        throw new JsonParseException(parser, "no value");
+      }
+      byte[] copy = of(parser, value -> {});
+      if (parser.nextToken() != null) {
+        throw new JsonParseException(parser, "more than one value");
+      }
+      return copy;
+    }
+  }
+
+  /** The value that starts at the parser's token. One past the size limit is never held whole. */
+  public static byte[] of(JsonParser parser, Members members) throws IOException {
+    byte[] copy = tokens(parser, members);
+    new JsonTape(copy, /* texts= */ false).refuseRepeatedKeys();
+    return copy;
+  }
+
+  private static byte[] tokens(JsonParser parser, Members members) throws IOException {
+    ByteArrayBuilder bytes = new ByteArrayBuilder();
+    try (JsonGenerator copy = JsonTokens.FACTORY.createGenerator(bytes)) {
+      int depth = 0;
+      do {
+        JsonToken token = parser.currentToken();
+        if (depth == 1 && token != JsonToken.FIELD_NAME && !token.isStructEnd()) {
+          members.see(token);
+        }
+        if (token.isNumeric()) {
+          // Refuses here an exponent that no worker could read.
+          parser.getDecimalValue();
+          copy.writeNumber(parser.getText());
+        } else {
+          copy.copyCurrentEvent(parser);
+        }
+        Limits.checkSize("payload", (long) bytes.size() + copy.getOutputBuffered());
+        depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+      } while (depth > 0 && parser.nextToken() != null);
+    }
+    return bytes.toByteArray();
+  }
+}

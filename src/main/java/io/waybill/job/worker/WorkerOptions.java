@@ -1,0 +1,30 @@
+package io.waybill.job.worker;
+
+import io.waybill.job.delivery.Accept;
+import io.waybill.job.payload.Format;
+import io.waybill.job.retry.RetryPolicy;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The checked options of one {@code from("waybill:QUEUE")}. */
+public record WorkerOptions(
+    String queue,
+    int concurrency,
+    int prefetch,
+    @Nullable Rate rate,
+    RetryPolicy retry,
+    Duration timeout,
+    @Nullable Duration ttl,
+    Format format,
+    @Nullable String schema,
+    @Nullable String onCommit,
+    Accept accept,
+    boolean declare,
+    Sharing sharing,
+    @Nullable Schedule schedule) {
+
+  /** What holds for each tenant across all workers. A cap of 0 is none. */
+  public record Sharing(int cap, boolean ordered) {
+    public static final Sharing FREELY = new Sharing(0, false);
+  }
+}
