@@ -7,8 +7,8 @@ import io.waybill.app.Stop;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
 import io.waybill.job.submit.Input;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.QueueStats.Tally;
 import io.waybill.ops.Operations;
@@ -65,10 +65,10 @@ final class AskWorker implements AutoCloseable {
   /** False if the budget ended it. The queue must have no unfinished job. */
   boolean run(Sheet sheet, Plan plan) {
     String queue = question.queue();
-    Ties ties = Ties.of(question.group(), null, null, Priority.NORMAL);
+    Membership membership = Membership.of(question.group(), null, null, Priority.NORMAL);
     // An empty submit makes the group known.
     operations.submit(
-        queue, ties, Stream.<Input>empty().iterator(), options.actor(), Progress.NONE);
+        queue, membership, Stream.<Input>empty().iterator(), options.actor(), Progress.NONE);
     JobSet jobs = new JobSet(operations.scope(queue, question.group()));
     long doneBefore = operations.poller().now(jobs).count(JobState.DONE);
     BigDecimal costBefore = cost().orElse(BigDecimal.ZERO);
@@ -76,7 +76,7 @@ final class AskWorker implements AutoCloseable {
       operations.spending().capGroupFurther(queue, question.group(), options.budget());
     }
     replay(plan.replays);
-    submit(sheet, plan, ties);
+    submit(sheet, plan, membership);
     try {
       operations.await(
           jobs,
@@ -103,7 +103,7 @@ final class AskWorker implements AutoCloseable {
     }
   }
 
-  private void submit(Sheet sheet, Plan plan, Ties ties) {
+  private void submit(Sheet sheet, Plan plan, Membership membership) {
     if (plan.unasked.isEmpty()) {
       return;
     }
@@ -116,12 +116,12 @@ final class AskWorker implements AutoCloseable {
                 Integer earlier = request == null ? null : wanted.remove(request.key());
                 if (request != null && earlier != null) {
                   NewJob job = new NewJob(Answers.id(request.key(), earlier), request.payload());
-                  next.accept(new Input(job.tied(ties), "row " + entry.row().number()));
+                  next.accept(new Input(job.tied(membership), "row " + entry.row().number()));
                 }
               });
       operations.submit(
           question.queue(),
-          ties,
+          membership,
           inputs.iterator(),
           options.actor(),
           (step, count) -> stop.check());

@@ -141,8 +141,8 @@ public final class UserRoute {
   static void nameJob(Message message, Claim claim) throws IOException {
     message.setHeader(WaybillHeaders.JOB_ID, claim.id());
     message.setHeader(WaybillHeaders.QUEUE, claim.queue());
-    if (claim.kin().tenant() != null) {
-      message.setHeader(WaybillHeaders.TENANT, claim.kin().tenant());
+    if (claim.owners().tenant() != null) {
+      message.setHeader(WaybillHeaders.TENANT, claim.owners().tenant());
     }
     if (claim.group() != null) {
       message.setHeader(WaybillHeaders.GROUP, claim.group());

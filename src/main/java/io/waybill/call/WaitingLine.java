@@ -26,7 +26,7 @@ final class WaitingLine<T> {
     }
 
     boolean isUrgent() {
-      return waiter != null && waiter.attempt().claim().kin().priority() == Priority.HIGH;
+      return waiter != null && waiter.attempt().claim().owners().priority() == Priority.HIGH;
     }
 
     boolean isOpen() {

@@ -7,7 +7,7 @@ import io.waybill.cli.output.Words;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
 import io.waybill.job.submit.Due;
-import io.waybill.job.submit.Ties;
+import io.waybill.job.submit.Membership;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ops.Operations;
 import io.waybill.ops.submit.JobFiles;
@@ -104,14 +104,15 @@ final class SubmitCommand extends QueueSubcommand {
     }
     Due due = at == null ? null : Due.parse("--at", at.strip());
     Duration life = ttl == null ? null : Durations.parsePositive("--ttl", ttl);
-    Ties ties = Ties.of(group, then, tenant, Priority.parse("--priority", priority));
+    Membership membership =
+        Membership.of(group, then, tenant, Priority.parse("--priority", priority));
     try (Client client = Client.withRelay(settings())) {
       Operations operations = client.operations();
       JobMaker maker =
           new JobMaker(operations.queue(queue).format(), idField, due, life)
-              .tied(ties)
+              .tied(membership)
               .tenantFrom(tenantField);
-      Submitted submitted = submit(operations, maker, ties);
+      Submitted submitted = submit(operations, maker, membership);
       if (!json()) {
         describe(submitted);
       }
@@ -135,11 +136,11 @@ final class SubmitCommand extends QueueSubcommand {
     }
   }
 
-  private Submitted submit(Operations operations, JobMaker maker, Ties ties) {
+  private Submitted submit(Operations operations, JobMaker maker, Membership membership) {
     try (JobFiles jobs =
         new JobFiles(files.isEmpty() ? List.of("-") : files, terminal().in(), whole, maker)
             .openingTables(file -> tableFlags.open(file, terminal()))) {
-      return operations.submit(queue, ties, jobs, actor(), this::showProgress);
+      return operations.submit(queue, membership, jobs, actor(), this::showProgress);
     } catch (BadInput e) {
       throw new BadInput(e.getMessage() + ". Nothing was stored");
     }

@@ -55,7 +55,7 @@ final class StartLimiter implements Attempt.Starts {
   private final WorkerOptions options;
   private final WorkerParts worker;
   private final IntSupplier stuckThreads;
-  private final TwoToOne<Waiter> waiting = new TwoToOne<>();
+  private final TwoToOne<StartRequest> waiting = new TwoToOne<>();
   private final Set<Pause> pauses = new HashSet<>();
   private final @Nullable Loop rateLoop;
   private Admits admits = Admits.ALL;
@@ -116,17 +116,17 @@ final class StartLimiter implements Attempt.Starts {
   }
 
   CompletableFuture<Grant> acquire(Delivery delivery, long footprint) {
-    Waiter waiter = new Waiter(delivery, footprint);
+    StartRequest request = new StartRequest(delivery, footprint);
     change(
         () -> {
-          Waiter first = waiting.peek();
-          waiting.add(waiter, delivery.priority() == Priority.HIGH);
+          StartRequest first = waiting.peek();
+          waiting.add(request, delivery.priority() == Priority.HIGH);
           // Only the first in line may hold memory, or the one that passed it could wait for ever.
           if (first != null && !first.equals(waiting.peek())) {
             first.releaseMemory();
           }
         });
-    return waiter.grant;
+    return request.grant;
   }
 
   void release(Slot slot, boolean started) {
@@ -184,7 +184,7 @@ final class StartLimiter implements Attempt.Starts {
    * number, one for a probe, or none.
    */
   int review(boolean giveUpWaiting) {
-    List<Waiter> ended = new ArrayList<>();
+    List<StartRequest> ended = new ArrayList<>();
     long overdue = System.nanoTime() - (giveUpWaiting ? 0 : worker.maxWait().toNanos());
     change(
         () -> {
@@ -260,7 +260,7 @@ final class StartLimiter implements Attempt.Starts {
       change.run();
     }
     while (true) {
-      Waiter next;
+      StartRequest next;
       Slot slot = null;
       synchronized (this) {
         next = waiting.peek();
@@ -281,7 +281,7 @@ final class StartLimiter implements Attempt.Starts {
     }
   }
 
-  private @Nullable Slot trySlot(Waiter next) {
+  private @Nullable Slot trySlot(StartRequest next) {
     if (room() <= 0) {
       // It may wait long, and other queues need the memory meanwhile.
       next.releaseMemory();
@@ -313,7 +313,7 @@ final class StartLimiter implements Attempt.Starts {
     synchronized (this) {
       unused = unusedStarts;
       unusedStarts = 0;
-      Waiter next = waiting.peek();
+      StartRequest next = waiting.peek();
       boolean due = System.nanoTime() - nextStartNanos >= 0 || unused > 0;
       wanted =
           next == null || room() <= 0 || (due && !next.reserve().granted().isDone())
@@ -343,14 +343,14 @@ final class StartLimiter implements Attempt.Starts {
     return Duration.ofNanos(nextStartNanos - System.nanoTime());
   }
 
-  private final class Waiter {
+  private final class StartRequest {
     final Delivery delivery;
     final long sinceNanos = System.nanoTime();
     final CompletableFuture<Grant> grant = new CompletableFuture<>();
     private final long footprint;
     private Memory.@Nullable Reservation memory;
 
-    Waiter(Delivery delivery, long footprint) {
+    StartRequest(Delivery delivery, long footprint) {
       this.delivery = delivery;
       this.footprint = footprint;
     }

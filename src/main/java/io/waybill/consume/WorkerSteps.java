@@ -164,7 +164,7 @@ final class WorkerSteps {
     Claim claim = attempt.claim();
     JobSpan span = attempt.span();
     String trace =
-        (claim.trace() == null && claim.kin().group() != 0) || span.isRoot()
+        (claim.trace() == null && claim.owners().group() != 0) || span.isRoot()
             ? span.toStore()
             : null;
     if (trace != null) {
@@ -291,9 +291,9 @@ final class WorkerSteps {
     if (claim.isAwaited()) {
       worker.wakeWaits().run();
     }
-    if (claim.kin().tenant() != null && !held) {
+    if (claim.owners().tenant() != null && !held) {
       var unused = jobs.letGo(claim).thenRun(worker.wakeRelay());
-    } else if (claim.kin().tookTurn()) {
+    } else if (claim.owners().tookTurn()) {
       worker.madeRoom().accept(claim.queue());
     }
   }

@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
 import io.waybill.job.submit.Input;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Transaction;
@@ -231,15 +231,15 @@ public final class Submitter {
   }
 
   /** For a submit that has no jobs: makes its group known, and arms it if it has a {@code then}. */
-  public void open(String queue, Sender sender, Ties ties) {
-    String group = ties.group();
+  public void open(String queue, Sender sender, Membership membership) {
+    String group = membership.group();
     if (group != null && ledger.inTransaction()) {
-      submissions.open(queue, ties);
+      submissions.open(queue, membership);
     } else if (group != null) {
       ledger.untilHeld(
           () -> {
             try (Transaction transaction = begin(sender)) {
-              submissions.open(queue, ties);
+              submissions.open(queue, membership);
               transaction.commit();
               return group;
             }
@@ -345,7 +345,9 @@ public final class Submitter {
           case NEW, KNOWN -> null;
           case CONFLICT -> " for other content";
           case ELSEWHERE ->
-              input.job().ties().group() == null ? " by a group's job" : " outside that group";
+              input.job().membership().group() == null
+                  ? " by a group's job"
+                  : " outside that group";
           case ANOTHERS -> "";
         };
     if (how != null) {

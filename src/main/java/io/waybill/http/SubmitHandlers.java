@@ -7,8 +7,8 @@ import io.waybill.job.Limits;
 import io.waybill.job.Priority;
 import io.waybill.job.submit.Due;
 import io.waybill.job.submit.Input;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Right;
 import io.waybill.ops.submit.JobMaker;
@@ -55,7 +55,7 @@ final class SubmitHandlers {
           403, "wait gives the job's result, and this token does not have the right to read");
     }
     HttpReply submitted = one(call, call.id());
-    String id = ties(call).id(call.id());
+    String id = membership(call).id(call.id());
     call.body().discard();
     return reads
         .job(call, id)
@@ -74,7 +74,7 @@ final class SubmitHandlers {
     return one(
         call,
         key.map(Limits::checkId)
-            .map(ties(call)::scoped)
+            .map(membership(call)::scoped)
             .orElseGet(() -> UUID.randomUUID().toString()));
   }
 
@@ -113,7 +113,8 @@ final class SubmitHandlers {
           }
         };
     Submitted submitted =
-        operations.submit(call.queue().name(), ties(call), inputs, call.bearer(), Progress.NONE);
+        operations.submit(
+            call.queue().name(), membership(call), inputs, call.bearer(), Progress.NONE);
     return HttpReply.json(submitted.stored() > 0 ? 201 : 200, new Many(submitted, ids));
   }
 
@@ -129,17 +130,17 @@ final class SubmitHandlers {
     Duration ttl =
         call.parameter("ttl").map(text -> Durations.parsePositive("ttl", text)).orElse(null);
     return new JobMaker(call.queue().format(), call.parameter("idField").orElse(null), at, ttl)
-        .tied(ties(call))
+        .tied(membership(call))
         .tenantFrom(
             call.parameter("tenantField")
                 .filter(field -> call.bearer().tenant() == null)
                 .orElse(null));
   }
 
-  private static Ties ties(ApiCall call) {
+  private static Membership membership(ApiCall call) {
     String then = call.parameter("then").orElse(null);
-    Ties asked =
-        Ties.of(
+    Membership asked =
+        Membership.of(
             call.group(),
             then,
             call.tenant(),

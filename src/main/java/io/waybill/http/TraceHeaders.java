@@ -41,7 +41,7 @@ final class TraceHeaders {
         headers,
         job.due(),
         job.ttl(),
-        job.ties(),
+        job.membership(),
         job.trace());
   }
 }

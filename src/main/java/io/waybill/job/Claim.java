@@ -23,7 +23,7 @@ public record Claim(
     int stage,
     boolean rerun,
     boolean resumes,
-    Kin kin,
+    Owners owners,
     @Nullable String headers,
     @Nullable String trace) {
 
@@ -33,18 +33,18 @@ public record Claim(
    * @param group 0 for none. A child has its ancestor's, but is no member of it
    * @param tookTurn whether its end makes room for another job's turn
    */
-  public record Kin(
+  public record Owners(
       long group, boolean child, @Nullable String tenant, Priority priority, boolean tookTurn) {
-    public static final Kin NONE = new Kin(0, false, null, Priority.NORMAL, false);
+    public static final Owners NONE = new Owners(0, false, null, Priority.NORMAL, false);
   }
 
   /** The name of the group that the job is a member of. */
   public @Nullable String group() {
-    return kin.group() == 0 || kin.child() ? null : id.substring(0, id.indexOf('/'));
+    return owners.group() == 0 || owners.child() ? null : id.substring(0, id.indexOf('/'));
   }
 
   /** Whether a group or a parent waits for the job's end. */
   public boolean isAwaited() {
-    return kin.group() != 0 || kin.child();
+    return owners.group() != 0 || owners.child();
   }
 }

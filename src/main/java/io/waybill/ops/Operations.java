@@ -7,7 +7,7 @@ import io.waybill.job.Limits;
 import io.waybill.job.UnknownGroup;
 import io.waybill.job.UnknownJob;
 import io.waybill.job.submit.Input;
-import io.waybill.job.submit.Ties;
+import io.waybill.job.submit.Membership;
 import io.waybill.ledger.calls.CallReports;
 import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.control.Interventions;
@@ -254,25 +254,33 @@ public final class Operations {
    * @throws Conflict if an id is used for other content
    */
   public Submitted submit(String queue, Iterator<Input> inputs, String actor, Progress progress) {
-    return submit(queue, Ties.NONE, inputs, actor, progress);
+    return submit(queue, Membership.NONE, inputs, actor, progress);
   }
 
-  /** The same for jobs that were all made with {@code ties}. */
+  /** The same for jobs that were all made with {@code membership}. */
   public Submitted submit(
-      String queue, Ties ties, Iterator<Input> inputs, String actor, Progress progress) {
-    return submit(queue, ties, inputs, new Submitter.Named(actor), progress);
+      String queue,
+      Membership membership,
+      Iterator<Input> inputs,
+      String actor,
+      Progress progress) {
+    return submit(queue, membership, inputs, new Submitter.Named(actor), progress);
   }
 
   /** The same for a sender such as a token, which stores nothing once it is revoked. */
   public Submitted submit(
-      String queue, Ties ties, Iterator<Input> inputs, Submitter.Sender sender, Progress progress) {
-    Optional.ofNullable(ties.then()).ifPresent(this::known);
+      String queue,
+      Membership membership,
+      Iterator<Input> inputs,
+      Submitter.Sender sender,
+      Progress progress) {
+    Optional.ofNullable(membership.then()).ifPresent(this::known);
     Submitter.Many many = submitter.submit(known(queue), sender, inputs, progress);
     if (many.lastId() == null) {
-      submitter.open(queue, sender, ties);
+      submitter.open(queue, sender, membership);
     }
     // The group may have no unfinished job, and there may be no worker to see that.
-    if (ties.then() != null && waits.settle().due() > 0) {
+    if (membership.then() != null && waits.settle().due() > 0) {
       interventions.wakeRelays();
     }
     JobSet jobs = new JobSet(queue, many.seqs());
@@ -283,7 +291,7 @@ public final class Operations {
 
   /** One job, which shares its statements with the sender's others of the same moment. */
   public Submitter.One submit(Queues.Queue queue, Input input, Submitter.Sender sender) {
-    Optional.ofNullable(input.job().ties().then()).ifPresent(this::known);
+    Optional.ofNullable(input.job().membership().then()).ifPresent(this::known);
     return submitter.submit(queue.name(), sender, input);
   }
 

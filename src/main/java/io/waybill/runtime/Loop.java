@@ -25,7 +25,7 @@ public final class Loop {
   private final Outage outage;
   private final Supplier<Duration> runOnce;
   private final Executor threads;
-  private final Outage.Waiter waiter = new Outage.Waiter();
+  private final Outage.LoopIdentity identity = new Outage.LoopIdentity();
   private final Alarm endOfRest = new Alarm(this::wake);
   private final CountDownLatch ended = new CountDownLatch(1);
   private boolean started;
@@ -113,13 +113,13 @@ public final class Loop {
       if (!rests) {
         end();
       }
-      waiter.leaveThread();
+      identity.leaveThread();
     }
   }
 
   private synchronized void begin() {
     thread = Thread.currentThread();
-    waiter.enterThread();
+    identity.enterThread();
     endOfRest.cancel();
   }
 
@@ -146,7 +146,7 @@ public final class Loop {
       }
       outage.ended();
     } finally {
-      waiter.end();
+      identity.end();
       ended.countDown();
     }
   }

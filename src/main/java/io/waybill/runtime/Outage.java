@@ -16,18 +16,18 @@ import org.slf4j.LoggerFactory;
 public final class Outage {
   private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
   private static final Duration REMINDER = Duration.ofMinutes(2);
-  private static final ThreadLocal<Waiter> WAITER = new ThreadLocal<>();
+  private static final ThreadLocal<LoopIdentity> CURRENT_LOOP = new ThreadLocal<>();
 
   /** Stands in for the thread: a loop waits through its rests, and goes on in any thread. */
-  static final class Waiter {
+  static final class LoopIdentity {
     private volatile boolean gone;
 
     void enterThread() {
-      WAITER.set(this);
+      CURRENT_LOOP.set(this);
     }
 
     void leaveThread() {
-      WAITER.remove();
+      CURRENT_LOOP.remove();
     }
 
     void end() {
@@ -72,7 +72,7 @@ public final class Outage {
   /** A reason, while the outage lasts. */
   public Optional<String> cause() {
     return waiting.entrySet().stream()
-        .filter(waiter -> isAlive(waiter.getKey()))
+        .filter(identity -> isAlive(identity.getKey()))
         .map(Map.Entry::getValue)
         .findFirst();
   }
@@ -80,7 +80,7 @@ public final class Outage {
   private synchronized void leave() {
     // One that was stopped while it waited would otherwise keep the outage going for ever.
     boolean anyLeft =
-        waiting.keySet().removeIf(waiter -> waiter.equals(caller()) || !isAlive(waiter));
+        waiting.keySet().removeIf(identity -> identity.equals(caller()) || !isAlive(identity));
     if (anyLeft && waiting.isEmpty()) {
       Duration length = Duration.ofNanos(System.nanoTime() - beganNanos);
       LOG.info("No longer waiting for {}, after {}", subject, Durations.format(length));
@@ -88,10 +88,10 @@ public final class Outage {
   }
 
   private static Object caller() {
-    return Objects.requireNonNullElse(WAITER.get(), Thread.currentThread());
+    return Objects.requireNonNullElse(CURRENT_LOOP.get(), Thread.currentThread());
   }
 
-  private static boolean isAlive(Object waiter) {
-    return waiter instanceof Waiter loop ? !loop.gone : ((Thread) waiter).isAlive();
+  private static boolean isAlive(Object identity) {
+    return identity instanceof LoopIdentity loop ? !loop.gone : ((Thread) identity).isAlive();
   }
 }

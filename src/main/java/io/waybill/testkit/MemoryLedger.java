@@ -151,7 +151,7 @@ final class MemoryLedger implements QueueLedger {
                 job.stage,
                 rerun,
                 parking.has(request.id()),
-                Claim.Kin.NONE,
+                Claim.Owners.NONE,
                 job.first.headers(),
                 job.trace)));
   }

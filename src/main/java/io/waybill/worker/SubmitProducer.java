@@ -10,8 +10,8 @@ import io.waybill.job.JobState;
 import io.waybill.job.Priority;
 import io.waybill.job.submit.Due;
 import io.waybill.job.submit.Input;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.runtime.text.Durations;
 import java.util.UUID;
 import org.apache.camel.Exchange;
@@ -62,19 +62,19 @@ final class SubmitProducer extends DefaultProducer {
 
   private Exchange submit(Exchange exchange) throws Exception {
     Message message = exchange.getMessage();
-    Ties ties =
-        Ties.of(
+    Membership membership =
+        Membership.of(
             message.getHeader(WaybillHeaders.SUBMIT_GROUP, String.class),
             message.getHeader(WaybillHeaders.SUBMIT_THEN, String.class),
             tenant(exchange),
             Priority.parse(
                 WaybillHeaders.SUBMIT_PRIORITY,
                 message.getHeader(WaybillHeaders.SUBMIT_PRIORITY, String.class)));
-    if (ties.then() != null) {
-      worker.formatOf(ties.then());
+    if (membership.then() != null) {
+      worker.formatOf(membership.then());
       if (message.getBody() == null) {
         worker.formatOf(queue);
-        worker.submitter.open(queue, sender, ties);
+        worker.submitter.open(queue, sender, membership);
         return exchange;
       }
     }
@@ -83,12 +83,12 @@ final class SubmitProducer extends DefaultProducer {
     byte[] payload = bodies.payload(exchange, worker.formatOf(queue));
     NewJob job =
         new NewJob(
-                id(exchange, ties, payload),
+                id(exchange, membership, payload),
                 payload,
                 bodies.headers(exchange),
                 at == null ? null : Due.parse(WaybillHeaders.SUBMIT_AT, at.toString()),
                 ttl == null ? null : Durations.parsePositive(WaybillHeaders.SUBMIT_TTL, ttl))
-            .tied(ties);
+            .tied(membership);
 
     boolean oneOfMany =
         exchange.getProperty(Exchange.SPLIT_INDEX, 0, int.class) >= PUBLISHED_SINGLY;
@@ -103,12 +103,13 @@ final class SubmitProducer extends DefaultProducer {
   }
 
   /** With a random one, each retry of the submitting job would add a job, to be paid for again. */
-  private String id(Exchange exchange, Ties ties, byte[] payload) {
+  private String id(Exchange exchange, Membership membership, byte[] payload) {
     if (exchange.getMessage().getHeader(WaybillHeaders.SUBMIT_ID) == null
         && exchange.getProperty(Attempt.PROPERTY) instanceof Attempt attempt) {
       // The number, since a queue that was deleted can have a job of the same id again.
       String submit =
-          "submit %d %s %s/%s".formatted(attempt.claim().seq(), queue, ties.group(), ties.tenant());
+          "submit %d %s %s/%s"
+              .formatted(attempt.claim().seq(), queue, membership.group(), membership.tenant());
       return attempt.checkpoints().stableId(exchange, submit, payload).toString();
     }
     return id(exchange);
@@ -117,7 +118,7 @@ final class SubmitProducer extends DefaultProducer {
   private static @Nullable String tenant(Exchange exchange) {
     String named = exchange.getMessage().getHeader(WaybillHeaders.SUBMIT_TENANT, String.class);
     return named == null && exchange.getProperty(Attempt.PROPERTY) instanceof Attempt attempt
-        ? attempt.claim().kin().tenant()
+        ? attempt.claim().owners().tenant()
         : named;
   }
 }

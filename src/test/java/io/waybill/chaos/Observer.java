@@ -176,7 +176,7 @@ final class Observer {
     Map<String, List<CountingService.Call>> calls =
         calls().stream().collect(groupingBy(CountingService.Call::job));
     Function<Job, Purchases> purchases = purchases(rows, calls);
-    var ties =
+    var membership =
         new TiedEvidence(
             log,
             calls,
@@ -197,8 +197,8 @@ final class Observer {
                     lastSteps(calls, job).map(call -> Long.toString(call.number())).toList(),
                     purchases.apply(job),
                     acks.getOrDefault(job.id(), List.of()),
-                    ties.waitOf(job),
-                    ties.turnOf(job)))
+                    membership.waitOf(job),
+                    membership.turnOf(job)))
         .toList();
   }
 

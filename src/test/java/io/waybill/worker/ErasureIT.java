@@ -10,8 +10,8 @@ import io.waybill.app.Application;
 import io.waybill.cli.Cli;
 import io.waybill.job.Priority;
 import io.waybill.job.submit.Due;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.support.Fault;
 import io.waybill.support.Rig;
 import io.waybill.support.Servers;
@@ -82,7 +82,7 @@ class ErasureIT extends ParkingRig {
             "late-pause")) {
       rig.submit(
           new NewJob(id, SECRET.getBytes(UTF_8), "{\"name\":" + SECRET + "}", null, null)
-              .tied(Ties.of(null, null, "acme", Priority.NORMAL)));
+              .tied(Membership.of(null, null, "acme", Priority.NORMAL)));
     }
     rig.submit("other", "\"another's\"");
     awaitCount("done", 2);

@@ -21,7 +21,7 @@ public record NewJob(
     @Nullable String headers,
     @Nullable Due due,
     @Nullable Duration ttl,
-    Ties ties,
+    Membership membership,
     @Nullable String trace) {
 
   public NewJob {
@@ -35,12 +35,12 @@ public record NewJob(
       @Nullable String headers,
       @Nullable Due due,
       @Nullable Duration ttl) {
-    this(id, payload, Content.digest(payload), headers, due, ttl, Ties.NONE, null);
+    this(id, payload, Content.digest(payload), headers, due, ttl, Membership.NONE, null);
   }
 
-  /** The same job with those ties, and under its group's name if it has one. */
-  public NewJob tied(Ties to) {
-    return to.equals(Ties.NONE)
+  /** The same job with that membership, and under its group's name if it has one. */
+  public NewJob tied(Membership to) {
+    return to.equals(Membership.NONE)
         ? this
         : new NewJob(to.id(id), payload, digest, headers, due, ttl, to, trace);
   }
@@ -49,7 +49,7 @@ public record NewJob(
   public NewJob traced(@Nullable String context) {
     return context == null
         ? this
-        : new NewJob(id, payload, digest, headers, due, ttl, ties, context);
+        : new NewJob(id, payload, digest, headers, due, ttl, membership, context);
   }
 
   /** A job that is due now, with no headers and no expiry. */

@@ -213,7 +213,7 @@ public final class StoredQueue implements QueueLedger {
             row.integer("stage"),
             row.flag("rerun"),
             row.flag("resumes"),
-            new Claim.Kin(
+            new Claim.Owners(
                 row.number("grp"),
                 row.flag("child"),
                 row.textOrNull("tenant"),

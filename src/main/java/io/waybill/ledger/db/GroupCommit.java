@@ -27,13 +27,13 @@ public final class GroupCommit<I, O> {
     List<O> run(List<I> items) throws Exception;
   }
 
-  private record Waiter<I, O>(I item, CompletableFuture<O> answer) {}
+  private record Entry<I, O>(I item, CompletableFuture<O> answer) {}
 
   private final Ledger ledger;
   private final Work<I, O> work;
   private final ToIntFunction<I> bytes;
   private final Duration patience;
-  private final Queue<Waiter<I, O>> waiting = new ArrayDeque<>();
+  private final Queue<Entry<I, O>> waiting = new ArrayDeque<>();
   private boolean draining;
 
   /** For items that carry no payload or result. */
@@ -56,10 +56,10 @@ public final class GroupCommit<I, O> {
 
   /** The answer completes on the committing thread, so what follows it must not block. */
   public CompletableFuture<O> add(I item) {
-    Waiter<I, O> waiter = new Waiter<>(item, new CompletableFuture<>());
+    Entry<I, O> entry = new Entry<>(item, new CompletableFuture<>());
     boolean start;
     synchronized (this) {
-      waiting.add(waiter);
+      waiting.add(entry);
       start = !draining;
       draining = true;
     }
@@ -73,7 +73,7 @@ public final class GroupCommit<I, O> {
         drain();
       }
     }
-    return waiter.answer();
+    return entry.answer();
   }
 
   /** Whether everything added so far has been answered. */
@@ -82,7 +82,7 @@ public final class GroupCommit<I, O> {
   }
 
   private void drain() {
-    List<Waiter<I, O>> group = List.of();
+    List<Entry<I, O>> group = List.of();
     try {
       for (group = take(); !group.isEmpty(); group = take()) {
         commit(group);
@@ -96,16 +96,16 @@ public final class GroupCommit<I, O> {
   }
 
   private void failWaiting(Throwable failure) {
-    for (List<Waiter<I, O>> group = take(); !group.isEmpty(); group = take()) {
+    for (List<Entry<I, O>> group = take(); !group.isEmpty(); group = take()) {
       fail(group, failure);
     }
   }
 
-  private synchronized List<Waiter<I, O>> take() {
-    List<Waiter<I, O>> group = new ArrayList<>(Math.min(waiting.size(), MAX_ITEMS));
+  private synchronized List<Entry<I, O>> take() {
+    List<Entry<I, O>> group = new ArrayList<>(Math.min(waiting.size(), MAX_ITEMS));
     long size = 0;
     while (!waiting.isEmpty() && group.size() < MAX_ITEMS && size < MAX_BYTES) {
-      Waiter<I, O> next = waiting.remove();
+      Entry<I, O> next = waiting.remove();
       group.add(next);
       size += bytes.applyAsInt(next.item());
     }
@@ -113,9 +113,9 @@ public final class GroupCommit<I, O> {
     return group;
   }
 
-  private void commit(List<Waiter<I, O>> group) {
+  private void commit(List<Entry<I, O>> group) {
     List<I> items = new ArrayList<>(group.size());
-    group.forEach(waiter -> items.add(waiter.item()));
+    group.forEach(entry -> items.add(entry.item()));
     // An item that carries nothing cannot be what makes a statement slow.
     boolean carries = items.stream().anyMatch(item -> bytes.applyAsInt(item) > 0);
     int overruns = group.size() == 1 ? OVERRUNS_ALONE : 1;
@@ -126,7 +126,7 @@ public final class GroupCommit<I, O> {
       if (group.size() == 1 || !mayBeOneItem(e)) {
         fail(group, e);
       } else {
-        group.forEach(waiter -> commit(List.of(waiter)));
+        group.forEach(entry -> commit(List.of(entry)));
       }
       return;
     }
@@ -146,7 +146,7 @@ public final class GroupCommit<I, O> {
     };
   }
 
-  private void fail(List<Waiter<I, O>> group, Throwable failure) {
-    group.forEach(waiter -> waiter.answer().completeExceptionally(failure));
+  private void fail(List<Entry<I, O>> group, Throwable failure) {
+    group.forEach(entry -> entry.answer().completeExceptionally(failure));
   }
 }

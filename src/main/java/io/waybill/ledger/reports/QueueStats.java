@@ -86,7 +86,7 @@ public final class QueueStats {
   }
 
   /** A queue's pause. */
-  public record Pause(Instant since, String reason) {}
+  public record QueuePause(Instant since, String reason) {}
 
   /** The attempts that ended in the minute from {@code at}. */
   public record Minute(Instant at, long done, long failed) {}
@@ -139,8 +139,8 @@ public final class QueueStats {
         .map(row -> new BudgetKey(row.text("waits_for")));
   }
 
-  public Optional<Pause> pause(String queue) {
-    return Row.allAs(Pause.class, ledger.query(PAUSE, new Parameters().with("queue", queue)))
+  public Optional<QueuePause> pause(String queue) {
+    return Row.allAs(QueuePause.class, ledger.query(PAUSE, new Parameters().with("queue", queue)))
         .stream()
         .findFirst();
   }

@@ -4,8 +4,8 @@ import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
 import io.waybill.job.delivery.Envelope;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
@@ -138,20 +138,20 @@ public final class Submissions {
             .numbers("ats", jobs, job -> job.due() == null ? 0 : job.due().at().toEpochMilli())
             .numbers("delays", jobs, job -> job.due() == null ? 0 : job.due().delay().toMillis())
             .numbers("ttls", jobs, job -> job.ttl() == null ? -1 : job.ttl().toMillis());
-    List<Ties> ties = jobs.stream().map(NewJob::ties).toList();
+    List<Membership> memberships = jobs.stream().map(NewJob::membership).toList();
     // Left empty where no job has any, so that plain jobs pay nothing for them.
     columns
-        .texts("groups", ifAny(ties, each -> each.group() != null), Ties::group)
-        .texts("thens", ifAny(ties, each -> each.then() != null), Ties::then)
-        .texts("tenants", ifAny(ties, each -> each.tenant() != null), Ties::tenant)
-        .flags("highs", ifAny(ties, Submissions::isHigh), Submissions::isHigh)
+        .texts("groups", ifAny(memberships, each -> each.group() != null), Membership::group)
+        .texts("thens", ifAny(memberships, each -> each.then() != null), Membership::then)
+        .texts("tenants", ifAny(memberships, each -> each.tenant() != null), Membership::tenant)
+        .flags("highs", ifAny(memberships, Submissions::isHigh), Submissions::isHigh)
         .texts(
             "traces",
             jobs.stream().anyMatch(job -> job.trace() != null) ? jobs : List.<NewJob>of(),
             NewJob::trace)
-        .with("ownGroupsOnly", ties.stream().anyMatch(Ties::confined))
-        .numbers("parents", ifAny(ties, each -> each.parent() != 0), Ties::parent)
-        .numbers("places", ifAny(ties, each -> each.parent() != 0), Ties::place);
+        .with("ownGroupsOnly", memberships.stream().anyMatch(Membership::confined))
+        .numbers("parents", ifAny(memberships, each -> each.parent() != 0), Membership::parent)
+        .numbers("places", ifAny(memberships, each -> each.parent() != 0), Membership::place);
     List<Optional<Row>> added = Row.byInput(jobs.size(), run(STORE, columns));
     List<String> takenIds =
         IntStream.range(0, jobs.size())
@@ -172,15 +172,15 @@ public final class Submissions {
   }
 
   /** Makes a group known, and arms it if it has a {@code then}, for a submit that has no jobs. */
-  public void open(String queue, Ties ties) {
+  public void open(String queue, Membership membership) {
     run(
         OPEN_GROUP,
         new Parameters()
             .with("queue", queue)
-            .with("group", Objects.requireNonNull(ties.group()))
-            .with("then", Objects.toString(ties.then(), ""))
-            .with("tenant", Objects.toString(ties.tenant(), ""))
-            .with("ownGroupsOnly", ties.confined()));
+            .with("group", Objects.requireNonNull(membership.group()))
+            .with("then", Objects.toString(membership.then(), ""))
+            .with("tenant", Objects.toString(membership.tenant(), ""))
+            .with("ownGroupsOnly", membership.confined()));
   }
 
   /** Stores messages that a worker met before the ledger did, and gives the new jobs' numbers. */
@@ -222,11 +222,11 @@ public final class Submissions {
     }
   }
 
-  private static boolean isHigh(Ties ties) {
-    return ties.priority() == Priority.HIGH;
+  private static boolean isHigh(Membership membership) {
+    return membership.priority() == Priority.HIGH;
   }
 
-  private static List<Ties> ifAny(List<Ties> all, Predicate<Ties> has) {
+  private static List<Membership> ifAny(List<Membership> all, Predicate<Membership> has) {
     return all.stream().anyMatch(has) ? all : List.of();
   }
 
@@ -248,7 +248,7 @@ public final class Submissions {
   }
 
   private Stored compare(String queue, NewJob job, Row first) {
-    if (!Objects.equals(first.textOrNull("tenant"), job.ties().tenant())) {
+    if (!Objects.equals(first.textOrNull("tenant"), job.membership().tenant())) {
       return new Stored(0, Novelty.ANOTHERS, JobState.PENDING, false, null);
     }
     boolean same =
@@ -257,7 +257,7 @@ public final class Submissions {
     JobState state = JobState.of(first.text("state"));
     return new Stored(
         first.number("seq"),
-        first.flag("member") != (job.ties().group() != null)
+        first.flag("member") != (job.membership().group() != null)
             ? Novelty.ELSEWHERE
             : same ? Novelty.KNOWN : Novelty.CONFLICT,
         state,

@@ -3,8 +3,8 @@ package io.waybill.ledger.waits;
 import io.waybill.job.Claim;
 import io.waybill.job.Wait;
 import io.waybill.job.payload.Format;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.db.Ledger;
@@ -118,7 +118,7 @@ public final class StoredParking implements ParkingLedger {
         }
         batch.add(
             new NewJob(prefix + place, payloads.get(place))
-                .tied(Ties.child(parent.claim().seq(), place))
+                .tied(Membership.child(parent.claim().seq(), place))
                 .traced(Objects.requireNonNull(parent.place()).trace()));
         bytes += payloads.get(place).length;
       }

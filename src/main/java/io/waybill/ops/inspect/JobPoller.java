@@ -25,11 +25,11 @@ public final class JobPoller {
   private static final Duration AFTER_FAILURE = Duration.ofMillis(500);
 
   /** Without {@code untilFinished} it wants the next poll's answer, even if that is a failure. */
-  private record Waiter(
+  private record TallyRequest(
       JobSet jobs, boolean untilFinished, CompletableFuture<Optional<Tally>> answer) {}
 
   private final QueueStats stats;
-  private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
+  private final Set<TallyRequest> requests = ConcurrentHashMap.newKeySet();
   private boolean polling;
   private volatile boolean dismissed;
 
@@ -54,45 +54,45 @@ public final class JobPoller {
   }
 
   public int waiting() {
-    return waiters.size();
+    return requests.size();
   }
 
   /** Ends every {@link #whenFinished} at once, from now on. */
   public void dismiss() {
     dismissed = true;
-    waiters.stream()
-        .filter(Waiter::untilFinished)
-        .forEach(waiter -> waiter.answer().complete(Optional.empty()));
+    requests.stream()
+        .filter(TallyRequest::untilFinished)
+        .forEach(request -> request.answer().complete(Optional.empty()));
   }
 
   private synchronized CompletableFuture<Optional<Tally>> add(JobSet jobs, boolean untilFinished) {
-    Waiter waiter = new Waiter(jobs, untilFinished, new CompletableFuture<>());
-    waiters.add(waiter);
-    var unused = waiter.answer().whenComplete((tally, failure) -> waiters.remove(waiter));
+    TallyRequest request = new TallyRequest(jobs, untilFinished, new CompletableFuture<>());
+    requests.add(request);
+    var unused = request.answer().whenComplete((tally, failure) -> requests.remove(request));
     if (!polling) {
       Blocking.THREAD.execute(this::run);
       polling = true;
     }
-    return waiter.answer();
+    return request.answer();
   }
 
   private void run() {
-    for (List<Waiter> round = nextRound(); !round.isEmpty(); round = nextRound()) {
+    for (List<TallyRequest> round = nextRound(); !round.isEmpty(); round = nextRound()) {
       Blocking.sleep(poll(round));
     }
   }
 
-  private synchronized List<Waiter> nextRound() {
-    List<Waiter> round = List.copyOf(waiters);
+  private synchronized List<TallyRequest> nextRound() {
+    List<TallyRequest> round = List.copyOf(requests);
     polling = !round.isEmpty();
     return round;
   }
 
   /** Answers how long to rest. */
-  private Duration poll(List<Waiter> round) {
+  private Duration poll(List<TallyRequest> round) {
     long start = System.nanoTime();
     try {
-      List<Tally> tallies = stats.tally(round.stream().map(Waiter::jobs).toList());
+      List<Tally> tallies = stats.tally(round.stream().map(TallyRequest::jobs).toList());
       for (int i = 0; i < round.size(); i++) {
         if (!round.get(i).untilFinished() || tallies.get(i).unfinished() == 0) {
           round.get(i).answer().complete(Optional.of(tallies.get(i)));
@@ -101,11 +101,11 @@ public final class JobPoller {
     } catch (RuntimeException | Error e) {
       Halt.ifOutOfMemory(e);
       round.stream()
-          .filter(waiter -> !(waiter.untilFinished() && e instanceof ServerFailure))
-          .forEach(waiter -> waiter.answer().completeExceptionally(e));
+          .filter(request -> !(request.untilFinished() && e instanceof ServerFailure))
+          .forEach(request -> request.answer().completeExceptionally(e));
       return AFTER_FAILURE;
     }
-    // Thousands of waiters, or a million jobs, must leave the database to the workers.
+    // Thousands of requests, or a million jobs, must leave the database to the workers.
     Duration rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(8);
     return Collections.min(List.of(LONGEST_REST, Collections.max(List.of(rest, SHORTEST_REST))));
   }

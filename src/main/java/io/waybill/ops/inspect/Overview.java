@@ -39,10 +39,10 @@ public final class Overview {
   public record Model(
       List<String> queues,
       @JsonUnwrapped Spend spend,
-      @JsonProperty("hold") @Nullable Pause pause) {}
+      @JsonProperty("hold") @Nullable ModelPause pause) {}
 
   /** See {@link PausedModel}. */
-  public record Pause(
+  public record ModelPause(
       String model, String kind, String reason, Instant since, @Nullable Instant until) {}
 
   /** Everything, for all who ask. */
@@ -198,12 +198,12 @@ public final class Overview {
   private static Model model(Spend whole, Reading all, Reach reach) {
     List<String> queues = whole.queues().stream().filter(reach.queues()).toList();
     boolean unshared = queues.size() == whole.queues().size();
-    Pause pause =
+    ModelPause pause =
         all.paused().stream()
             .filter(model -> model.name().equals(whole.name()))
             .map(
                 model ->
-                    new Pause(
+                    new ModelPause(
                         model.model(),
                         model.kind(),
                         model.reasonFor(reach.queues()).orElse(""),

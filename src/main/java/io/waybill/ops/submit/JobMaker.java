@@ -6,8 +6,8 @@ import io.waybill.job.Limits;
 import io.waybill.job.payload.Content;
 import io.waybill.job.payload.Format;
 import io.waybill.job.submit.Due;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Replies;
@@ -35,8 +35,8 @@ public final class JobMaker {
   private final @Nullable Due due;
   private final @Nullable Duration ttl;
   private List<String> idFields;
-  private BiFunction<byte[], Ties, String> otherwise = this::derivedId;
-  private Ties ties = Ties.NONE;
+  private BiFunction<byte[], Membership, String> otherwise = this::derivedId;
+  private Membership membership = Membership.NONE;
   private @Nullable String tenantField;
   private long made;
 
@@ -60,9 +60,9 @@ public final class JobMaker {
     return this;
   }
 
-  /** Every job gets these ties. */
-  public JobMaker tied(Ties to) {
-    ties = to;
+  /** Every job gets this membership. */
+  public JobMaker tied(Membership to) {
+    membership = to;
     return this;
   }
 
@@ -129,7 +129,10 @@ public final class JobMaker {
   NewJob make(byte[] payload, Map<String, String> fields) {
     Limits.checkSize("payload", payload.length);
     made++;
-    Ties own = tenantField == null ? ties : ties.forTenant(required(fields, tenantField, "tenant"));
+    Membership own =
+        tenantField == null
+            ? membership
+            : membership.forTenant(required(fields, tenantField, "tenant"));
     String id =
         idField != null
             ? required(fields, idField, "id")
@@ -160,7 +163,7 @@ public final class JobMaker {
   }
 
   /** Must never change: a submit that is run again relies on it to add nothing. */
-  private String derivedId(byte[] payload, Ties own) {
+  private String derivedId(byte[] payload, Membership own) {
     byte[] digest = Content.valueDigest(payload);
     int occurrence = occurrences.merge(ByteBuffer.wrap(digest).getLong(), 1, Integer::sum);
     String id = own.scoped(HexFormat.of().formatHex(digest, 0, DERIVED_ID_BYTES));

@@ -18,8 +18,8 @@ import io.waybill.job.payload.Format;
 import io.waybill.job.retry.Refused;
 import io.waybill.job.retry.RetryPolicy;
 import io.waybill.job.submit.Due;
+import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
-import io.waybill.job.submit.Ties;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.ledger.claim.Dispositions;
 import io.waybill.ledger.claim.QueueLedger;
@@ -125,7 +125,7 @@ final class RealLedger {
                 options.contains(Option.LATER) ? new Due(Instant.EPOCH, DELAY) : null,
                 options.contains(Option.EXPIRES) ? Duration.ofMinutes(Step.TTL) : null)
             .tied(
-                Ties.of(
+                Membership.of(
                     submit.group(),
                     submit.group() != null && options.contains(Option.THEN) ? NOTICES : null,
                     submit.tenant(),
@@ -144,7 +144,7 @@ final class RealLedger {
   }
 
   void arm(String group) {
-    new Submissions(ledger).open(QUEUE, Ties.of(group, NOTICES, null, Priority.NORMAL));
+    new Submissions(ledger).open(QUEUE, Membership.of(group, NOTICES, null, Priority.NORMAL));
   }
 
   /** Does only the work that the ledger says is due, so that work which it forgets is missed. */

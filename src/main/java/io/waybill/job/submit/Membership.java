@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param parent the number of the job that waits for it, or 0. A child takes the rest from that job
  * @param place its index among that job's children
  */
-public record Ties(
+public record Membership(
     @Nullable String group,
     @Nullable String then,
     @Nullable String tenant,
@@ -27,9 +27,9 @@ public record Ties(
     long parent,
     int place) {
   private static final Pattern SCOPED = Pattern.compile("by-\\p{XDigit}{16}-");
-  public static final Ties NONE = of(null, null, null, Priority.NORMAL);
+  public static final Membership NONE = of(null, null, null, Priority.NORMAL);
 
-  public Ties {
+  public Membership {
     if (group != null) {
       Limits.checkGroup(group);
     } else if (then != null) {
@@ -40,22 +40,22 @@ public record Ties(
     }
   }
 
-  public static Ties of(
+  public static Membership of(
       @Nullable String group, @Nullable String then, @Nullable String tenant, Priority priority) {
-    return new Ties(group, then, tenant, false, priority, 0, 0);
+    return new Membership(group, then, tenant, false, priority, 0, 0);
   }
 
-  public static Ties child(long parent, int place) {
-    return new Ties(null, null, null, false, Priority.NORMAL, parent, place);
+  public static Membership child(long parent, int place) {
+    return new Membership(null, null, null, false, Priority.NORMAL, parent, place);
   }
 
-  public Ties forTenant(String name) {
-    return new Ties(group, then, name, confined, priority, parent, place);
+  public Membership forTenant(String name) {
+    return new Membership(group, then, name, confined, priority, parent, place);
   }
 
   /** For a sender who is that tenant, whatever it has asked for. */
-  public Ties confinedTo(String name) {
-    return new Ties(group, then, name, true, priority, parent, place);
+  public Membership confinedTo(String name) {
+    return new Membership(group, then, name, true, priority, parent, place);
   }
 
   /** The job's id, for the one that its submitter gave. */
