@@ -33,6 +33,7 @@ import io.waybill.ledger.waits.ParkingLedger.Parked;
 import io.waybill.ledger.waits.ParkingLedger.Place;
 import io.waybill.ledger.waits.Waits;
 import io.waybill.ledger.workers.Lapses;
+import io.waybill.ledger.workers.Presence;
 import io.waybill.runtime.Progress;
 import io.waybill.support.Database;
 import io.waybill.support.Fault;
@@ -402,7 +403,7 @@ class LedgerIT {
               Stream.of(claims)
                   .map(claim -> new QueueLedger.Done(claim, new byte[] {'1'}, false))
                   .toList(),
-              results -> ledger.run(Sql.of(Claim.class, "done"), results));
+              results -> ledger.run(Sql.of(Dispositions.class, "done"), results));
     } catch (Exception e) {
       throw new AssertionError(e);
     }
@@ -466,14 +467,14 @@ class LedgerIT {
             "step", wait, new byte[0], Collections.nCopies(children, "1".getBytes(UTF_8)), null);
     claims()
         .parking()
-        .parkings(all -> ledger.run(Sql.of(Claim.class, "park"), all))
+        .parkings(all -> ledger.run(Sql.of(Waits.class, "park"), all))
         .apply(new Parked(claim, place, false))
         .join();
   }
 
   private void beat(long worker, Long... claims) {
     try (Connection connection = db.connect()) {
-      Sql.of(Claim.class, "heartbeat")
+      Sql.of(Presence.class, "heartbeat")
           .run(
               connection,
               new Parameters()

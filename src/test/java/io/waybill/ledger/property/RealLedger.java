@@ -70,9 +70,9 @@ final class RealLedger {
   private static final long WORKER = 1;
   private static final int ROOM = 1000;
   private static final Duration DELAY = Duration.ofMinutes(Step.DELAY);
-  private static final Sql DONE = Sql.of(Claim.class, "done");
-  private static final Sql FAIL = Sql.of(Claim.class, "fail");
-  private static final Sql PARK = Sql.of(Claim.class, "park");
+  private static final Sql DONE = Sql.of(Dispositions.class, "done");
+  private static final Sql FAIL = Sql.of(Dispositions.class, "fail");
+  private static final Sql PARK = Sql.of(Waits.class, "park");
   private static final ParkingLedger.Steps STEPS =
       new ParkingLedger.Steps(Set.of("strict", "lenient"), Set.of("lenient"));
 
