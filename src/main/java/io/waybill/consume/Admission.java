@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.waybill.attempt.Attempt;
 import io.waybill.broker.consume.Delivery;
-import io.waybill.consume.Arrival.Body;
 import io.waybill.job.Limits;
 import io.waybill.job.delivery.DeliveryTable;
 import io.waybill.job.delivery.DeliveryTable.Known;
@@ -18,6 +17,7 @@ import io.waybill.runtime.text.Texts;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,11 +50,7 @@ final class Admission {
   /** A body with no room to wait in is left to the ledger, and read again when its turn comes. */
   CompletableFuture<Next> admit(Arrival arrival) {
     arrival.waitingRoom = WAITING.tryReserve(arrival.delivery.envelope().body().length);
-    if (arrival.waitingRoom == null) {
-      arrival.body = Body.UNPLACED;
-      return ask(arrival);
-    }
-    return awaitSlot(arrival);
+    return arrival.waitingRoom == null ? ask(arrival) : awaitWithBody(arrival);
   }
 
   /** Gives up the arrival's slot and memory, and lets its claim lapse if it still has one. */
@@ -69,7 +65,26 @@ final class Admission {
     }
   }
 
-  private CompletableFuture<Next> awaitSlot(Arrival arrival) {
+  /** Asks also when overdue, since the ledger may not know the job yet. */
+  private CompletableFuture<Next> awaitWithBody(Arrival arrival) {
+    return awaitSlot(arrival, () -> ask(arrival), () -> ask(arrival));
+  }
+
+  /** Only for a job that the ledger is known to hold. */
+  private CompletableFuture<Next> awaitWithoutBody(Arrival arrival) {
+    arrival.delivery.replaceBody(new byte[0]);
+    return awaitSlot(
+        arrival,
+        () -> restore(arrival),
+        () ->
+            jobs.turnAway(arrival.id(), OVERDUE)
+                .thenCompose(changed -> because(arrival, Next.NACK, OVERDUE)));
+  }
+
+  private CompletableFuture<Next> awaitSlot(
+      Arrival arrival,
+      Supplier<CompletableFuture<Next>> withSlot,
+      Supplier<CompletableFuture<Next>> overdue) {
     arrival.delivery.placed();
     return arrival
         .runner
@@ -81,14 +96,11 @@ final class Admission {
                 arrival.slot = slot;
                 arrival.token = worker.claims().newToken();
                 stopWaiting(arrival);
-                return arrival.body == Body.HELD ? ask(arrival) : restore(arrival);
-              } else if (grant == StartLimiter.Refusal.NONE) {
-                return completedFuture(Next.LEAVE);
+                return withSlot.get();
               }
-              return arrival.body == Body.HELD
-                  ? ask(arrival)
-                  : jobs.turnAway(arrival.id(), OVERDUE)
-                      .thenCompose(changed -> because(arrival, Next.NACK, OVERDUE));
+              return grant == StartLimiter.Refusal.NONE
+                  ? completedFuture(Next.LEAVE)
+                  : overdue.get();
             });
   }
 
@@ -101,7 +113,6 @@ final class Admission {
                 return because(arrival, Next.NACK, "the ledger no longer has its payload");
               }
               arrival.delivery.replaceBody(payload.get());
-              arrival.body = Body.HELD;
               return ask(arrival);
             });
   }
@@ -164,13 +175,10 @@ final class Admission {
   private CompletableFuture<Next> claimLater(Arrival arrival, boolean paused) {
     // Left on the broker, a message with no id would be adopted a second time.
     boolean mayWait = arrival.delivery.envelope().messageId() != null;
-    if (arrival.body == Body.UNPLACED) {
-      if (!mayWait) {
-        return turnAway(arrival, "there was no memory for it to wait in");
-      }
-      arrival.delivery.replaceBody(new byte[0]);
-      arrival.body = Body.IN_THE_LEDGER;
-      return awaitSlot(arrival);
+    if (arrival.slot == null && arrival.waitingRoom == null) {
+      return mayWait
+          ? awaitWithoutBody(arrival)
+          : turnAway(arrival, "there was no memory for it to wait in");
     } else if (arrival.slot == null) {
       return turnAway(arrival, OVERDUE);
     } else if (!paused) {

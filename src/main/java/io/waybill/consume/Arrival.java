@@ -27,7 +27,6 @@ final class Arrival {
   /** Its body's share of the memory for waiting; null if it got none, or waits no more. */
   Memory.@Nullable Reservation waitingRoom;
 
-  Body body = Body.HELD;
   StartLimiter.@Nullable Slot slot;
 
   /** The claim token, for as long as the arrival has a slot; else 0. */
@@ -43,14 +42,6 @@ final class Arrival {
 
   /** Whether the ledger took the end of its attempt. */
   boolean held;
-
-  /** Where the message's bytes are. */
-  enum Body {
-    HELD,
-    /** Held with no memory to wait in, until the ledger is known to have them. */
-    UNPLACED,
-    IN_THE_LEDGER
-  }
 
   Arrival(Runner runner, Delivery delivery) {
     this.runner = runner;
