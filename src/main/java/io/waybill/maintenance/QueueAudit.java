@@ -34,17 +34,29 @@ public final class QueueAudit {
   /**
    * When a job was first seen as the head, and the count of adoptions by which it must have come.
    */
-  private record Mark(Head head, long adoptedBy) {}
+  private record Mark(Head head, long adoptedBy) {
+    /**
+     * Plain clients' messages can make up for lost ones in every count. But a queue is first in,
+     * first out: once more of them have come than it held, the jobs that were in it then are not
+     * there. One that a busy worker still holds gets a second message, which is harmless.
+     */
+    boolean wasPassed(long adopted) {
+      return adopted > adoptedBy;
+    }
+  }
 
   /** {@code whole} if a count found nothing missing at this head and length. */
-  private record Look(long head, long ready, boolean whole, @Nullable Missing missing) {}
+  private record Look(Mark mark, long ready, boolean whole, @Nullable Missing missing) {
+    boolean hadHead(Head head) {
+      return head.seq() != 0 && head.seq() == mark.head().seq();
+    }
+  }
 
   private final LostMessages lost;
   private final Topology broker;
   private final Relay relay;
   private final Duration interval;
   private final Supplier<List<Consumed>> queues;
-  private final Map<String, Mark> marks = new HashMap<>();
   private final LookSpacing spacing = new LookSpacing();
   private Map<String, Look> lastTime = Map.of();
 
@@ -78,60 +90,44 @@ public final class QueueAudit {
         LOG.debug("queue={} cannot be counted: {}", queue, e.getMessage());
         continue;
       }
-      if (wasPassed(consumed, head, ready)) {
-        continue;
+      Look before = earlier.get(queue);
+      long adopted = consumed.adopted().getAsLong();
+      Mark mark =
+          before != null && before.hadHead(head)
+              ? before.mark()
+              : new Mark(head, adopted + ready + consumed.prefetch());
+      if (mark.wasPassed(adopted)) {
+        dispatchedAgain(queue, lost.redispatchOlder(queue, mark.head()));
+      } else {
+        lastTime.put(queue, look(queue, mark, head, ready, before, mayCountLong));
       }
-      lastTime.put(
-          queue,
-          look(
-              queue,
-              head,
-              ready,
-              earlier.getOrDefault(queue, new Look(0, 0, false, null)),
-              mayCountLong));
     }
     return interval;
   }
 
-  /**
-   * Plain clients' messages can make up for lost ones in every count. But a queue is first in,
-   * first out: once more of them have come than it held, the jobs that were in it then are not
-   * there. One that a busy worker still holds gets a second message, which is harmless.
-   */
-  private boolean wasPassed(Consumed consumed, Head head, long ready) {
-    String queue = consumed.queue();
-    long adopted = consumed.adopted().getAsLong();
-    Mark mark = marks.get(queue);
-    if (mark == null || head.seq() == 0 || mark.head().seq() != head.seq()) {
-      marks.put(queue, new Mark(head, adopted + ready + consumed.prefetch()));
-    } else if (adopted > mark.adoptedBy()) {
-      marks.remove(queue);
-      dispatchedAgain(queue, lost.redispatchOlder(queue, mark.head()));
-      return true;
-    }
-    return false;
-  }
-
   /** A lost job becomes the head and stays so. A long queue whose head moves is not counted. */
-  private Look look(String queue, Head head, long ready, Look before, boolean mayCountLong) {
-    boolean sameHead = head.seq() == before.head();
-    boolean whole = head.seq() == 0 || (sameHead && ready == before.ready() && before.whole());
+  private Look look(
+      String queue, Mark mark, Head head, long ready, @Nullable Look before, boolean mayCountLong) {
+    boolean sameHead = before != null && before.hadHead(head);
+    boolean whole =
+        head.seq() == 0
+            || (before != null && sameHead && ready == before.ready() && before.whole());
+    Missing earlier = before == null ? null : before.missing();
     Supplier<Missing> count = () -> lost.count(queue, ready, head, interval.dividedBy(4));
     Missing now;
-    if (head.seq() != 0 && (ready <= SHORT_QUEUE || before.missing() != null)) {
+    if (head.seq() != 0 && (ready <= SHORT_QUEUE || earlier != null)) {
       now = count.get();
     } else if (sameHead && !whole && mayCountLong) {
       now = spacing.look(count);
     } else {
-      return new Look(head.seq(), ready, whole, null);
+      return new Look(mark, ready, whole, null);
     }
-    Missing earlier = before.missing();
     long jobs =
         earlier == null || now.jobs() <= 0
             ? 0
             : lost.redispatch(queue, earlier, Math.min(earlier.jobs(), now.jobs()));
     dispatchedAgain(queue, jobs);
-    return new Look(head.seq(), ready, now.jobs() <= 0, now.jobs() > 0 && jobs == 0 ? now : null);
+    return new Look(mark, ready, now.jobs() <= 0, now.jobs() > 0 && jobs == 0 ? now : null);
   }
 
   private void dispatchedAgain(String queue, long jobs) {
