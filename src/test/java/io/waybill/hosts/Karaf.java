@@ -125,13 +125,7 @@ final class Karaf implements AutoCloseable {
   }
 
   private void await(String what, BooleanSupplier condition) {
-    try {
-      Patience.until(what, () -> !process.isAlive() || condition.getAsBoolean());
-    } catch (AssertionError e) {
-      String log = log();
-      String end = log.substring(Math.max(0, log.length() - 2000));
-      throw new AssertionError(e.getMessage() + "; the log ends:\n" + end, e);
-    }
+    Patience.until(what, () -> !process.isAlive() || condition.getAsBoolean());
     if (!process.isAlive()) {
       throw new AssertionError("Karaf ended before " + what + ":\n" + read(screen));
     }

@@ -48,8 +48,9 @@ class KarafIT {
         bundleStartsAgainAfterAStop();
         uninstallDrainsAndLeavesNothing();
       } catch (AssertionError | Exception e) {
-        System.err.println(running.log());
-        throw e;
+        String log = running.log();
+        String end = log.substring(Math.max(0, log.length() - 10_000));
+        throw new AssertionError(e + "; Karaf's log ends:\n" + end, e);
       }
     }
   }
