@@ -43,7 +43,6 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
         new Endpoints(
             new SubmitHandlers(operations, reads),
             reads,
-            new ResultHandlers(operations, threads.largeReaders),
             new ChangeHandlers(operations),
             new SpendingHandlers(operations, threads.largeReaders));
   }

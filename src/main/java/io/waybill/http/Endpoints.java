@@ -16,7 +16,6 @@ final class Endpoints {
   Endpoints(
       SubmitHandlers submits,
       ReadHandlers reads,
-      ResultHandlers results,
       ChangeHandlers changes,
       SpendingHandlers spending) {
     String queue = "/api/queues/{queue}";
@@ -38,7 +37,7 @@ final class Endpoints {
                 "GET " + queue + "/jobs?group&tenant&state&cause&after&limit&order",
                 READ,
                 reads::jobs),
-            Endpoint.later("GET " + queue + "/results?group&tenant&batch", READ, results::stream),
+            Endpoint.later("GET " + queue + "/results?group&tenant&batch", READ, reads::results),
             Endpoint.of("GET " + queue + "/groups?after&limit", READ, reads::groups),
             Endpoint.later("GET " + queue + "/groups/{name}?name&wait", READ, reads::group),
             Endpoint.of("GET " + queue + "/causes?group&tenant", READ, reads::causes),

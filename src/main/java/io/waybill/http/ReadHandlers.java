@@ -129,6 +129,10 @@ final class ReadHandlers {
         operations.listDead(scope, new Deaths(cause, null), order, after(call), limit(call)));
   }
 
+  CompletableFuture<HttpReply> results(ApiCall call) {
+    return new ResultPages(operations, largeReaders, call).reply();
+  }
+
   HttpReply causes(ApiCall call) {
     return HttpReply.ok(operations.overview().causes(call.scope(operations)));
   }

@@ -17,7 +17,6 @@ class ContractTest {
       new Endpoints(
           new SubmitHandlers(null, null),
           new ReadHandlers(null, null, null),
-          new ResultHandlers(null, null),
           new ChangeHandlers(null),
           new SpendingHandlers(null, null));
 

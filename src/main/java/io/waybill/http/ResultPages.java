@@ -1,0 +1,59 @@
+package io.waybill.http;
+
+import io.vertx.core.buffer.Buffer;
+import io.waybill.ledger.reports.Listings;
+import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.Operations;
+import io.waybill.ops.inspect.ResultLines;
+import io.waybill.runtime.text.Replies;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Streams the results of a queue or a group as JSON Lines, with one page in memory at a time. */
+final class ResultPages implements HttpReply.More {
+  private final Operations operations;
+  private final Executor readers;
+  private final ApiCall call;
+  private final Scope scope;
+  private final boolean batch;
+  private volatile @Nullable Long after = 0L;
+
+  ResultPages(Operations operations, Executor readers, ApiCall call) {
+    this.operations = operations;
+    this.readers = readers;
+    this.call = call;
+    this.scope = call.scope(operations);
+    this.batch = call.flag("batch");
+  }
+
+  CompletableFuture<HttpReply> reply() {
+    Map<String, String> headers = Map.of("Content-Type", "application/x-ndjson");
+    return next()
+        .thenApply(first -> new HttpReply(200, headers, first.orElseGet(Buffer::buffer), this));
+  }
+
+  @Override
+  public CompletableFuture<Optional<Buffer>> next() {
+    Long cursor = after;
+    return cursor == null
+        ? CompletableFuture.completedFuture(Optional.empty())
+        : call.memory()
+            .await(Listings.RESULT_PAGE_BYTES)
+            .thenApplyAsync(granted -> Optional.of(read(cursor)), readers);
+  }
+
+  private Buffer read(long cursor) {
+    call.checkWorthwhile().run();
+    call.bearer().checkAgain();
+    ResultLines page = operations.results(scope, batch, cursor);
+    after = page.next();
+    Buffer lines = Buffer.buffer();
+    page.lines().forEach(line -> lines.appendBytes(Replies.json(line)).appendByte((byte) '\n'));
+    // A slow client must hold no more than it has still to take.
+    call.memory().keep(lines.length());
+    return lines;
+  }
+}
