@@ -7,18 +7,31 @@ import io.waybill.ledger.queues.Queues.Queue;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Bearer;
 import io.waybill.ops.access.Right;
+import io.waybill.runtime.Cache;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 
 /** Decides whether a token may make a call, before any of the body is read. */
 final class Admission {
+  /** So that a stream of submits need not ask the ledger about its token and its queue for each. */
+  private static final Duration REMEMBERED = Duration.ofSeconds(1);
+
   private final Operations operations;
-  private final RecentAnswers<Queue> recentQueues = new RecentAnswers<>();
+  private final Cache<String, Bearer> bearers;
+  private final Cache<String, Queue> queues;
 
   Admission(Operations operations) {
     this.operations = operations;
+    bearers = Cache.lasting(REMEMBERED, operations.access()::identify);
+    queues = Cache.lasting(REMEMBERED, operations::queue);
+  }
+
+  /** The token may have been revoked within the last second, which {@link #admit} sees to. */
+  Bearer identify(String secret) {
+    return bearers.get(secret);
   }
 
   ApiCall admit(
@@ -30,6 +43,10 @@ final class Admission {
       CompletableFuture<?> gone,
       Runnable checkWorthwhile) {
     Right right = endpoint.right();
+    // A revoke holds at once. A submit checks its token in the transaction that stores its jobs.
+    if (right != SUBMIT) {
+      bearer.checkAgain();
+    }
     if (right != null && !bearer.has(right)) {
       throw new Problem(403, "this token does not have the right to " + right);
     } else if (bearer.tenant() != null && !endpoint.forTenants()) {
@@ -64,8 +81,7 @@ final class Admission {
       throw new Problem(403, "this token is not for the queue " + quoted);
     }
     try {
-      Queue recent = recentQueues.get(name);
-      return recent != null ? recent : recentQueues.put(name, operations.queue(name));
+      return queues.get(name);
     } catch (BadInput unknown) {
       throw new Problem(
           404,

@@ -30,7 +30,6 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
   private final Admission admission;
   private final Consumer<String> onSignIn;
   private final ApiThreads threads = new ApiThreads();
-  private final RecentAnswers<Bearer> recentBearers = new RecentAnswers<>();
 
   /** {@code onSignIn} hears the secret of each session that begins here. */
   ApiHandler(Operations operations, Readiness readiness, Consumer<String> onSignIn) {
@@ -112,20 +111,14 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
       onSignIn.accept(session.token());
       return CompletableFuture.completedFuture(HttpReply.json(201, session));
     }
-    Bearer recent = recentBearers.get(secret);
-    Bearer bearer =
-        recent != null ? recent : recentBearers.put(secret, operations.access().identify(secret));
+    Bearer bearer = admission.identify(secret);
     Endpoint endpoint = endpoints.find(request.method(), request.path());
-    boolean submits = endpoint.right() == SUBMIT;
-    // A revoke holds at once. A submit checks its token in the transaction that stores its jobs.
-    if (recent != null && !submits) {
-      bearer.checkAgain();
-    }
     ApiCall call =
         admission.admit(request, endpoint, bearer, body, memory, gone, () -> checkWorthwhile(gone));
     if (endpoint.method().equals("GET")) {
       return endpoint.handler().apply(call);
     }
+    boolean submits = endpoint.right() == SUBMIT;
     int limit =
         submits
             ? Limits.MAX_BYTES

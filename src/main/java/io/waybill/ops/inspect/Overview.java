@@ -17,6 +17,7 @@ import io.waybill.ledger.reports.Scope;
 import io.waybill.ledger.reports.Tenants;
 import io.waybill.ledger.reports.Tenants.Tenant;
 import io.waybill.ops.access.Reach;
+import io.waybill.runtime.Cache;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -63,9 +64,9 @@ public final class Overview {
   private final Queues queues;
   private final Tenants tenants;
   private final Obstacles obstacles;
-  private final CachedAnswer<Reading> reading = new CachedAnswer<>(this::read);
-  private final CachedAnswers<Scope, Causes> causes;
-  private final CachedAnswers<TenantView, List<Tenant>> tenantLists;
+  private final Cache<Reach, Reading> reading = Cache.ofCostly(all -> read());
+  private final Cache<Scope, Causes> causes;
+  private final Cache<TenantView, List<Tenant>> tenantLists;
 
   public Overview(Ledger ledger, Obstacles obstacles) {
     this.obstacles = obstacles;
@@ -73,8 +74,8 @@ public final class Overview {
     stats = new QueueStats(ledger);
     calls = new CallReports(ledger);
     tenants = new Tenants(ledger);
-    causes = new CachedAnswers<>(scope -> Causes.in(new Listings(ledger), scope));
-    tenantLists = new CachedAnswers<>(view -> tenants.in(view.queues(), null, view.spend()));
+    causes = Cache.ofCostly(scope -> Causes.in(new Listings(ledger), scope));
+    tenantLists = Cache.ofCostly(view -> tenants.in(view.queues(), null, view.spend()));
   }
 
   public Picture picture(Reach reach) {
@@ -152,7 +153,7 @@ public final class Overview {
   }
 
   private Reading reading() {
-    Reading taken = reading.get();
+    Reading taken = reading.get(Reach.ALL);
     long unfinished =
         taken.queues().stream()
             .mapToLong(queue -> new Tally(queue.status().jobs(), 0).unfinished())
