@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the console and the metrics ask over and over. Each answer is kept for a while. */
@@ -61,7 +60,7 @@ public final class Overview {
 
   private final QueueStats stats;
   private final CallReports calls;
-  private final Queues queues;
+  private final Queues knownQueues;
   private final Tenants tenants;
   private final Obstacles obstacles;
   private final Cache<Reach, Reading> reading = Cache.ofCostly(all -> read());
@@ -70,7 +69,7 @@ public final class Overview {
 
   public Overview(Ledger ledger, Obstacles obstacles) {
     this.obstacles = obstacles;
-    queues = new Queues(ledger);
+    knownQueues = new Queues(ledger);
     stats = new QueueStats(ledger);
     calls = new CallReports(ledger);
     tenants = new Tenants(ledger);
@@ -79,14 +78,22 @@ public final class Overview {
   }
 
   public Picture picture(Reach reach) {
-    return take(reach, null);
+    return take(reach, null, List.of());
+  }
+
+  /** The picture of a scope's queue, and for a group also the budget that it waits for. */
+  public Picture picture(Reach reach, Scope scope) {
+    return take(
+        reach,
+        scope.queue(),
+        scope.group() == 0 ? List.of() : obstacles.budget(new JobSet(scope)).stream().toList());
   }
 
   /**
    * Of one queue, or of all that are in reach. A tenant sees its own counts, and nothing of the
    * models, the workers or other tenants.
    */
-  private Picture take(Reach reach, @Nullable String only) {
+  private Picture take(Reach reach, @Nullable String only, List<Obstacle> more) {
     Reading all = reading();
     Reach shown = reach.only(only);
     Predicate<String> seen = shown.queues();
@@ -97,6 +104,7 @@ public final class Overview {
     all.paused().stream()
         .filter(model -> model.queues().stream().anyMatch(seen))
         .forEach(model -> found.add(QueueObstacles.model(model, reach.queues())));
+    found.addAll(more);
     if (reach.tenant() != null) {
       return new Picture(
           Instant.now(),
@@ -112,18 +120,6 @@ public final class Overview {
     return new Picture(all.asOf(), queues, models, found);
   }
 
-  /** The picture of a scope's queue, and for a group also the budget that it waits for. */
-  public Picture picture(Reach reach, Scope scope) {
-    Picture queue = take(reach, scope.queue());
-    Stream<Obstacle> budget =
-        scope.group() == 0 ? Stream.empty() : obstacles.budget(new JobSet(scope)).stream();
-    return new Picture(
-        queue.asOf(),
-        queue.queues(),
-        queue.models(),
-        Obstacle.shownTo(reach, Stream.concat(queue.obstacles().stream(), budget).toList()));
-  }
-
   /** Why the dead jobs died. */
   public Causes causes(Scope scope) {
     return causes.get(scope);
@@ -134,7 +130,7 @@ public final class Overview {
    * they see it, or who reaches them all.
    */
   public List<Tenant> tenants(Reach reach, @Nullable String queue) {
-    List<String> names = queues.names(reach.only(queue).queues());
+    List<String> names = knownQueues.names(reach.only(queue).queues());
     if (reach.tenant() != null) {
       return tenants.in(names, reach.tenant(), Tenants.Spend.SHOWN);
     }
