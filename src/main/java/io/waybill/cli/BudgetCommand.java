@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.ModelWords;
 import io.waybill.cli.output.TextTable;
 import io.waybill.ledger.calls.Budgets.Budget;
@@ -46,18 +45,16 @@ final class BudgetCommand extends Subcommand {
       throw new BadInput(
           "give --tenant T AMOUNT, or QUEUE --group NAME AMOUNT, or nothing for the list");
     }
-    try (Client client = Client.ofLedger(settings())) {
-      Spending spending = client.operations().spending();
-      if (group != null) {
-        tell(spending.capGroup(words.get(0), group, words.get(1)));
-      } else if (tenant != null) {
-        tell(spending.capTenant(tenant, words.get(0)));
-      } else {
-        List<Budget> budgets = spending.budgets(Reach.ALL);
-        print(Map.of("budgets", budgets), () -> describe(budgets));
-      }
-      return Exit.FINE;
+    Spending spending = operations().spending();
+    if (group != null) {
+      tell(spending.capGroup(words.get(0), group, words.get(1)));
+    } else if (tenant != null) {
+      tell(spending.capTenant(tenant, words.get(0)));
+    } else {
+      List<Budget> budgets = spending.budgets(Reach.ALL);
+      print(Map.of("budgets", budgets), () -> describe(budgets));
     }
+    return Exit.FINE;
   }
 
   private void tell(Spending.Capped capped) {

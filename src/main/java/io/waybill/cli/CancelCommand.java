@@ -1,9 +1,7 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.Words;
 import io.waybill.ops.Control.Changed;
-import io.waybill.ops.Operations;
 import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,15 +34,12 @@ final class CancelCommand extends QueueSubcommand {
     if (ids.isEmpty() != (all || group != null)) {
       throw new BadInput("name the jobs to cancel, or give --group NAME or --all, but not both");
     }
-    try (Client client = Client.ofLedger(settings())) {
-      Operations operations = client.operations();
-      Changed cancelled =
-          ids.isEmpty()
-              ? operations.control().cancelUnfinished(operations.scope(queue, group), actor())
-              : operations.control().cancel(queue, ids, actor());
-      print(cancelled, () -> describe(cancelled));
-      return Exit.FINE;
-    }
+    Changed cancelled =
+        ids.isEmpty()
+            ? operations().control().cancelUnfinished(operations().scope(queue, group), actor())
+            : operations().control().cancel(queue, ids, actor());
+    print(cancelled, () -> describe(cancelled));
+    return Exit.FINE;
   }
 
   private void describe(Changed cancelled) {

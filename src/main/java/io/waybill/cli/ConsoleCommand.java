@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.app.ConsoleServer;
 import io.waybill.app.Settings;
 import io.waybill.http.Listener;
@@ -46,19 +45,18 @@ final class ConsoleCommand extends Subcommand {
         Optional.ofNullable(url)
             .map(given -> given.replaceFirst("/+$", ""))
             .or(() -> Listener.from(settings::get).filter(at -> at.port() != 0).map(Listener::url));
-    try (Client client = Client.ofLedger(settings)) {
-      if (worker.isPresent()) {
-        show(Link.to(worker.get(), client.operations()), "");
-        return Exit.FINE;
-      }
-      CountDownLatch stop = new CountDownLatch(1);
-      StopSignals.onStop(stop::countDown);
-      try (ConsoleServer server = new ConsoleServer(settings)) {
-        show(Link.to(server.url(), client.operations()), "; serving it until Ctrl-C");
-        stop.await();
-      }
+    Operations operations = operations();
+    if (worker.isPresent()) {
+      show(Link.to(worker.get(), operations), "");
       return Exit.FINE;
     }
+    CountDownLatch stop = new CountDownLatch(1);
+    StopSignals.onStop(stop::countDown);
+    try (ConsoleServer server = new ConsoleServer(settings)) {
+      show(Link.to(server.url(), operations), "; serving it until Ctrl-C");
+      stop.await();
+    }
+    return Exit.FINE;
   }
 
   private void show(Link link, String more) {

@@ -1,12 +1,10 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.Words;
 import io.waybill.ops.Erasure;
 import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -36,22 +34,18 @@ final class EraseCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    Function<Erasure, Erasure.Erased> chosen = chosen(queue, group, tenant);
-    try (Client client = Client.ofLedger(settings())) {
-      Erasure.Erased erased = chosen.apply(client.operations().erasure());
-      print(erased, () -> terminal().line("erased " + Words.jobs(erased.erased())));
-      return Exit.FINE;
-    }
+    Erasure.Erased erased = erase();
+    print(erased, () -> terminal().line("erased " + Words.jobs(erased.erased())));
+    return Exit.FINE;
   }
 
-  private Function<Erasure, Erasure.Erased> chosen(
-      @Nullable String queue, @Nullable String group, @Nullable String tenant) {
+  private Erasure.Erased erase() {
     if (tenant != null && queue == null && group == null) {
-      return erasure -> erasure.tenant(tenant, actor(), this::showProgress);
+      return operations().erasure().tenant(tenant, actor(), this::showProgress);
     } else if (tenant == null && queue != null && group != null && ids.isEmpty()) {
-      return erasure -> erasure.group(queue, group, actor(), this::showProgress);
+      return operations().erasure().group(queue, group, actor(), this::showProgress);
     } else if (tenant == null && queue != null && group == null && !ids.isEmpty()) {
-      return erasure -> erasure.jobs(queue, ids, actor(), this::showProgress);
+      return operations().erasure().jobs(queue, ids, actor(), this::showProgress);
     }
     throw new BadInput(
         "give QUEUE ID..., or QUEUE --group NAME, or --tenant NAME alone, which covers every queue");

@@ -1,12 +1,10 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.ModelWords;
 import io.waybill.cli.output.TextTable;
 import io.waybill.cli.output.Words;
 import io.waybill.ledger.reports.Groups.Group;
 import io.waybill.ledger.reports.Listings.Page;
-import io.waybill.ops.Operations;
 import io.waybill.ops.access.Reach;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,16 +27,13 @@ final class GroupsCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    try (Client client = Client.ofLedger(settings())) {
-      Operations operations = client.operations();
-      Reach chosen = queue == null ? Reach.ALL : Reach.ALL.only(operations.queue(queue).name());
-      Page<Group> page = operations.groups(chosen, after, limit);
-      print(page, () -> describe(page.items()));
-      if (page.next() != null) {
-        terminal().note("there are more; go on with --after " + page.next());
-      }
-      return Exit.FINE;
+    Reach chosen = queue == null ? Reach.ALL : Reach.ALL.only(operations().queue(queue).name());
+    Page<Group> page = operations().groups(chosen, after, limit);
+    print(page, () -> describe(page.items()));
+    if (page.next() != null) {
+      terminal().note("there are more; go on with --after " + page.next());
     }
+    return Exit.FINE;
   }
 
   private void describe(List<Group> groups) {

@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.TextTable;
 import io.waybill.cli.output.Words;
 import io.waybill.job.JobState;
@@ -9,8 +8,8 @@ import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -41,34 +40,32 @@ final class ListCommand extends QueueSubcommand {
 
   @Override
   public Integer call() {
-    JobState wanted = state == null ? null : state(state);
+    JobState wanted =
+        state == null ? null : Texts.choice("--state", state, List.of(JobState.values()));
     if (limit < 1) {
       throw new BadInput("--limit must be at least 1");
     }
-    try (Client client = Client.ofLedger(settings())) {
-      Scope scope = client.operations().scope(queue, group, tenant);
-      Long next = after;
-      long listed = 0;
-      while (next != null && listed < limit) {
-        int size = (int) Math.min(Listings.MAX_PAGE, limit - listed);
-        Page<JobSummary> page =
-            client.operations().list(scope, wanted, Listings.Order.OLDEST, next, size);
-        printPage(page.items(), listed == 0);
-        listed += page.items().size();
-        next = page.next();
-      }
-      if (next != null) {
-        terminal().note("there are more; go on with --after " + next);
-      } else if (listed == 0 && !json()) {
-        terminal()
-            .note(
-                (group == null ? queue : group)
-                    + " has no "
-                    + (wanted == null ? "" : wanted + " ")
-                    + "jobs");
-      }
-      return Exit.FINE;
+    Scope scope = operations().scope(queue, group, tenant);
+    Long next = after;
+    long listed = 0;
+    while (next != null && listed < limit) {
+      int size = (int) Math.min(Listings.MAX_PAGE, limit - listed);
+      Page<JobSummary> page = operations().list(scope, wanted, Listings.Order.OLDEST, next, size);
+      printPage(page.items(), listed == 0);
+      listed += page.items().size();
+      next = page.next();
     }
+    if (next != null) {
+      terminal().note("there are more; go on with --after " + next);
+    } else if (listed == 0 && !json()) {
+      terminal()
+          .note(
+              (group == null ? queue : group)
+                  + " has no "
+                  + (wanted == null ? "" : wanted + " ")
+                  + "jobs");
+    }
+    return Exit.FINE;
   }
 
   private void printPage(List<JobSummary> jobs, boolean first) {
@@ -97,14 +94,5 @@ final class ListCommand extends QueueSubcommand {
             && job.dueAt() != null
             && job.dueAt().isAfter(Instant.now());
     return later ? "due " + Words.time(job.dueAt()) + "  " + error : error;
-  }
-
-  private static JobState state(String word) {
-    try {
-      return JobState.of(word);
-    } catch (IllegalArgumentException e) {
-      throw new BadInput(
-          "--state is '" + word + "'; the states are " + Arrays.toString(JobState.values()));
-    }
   }
 }

@@ -185,10 +185,9 @@ public final class Main {
         command instanceof RunCommand
             || command instanceof ConsoleCommand
             || command instanceof DemoCommand;
-    if (hosted || !(submits || serves)) {
-      return command.call();
-    }
-    try (Export unused = submits ? Export.openToSubmit() : Export.open()) {
+    boolean traces = !hosted && (submits || serves);
+    try (Export unused = !traces ? null : submits ? Export.openToSubmit() : Export.open();
+        command) {
       return command.call();
     }
   }

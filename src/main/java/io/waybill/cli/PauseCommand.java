@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.ops.Control;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,18 +21,16 @@ final class PauseCommand extends QueueSubcommand {
 
   @Override
   public Integer call() {
-    try (Client client = Client.ofLedger(settings())) {
-      Control.QueuePaused paused = client.operations().control().pause(queue, reason, actor());
-      print(
-          paused,
-          () ->
-              terminal()
-                  .line(
-                      queue
-                          + (paused.changed()
-                              ? " is paused; running jobs will finish"
-                              : " was already paused, and keeps its first reason")));
-      return Exit.FINE;
-    }
+    Control.QueuePaused paused = operations().control().pause(queue, reason, actor());
+    print(
+        paused,
+        () ->
+            terminal()
+                .line(
+                    queue
+                        + (paused.changed()
+                            ? " is paused; running jobs will finish"
+                            : " was already paused, and keeps its first reason")));
+    return Exit.FINE;
   }
 }

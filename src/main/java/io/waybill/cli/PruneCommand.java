@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.Words;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
@@ -33,10 +32,8 @@ final class PruneCommand extends Subcommand {
   @Override
   public Integer call() {
     Duration age = Durations.parse("--older-than", olderThan);
-    try (Client client = Client.ofLedger(settings())) {
-      long pruned = client.operations().control().prune(queue, age, dead, this::showProgress);
-      print(Map.of("pruned", pruned), () -> terminal().line("pruned " + Words.jobs(pruned)));
-      return Exit.FINE;
-    }
+    long pruned = operations().control().prune(queue, age, dead, this::showProgress);
+    print(Map.of("pruned", pruned), () -> terminal().line("pruned " + Words.jobs(pruned)));
+    return Exit.FINE;
   }
 }

@@ -1,7 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
-import io.waybill.app.Settings;
 import io.waybill.cli.output.Words;
 import io.waybill.ops.QueueDeletion;
 import io.waybill.runtime.text.BadInput;
@@ -27,20 +25,14 @@ final class QueueCommand extends Subcommand {
   static final class Delete extends QueueSubcommand {
     @Override
     public Integer call() {
-      Settings settings = settings();
-      try (Client client = Client.ofLedger(settings)) {
-        QueueDeletion.Deleted deleted =
-            client
-                .operations()
-                .queueDeletion()
-                .delete(queue, settings::amqpUrl, this::showProgress);
-        String left = deleted.fromBroker() ? "" : "; it has declare=false, so the broker keeps it";
-        print(
-            deleted,
-            () ->
-                terminal().line("deleted " + queue + " with " + Words.jobs(deleted.jobs()) + left));
-        return Exit.FINE;
-      }
+
+      QueueDeletion.Deleted deleted =
+          operations().queueDeletion().delete(queue, settings()::amqpUrl, this::showProgress);
+      String left = deleted.fromBroker() ? "" : "; it has declare=false, so the broker keeps it";
+      print(
+          deleted,
+          () -> terminal().line("deleted " + queue + " with " + Words.jobs(deleted.jobs()) + left));
+      return Exit.FINE;
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.ResultFile;
 import io.waybill.cli.output.Words;
 import io.waybill.ledger.reports.Scope;
@@ -61,18 +60,16 @@ final class ResultsCommand extends QueueSubcommand {
   }
 
   private void read(Consumer<Object> eachLine) {
-    try (Client client = Client.ofLedger(settings())) {
-      Scope scope = client.operations().scope(queue, group);
-      long pruned = 0;
-      for (Long next = 0L; next != null; ) {
-        ResultLines page = client.operations().results(scope, batch, next);
-        page.lines().forEach(eachLine);
-        pruned += page.pruned();
-        next = page.next();
-      }
-      if (pruned > 0) {
-        terminal().note("left out " + Words.jobs(pruned) + " whose results were pruned");
-      }
+    Scope scope = operations().scope(queue, group);
+    long pruned = 0;
+    for (Long next = 0L; next != null; ) {
+      ResultLines page = operations().results(scope, batch, next);
+      page.lines().forEach(eachLine);
+      pruned += page.pruned();
+      next = page.next();
+    }
+    if (pruned > 0) {
+      terminal().note("left out " + Words.jobs(pruned) + " whose results were pruned");
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.ops.Control;
 import io.waybill.runtime.text.BadInput;
 import org.jspecify.annotations.Nullable;
@@ -26,17 +25,15 @@ final class ResumeCommand extends Subcommand {
     if ((queue == null) == (model == null)) {
       throw new BadInput("name a queue, or give --model NAME, but not both");
     }
-    try (Client client = Client.ofLedger(settings())) {
-      Control control = client.operations().control();
-      if (queue != null) {
-        Control.QueuePaused resumed = control.resume(queue);
-        say(resumed, queue, resumed.changed());
-      } else if (model != null) {
-        Control.ModelResumed resumed = control.resumeModel(model, any -> true);
-        say(resumed, model, resumed.changed());
-      }
-      return Exit.FINE;
+    Control control = operations().control();
+    if (queue != null) {
+      Control.QueuePaused resumed = control.resume(queue);
+      say(resumed, queue, resumed.changed());
+    } else if (model != null) {
+      Control.ModelResumed resumed = control.resumeModel(model, any -> true);
+      say(resumed, model, resumed.changed());
     }
+    return Exit.FINE;
   }
 
   private void say(Object reply, String name, boolean changed) {

@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.JobPrinter;
 import io.waybill.ops.inspect.JobDetail;
 import picocli.CommandLine.Command;
@@ -13,10 +12,8 @@ final class ShowCommand extends QueueSubcommand {
 
   @Override
   public Integer call() {
-    try (Client client = Client.ofLedger(settings())) {
-      JobDetail job = client.operations().show(queue, id);
-      print(job, () -> JobPrinter.print(job, terminal()));
-      return Exit.FINE;
-    }
+    JobDetail job = operations().show(queue, id);
+    print(job, () -> JobPrinter.print(job, terminal()));
+    return Exit.FINE;
   }
 }

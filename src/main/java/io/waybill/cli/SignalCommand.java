@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.ops.Control;
 import io.waybill.runtime.text.Texts;
 import picocli.CommandLine.Command;
@@ -28,16 +27,13 @@ final class SignalCommand extends QueueSubcommand {
 
   @Override
   public Integer call() {
-    try (Client client = Client.ofLedger(settings())) {
-      Control.Signalled sent =
-          client.operations().control().signal(queue, id, name, Texts.utf8(value), actor());
-      print(
-          sent,
-          () ->
-              terminal()
-                  .line(
-                      sent.created() ? "sent " + name + " to " + id : id + " already had " + name));
-      return Exit.FINE;
-    }
+    Control.Signalled sent =
+        operations().control().signal(queue, id, name, Texts.utf8(value), actor());
+    print(
+        sent,
+        () ->
+            terminal()
+                .line(sent.created() ? "sent " + name + " to " + id : id + " already had " + name));
+    return Exit.FINE;
   }
 }

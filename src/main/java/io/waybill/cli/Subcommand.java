@@ -1,18 +1,23 @@
 package io.waybill.cli;
 
+import io.waybill.app.Client;
 import io.waybill.app.Settings;
 import io.waybill.cli.output.Terminal;
 import io.waybill.cli.output.Words;
+import io.waybill.ops.Operations;
 import io.waybill.ops.submit.Dispatched;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** What every command shares: the settings, the streams, and {@code --json}. */
-abstract class Subcommand implements Callable<Integer> {
+/** What every command shares: the settings, the ledger, the streams, and {@code --json}. */
+abstract class Subcommand implements Callable<Integer>, AutoCloseable {
   @SuppressWarnings("NullAway.Init") // picocli sets it.
   @Spec
   CommandSpec spec;
+
+  private @Nullable Client client;
 
   final Main main() {
     return (Main) spec.root().userObject();
@@ -20,6 +25,14 @@ abstract class Subcommand implements Callable<Integer> {
 
   final Settings settings() {
     return main().settings();
+  }
+
+  /** Connects at first use, so that a mistake in the options is refused with no database. */
+  final Operations operations() {
+    if (client == null) {
+      client = Client.ofLedger(settings());
+    }
+    return client.operations();
   }
 
   final Terminal terminal() {
@@ -66,5 +79,12 @@ abstract class Subcommand implements Callable<Integer> {
                 + dispatched.trouble()
                 + ". Nothing is lost: any worker dispatches stored jobs when it can");
     return Exit.NOT_QUEUED;
+  }
+
+  @Override
+  public final void close() {
+    if (client != null) {
+      client.close();
+    }
   }
 }

@@ -1,12 +1,12 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.TextTable;
 import io.waybill.cli.output.Words;
 import io.waybill.ledger.tokens.Tokens.Token;
 import io.waybill.ops.access.Access;
 import io.waybill.ops.access.Right;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,18 +62,18 @@ final class TokenCommand extends Subcommand {
 
     @Override
     public Integer call() {
-      List<Right> granted = rights.stream().map(Right::of).toList();
-      try (Client client = Client.ofLedger(settings())) {
-        Access.Issued issued =
-            client.operations().access().create(name, queues, granted, tenant, actor());
-        print(
-            issued,
-            () -> {
-              terminal().line(issued.token());
-              terminal().note("keep this token now; it cannot be shown again");
-            });
-        return Exit.FINE;
-      }
+      List<Right> granted =
+          rights.stream()
+              .map(word -> Texts.choice("--rights", word.strip(), List.of(Right.values())))
+              .toList();
+      Access.Issued issued = operations().access().create(name, queues, granted, tenant, actor());
+      print(
+          issued,
+          () -> {
+            terminal().line(issued.token());
+            terminal().note("keep this token now; it cannot be shown again");
+          });
+      return Exit.FINE;
     }
   }
 
@@ -81,11 +81,9 @@ final class TokenCommand extends Subcommand {
   static final class ListAll extends Subcommand {
     @Override
     public Integer call() {
-      try (Client client = Client.ofLedger(settings())) {
-        List<Token> tokens = client.operations().access().list();
-        print(Map.of("tokens", tokens), () -> describe(tokens));
-        return Exit.FINE;
-      }
+      List<Token> tokens = operations().access().list();
+      print(Map.of("tokens", tokens), () -> describe(tokens));
+      return Exit.FINE;
     }
 
     private void describe(List<Token> tokens) {
@@ -128,20 +126,16 @@ final class TokenCommand extends Subcommand {
 
     @Override
     public Integer call() {
-      try (Client client = Client.ofLedger(settings())) {
-        Access.Revoked revoked = client.operations().access().revoke(name, cancelJobs, actor());
-        print(
-            revoked,
-            () ->
-                terminal()
-                    .line(
-                        name
-                            + (revoked.changed() ? " is revoked" : " was already revoked")
-                            + (cancelJobs
-                                ? "; cancelled " + Words.jobs(revoked.cancelled())
-                                : "")));
-        return Exit.FINE;
-      }
+      Access.Revoked revoked = operations().access().revoke(name, cancelJobs, actor());
+      print(
+          revoked,
+          () ->
+              terminal()
+                  .line(
+                      name
+                          + (revoked.changed() ? " is revoked" : " was already revoked")
+                          + (cancelJobs ? "; cancelled " + Words.jobs(revoked.cancelled()) : "")));
+      return Exit.FINE;
     }
   }
 }

@@ -1,13 +1,11 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.ModelWords;
 import io.waybill.cli.output.TextTable;
 import io.waybill.ledger.calls.CallReports.By;
 import io.waybill.ledger.calls.CallReports.Line;
 import io.waybill.ledger.calls.CallReports.Totals;
 import io.waybill.ledger.calls.CallReports.Usage;
-import io.waybill.ops.Operations;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
@@ -49,15 +47,12 @@ final class UsageCommand extends Subcommand {
     if (group != null && queue == null) {
       throw new BadInput("--group needs the group's queue");
     }
-    try (Client client = Client.ofLedger(settings())) {
-      Operations operations = client.operations();
-      Usage usage =
-          queue == null
-              ? operations.spending().usageEverywhere(tenant, each, range)
-              : operations.spending().usage(operations.scope(queue, group, tenant), each, range);
-      print(usage, () -> describe(usage, each));
-      return Exit.FINE;
-    }
+    Usage usage =
+        queue == null
+            ? operations().spending().usageEverywhere(tenant, each, range)
+            : operations().spending().usage(operations().scope(queue, group, tenant), each, range);
+    print(usage, () -> describe(usage, each));
+    return Exit.FINE;
   }
 
   private void describe(Usage usage, By each) {

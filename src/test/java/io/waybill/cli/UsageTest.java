@@ -58,7 +58,7 @@ class UsageTest {
           submit q --wiat               | Unknown option: '--wiat'
           submit q --ttl 5              | write a duration
           submit q --at 2030-01-31      | a time with its zone
-          list q --state failed         | the states are
+          list q --state failed         | choose from [pending, queued
           replay q                      | or give --dead
           replay q a --dead             | but not both
           prune                         | --older-than
