@@ -38,17 +38,7 @@ public record DatabaseFacts(
       connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
       Row row = RIGHTS.run(connection, new Parameters()).get(0);
       connection.rollback();
-      return new DatabaseFacts(
-          row.text("role"),
-          row.text("database"),
-          row.text("version"),
-          row.number("version_number"),
-          row.text("encoding"),
-          row.flag("read_only"),
-          row.flag("durable"),
-          row.flag("can_create"),
-          row.flag("can_enter"),
-          row.textOrNull("barred"));
+      return row.as(DatabaseFacts.class);
     } catch (SQLException e) {
       throw ledger.explain(e);
     }
