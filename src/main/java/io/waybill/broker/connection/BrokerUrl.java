@@ -48,7 +48,7 @@ public final class BrokerUrl {
   }
 
   ConnectionFactory newFactory() {
-    ConnectionFactory factory = new CheckingFactory();
+    ConnectionFactory factory = new BrokerConnections();
     factory.setSaslConfig(mechanism());
     factory.setUsername(Objects.requireNonNullElse(url.user(), "guest"));
     factory.setPassword(Objects.requireNonNullElse(url.password(), "guest"));

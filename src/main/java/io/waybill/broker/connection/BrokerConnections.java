@@ -2,6 +2,11 @@ package io.waybill.broker.connection;
 
 import com.rabbitmq.client.AddressResolver;
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.impl.FrameHandler;
+import com.rabbitmq.client.impl.FrameHandlerFactory;
+import io.waybill.runtime.Burst;
+import io.waybill.runtime.Proxies;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;
@@ -10,7 +15,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 
 /** Makes connections, and refuses a broker that no waiting would make usable. */
-final class CheckingFactory extends BurstingFactory {
+final class BrokerConnections extends ConnectionFactory {
   /** Before 3.10, a quorum queue has no expiry, and can lose what it dead-letters. */
   private static final Pattern TOO_OLD = Pattern.compile("([12]|3\\.\\d)\\..*");
 
@@ -39,5 +44,33 @@ final class CheckingFactory extends BurstingFactory {
           null);
     }
     return connection;
+  }
+
+  /**
+   * Publishes and acks share a flush within a {@link Burst}. The client would make a system call
+   * for each, and the broker would wake for each.
+   */
+  @Override
+  protected synchronized FrameHandlerFactory createFrameHandlerFactory() throws IOException {
+    FrameHandlerFactory sockets = super.createFrameHandlerFactory();
+    return (address, name) -> bursting(sockets.create(address, name));
+  }
+
+  private static FrameHandler bursting(FrameHandler socket) {
+    Runnable flush =
+        () -> {
+          try {
+            socket.flush();
+          } catch (IOException broken) {
+            // The reading thread finds it closed, and ends the connection.
+            socket.close();
+          }
+        };
+    return Proxies.of(
+        FrameHandler.class,
+        (proxy, method, arguments) ->
+            method.getName().equals("flush") && Burst.defer(flush)
+                ? null
+                : Proxies.forward(socket, method, arguments));
   }
 }
