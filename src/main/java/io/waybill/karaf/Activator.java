@@ -1,10 +1,14 @@
 package io.waybill.karaf;
 
+import io.waybill.app.Settings;
 import io.waybill.ledger.db.DriverRegistration;
 import java.beans.Introspector;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Dictionary;
+import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
@@ -33,7 +37,7 @@ public final class Activator implements BundleActivator {
     commands.open();
     undo.push(commands::close);
 
-    ManagedService configured = values -> routes.restart(ConfigFile.underEnvironment(values));
+    ManagedService configured = values -> routes.restart(underEnvironment(values));
     undo.push(
         bundle.registerService(
                 ManagedService.class,
@@ -52,5 +56,20 @@ public final class Activator implements BundleActivator {
     // The JDK's cache of bean classes would keep this bundle loaded.
     Introspector.flushCaches();
     JdkRecordCache.flush();
+  }
+
+  /**
+   * The settings of {@code etc/io.waybill.cfg}, each replaced by the environment's if it has one.
+   */
+  private static Map<String, String> underEnvironment(@Nullable Dictionary<String, ?> file) {
+    Settings environment = Settings.of(Map.of());
+    Map<String, String> values = new HashMap<>();
+    if (file != null) {
+      FrameworkUtil.asMap(file)
+          .forEach(
+              (name, value) ->
+                  values.put(name, environment.get(name).orElse(value.toString().strip())));
+    }
+    return values;
   }
 }
