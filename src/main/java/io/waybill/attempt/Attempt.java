@@ -57,6 +57,7 @@ public final class Attempt {
   private final JobSpan span;
   private final Clock clock = new Clock();
   private final ReplyShare replies = new ReplyShare(clock);
+  private final SendBackScope scope = new SendBackScope(null);
   private final Checkpoints checkpoints;
   private volatile boolean cutShort;
 
@@ -64,7 +65,7 @@ public final class Attempt {
     this.claim = claim;
     this.starts = starts;
     this.span = span;
-    this.checkpoints = new Checkpoints(claim, ledger, clock, replies, span);
+    this.checkpoints = new Checkpoints(claim, ledger, clock, replies, scope, span);
   }
 
   /** Whether {@code exchange} belongs to a job. */
@@ -120,9 +121,14 @@ public final class Attempt {
     return replies;
   }
 
-  /** Whether the route has ended, so that a branch of it which is left must start no call. */
+  /** Holds the reason, once a step has sent the job back. That is then how the attempt ends. */
+  public SendBackScope scope() {
+    return scope;
+  }
+
+  /** Whether the route has ended or been sent back, so that no branch of it may start a call. */
   public boolean isOver() {
-    return checkpoints.isClosed();
+    return checkpoints.isClosed() || scope.sentBack() != null;
   }
 
   /** Whether its calls have been ended for it. */

@@ -17,7 +17,6 @@ import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.processor.MulticastProcessor;
 import org.apache.camel.processor.RecipientList;
-import org.apache.camel.processor.aggregate.UseLatestAggregationStrategy;
 import org.apache.camel.spi.InterceptStrategy;
 import org.apache.camel.support.AsyncProcessorConverterHelper;
 import org.apache.camel.support.processor.DelegateAsyncProcessor;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a job's {@code split}, {@code multicast} or {@code recipientList} fail when a branch does.
  * Camel leaves that to a user's aggregation strategy, and most never look: the job would be done
- * with a branch's input in place of its answer, perhaps only because a model was paused.
+ * with a branch's input in place of its answer.
  */
 public final class BranchFailures implements InterceptStrategy {
   private BranchFailures() {}
@@ -48,22 +47,20 @@ public final class BranchFailures implements InterceptStrategy {
   public Processor wrapProcessorInInterceptors(
       CamelContext context, NamedNode definition, Processor target, @Nullable Processor inner) {
     Processor made = inner == null ? target : inner;
-    if (made instanceof MulticastProcessor step && mayDrop(step.getAggregationStrategy())) {
+    if (made instanceof MulticastProcessor step
+        && KeepingFailure.mayDrop(step.getAggregationStrategy())) {
       return new Branching(target, step);
     }
     if (definition instanceof RecipientListDefinition && made instanceof Navigate<?> parts) {
       for (Object part : parts.next()) {
-        if (part instanceof RecipientList step && mayDrop(step.getAggregationStrategy())) {
-          step.setAggregationStrategy(new KeepingFailure(step.getAggregationStrategy()));
+        if (part instanceof RecipientList step) {
+          step.setAggregationStrategy(
+              new KeepingFailure(step.getAggregationStrategy(), !step.isParallelProcessing()));
         }
       }
     }
     // Camel warns of an interceptor that gives back a plain processor, even its own.
     return AsyncProcessorConverterHelper.convert(target);
-  }
-
-  private static boolean mayDrop(@Nullable AggregationStrategy strategy) {
-    return strategy != null && strategy.getClass() != UseLatestAggregationStrategy.class;
   }
 
   /** Such a step's strategy is final, but it prefers one that the exchange carries. */
@@ -74,7 +71,8 @@ public final class BranchFailures implements InterceptStrategy {
     Branching(Processor target, MulticastProcessor step) {
       super(target);
       this.step = step;
-      this.keeping = new KeepingFailure(step.getAggregationStrategy());
+      this.keeping =
+          new KeepingFailure(step.getAggregationStrategy(), !step.isParallelProcessing());
     }
 
     @Override

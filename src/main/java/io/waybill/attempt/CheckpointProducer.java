@@ -2,6 +2,7 @@ package io.waybill.attempt;
 
 import io.waybill.api.WaybillHeaders;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
+import java.util.Objects;
 import java.util.UUID;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -67,11 +68,17 @@ public final class CheckpointProducer extends DefaultProducer {
     inner.setProperty(
         Checkpoints.INSIDE, step.kept() ? callId : outer.getProperty(Checkpoints.INSIDE));
     UsedReplies.inherit(outer, inner);
+    SendBackScope scope =
+        Objects.requireNonNullElse(SendBackScope.of(outer), attempt.scope()).inner();
+    inner.setProperty(SendBackScope.PROPERTY, scope);
     // Its own, and ended here: a stream that the endpoint gives back is closed when it ends.
     UnitOfWork work = PluginHelper.getUnitOfWorkFactory(outer.getContext()).createUnitOfWork(inner);
     inner.getExchangeExtension().setUnitOfWork(work);
     try {
-      UserRoute.process(target, inner);
+      target.process(inner);
+      // An endpoint that swallowed it has made something up, which must not be saved.
+      scope.throwIfSentBack();
+      Failures.throwIfAny(inner);
       return bodies.value(inner, "output of " + step.label());
     } finally {
       UnitOfWorkHelper.doneUow(work, inner);

@@ -85,13 +85,21 @@ public final class Checkpoints {
   private final Clock clock;
   private final JobSpan span;
   private final ReplyShare replies;
+  private final SendBackScope scope;
   private final UsedReplies used = new UsedReplies();
   private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
   private int open;
   private volatile boolean closed;
   private volatile boolean saved;
 
-  Checkpoints(Claim claim, CheckpointLedger ledger, Clock clock, ReplyShare replies, JobSpan span) {
+  Checkpoints(
+      Claim claim,
+      CheckpointLedger ledger,
+      Clock clock,
+      ReplyShare replies,
+      SendBackScope scope,
+      JobSpan span) {
+    this.scope = scope;
     this.span = span;
     this.clock = clock;
     this.claim = claim;
@@ -101,6 +109,15 @@ public final class Checkpoints {
 
   /** Sets the exchange's body to the step's output for {@code input}, which is JSON or bytes. */
   public void run(Exchange exchange, Step step, byte[] input, Work work) throws Exception {
+    try {
+      answer(exchange, step, input, work);
+    } catch (Exception e) {
+      SendBackScope.note(exchange, e);
+      throw e;
+    }
+  }
+
+  private void answer(Exchange exchange, Step step, byte[] input, Work work) throws Exception {
     ByteBuffer request = ByteBuffer.wrap(digest(exchange, step.identity(), input));
     int count = take(request);
     boolean good = false;
@@ -153,16 +170,17 @@ public final class Checkpoints {
     closed = true;
   }
 
-  /**
-   * Lets the steps of other branches finish, since they are being paid for, and drops bad replies.
-   */
-  void failed(Throwable thrown) throws InterruptedException {
-    synchronized (this) {
-      close();
-      while (open > 0) {
-        wait();
-      }
+  /** Lets the steps of other branches finish, since they are being paid for. */
+  synchronized void awaitOpenSteps() throws InterruptedException {
+    close();
+    while (open > 0) {
+      wait();
     }
+  }
+
+  /** Awaits the open steps, and drops the replies that the route has rejected. */
+  void failed(Throwable thrown) throws InterruptedException {
+    awaitOpenSteps();
     List<UUID> rejected = used.rejected(thrown);
     if (!rejected.isEmpty()) {
       ledger.reject(claim, rejected);
@@ -209,6 +227,7 @@ public final class Checkpoints {
   }
 
   private synchronized int take(ByteBuffer request) {
+    scope.throwIfSentBack();
     if (closed) {
       throw new CancellationException("the attempt had ended before this step began");
     }

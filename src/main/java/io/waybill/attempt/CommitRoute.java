@@ -131,7 +131,8 @@ public final class CommitRoute {
       }
       UserRoute.nameJob(exchange.getMessage(), attempt.claim());
       attempt.span().handTo(exchange);
-      UserRoute.process(route, exchange);
+      route.process(exchange);
+      Failures.throwIfAny(exchange);
     }
   }
 }

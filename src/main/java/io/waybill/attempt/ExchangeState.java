@@ -26,9 +26,6 @@ import org.slf4j.LoggerFactory;
  * of a kind, a name and a value for each. The value is JSON text in a string, or Base64 for bytes.
  */
 final class ExchangeState {
-  /** The property that lets a step stop the attempt. */
-  static final String PARKING = "CamelWaybillParking";
-
   private static final Logger LOG = LoggerFactory.getLogger(ExchangeState.class);
   private static final Pattern CREDENTIAL =
       Pattern.compile(
@@ -38,16 +35,9 @@ final class ExchangeState {
       Pattern.compile(
           "(header:[^.]*\\.)?(Camel(?!Waybill)|org\\.apache\\.camel\\.|breadcrumbId$|tracing\\.|OpenTracing\\.).*");
 
-  /** What belongs to one attempt, and the next one sets for itself. */
+  /** The headers that each attempt sets for itself, as it does all of Waybill's properties. */
   private static final Set<String> OF_AN_ATTEMPT =
-      Set.of(
-          Attempt.PROPERTY,
-          PARKING,
-          UsedReplies.BRANCH,
-          BodyOrigin.PROPERTY,
-          WaybillHeaders.ATTEMPT,
-          WaybillHeaders.JOB_ID,
-          WaybillHeaders.QUEUE);
+      Set.of(WaybillHeaders.ATTEMPT, WaybillHeaders.JOB_ID, WaybillHeaders.QUEUE);
 
   private final Bodies bodies;
   private final Set<String> mentioned = ConcurrentHashMap.newKeySet();
@@ -106,7 +96,8 @@ final class ExchangeState {
       throws Exception {
     for (Map.Entry<String, Object> entry : entries.entrySet()) {
       String name = entry.getKey();
-      if (OF_AN_ATTEMPT.contains(name) || CAMELS.matcher(name).matches()) {
+      boolean waybills = kind.equals("property") && name.startsWith("CamelWaybill");
+      if (waybills || OF_AN_ATTEMPT.contains(name) || CAMELS.matcher(name).matches()) {
         continue;
       }
       if (!CREDENTIAL.matcher(name).matches()) {

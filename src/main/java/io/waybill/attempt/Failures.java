@@ -8,6 +8,13 @@ import org.apache.camel.ExchangePropertyKey;
 final class Failures {
   private Failures() {}
 
+  static void throwIfAny(Exchange exchange) throws Exception {
+    Optional<Exception> failure = of(exchange);
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+  }
+
   static Optional<Exception> of(Exchange exchange) {
     if (exchange.getException() != null) {
       return Optional.of(exchange.getException());

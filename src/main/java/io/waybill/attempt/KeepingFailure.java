@@ -3,11 +3,21 @@ package io.waybill.attempt;
 import org.apache.camel.AggregationStrategy;
 import org.apache.camel.Exchange;
 import org.apache.camel.Service;
+import org.apache.camel.processor.aggregate.UseLatestAggregationStrategy;
 import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
 
-/** A user's strategy, whose outcome for a job is the first branch that it leaves failed. */
-record KeepingFailure(AggregationStrategy users) implements AggregationStrategy, Service {
+/**
+ * A user's strategy, whose outcome for a job is the first branch that it leaves failed.
+ *
+ * @param sequential whether a branch starts only when the one before it has been aggregated
+ */
+record KeepingFailure(AggregationStrategy users, boolean sequential)
+    implements AggregationStrategy, Service {
+  static boolean mayDrop(@Nullable AggregationStrategy strategy) {
+    return strategy != null && strategy.getClass() != UseLatestAggregationStrategy.class;
+  }
+
   @Override
   public @Nullable Exchange aggregate(@Nullable Exchange sofar, Exchange branch) {
     return users.aggregate(sofar, branch);
@@ -15,6 +25,11 @@ record KeepingFailure(AggregationStrategy users) implements AggregationStrategy,
 
   @Override
   public @Nullable Exchange aggregate(@Nullable Exchange sofar, Exchange branch, Exchange input) {
+    SendBackScope scope = SendBackScope.of(input);
+    if (sequential && scope != null) {
+      // The next recipient of a list is an endpoint and no step, so nothing else would stop it.
+      scope.throwIfSentBack();
+    }
     if (hasFailed(sofar, input)) {
       return sofar;
     }
@@ -52,7 +67,10 @@ record KeepingFailure(AggregationStrategy users) implements AggregationStrategy,
     ServiceHelper.stopService(users);
   }
 
-  private static boolean hasFailed(@Nullable Exchange exchange, Exchange input) {
-    return exchange != null && Attempt.runs(input) && Failures.of(exchange).isPresent();
+  private boolean hasFailed(@Nullable Exchange exchange, Exchange input) {
+    return exchange != null
+        && mayDrop(users)
+        && Attempt.runs(input)
+        && Failures.of(exchange).isPresent();
   }
 }

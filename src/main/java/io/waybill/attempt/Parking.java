@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Stops one attempt at a waiting step, and keeps where that was. */
 public final class Parking {
-  static final String PROPERTY = ExchangeState.PARKING;
+  static final String PROPERTY = "CamelWaybillParking";
 
   private final Attempt attempt;
   private final Exchange own;
@@ -59,6 +59,9 @@ public final class Parking {
       List<byte[]> children = maps ? parking.children(wait.name()) : List.of();
       span.with("messaging.batch.message_count", children.size());
       parking.place = new Place(step.name(), wait, state, children, span.toStore());
+    } catch (Exception e) {
+      SendBackScope.note(exchange, e);
+      throw e;
     }
     exchange.setRouteStop(true);
   }

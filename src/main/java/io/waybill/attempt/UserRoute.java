@@ -5,6 +5,7 @@ import io.waybill.api.WaybillHeaders;
 import io.waybill.attempt.parking.Continuations;
 import io.waybill.job.Claim;
 import io.waybill.job.payload.Format;
+import io.waybill.job.retry.SentBack;
 import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.QueueLedger.Done;
 import io.waybill.ledger.waits.ParkingLedger;
@@ -15,7 +16,6 @@ import io.waybill.runtime.text.SchemaFile;
 import io.waybill.trace.JobSpan;
 import io.waybill.trace.Tracing;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
@@ -23,7 +23,6 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
 import org.apache.camel.Message;
-import org.apache.camel.Processor;
 import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.DefaultPooledExchange;
@@ -99,13 +98,30 @@ public final class UserRoute {
     exchange.setProperty(Attempt.PROPERTY, attempt);
     exchange.setProperty(Parking.PROPERTY, parking);
     attempt.checkpoints().used().startAt(exchange);
-    try {
-      process(consumer.getProcessor(), exchange);
-    } catch (Exception e) {
-      attempt.checkpoints().failed(e);
-      throw e;
-    }
+    process(attempt, exchange);
     return parking.place() == null ? result(exchange) : new Stop(parking.place());
+  }
+
+  private void process(Attempt attempt, Exchange exchange) throws Exception {
+    exchange.setProperty(SendBackScope.PROPERTY, attempt.scope());
+    try {
+      consumer.getProcessor().process(exchange);
+    } catch (Exception e) {
+      exchange.setException(e);
+    }
+    // Decided here: a branch that outlives the route is sent back only because the route has ended.
+    SentBack sentBack = attempt.scope().sentBack();
+    exchange.removeProperty(SendBackScope.PROPERTY);
+    if (sentBack != null) {
+      // No reply is dropped. This attempt is free, so a bad one could be bought again for ever.
+      attempt.checkpoints().awaitOpenSteps();
+      throw sentBack;
+    }
+    Exception failure = Failures.of(exchange).orElse(null);
+    if (failure != null) {
+      attempt.checkpoints().failed(failure);
+      throw failure;
+    }
   }
 
   private @Nullable Object read(Exchange exchange, byte[] payload) {
@@ -149,14 +165,5 @@ public final class UserRoute {
     }
     message.setHeader(WaybillHeaders.ATTEMPT, claim.attempt());
     message.setHeader(WaybillHeaders.HEADERS, Bodies.readHeaders(claim.headers()));
-  }
-
-  /** Runs a user's route, and throws whatever Camel would report as anything but plain success. */
-  static void process(Processor route, Exchange exchange) throws Exception {
-    route.process(exchange);
-    Optional<Exception> failure = Failures.of(exchange);
-    if (failure.isPresent()) {
-      throw failure.get();
-    }
   }
 }

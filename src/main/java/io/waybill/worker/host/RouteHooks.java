@@ -1,8 +1,10 @@
 package io.waybill.worker.host;
 
 import io.waybill.attempt.BranchFailures;
+import io.waybill.attempt.StepGuards;
 import io.waybill.attempt.typed.BodyConverter;
 import io.waybill.attempt.typed.TypedBean;
+import io.waybill.runtime.BundleRoutes;
 import io.waybill.runtime.Proxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -53,6 +55,9 @@ public final class RouteHooks implements InvocationHandler {
     BodyConverter.install(context);
     TypedBean.install(context, route);
     BranchFailures.install(route);
+    if (!BundleRoutes.owns(route)) {
+      StepGuards.install(route);
+    }
     try {
       return camel.createRoute(context, route);
     } catch (FailedToCreateRouteException e) {

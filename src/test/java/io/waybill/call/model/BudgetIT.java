@@ -255,7 +255,7 @@ class BudgetIT extends ModelRig {
   }
 
   @Test
-  void branchThatMustWaitIsNotDroppedByTheSplitsOwnAggregationButCanBeCaught() {
+  void branchThatMustWaitIsNotDroppedByTheSplitsOwnAggregationNorCaught() {
     String fallback = rig.anotherQueue();
     use(
         rig.start(
@@ -278,13 +278,11 @@ class BudgetIT extends ModelRig {
     rig.db.column("select waybill.submit(?, 'split', '1', tenant => 'A')", rig.queue);
     awaitWaiting(1);
     rig.db.column("select waybill.submit(?, 'caught', '1', tenant => 'A')", fallback);
-    Rig.eventually(
-        () ->
-            assertThat(rig.db.column("select result_text from waybill.jobs where id = 'caught'"))
-                .containsExactly("\"plan B\""));
+    awaitWaiting(2);
 
     cli("budget", "--tenant", "A", "none");
-    rig.awaitState("split", "done");
+    awaitDone(2);
+    assertThat(calls("caught", "outcome")).containsExactly("ok", "ok");
     assertThat(calls("split", "outcome")).containsExactly("ok", "ok", "ok");
     assertThat(failures()).isZero();
   }

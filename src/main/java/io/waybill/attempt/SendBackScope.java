@@ -1,0 +1,71 @@
+package io.waybill.attempt;
+
+import io.waybill.job.retry.SentBack;
+import io.waybill.runtime.text.Texts;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps that stop once one of them has sent the job back. The outermost scope is the attempt.
+ * The endpoint of a {@code waybill-checkpoint:} has one of its own, because it is a call that is
+ * out: it must finish and be saved when another branch is sent back.
+ */
+public final class SendBackScope {
+  /** The exchange property that holds it. A copy of an exchange inherits it. */
+  public static final String PROPERTY = "CamelWaybillSendBackScope";
+
+  private final @Nullable SendBackScope outer;
+  private final AtomicReference<@Nullable SentBack> first = new AtomicReference<>();
+
+  SendBackScope(@Nullable SendBackScope outer) {
+    this.outer = outer;
+  }
+
+  /** Null if {@code exchange} is not in a job's main route. */
+  public static @Nullable SendBackScope of(Exchange exchange) {
+    return exchange.getProperty(PROPERTY) instanceof SendBackScope scope ? scope : null;
+  }
+
+  /** For each of Waybill's steps to tell what it throws, before the route can catch that. */
+  public static void note(Exchange exchange, Exception thrown) {
+    for (Throwable cause : Texts.causes(thrown)) {
+      if (cause instanceof SentBack sentBack) {
+        for (SendBackScope scope = of(exchange); scope != null; scope = scope.outer) {
+          scope.first.compareAndSet(null, sentBack);
+        }
+        stops(exchange);
+        return;
+      }
+    }
+  }
+
+  /** Whether {@code exchange} must go no further. If so, it is failed with the reason. */
+  public static boolean stops(Exchange exchange) {
+    SendBackScope scope = of(exchange);
+    SentBack sentBack = scope == null ? null : scope.sentBack();
+    if (sentBack != null) {
+      exchange.setException(sentBack);
+      // Camel's error handlers then neither redeliver it, nor run onException, nor log it.
+      exchange.getExchangeExtension().setFailureHandled(true);
+    }
+    return sentBack != null;
+  }
+
+  /** A scope whose steps go on unless one of their own sends the job back. */
+  public SendBackScope inner() {
+    return new SendBackScope(this);
+  }
+
+  /** The first reason given in this scope. */
+  public @Nullable SentBack sentBack() {
+    return first.get();
+  }
+
+  public void throwIfSentBack() {
+    SentBack sentBack = sentBack();
+    if (sentBack != null) {
+      throw sentBack;
+    }
+  }
+}
