@@ -67,6 +67,7 @@ public final class CheckpointProducer extends DefaultProducer {
     inner.getExchangeExtension().setFromEndpoint(outer.getFromEndpoint());
     inner.setProperty(
         Checkpoints.INSIDE, step.kept() ? callId : outer.getProperty(Checkpoints.INSIDE));
+    inner.setProperty(StepTry.PROPERTY, outer.getProperty(StepTry.PROPERTY));
     UsedReplies.inherit(outer, inner);
     SendBackScope scope =
         Objects.requireNonNullElse(SendBackScope.of(outer), attempt.scope()).inner();

@@ -9,6 +9,7 @@ import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Found;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
+import io.waybill.runtime.text.Texts;
 import io.waybill.trace.JobSpan;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -20,8 +21,12 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One attempt's costly steps. Each is answered from the ledger if it can be, and recorded if not.
@@ -29,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  * loop needs a position.
  */
 public final class Checkpoints {
+  private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
+
   /** A smaller value is read at once, with no room made for it. */
   private static final int SMALL_BYTES = 16 * 1024;
 
@@ -91,6 +98,7 @@ public final class Checkpoints {
   private int open;
   private volatile boolean closed;
   private volatile boolean saved;
+  private volatile boolean routeSucceeded;
 
   Checkpoints(
       Claim claim,
@@ -112,6 +120,14 @@ public final class Checkpoints {
     try {
       answer(exchange, step, input, work);
     } catch (Exception e) {
+      if (routeSucceeded) {
+        LOG.warn(
+            "queue={} job={} did not wait for its step {}, which failed: {}",
+            claim.queue(),
+            Texts.oneLine(claim.id()),
+            step.label(),
+            Texts.rootMessage(e));
+      }
       SendBackScope.note(exchange, e);
       throw e;
     }
@@ -144,12 +160,28 @@ public final class Checkpoints {
   }
 
   /**
-   * An id for something that is no checkpoint, made as a call's is: the same at every attempt. It
-   * may be asked for after the attempt has ended.
+   * Runs {@code use} with an id for something that is no checkpoint, made as a call's is: the same
+   * at every attempt, and at the next try if it fails or Camel redelivers a step around it. It may
+   * be asked for after the attempt has ended.
    */
-  public UUID stableId(Exchange exchange, String identity, byte[] input) {
-    byte[] request = digest(exchange, identity, input);
-    return callId(request, count(ByteBuffer.wrap(request)));
+  public void withStableId(Exchange exchange, String identity, byte[] input, Consumer<UUID> use) {
+    ByteBuffer request = ByteBuffer.wrap(digest(exchange, identity, input));
+    int count = count(request);
+    AtomicBoolean held = new AtomicBoolean(true);
+    Runnable giveBack =
+        () -> {
+          // Only once, since an equal request may have taken the count since.
+          if (held.getAndSet(false)) {
+            giveBack(request, count);
+          }
+        };
+    StepTry.onRedelivery(exchange, giveBack);
+    try {
+      use.accept(callId(request.array(), count));
+    } catch (RuntimeException e) {
+      giveBack.run();
+      throw e;
+    }
   }
 
   /** Whether this attempt may have saved any. */
@@ -163,6 +195,11 @@ public final class Checkpoints {
 
   boolean isClosed() {
     return closed;
+  }
+
+  /** A step that fails from now on was started by a bean's own thread, and nobody else will say. */
+  void routeSucceeded() {
+    routeSucceeded = true;
   }
 
   /** No step starts from now on. */
@@ -244,9 +281,15 @@ public final class Checkpoints {
 
   /** A step that failed gives its count back, so that its next try is the same call. */
   private synchronized void finish(ByteBuffer request, int count, boolean good) {
-    Objects.requireNonNull(counts.get(request)).set(count, good);
+    if (!good) {
+      giveBack(request, count);
+    }
     open--;
     notifyAll();
+  }
+
+  private synchronized void giveBack(ByteBuffer request, int count) {
+    Objects.requireNonNull(counts.get(request)).clear(count);
   }
 
   /** Of the input's value, since the order of a map's keys can differ from one JVM to the next. */

@@ -49,7 +49,7 @@ public final class CommitRoute {
     if (context.getRoutes().stream().noneMatch(each -> endpoint.equals(each.getEndpoint()))) {
       throw new BadInput("onCommit=" + uri + " names no route; define one from that endpoint");
     }
-    CommitSteps.refuseCalls(context, uri);
+    CostlySteps.refuseInCommit(context, uri);
     route = endpoint.createProducer();
     ServiceHelper.startService(route);
   }

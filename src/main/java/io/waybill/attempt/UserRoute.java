@@ -122,6 +122,7 @@ public final class UserRoute {
       attempt.checkpoints().failed(failure);
       throw failure;
     }
+    attempt.checkpoints().routeSucceeded();
   }
 
   private @Nullable Object read(Exchange exchange, byte[] payload) {

@@ -78,12 +78,31 @@ final class SubmitProducer extends DefaultProducer {
         return exchange;
       }
     }
+    byte[] payload = bodies.payload(exchange, worker.formatOf(queue));
+    if (message.getHeader(WaybillHeaders.SUBMIT_ID) == null
+        && exchange.getProperty(Attempt.PROPERTY) instanceof Attempt attempt) {
+      // With a random id, each retry of the submitting job would add a job, to be paid for again.
+      // The number, since a queue that was deleted can have a job of the same id again.
+      String submit =
+          "submit %d %s %s/%s"
+              .formatted(attempt.claim().seq(), queue, membership.group(), membership.tenant());
+      attempt
+          .checkpoints()
+          .withStableId(
+              exchange, submit, payload, id -> store(exchange, id.toString(), membership, payload));
+    } else {
+      store(exchange, id(exchange), membership, payload);
+    }
+    return exchange;
+  }
+
+  private void store(Exchange exchange, String id, Membership membership, byte[] payload) {
+    Message message = exchange.getMessage();
     String ttl = message.getHeader(WaybillHeaders.SUBMIT_TTL, String.class);
     Object at = message.getHeader(WaybillHeaders.SUBMIT_AT);
-    byte[] payload = bodies.payload(exchange, worker.formatOf(queue));
     NewJob job =
         new NewJob(
-                id(exchange, membership, payload),
+                id,
                 payload,
                 bodies.headers(exchange),
                 at == null ? null : Due.parse(WaybillHeaders.SUBMIT_AT, at.toString()),
@@ -99,20 +118,6 @@ final class SubmitProducer extends DefaultProducer {
             .state();
     message.setHeader(WaybillHeaders.SUBMITTED_ID, job.id());
     message.setHeader(WaybillHeaders.SUBMITTED_STATE, state.toString());
-    return exchange;
-  }
-
-  /** With a random one, each retry of the submitting job would add a job, to be paid for again. */
-  private String id(Exchange exchange, Membership membership, byte[] payload) {
-    if (exchange.getMessage().getHeader(WaybillHeaders.SUBMIT_ID) == null
-        && exchange.getProperty(Attempt.PROPERTY) instanceof Attempt attempt) {
-      // The number, since a queue that was deleted can have a job of the same id again.
-      String submit =
-          "submit %d %s %s/%s"
-              .formatted(attempt.claim().seq(), queue, membership.group(), membership.tenant());
-      return attempt.checkpoints().stableId(exchange, submit, payload).toString();
-    }
-    return id(exchange);
   }
 
   private static @Nullable String tenant(Exchange exchange) {

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
@@ -22,6 +23,8 @@ import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code to("waybill:")}. */
 class SubmitProducerIT {
@@ -102,6 +105,91 @@ class SubmitProducerIT {
     assertThat(rig.job("a", "attempts")).isEqualTo("2");
     assertThat(rig.db.number("select count(*) from waybill.jobs where queue = ?", parts))
         .isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"direct:flaky", "waybill-checkpoint:direct:flaky"})
+  void routeThatCamelRedeliversAndARetryOfItsJobAddEachJobOnce(String flaky) {
+    String parts = rig.anotherQueue();
+    AtomicInteger tries = new AtomicInteger();
+    start(
+        routes -> {
+          routes.errorHandler(
+              routes.defaultErrorHandler().maximumRedeliveries(1).redeliveryDelay(0));
+          routes
+              .from(rig.uri("backoff=10ms"))
+              .loop(3)
+              .to(flaky)
+              .end()
+              .validate(routes.header(WaybillHeaders.ATTEMPT).isGreaterThan(1));
+          routes
+              .from("direct:flaky")
+              .errorHandler(routes.noErrorHandler())
+              .to("waybill:" + parts)
+              .validate(exchange -> tries.incrementAndGet() != 2);
+          routes.from("waybill:" + parts).process(exchange -> {});
+        });
+
+    rig.submit("a", "[1]");
+    rig.awaitState("a", "done");
+
+    assertThat(rig.job("a", "attempts")).isEqualTo("2");
+    assertThat(rig.db.number("select count(*) from waybill.jobs where queue = ?", parts))
+        .isEqualTo(3);
+  }
+
+  @Test
+  void submitThatFailedKeepsItsIdForItsNextTry() {
+    String parts = rig.anotherQueue();
+    start(
+        routes -> {
+          routes
+              .from(rig.uri("backoff=10ms"))
+              .filter(routes.header(WaybillHeaders.ATTEMPT).isEqualTo(1))
+              .setHeader(WaybillHeaders.SUBMIT_TTL, routes.constant("soon"))
+              .end()
+              .to("direct:twice")
+              .validate(routes.header(WaybillHeaders.ATTEMPT).isGreaterThan(1));
+          routes
+              .from("direct:twice")
+              .doTry()
+              .to("waybill:" + parts)
+              .doCatch(Exception.class)
+              .removeHeader(WaybillHeaders.SUBMIT_TTL)
+              .to("waybill:" + parts);
+          routes.from("waybill:" + parts).process(exchange -> {});
+        });
+
+    rig.submit("a", "[1]");
+    rig.awaitState("a", "done");
+
+    assertThat(rig.db.number("select count(*) from waybill.jobs where queue = ?", parts)).isOne();
+  }
+
+  @Test
+  void equalSubmitsStayApartWhenTheRouteGoesOnAfterTheirFailures() {
+    String parts = rig.anotherQueue();
+    start(
+        routes -> {
+          routes
+              .onException(Exception.class)
+              .maximumRedeliveries(1)
+              .redeliveryDelay(0)
+              .continued(true);
+          routes.from(rig.uri("")).loop(2).to("direct:fails");
+          routes
+              .from("direct:fails")
+              .errorHandler(routes.noErrorHandler())
+              .to("waybill:" + parts)
+              .throwException(new IllegalStateException("no"));
+          routes.from("waybill:" + parts).process(exchange -> {});
+        });
+
+    rig.submit("a", "[1]");
+    rig.awaitState("a", "done");
+
+    assertThat(rig.db.number("select count(*) from waybill.jobs where queue = ?", parts))
+        .isEqualTo(2);
   }
 
   @Test

@@ -2,16 +2,15 @@ package io.waybill.attempt.parking;
 
 import static org.apache.camel.model.ProcessorDefinitionHelper.filterTypeInOutputs;
 
+import io.waybill.attempt.Addresses;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
-import org.apache.camel.ResolveEndpointFailedException;
 import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.FilterDefinition;
 import org.apache.camel.model.OnCompletionDefinition;
@@ -22,7 +21,6 @@ import org.apache.camel.model.StepDefinition;
 import org.apache.camel.model.ToDefinition;
 import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.WireTapDefinition;
-import org.apache.camel.support.EndpointHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +36,6 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
       Pattern.compile("(?s)(waybill-(?:await|sleep|map)):(?://)?([^?]*)(.*)");
   private static final Pattern LENIENT =
       Pattern.compile("(?i)[?&]on-?(timeout|failure)=(RAW[({])?continue[)}]?(&|$)");
-  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{\\??([^{}:]+)(:[^{}]*)?}}");
   private static final int MAX_NAME_CHARS = 500;
 
   /** The route's waiting steps. One that no job could go on from is refused. */
@@ -46,7 +43,7 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
     Map<String, WaitingStep> steps = new LinkedHashMap<>();
     for (ProcessorDefinition<?> node :
         filterTypeInOutputs(route.getOutputs(), ProcessorDefinition.class)) {
-      Matcher uri = WAITS.matcher(resolved(context, route, uri(node)));
+      Matcher uri = WAITS.matcher(Addresses.resolved(context, route, uri(node)));
       if (uri.matches()) {
         String plain = uri.group(1) + ":" + uri.group(2);
         String name = node.hasCustomIdAssigned() ? node.getId() : plain;
@@ -68,7 +65,7 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
 
   private static @Nullable String problem(
       CamelContext context, RouteDefinition route, ProcessorDefinition<?> node) {
-    if (!resolved(context, route, route.getEndpointUrl()).startsWith("waybill:")) {
+    if (!Addresses.resolved(context, route, route.getEndpointUrl()).startsWith("waybill:")) {
       return "can stand only in a route that starts with from(\"waybill:QUEUE\"), since a job can go on nowhere else";
     } else if (node instanceof WireTapDefinition) {
       return "cannot be the target of wireTap";
@@ -106,29 +103,5 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
     return node instanceof ToDefinition to
         ? to.getEndpointUri()
         : node instanceof ToDynamicDefinition to ? to.getUri() : null;
-  }
-
-  /** Camel knows a template's parameters only while it makes that route. */
-  private static String resolved(
-      CamelContext context, RouteDefinition route, @Nullable String uri) {
-    if (uri == null || !(uri.startsWith("waybill") || uri.startsWith("{{"))) {
-      return "";
-    }
-    Map<String, Object> parameters =
-        Objects.requireNonNullElse(route.getTemplateParameters(), Map.of());
-    String filled =
-        PLACEHOLDER
-            .matcher(uri)
-            .replaceAll(
-                found ->
-                    Matcher.quoteReplacement(
-                        Objects.toString(parameters.get(found.group(1)), found.group())));
-    try {
-      return Objects.toString(
-          EndpointHelper.resolveEndpointUriPropertyPlaceholders(context, filled), "");
-    } catch (ResolveEndpointFailedException unset) {
-      // Camel has refused such a step already, unless it is disabled or under a precondition.
-      return "";
-    }
   }
 }

@@ -1,6 +1,8 @@
 package io.waybill.worker.host;
 
 import io.waybill.attempt.BranchFailures;
+import io.waybill.attempt.CostlySteps;
+import io.waybill.attempt.Redeliveries;
 import io.waybill.attempt.StepGuards;
 import io.waybill.attempt.typed.BodyConverter;
 import io.waybill.attempt.typed.TypedBean;
@@ -45,8 +47,11 @@ public final class RouteHooks implements InvocationHandler {
       return create(route);
     }
     Object made = Proxies.forward(camel, method, arguments);
-    if (made instanceof RedeliveryErrorHandler handler && handler.getLogger() != null) {
-      FailureLog.filter(handler.getLogger());
+    if (made instanceof RedeliveryErrorHandler handler) {
+      Redeliveries.install(handler);
+      if (handler.getLogger() != null) {
+        FailureLog.filter(handler.getLogger());
+      }
     }
     return made;
   }
@@ -56,6 +61,7 @@ public final class RouteHooks implements InvocationHandler {
     TypedBean.install(context, route);
     BranchFailures.install(route);
     if (!BundleRoutes.owns(route)) {
+      CostlySteps.refuseUnawaited(context, route);
       StepGuards.install(route);
     }
     try {
