@@ -3,7 +3,6 @@ package io.waybill.attempt;
 import io.opentelemetry.context.Scope;
 import io.waybill.api.PermanentFailure;
 import io.waybill.job.Claim;
-import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.runtime.text.Texts;
 import io.waybill.trace.JobSpan;
 import io.waybill.trace.Tracing;
@@ -16,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class Attempt {
   /** The exchange property that holds it. */
   public static final String PROPERTY = "CamelWaybillRunningAttempt";
+
+  /** The exchange property that holds the transaction of {@code onCommit}. */
+  public static final String TRANSACTION = "CamelWaybillTransaction";
 
   /** How many jobs a pause lets start, from the most to the fewest. */
   public enum Admits {
@@ -58,14 +60,13 @@ public final class Attempt {
   private final Clock clock = new Clock();
   private final ReplyShare replies = new ReplyShare(clock);
   private final SendBackScope scope = new SendBackScope(null);
-  private final Checkpoints checkpoints;
+  private volatile boolean closed;
   private volatile boolean cutShort;
 
-  public Attempt(Claim claim, Starts starts, CheckpointLedger ledger, JobSpan span) {
+  public Attempt(Claim claim, Starts starts, JobSpan span) {
     this.claim = claim;
     this.starts = starts;
     this.span = span;
-    this.checkpoints = new Checkpoints(claim, ledger, clock, replies, scope, span);
   }
 
   /** Whether {@code exchange} belongs to a job. */
@@ -79,7 +80,7 @@ public final class Attempt {
       throw new PermanentFailure(
           scheme
               + ": works for a job, so it needs the exchange of a route that starts with from(\"waybill:QUEUE\")");
-    } else if (JoiningEndpoint.isEnlisted(exchange)) {
+    } else if (exchange.getProperty(TRANSACTION) != null) {
       // Permanent, because each retry would run the main route and then fail here again.
       throw new PermanentFailure(
           scheme
@@ -113,10 +114,6 @@ public final class Attempt {
     return clock;
   }
 
-  public Checkpoints checkpoints() {
-    return checkpoints;
-  }
-
   public ReplyShare replies() {
     return replies;
   }
@@ -128,7 +125,7 @@ public final class Attempt {
 
   /** Whether the route has ended or been sent back, so that no branch of it may start a call. */
   public boolean isOver() {
-    return checkpoints.isClosed() || scope.sentBack() != null;
+    return closed || scope.sentBack() != null;
   }
 
   /** Whether its calls have been ended for it. */
@@ -142,11 +139,24 @@ public final class Attempt {
   }
 
   /** On the job's own thread, before its route. */
-  void begin() throws Exception {
+  public void begin() throws Exception {
     long start = System.nanoTime();
     replies.begin(
         claim.seq(),
         () -> starts.isLeaving() || System.nanoTime() - start > starts.patience().toNanos());
+  }
+
+  /** Makes {@code exchange} the job's own. */
+  public void runOn(Exchange exchange) {
+    exchange.setProperty(PROPERTY, this);
+    exchange.setProperty(SendBackScope.PROPERTY, scope);
+  }
+
+  /** No costly step starts from now on. */
+  public void close() {
+    // First, since a waiting branch is now sent back, and that must not hide how the route ended.
+    scope.close();
+    closed = true;
   }
 
   void cutShort() {
@@ -161,7 +171,7 @@ public final class Attempt {
   }
 
   private void abort() {
-    checkpoints.close();
+    close();
     clock.abort();
   }
 

@@ -43,8 +43,7 @@ public final class CheckpointProducer extends DefaultProducer {
   @Override
   public void process(Exchange exchange) throws Exception {
     Attempt attempt = Attempt.of(exchange, scheme);
-    attempt
-        .checkpoints()
+    Checkpoints.of(exchange)
         .run(
             exchange,
             step,
@@ -53,16 +52,17 @@ public final class CheckpointProducer extends DefaultProducer {
   }
 
   private Value call(Exchange outer, Attempt attempt, UUID callId) throws Exception {
-    Exchange inner = UserRoute.newExchange(getEndpoint(), outer.getPattern());
+    Exchange inner = JobExchanges.create(getEndpoint(), outer.getPattern());
     Object body = outer.getMessage().getBody();
     if (body instanceof StreamCache cache) {
       cache.reset();
     }
     inner.getMessage().setBody(body);
-    UserRoute.nameJob(inner.getMessage(), attempt.claim());
+    JobExchanges.nameJob(inner.getMessage(), attempt.claim());
     inner.getMessage().setHeader(WaybillHeaders.CALL_ID, callId.toString());
     attempt.span().handTo(inner);
     inner.setProperty(Attempt.PROPERTY, attempt);
+    inner.setProperty(Checkpoints.PROPERTY, Checkpoints.of(outer));
     inner.setProperty(BodyOrigin.PROPERTY, BodyOrigin.of(outer));
     inner.getExchangeExtension().setFromEndpoint(outer.getFromEndpoint());
     inner.setProperty(

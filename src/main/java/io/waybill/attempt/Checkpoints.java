@@ -10,7 +10,6 @@ import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Found;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.Texts;
-import io.waybill.trace.JobSpan;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -35,6 +34,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class Checkpoints {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
+
+  static final String PROPERTY = "CamelWaybillCheckpoints";
 
   /** A smaller value is read at once, with no room made for it. */
   private static final int SMALL_BYTES = 16 * 1024;
@@ -87,32 +88,33 @@ public final class Checkpoints {
     }
   }
 
+  private final Attempt attempt;
   private final Claim claim;
   private final CheckpointLedger ledger;
-  private final Clock clock;
-  private final JobSpan span;
-  private final ReplyShare replies;
-  private final SendBackScope scope;
   private final UsedReplies used = new UsedReplies();
   private final Map<ByteBuffer, BitSet> counts = new HashMap<>(0);
   private int open;
-  private volatile boolean closed;
+
   private volatile boolean saved;
   private volatile boolean routeSucceeded;
 
-  Checkpoints(
-      Claim claim,
-      CheckpointLedger ledger,
-      Clock clock,
-      ReplyShare replies,
-      SendBackScope scope,
-      JobSpan span) {
-    this.scope = scope;
-    this.span = span;
-    this.clock = clock;
-    this.claim = claim;
+  private Checkpoints(Attempt attempt, CheckpointLedger ledger) {
+    this.attempt = attempt;
+    this.claim = attempt.claim();
     this.ledger = ledger;
-    this.replies = replies;
+  }
+
+  /** For the job's own exchange, before its route. */
+  public static Checkpoints startAt(Exchange exchange, Attempt attempt, CheckpointLedger ledger) {
+    Checkpoints checkpoints = new Checkpoints(attempt, ledger);
+    checkpoints.used.startAt(exchange);
+    exchange.setProperty(PROPERTY, checkpoints);
+    return checkpoints;
+  }
+
+  /** Those of the attempt that {@code exchange} belongs to. */
+  public static Checkpoints of(Exchange exchange) {
+    return (Checkpoints) Objects.requireNonNull(exchange.getProperty(PROPERTY), PROPERTY);
   }
 
   /** Sets the exchange's body to the step's output for {@code input}, which is JSON or bytes. */
@@ -138,16 +140,16 @@ public final class Checkpoints {
     int count = take(request);
     boolean good = false;
     try {
-      replies.throwIfGoingBack();
+      attempt.replies().throwIfGoingBack();
       UUID callId = callId(request.array(), count);
       Value value = step.kept() && claim.rerun() ? reuse(callId) : null;
       if (value == null) {
         value = buy(new Purchase(claim, step, callId), work);
-      } else if (span.isRecording()) {
+      } else if (attempt.span().isRecording()) {
         traceReuse(step, callId);
       }
       // A reply that had no room was read only to be saved.
-      replies.throwIfGoingBack();
+      attempt.replies().throwIfGoingBack();
       good = true;
       if (step.kept() && step.isModel()) {
         used.add(exchange, callId);
@@ -189,34 +191,20 @@ public final class Checkpoints {
     return saved;
   }
 
-  UsedReplies used() {
-    return used;
-  }
-
-  boolean isClosed() {
-    return closed;
-  }
-
   /** A step that fails from now on was started by a bean's own thread, and nobody else will say. */
-  void routeSucceeded() {
+  public void routeSucceeded() {
     routeSucceeded = true;
   }
 
-  /** No step starts from now on. */
-  void close() {
-    closed = true;
-  }
-
-  /** Lets the steps of other branches finish, since they are being paid for. */
-  synchronized void awaitOpenSteps() throws InterruptedException {
-    close();
+  /** Lets the steps of a closed attempt's other branches finish, since they are being paid for. */
+  public synchronized void awaitOpenSteps() throws InterruptedException {
     while (open > 0) {
       wait();
     }
   }
 
   /** Awaits the open steps, and drops the replies that the route has rejected. */
-  void failed(Throwable thrown) throws InterruptedException {
+  public void failed(Throwable thrown) throws InterruptedException {
     awaitOpenSteps();
     List<UUID> rejected = used.rejected(thrown);
     if (!rejected.isEmpty()) {
@@ -229,7 +217,7 @@ public final class Checkpoints {
     if (found.isEmpty() || found.get().value() != null) {
       return found.map(Found::value).orElse(null);
     }
-    try (ReplyRoom large = new ReplyRoom(replies, "reply")) {
+    try (ReplyRoom large = new ReplyRoom(attempt.replies(), "reply")) {
       int size = (int) found.get().size();
       large.grow(Footprint.ofBytes(size));
       Value value = await(ledger.reuse(claim, callId, size)).map(Found::value).orElse(null);
@@ -244,7 +232,7 @@ public final class Checkpoints {
   private void traceReuse(Step step, UUID callId) {
     // Past its scheme, an endpoint that toD has made may hold the job's data.
     String name = step.label().replaceFirst("(?s)^([\\w+.-]+):.*", "$1");
-    span.inner("reuse " + name).with("waybill.call.id", callId.toString()).close();
+    attempt.span().inner("reuse " + name).with("waybill.call.id", callId.toString()).close();
   }
 
   private Value buy(Purchase purchase, Work work) throws Exception {
@@ -253,19 +241,19 @@ public final class Checkpoints {
     Checkpoint unsaved = purchase.handOver(value);
     if (unsaved != null && !await(ledger.save(unsaved))) {
       // The job was cancelled, or another worker has it and would pay for the next steps too.
-      close();
+      attempt.close();
     }
     return value;
   }
 
   /** An outage of the database is no overrun of the route. */
   private <T> T await(CompletableFuture<T> answer) throws Exception {
-    return clock.waiting(answer::get);
+    return attempt.clock().waiting(answer::get);
   }
 
   private synchronized int take(ByteBuffer request) {
-    scope.throwIfSentBack();
-    if (closed) {
+    if (attempt.isOver()) {
+      attempt.scope().throwIfSentBack();
       throw new CancellationException("the attempt had ended before this step began");
     }
     open++;

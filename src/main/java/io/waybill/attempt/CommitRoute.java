@@ -37,6 +37,9 @@ public final class CommitRoute {
   private static final long FIRST_PAUSE_MILLIS = 250;
   private static final long LONGEST_PAUSE_MILLIS = 30_000;
 
+  /** What the main route has left: its exchange, with the result as the body, and its done row. */
+  public record Result(Exchange exchange, QueueLedger.Done done, Checkpoints checkpoints) {}
+
   private final QueueLedger ledger;
   private final JobThreads threads;
   private final Producer route;
@@ -55,8 +58,7 @@ public final class CommitRoute {
   }
 
   /** Never gives {@link Commit.Again}. Fails, rolled back, if the user's route does. */
-  public CompletableFuture<Commit> commit(
-      Attempt attempt, UserRoute.Result result, Statement done) {
+  public CompletableFuture<Commit> commit(Attempt attempt, Result result, Statement done) {
     Tries tries = new Tries(attempt, result, done);
     tries.start();
     return tries.outcome;
@@ -70,11 +72,11 @@ public final class CommitRoute {
   private final class Tries {
     final CompletableFuture<Commit> outcome = new CompletableFuture<>();
     private final Attempt attempt;
-    private final UserRoute.Result result;
+    private final Result result;
     private final Statement done;
     private int setbacks;
 
-    Tries(Attempt attempt, UserRoute.Result result, Statement done) {
+    Tries(Attempt attempt, Result result, Statement done) {
       this.attempt = attempt;
       this.result = result;
       this.done = done;
@@ -104,10 +106,10 @@ public final class CommitRoute {
     private Commit tryOnce() throws Exception {
       Commit commit;
       try {
-        commit = ledger.commitWith(this::write, result.done(attempt), done);
+        commit = ledger.commitWith(this::write, result.done(), done);
       } catch (Exception e) {
         // After the rollback, since the transaction holds the job's lock.
-        attempt.checkpoints().failed(e);
+        result.checkpoints().failed(e);
         throw e;
       }
       Exception setback = commit instanceof Commit.Again again ? again.setback() : null;
@@ -129,7 +131,7 @@ public final class CommitRoute {
       if (transaction != null) {
         JoiningEndpoint.enlist(exchange, transaction);
       }
-      UserRoute.nameJob(exchange.getMessage(), attempt.claim());
+      JobExchanges.nameJob(exchange.getMessage(), attempt.claim());
       attempt.span().handTo(exchange);
       route.process(exchange);
       Failures.throwIfAny(exchange);

@@ -83,7 +83,8 @@ public final class CostlySteps {
     for (Reached each : reached) {
       if (each.behind() == null) {
         continue;
-      } else if (COSTLY.matcher(each.address()).matches()) {
+      }
+      if (COSTLY.matcher(each.address()).matches()) {
         throw new BadInput(
             "%s stands behind %s, so its job would not wait for the call; use to or multicast, or submit a job for it with waybill:QUEUE"
                 .formatted(shown(each.address()), each.behind()));

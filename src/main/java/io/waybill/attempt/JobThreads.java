@@ -9,6 +9,7 @@ import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -78,9 +79,12 @@ public final class JobThreads {
   public void sweep() {
     for (Run<?> run : runs) {
       if (run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
+        // A job that has been sent back goes back, however long its other branches take.
         run.cutShort(
-            new TimeoutException(
-                "the attempt overran its timeout of " + Durations.format(run.limit)));
+            Objects.requireNonNullElse(
+                run.attempt.scope().sentBack(),
+                new TimeoutException(
+                    "the attempt overran its timeout of " + Durations.format(run.limit))));
       }
     }
   }

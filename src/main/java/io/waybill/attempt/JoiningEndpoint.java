@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * itself.
  */
 public final class JoiningEndpoint extends DefaultEndpoint implements DelegateEndpoint {
-  private static final String TRANSACTION = "CamelWaybillTransaction";
 
   private static final String SQL_DATA_SOURCE = "CamelSqlDataSource";
 
@@ -45,16 +44,16 @@ public final class JoiningEndpoint extends DefaultEndpoint implements DelegateEn
 
   /** Puts {@code exchange}, and every copy that is made of it, in {@code transaction}. */
   static void enlist(Exchange exchange, Transaction transaction) {
-    exchange.setProperty(TRANSACTION, transaction);
+    exchange.setProperty(Attempt.TRANSACTION, transaction);
   }
 
-  static boolean isEnlisted(Exchange exchange) {
-    return exchange.getProperty(TRANSACTION) != null;
+  private static boolean isEnlisted(Exchange exchange) {
+    return exchange.getProperty(Attempt.TRANSACTION) != null;
   }
 
   /** Runs {@code work} in the exchange's transaction if it has one. */
   public static <T> T join(Exchange exchange, Callable<T> work) throws Exception {
-    return exchange.getProperty(TRANSACTION) instanceof Transaction transaction
+    return exchange.getProperty(Attempt.TRANSACTION) instanceof Transaction transaction
         ? transaction.join(work)
         : work.call();
   }

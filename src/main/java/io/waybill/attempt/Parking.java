@@ -24,17 +24,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Stops one attempt at a waiting step, and keeps where that was. */
 public final class Parking {
-  static final String PROPERTY = "CamelWaybillParking";
+  private static final String PROPERTY = "CamelWaybillParking";
 
   private final Attempt attempt;
   private final Exchange own;
   private final WaitingSteps steps;
   private volatile @Nullable Place place;
 
-  Parking(Attempt attempt, Exchange own, WaitingSteps steps) {
+  private Parking(Attempt attempt, Exchange own, WaitingSteps steps) {
     this.attempt = attempt;
     this.own = own;
     this.steps = steps;
+  }
+
+  /** Lets the waiting steps of the job's own exchange stop its attempt. */
+  public static Parking startAt(Exchange exchange, Attempt attempt, WaitingSteps steps) {
+    Parking parking = new Parking(attempt, exchange, steps);
+    exchange.setProperty(PROPERTY, parking);
+    return parking;
   }
 
   /** Ends the route here. That is no exception, so no handler of the route's sees it. */
@@ -66,7 +73,8 @@ public final class Parking {
     exchange.setRouteStop(true);
   }
 
-  @Nullable Place place() {
+  /** Where the route has stopped, if it has. */
+  public @Nullable Place place() {
     return place;
   }
 

@@ -2,7 +2,6 @@ package io.waybill.attempt;
 
 import io.waybill.job.retry.SentBack;
 import io.waybill.runtime.text.Texts;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +15,14 @@ public final class SendBackScope {
   public static final String PROPERTY = "CamelWaybillSendBackScope";
 
   private final @Nullable SendBackScope outer;
-  private final AtomicReference<@Nullable SentBack> first = new AtomicReference<>();
+  private volatile @Nullable SentBack first;
+  private boolean closed;
 
   SendBackScope(@Nullable SendBackScope outer) {
     this.outer = outer;
   }
 
-  /** Null if {@code exchange} is not in a job's main route. */
+  /** Null if {@code exchange} is no job's. */
   public static @Nullable SendBackScope of(Exchange exchange) {
     return exchange.getProperty(PROPERTY) instanceof SendBackScope scope ? scope : null;
   }
@@ -32,7 +32,7 @@ public final class SendBackScope {
     for (Throwable cause : Texts.causes(thrown)) {
       if (cause instanceof SentBack sentBack) {
         for (SendBackScope scope = of(exchange); scope != null; scope = scope.outer) {
-          scope.first.compareAndSet(null, sentBack);
+          scope.keep(sentBack);
         }
         stops(exchange);
         return;
@@ -59,13 +59,23 @@ public final class SendBackScope {
 
   /** The first reason given in this scope. */
   public @Nullable SentBack sentBack() {
-    return first.get();
+    return first;
   }
 
   public void throwIfSentBack() {
     SentBack sentBack = sentBack();
     if (sentBack != null) {
       throw sentBack;
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+  }
+
+  private synchronized void keep(SentBack sentBack) {
+    if (first == null && !closed) {
+      first = sentBack;
     }
   }
 }

@@ -141,7 +141,6 @@ final class Admission {
           new Attempt(
               granted.claim(),
               arrival.runner.limiter(),
-              jobs.checkpoints(),
               arrival.runner.route().span(granted.claim()));
       arrival.seq = granted.claim().seq();
       return completedFuture(Next.RUN);

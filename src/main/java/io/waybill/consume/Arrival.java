@@ -1,10 +1,12 @@
 package io.waybill.consume;
 
 import io.waybill.attempt.Attempt;
+import io.waybill.attempt.CommitRoute;
 import io.waybill.attempt.UserRoute;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.payload.Footprint;
 import io.waybill.job.payload.Format;
+import io.waybill.ledger.waits.ParkingLedger.Parked;
 import io.waybill.runtime.Memory;
 import io.waybill.runtime.text.Texts;
 import java.util.Objects;
@@ -66,12 +68,12 @@ final class Arrival {
     return Objects.requireNonNull(attempt);
   }
 
-  UserRoute.Result result() {
-    return (UserRoute.Result) Objects.requireNonNull(ending);
+  CommitRoute.Result result() {
+    return ((UserRoute.Finished) Objects.requireNonNull(ending)).result();
   }
 
-  UserRoute.Stop stop() {
-    return (UserRoute.Stop) Objects.requireNonNull(ending);
+  Parked parked() {
+    return ((UserRoute.Waiting) Objects.requireNonNull(ending)).parked();
   }
 
   /** The start of a log line. */

@@ -34,7 +34,7 @@ record Runner(
             threads::stuck,
             rate == null ? null : new QueueStarts(worker.ledger(), options.queue(), rate)),
         threads,
-        new UserRoute(userRoute, options, jobs.parking()),
+        new UserRoute(userRoute, options, jobs),
         uri == null
             ? null
             : new CommitRoute(userRoute.getEndpoint().getCamelContext(), uri, jobs, threads));

@@ -152,7 +152,7 @@ final class WorkerSteps {
         .thenAccept(
             ending -> {
               arrival.ending = ending;
-              exchange.setProperty(WAITS, ending instanceof UserRoute.Stop);
+              exchange.setProperty(WAITS, ending instanceof UserRoute.Waiting);
             });
   }
 
@@ -178,7 +178,7 @@ final class WorkerSteps {
     return exchange -> {
       Arrival arrival = arrival(exchange);
       return group
-          .apply(arrival.stop().parked(arrival.attempt()))
+          .apply(arrival.parked())
           .thenAccept(
               held -> {
                 LOG.debug(
@@ -206,7 +206,7 @@ final class WorkerSteps {
       long start = System.nanoTime();
       CompletableFuture<Commit> committed =
           onCommit == null
-              ? group.apply(arrival.result().done(arrival.attempt()))
+              ? group.apply(arrival.result().done())
               : onCommit.commit(arrival.attempt(), arrival.result(), done);
       return committed.thenAccept(
           commit -> {

@@ -1,12 +1,12 @@
 package io.waybill.worker;
 
-import io.waybill.api.RetryLater;
 import io.waybill.api.Step;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Attempt.Admits;
+import io.waybill.attempt.SendBackScope;
 import io.waybill.job.Claim;
+import io.waybill.job.retry.SentBack;
 import io.waybill.runtime.text.BadInput;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.Category;
@@ -84,7 +84,9 @@ public final class StepEndpoint extends DefaultEndpoint {
       }
       // Otherwise the whole backlog would go round and round through the ledger.
       attempt.starts().limitBy(pause);
-      throw new RetryLater(Duration.ZERO, "waiting for the step " + name);
+      SentBack absent = new SentBack("waiting for the step " + name);
+      SendBackScope.note(exchange, absent);
+      throw absent;
     }
     Claim claim = attempt.claim();
     Object body = exchange.getMessage().getBody();

@@ -4,6 +4,7 @@ import io.opentelemetry.context.Scope;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Bodies;
+import io.waybill.attempt.Checkpoints;
 import io.waybill.attempt.JoiningEndpoint;
 import io.waybill.dispatch.Submitter;
 import io.waybill.job.JobState;
@@ -86,8 +87,7 @@ final class SubmitProducer extends DefaultProducer {
       String submit =
           "submit %d %s %s/%s"
               .formatted(attempt.claim().seq(), queue, membership.group(), membership.tenant());
-      attempt
-          .checkpoints()
+      Checkpoints.of(exchange)
           .withStableId(
               exchange, submit, payload, id -> store(exchange, id.toString(), membership, payload));
     } else {

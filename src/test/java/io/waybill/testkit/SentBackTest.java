@@ -193,6 +193,38 @@ class SentBackTest extends CostlyRoutes {
   }
 
   @Test
+  void timeoutThatFollowsDoesNotReplaceIt() throws Exception {
+    CountDownLatch never = new CountDownLatch(1);
+    TestQueue queue =
+        start(
+            r ->
+                r.from("waybill:work?timeout=2s")
+                    .doTry()
+                    .to(PAUSED)
+                    .doFinally()
+                    .process(exchange -> never.await()));
+
+    assertSentBack(queue.deliver("a", "1"));
+  }
+
+  @Test
+  void stepThatIsAwayCannotBeCaughtEither() throws Exception {
+    TestQueue queue =
+        start(
+            r ->
+                r.from("waybill:work")
+                    .doTry()
+                    .to("waybill-step:away")
+                    .doCatch(Exception.class)
+                    .to(LATER));
+
+    Outcome outcome = queue.deliver("a", "1");
+
+    assertThat(outcome.state()).isEqualTo(JobState.PENDING);
+    assertThat(outcome.error()).isEqualTo("waiting for the step away");
+  }
+
+  @Test
   void rejectedReplyIsNotBoughtAgainByAnAttemptThatCostsNothing() throws Exception {
     TestQueue queue =
         start(

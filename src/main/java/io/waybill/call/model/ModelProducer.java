@@ -50,8 +50,7 @@ final class ModelProducer extends DefaultProducer {
     }
     ModelRequest request = model.request(prompt);
     boolean pausesQueue = namedByRoute && prompt.isText();
-    attempt
-        .checkpoints()
+    Checkpoints.of(exchange)
         .run(
             exchange,
             new Checkpoints.Step(

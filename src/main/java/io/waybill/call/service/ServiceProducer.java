@@ -50,8 +50,7 @@ final class ServiceProducer extends DefaultProducer {
     Attempt attempt = Attempt.of(exchange, "waybill-http");
     byte[] body = json(exchange);
     Request request = new ServiceRequest(service, url, attempt.claim(), body);
-    attempt
-        .checkpoints()
+    Checkpoints.of(exchange)
         .run(
             exchange,
             step,
