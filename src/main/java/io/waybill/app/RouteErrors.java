@@ -1,9 +1,9 @@
 package io.waybill.app;
 
+import io.waybill.camel.MissingArtifact;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
-import io.waybill.worker.host.MissingArtifact;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.FailedToStartRouteException;
 import org.apache.camel.util.URISupport;

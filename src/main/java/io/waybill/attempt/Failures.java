@@ -5,17 +5,17 @@ import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
 
 /** Finds whatever Camel would report of an exchange as anything but plain success. */
-final class Failures {
+public final class Failures {
   private Failures() {}
 
-  static void throwIfAny(Exchange exchange) throws Exception {
+  public static void throwIfAny(Exchange exchange) throws Exception {
     Optional<Exception> failure = of(exchange);
     if (failure.isPresent()) {
       throw failure.get();
     }
   }
 
-  static Optional<Exception> of(Exchange exchange) {
+  public static Optional<Exception> of(Exchange exchange) {
     if (exchange.getException() != null) {
       return Optional.of(exchange.getException());
     }

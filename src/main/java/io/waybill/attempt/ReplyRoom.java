@@ -34,7 +34,7 @@ public final class ReplyRoom implements AutoCloseable {
   }
 
   /** For what can be had again. {@code what} names it in the error for one that is too large. */
-  ReplyRoom(ReplyShare share, String what) {
+  public ReplyRoom(ReplyShare share, String what) {
     this(share, what, /* isCall= */ false);
   }
 
@@ -62,7 +62,7 @@ public final class ReplyRoom implements AutoCloseable {
   @Override
   public void close() {
     if (saving) {
-      share.budget.saving.release();
+      share.memory.saving.release();
     }
     if (reading) {
       share.reading.release();
@@ -79,7 +79,7 @@ public final class ReplyRoom implements AutoCloseable {
     } else if (!isCall) {
       share.throwIfGoingBack();
     }
-    share.budget.saving.acquire();
+    share.memory.saving.acquire();
     saving = true;
     return 0;
   }

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The heap that one attempt's replies hold. It stays reserved until the attempt ends, because a
- * reply lives on as the route's body and its result. One attempt at a time may overdraw the budget,
- * and it never waits for memory.
+ * reply lives on as the route's body and its result. One attempt at a time may overdraw, and it
+ * never waits for memory.
  *
  * <p>The others wait for that one, so they must not keep what it needs: a thread of a pool, or a
  * place among the calls. A step that does sends its job back. The job's next attempt here waits for
@@ -25,7 +25,7 @@ public final class ReplyShare {
   final Semaphore reading = new Semaphore(1);
 
   final Clock clock;
-  final ReplyBudget budget;
+  final ReplyMemory memory;
   private final List<Reservation> counted = new ArrayList<>();
   private @Nullable Reservation overdraft;
   private @Nullable Thread ownThread;
@@ -34,12 +34,12 @@ public final class ReplyShare {
   private volatile boolean goingBack;
 
   public ReplyShare(Clock clock) {
-    this(clock, ReplyBudget.OF_HEAP);
+    this(clock, ReplyMemory.OF_HEAP);
   }
 
-  ReplyShare(Clock clock, ReplyBudget budget) {
+  ReplyShare(Clock clock, ReplyMemory memory) {
     this.clock = clock;
-    this.budget = budget;
+    this.memory = memory;
   }
 
   /** On the job's own thread, before its route. {@code mustLeave} ends a wait for the overdraft. */
@@ -48,7 +48,7 @@ public final class ReplyShare {
       this.job = job;
       ownThread = Thread.currentThread();
     }
-    if (budget.returns(job)) {
+    if (memory.returns(job)) {
       boolean unused = clock.waiting(() -> await(Long.MAX_VALUE, mustLeave));
       throwIfGoingBack();
     }
@@ -60,7 +60,7 @@ public final class ReplyShare {
    */
   public synchronized void noteWaitForPlace() {
     if (overdraws()) {
-      budget.placeWantedNanos = System.nanoTime();
+      memory.placeWantedNanos = System.nanoTime();
     }
   }
 
@@ -79,13 +79,13 @@ public final class ReplyShare {
     return await(
         bytes,
         () ->
-            System.nanoTime() - start >= budget.patience.toNanos()
+            System.nanoTime() - start >= memory.patience.toNanos()
                 && (isBranch
                     || reading.hasQueuedThreads()
-                    || (isCall && budget.placeWantedNanos - start > 0)));
+                    || (isCall && memory.placeWantedNanos - start > 0)));
   }
 
-  void throwIfGoingBack() {
+  public void throwIfGoingBack() {
     if (goingBack) {
       throw new SentBack("it waits for memory that other jobs' replies hold");
     }
@@ -97,7 +97,7 @@ public final class ReplyShare {
       if (goingBack) {
         return false;
       }
-      Reservation fitting = budget.memory.tryReserve(bytes);
+      Reservation fitting = memory.heap.tryReserve(bytes);
       if (fitting != null) {
         counted.add(fitting);
         if (!overdraws()) {
@@ -107,13 +107,13 @@ public final class ReplyShare {
       }
       if (overdraft == null) {
         // More than can ever fit, so that what is granted is known to be the overdraft.
-        overdraft = budget.memory.reserve(Long.MAX_VALUE);
+        overdraft = memory.heap.reserve(Long.MAX_VALUE);
       }
       if (overdraws()) {
         return true;
       } else if (givesUp.getAsBoolean()) {
         goingBack = true;
-        budget.noteGoingBack(job);
+        memory.noteGoingBack(job);
         dropOverdraft();
       } else {
         wait(LOOK_MILLIS);

@@ -2,8 +2,8 @@ package io.waybill.call;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Checkpoints.Purchase;
 import io.waybill.attempt.ReplyRoom;
+import io.waybill.attempt.checkpoint.Checkpoints.Purchase;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Post;

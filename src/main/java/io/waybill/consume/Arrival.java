@@ -1,8 +1,7 @@
 package io.waybill.consume;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.CommitRoute;
-import io.waybill.attempt.UserRoute;
+import io.waybill.attempt.commit.CommitRoute;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.payload.Footprint;
 import io.waybill.job.payload.Format;

@@ -1,8 +1,7 @@
 package io.waybill.consume;
 
-import io.waybill.attempt.CommitRoute;
 import io.waybill.attempt.JobThreads;
-import io.waybill.attempt.UserRoute;
+import io.waybill.attempt.commit.CommitRoute;
 import io.waybill.job.Claim;
 import io.waybill.job.worker.Rate;
 import io.waybill.job.worker.WorkerOptions;

@@ -3,9 +3,8 @@ package io.waybill.consume;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.CommitRoute;
 import io.waybill.attempt.JobThreads;
-import io.waybill.attempt.UserRoute;
+import io.waybill.attempt.commit.CommitRoute;
 import io.waybill.job.Claim;
 import io.waybill.job.delivery.Receipt;
 import io.waybill.job.delivery.Receipt.Direction;

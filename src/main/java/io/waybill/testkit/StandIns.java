@@ -1,7 +1,7 @@
 package io.waybill.testkit;
 
-import io.waybill.attempt.CheckpointProducer;
-import io.waybill.attempt.Checkpoints;
+import io.waybill.attempt.checkpoint.CheckpointProducer;
+import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.call.model.ModelEndpoint;
 import io.waybill.call.service.ServiceEndpoint;
 import io.waybill.consume.OfflineConsumer;

@@ -1,7 +1,7 @@
 package io.waybill.worker;
 
+import io.waybill.camel.RouteHooks;
 import io.waybill.runtime.BundleRoutes;
-import io.waybill.worker.host.RouteHooks;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
 import org.apache.camel.VetoCamelContextStartException;

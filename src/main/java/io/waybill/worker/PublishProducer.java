@@ -4,7 +4,7 @@ import io.opentelemetry.context.Scope;
 import io.waybill.api.PublishFailure;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Bodies;
+import io.waybill.attempt.body.Bodies;
 import io.waybill.broker.publish.Publication;
 import io.waybill.job.delivery.PublishOutcome;
 import io.waybill.job.payload.Format;

@@ -1,6 +1,6 @@
 package io.waybill.worker;
 
-import io.waybill.attempt.JoiningEndpoint;
+import io.waybill.attempt.commit.JoiningEndpoint;
 import io.waybill.runtime.Proxies;
 import io.waybill.runtime.text.BadInput;
 import javax.sql.DataSource;

@@ -1,10 +1,10 @@
 package io.waybill.worker;
 
+import io.waybill.camel.RouteHooks;
 import io.waybill.consume.Drain;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.job.Limits;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.worker.host.RouteHooks;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class ReplyShareTest {
   private static final long LARGE = 1024 * 1024;
 
-  private final ReplyBudget budget = new ReplyBudget(new Memory(LARGE), Duration.ZERO);
+  private final ReplyMemory memory = new ReplyMemory(new Memory(LARGE), Duration.ZERO);
   private final ReplyShare holder = share();
 
   @BeforeEach
@@ -69,7 +69,7 @@ class ReplyShareTest {
 
     call.get();
     assertThatThrownBy(other::throwIfGoingBack).isInstanceOf(RetryLater.class);
-    assertThat(budget.saving.availablePermits()).isOne();
+    assertThat(memory.saving.availablePermits()).isOne();
     holder.throwIfGoingBack();
   }
 
@@ -78,7 +78,7 @@ class ReplyShareTest {
   }
 
   private ReplyShare share() {
-    return new ReplyShare(new Clock(), budget);
+    return new ReplyShare(new Clock(), memory);
   }
 
   private static void read(ReplyShare share) throws Exception {

@@ -1,7 +1,7 @@
 package io.waybill.call.checkpoint;
 
-import io.waybill.attempt.CheckpointProducer;
-import io.waybill.attempt.Checkpoints;
+import io.waybill.attempt.checkpoint.CheckpointProducer;
+import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.util.regex.Pattern;

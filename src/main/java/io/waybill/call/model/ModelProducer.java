@@ -1,7 +1,7 @@
 package io.waybill.call.model;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Checkpoints;
+import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.call.CallClient;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.Endpoint;

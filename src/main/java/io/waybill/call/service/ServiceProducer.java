@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Bodies;
-import io.waybill.attempt.Checkpoints;
+import io.waybill.attempt.body.Bodies;
+import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.call.CallClient;
 import io.waybill.call.Request;
 import io.waybill.call.wire.HttpUrl;

@@ -1,0 +1,108 @@
+package io.waybill.camel;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.AsyncProcessor;
+import org.apache.camel.Channel;
+import org.apache.camel.Exchange;
+import org.apache.camel.Navigate;
+import org.apache.camel.Processor;
+import org.apache.camel.Route;
+import org.apache.camel.processor.Pipeline;
+import org.apache.camel.spi.IdAware;
+import org.apache.camel.support.processor.DelegateAsyncProcessor;
+import org.apache.camel.support.service.ServiceHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands just inside a route's own wrapper, and sends a job that has waited to the steps after its
+ * wait. Those are the route's very processors, so its error handlers, policies and tracing all
+ * hold.
+ */
+public final class Continuations extends DelegateAsyncProcessor {
+  private static final String AFTER = "CamelWaybillGoesOnAfter";
+
+  private final Map<String, AsyncProcessor> afterNode = new HashMap<>();
+
+  /** The route's wrapper moves the body into a variable if its {@code from} says so. */
+  private record After(String nodeId, @Nullable Object body, Map<String, Object> variables) {}
+
+  private Continuations(Route route, Processor steps, List<String> nodeIds) {
+    super(steps);
+    String prefix = Objects.toString(route.getNodePrefixId(), "");
+    for (String nodeId : nodeIds) {
+      // A step under a precondition that does not hold was never made.
+      following(steps, prefix + nodeId)
+          .ifPresent(
+              rest -> {
+                // Never stopped, since that would stop the steps that it shares with the route.
+                Pipeline pipeline = new Pipeline(route.getCamelContext(), rest);
+                ServiceHelper.startService(pipeline);
+                afterNode.put(nodeId, pipeline);
+              });
+    }
+  }
+
+  /** Makes the route able to go on after these nodes, and gives those that it really has. */
+  public static Set<String> install(Route route, List<String> nodeIds) {
+    if (nodeIds.isEmpty()) {
+      return Set.of();
+    }
+    DelegateAsyncProcessor wrapper = (DelegateAsyncProcessor) route.getProcessor();
+    Continuations installed =
+        wrapper.getProcessor() instanceof Continuations earlier
+            ? earlier
+            : new Continuations(route, wrapper.getProcessor(), nodeIds);
+    wrapper.setProcessor(installed);
+    return Set.copyOf(installed.afterNode.keySet());
+  }
+
+  /** Has {@code exchange} skip everything up to and including the node. */
+  public static void goOnAfter(String nodeId, Exchange exchange) {
+    exchange.setProperty(
+        AFTER,
+        new After(nodeId, exchange.getMessage().getBody(), new HashMap<>(exchange.getVariables())));
+  }
+
+  @Override
+  public boolean process(Exchange exchange, AsyncCallback callback) {
+    if (!(exchange.removeProperty(AFTER) instanceof After after)) {
+      return super.process(exchange, callback);
+    }
+    exchange.getMessage().setBody(after.body());
+    after.variables().forEach(exchange::setVariable);
+    return Objects.requireNonNull(afterNode.get(after.nodeId())).process(exchange, callback);
+  }
+
+  /**
+   * What follows the node within {@code processor}, if the node is there. No predicate is asked
+   * again.
+   */
+  private static Optional<List<Processor>> following(Object processor, String nodeId) {
+    if (processor instanceof Channel channel) {
+      return following(channel.getNextProcessor(), nodeId);
+    } else if (processor instanceof IdAware node
+        && nodeId.equals(node.getId())
+        && !(processor instanceof Pipeline)) {
+      return Optional.of(new ArrayList<>());
+    }
+    List<?> inside =
+        processor instanceof Navigate<?> parent && parent.hasNext() ? parent.next() : List.of();
+    for (int i = 0; i < inside.size(); i++) {
+      Optional<List<Processor>> rest = following(inside.get(i), nodeId);
+      if (rest.isPresent()) {
+        if (processor instanceof Pipeline) {
+          inside.subList(i + 1, inside.size()).forEach(next -> rest.get().add((Processor) next));
+        }
+        return rest;
+      }
+    }
+    return Optional.empty();
+  }
+}

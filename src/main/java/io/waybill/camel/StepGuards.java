@@ -1,0 +1,71 @@
+package io.waybill.camel;
+
+import io.waybill.attempt.SendBackScope;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.NamedNode;
+import org.apache.camel.Processor;
+import org.apache.camel.model.FinallyDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.spi.InterceptStrategy;
+import org.apache.camel.support.processor.DelegateAsyncProcessor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands around every step, so that none starts for a job that has been sent back, and none ends as
+ * if it had not been. A {@code doCatch} can still clear the exception, but its steps do not run.
+ */
+public final class StepGuards implements InterceptStrategy {
+  private StepGuards() {}
+
+  public static void install(RouteDefinition route) {
+    if (route.getInterceptStrategies().stream().noneMatch(StepGuards.class::isInstance)) {
+      route.addInterceptStrategy(new StepGuards());
+    }
+  }
+
+  @Override
+  public Processor wrapProcessorInInterceptors(
+      CamelContext context, NamedNode definition, Processor target, @Nullable Processor inner) {
+    return new Guard(
+        target,
+        definition instanceof ProcessorDefinition<?> step
+            && ProcessorDefinitionHelper.findFirstParentOfType(FinallyDefinition.class, step, true)
+                != null);
+  }
+
+  private static final class Guard extends DelegateAsyncProcessor {
+    private final boolean inFinally;
+
+    Guard(Processor step, boolean inFinally) {
+      super(step);
+      this.inFinally = inFinally;
+    }
+
+    @Override
+    public boolean process(Exchange exchange, AsyncCallback callback) {
+      SendBackScope scope = SendBackScope.of(exchange);
+      if (scope == null) {
+        return super.process(exchange, callback);
+      } else if (inFinally) {
+        // It tidies up, perhaps in another route, so it runs whatever came before it.
+        exchange.setProperty(SendBackScope.PROPERTY, scope.inner());
+      } else if (SendBackScope.stops(exchange)) {
+        callback.done(true);
+        return true;
+      }
+      return super.process(
+          exchange,
+          sync -> {
+            SendBackScope.stops(exchange);
+            if (inFinally) {
+              exchange.setProperty(SendBackScope.PROPERTY, scope);
+            }
+            callback.done(sync);
+          });
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.waybill.waiting;
+
+import static org.apache.camel.model.ProcessorDefinitionHelper.filterTypeInOutputs;
+
+import io.waybill.attempt.Addresses;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.camel.CamelContext;
+import org.apache.camel.model.ChoiceDefinition;
+import org.apache.camel.model.FilterDefinition;
+import org.apache.camel.model.OnCompletionDefinition;
+import org.apache.camel.model.PipelineDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.StepDefinition;
+import org.apache.camel.model.ToDefinition;
+import org.apache.camel.model.ToDynamicDefinition;
+import org.apache.camel.model.WireTapDefinition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step of a route's definition at which a job parks.
+ *
+ * @param name what the ledger calls it: its own id, or else its URI without options. Camel's
+ *     generated ids move when a route is edited
+ * @param nodeId Camel's id for it in this run
+ * @param lenient whether the route goes on after a timeout or a failed child
+ */
+public record WaitingStep(String name, String nodeId, boolean lenient) {
+  private static final Pattern WAITS =
+      Pattern.compile("(?s)(waybill-(?:await|sleep|map)):(?://)?([^?]*)(.*)");
+  private static final Pattern LENIENT =
+      Pattern.compile("(?i)[?&]on-?(timeout|failure)=(RAW[({])?continue[)}]?(&|$)");
+  private static final int MAX_NAME_CHARS = 500;
+
+  /** The route's waiting steps. One that no job could go on from is refused. */
+  public static List<WaitingStep> in(CamelContext context, RouteDefinition route) {
+    Map<String, WaitingStep> steps = new LinkedHashMap<>();
+    for (ProcessorDefinition<?> node :
+        filterTypeInOutputs(route.getOutputs(), ProcessorDefinition.class)) {
+      Matcher uri = WAITS.matcher(Addresses.resolved(context, route, uri(node)));
+      if (uri.matches()) {
+        String plain = uri.group(1) + ":" + uri.group(2);
+        String name = node.hasCustomIdAssigned() ? node.getId() : plain;
+        String problem =
+            name.length() > MAX_NAME_CHARS ? "needs a shorter id" : problem(context, route, node);
+        WaitingStep step =
+            new WaitingStep(
+                name, String.valueOf(node.getId()), LENIENT.matcher(uri.group(3)).find());
+        if (problem == null && steps.put(name, step) != null) {
+          problem = "stands twice in its route; give each an id, by which its parked jobs find it";
+        }
+        if (problem != null) {
+          throw new BadInput(Texts.oneLine(plain) + " " + problem);
+        }
+      }
+    }
+    return List.copyOf(steps.values());
+  }
+
+  private static @Nullable String problem(
+      CamelContext context, RouteDefinition route, ProcessorDefinition<?> node) {
+    if (!Addresses.resolved(context, route, route.getEndpointUrl()).startsWith("waybill:")) {
+      return "can stand only in a route that starts with from(\"waybill:QUEUE\"), since a job can go on nowhere else";
+    } else if (node instanceof WireTapDefinition) {
+      return "cannot be the target of wireTap";
+    } else if (usesVariables(node)) {
+      return "takes no variableSend or variableReceive; use setBody before it, or setVariable after it";
+    } else if (route.getInputType() != null) {
+      return "cannot share a route with inputType, which would apply again after the wait; use the option schema";
+    } else if (route.getOutputs().stream().anyMatch(OnCompletionDefinition.class::isInstance)) {
+      return "cannot share a route with onCompletion, which would run at the wait and not at the end; use onCommit";
+    }
+    for (ProcessorDefinition<?> outer = node.getParent();
+        outer != null;
+        outer = outer.getParent()) {
+      if (!(outer instanceof RouteDefinition
+          || outer instanceof ChoiceDefinition
+          || outer instanceof FilterDefinition
+          || outer instanceof PipelineDefinition
+          || outer instanceof StepDefinition)) {
+        return "cannot stand inside "
+            + outer.getShortName()
+            + ", since a job could not go on from there; only choice and filter can hold it";
+      }
+    }
+    return null;
+  }
+
+  private static boolean usesVariables(ProcessorDefinition<?> node) {
+    return node instanceof ToDefinition to
+        ? to.getVariableSend() != null || to.getVariableReceive() != null
+        : node instanceof ToDynamicDefinition toD
+            && (toD.getVariableSend() != null || toD.getVariableReceive() != null);
+  }
+
+  private static @Nullable String uri(ProcessorDefinition<?> node) {
+    return node instanceof ToDefinition to
+        ? to.getEndpointUri()
+        : node instanceof ToDynamicDefinition to ? to.getUri() : null;
+  }
+}

@@ -1,0 +1,192 @@
+package io.waybill.waiting;
+
+import io.waybill.api.WaybillHeaders;
+import io.waybill.attempt.Attempt;
+import io.waybill.attempt.ReplyRoom;
+import io.waybill.attempt.body.Bodies;
+import io.waybill.camel.Continuations;
+import io.waybill.job.Claim;
+import io.waybill.job.JobState;
+import io.waybill.job.payload.Footprint;
+import io.waybill.job.retry.Refused;
+import io.waybill.job.retry.SentBack;
+import io.waybill.ledger.waits.ParkingLedger;
+import io.waybill.ledger.waits.ParkingLedger.Child;
+import io.waybill.ledger.waits.ParkingLedger.Waking;
+import io.waybill.runtime.text.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Route;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.RouteDefinition;
+import org.jspecify.annotations.Nullable;
+
+/** One route's waiting steps, and the way on from each for a job whose wait is over. */
+public final class WaitingSteps {
+  /** A smaller state is read at once, with no room made for it. */
+  private static final int SMALL_BYTES = 16 * 1024;
+
+  private static final int PAGE = 1000;
+  private static final Duration FOR_ANOTHER_WORKER = Duration.ofSeconds(1);
+
+  final ParkingLedger ledger;
+  final Bodies bodies;
+  final ExchangeState state;
+  private final Map<String, WaitingStep> byName;
+  private final ParkingLedger.Steps names;
+
+  public WaitingSteps(Route route, ParkingLedger ledger, Bodies bodies) {
+    List<WaitingStep> steps = install(route);
+    this.ledger = ledger;
+    this.bodies = bodies;
+    state = new ExchangeState(bodies);
+    byName = steps.stream().collect(Collectors.toMap(WaitingStep::name, step -> step));
+    names =
+        new ParkingLedger.Steps(
+            Set.copyOf(byName.keySet()),
+            steps.stream()
+                .filter(WaitingStep::lenient)
+                .map(WaitingStep::name)
+                .collect(Collectors.toSet()));
+  }
+
+  private static List<WaitingStep> install(Route route) {
+    CamelContext context = route.getCamelContext();
+    // Not the route's own reference to it, which is gone when the route is started later or again.
+    RouteDefinition definition =
+        ((ModelCamelContext) context).getRouteDefinition(route.getRouteId());
+    List<WaitingStep> defined =
+        definition == null ? List.of() : WaitingStep.in(context, definition);
+    Set<String> made =
+        Continuations.install(route, defined.stream().map(WaitingStep::nodeId).toList());
+    return defined.stream().filter(step -> made.contains(step.nodeId())).toList();
+  }
+
+  public Set<String> names() {
+    return names.all();
+  }
+
+  Optional<WaitingStep> atNode(@Nullable String nodeId) {
+    return byName.values().stream().filter(step -> step.nodeId().equals(nodeId)).findFirst();
+  }
+
+  /**
+   * Makes {@code exchange} what it was at the job's wait, with what has come since, and sends it on
+   * from there. False if the wait is not over after all.
+   */
+  public boolean restore(Attempt attempt, Exchange exchange) throws Exception {
+    try (ReplyRoom room = new ReplyRoom(attempt.replies(), "state after the wait")) {
+      Waking waking = read(attempt, SMALL_BYTES);
+      WaitingStep step = step(waking);
+      if (waking.waiting()) {
+        return false;
+      } else if (!step.lenient()) {
+        refuseFailure(attempt.claim(), waking);
+      }
+      room.grow(Footprint.ofBytes(waking.size()));
+      if (waking.state() == null) {
+        waking = read(attempt, (int) waking.size());
+      }
+      if (waking.state() == null) {
+        throw new SentBack("its signal came while its state was being read");
+      }
+      ExchangeState.restore(waking.state(), exchange, room);
+      if (waking.signal() != null) {
+        exchange
+            .getMessage()
+            .setHeader(WaybillHeaders.SIGNAL, ExchangeState.parse(waking.signal(), room));
+      } else if (waking.timedOut()) {
+        exchange.getMessage().removeHeader(WaybillHeaders.SIGNAL);
+      } else if (waking.kind().equals("children")) {
+        exchange.getMessage().setBody(results(attempt, waking, step.lenient(), room));
+      }
+      Continuations.goOnAfter(step.nodeId(), exchange);
+      return true;
+    }
+  }
+
+  private Waking read(Attempt attempt, int room) throws Exception {
+    return attempt
+        .clock()
+        .waiting(ledger.wake(attempt.claim(), names, room)::get)
+        .orElseThrow(() -> new SentBack("its claim had ended before it could go on"));
+  }
+
+  private WaitingStep step(Waking waking) {
+    WaitingStep step = byName.get(waking.step());
+    if (step != null) {
+      return step;
+    } else if (waking.elsewhere()) {
+      throw new SentBack(
+          FOR_ANOTHER_WORKER,
+          "this worker's route lacks the step " + waking.step() + ", and another's has it");
+    }
+    throw new Refused(
+        "it was waiting at the step "
+            + waking.step()
+            + ", which its route no longer has; bring the step back and replay it, or replay it with --fresh");
+  }
+
+  private void refuseFailure(Claim claim, Waking waking) {
+    if (waking.timedOut()) {
+      Duration time = Duration.ofMillis(Objects.requireNonNullElse(waking.waitMillis(), 0L));
+      throw new Refused(
+          "the signal " + waking.name() + " did not come within " + Durations.format(time));
+    } else if (waking.firstFailed() != null) {
+      Child child = finished(ledger.children(claim, waking.firstFailed().intValue(), 1).get(0));
+      throw new Refused(
+          "its child '%s' in %s is %s%s%s"
+              .formatted(
+                  child.id(),
+                  waking.name(),
+                  child.state(),
+                  waking.failed() == 1
+                      ? ""
+                      : ", and " + (waking.failed() - 1) + " more are not done",
+                  child.error() == null ? "" : ": " + child.error()));
+    }
+  }
+
+  private List<@Nullable Object> results(
+      Attempt attempt, Waking waking, boolean lenient, ReplyRoom room) throws Exception {
+    List<@Nullable Object> results = new ArrayList<>();
+    while (results.size() < waking.children()) {
+      for (Child child :
+          attempt.clock().waiting(() -> ledger.children(attempt.claim(), results.size(), PAGE))) {
+        if (!lenient && child.state() != JobState.DONE) {
+          throw new SentBack("one of its children has just been erased or replayed");
+        }
+        String json = Objects.toString(finished(child).result(), "null");
+        // Twice for its characters, and once more for the result that is made of it.
+        room.grow(3L * json.length() + (lenient ? 300 : 50));
+        Object result = ExchangeState.parse(json, room);
+        results.add(lenient ? described(child, result) : result);
+      }
+    }
+    return results;
+  }
+
+  private static Child finished(Child child) {
+    if (!child.state().isFinished()) {
+      throw new SentBack("one of its children has just been replayed");
+    }
+    return child;
+  }
+
+  private static Map<String, @Nullable Object> described(Child child, @Nullable Object result) {
+    Map<String, @Nullable Object> element = new LinkedHashMap<>();
+    element.put("state", child.state().toString());
+    element.put("result", result);
+    element.put("error", child.state() == JobState.DONE ? null : child.error());
+    return element;
+  }
+}
