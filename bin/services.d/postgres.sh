@@ -23,7 +23,7 @@ postgres_create() {
   remember postgres_prefix "$postgres_prefix"
   remember postgres_version "$(postgres_version_in "$postgres_bin")"
   remember postgres_password "$(secret)"
-  remember_free_port postgres_port
+  reserve_ports postgres
 
   make_disk postgres
   echo "$postgres_password" >"$home/password"
@@ -38,7 +38,6 @@ postgres_create() {
 
   cat >>"$home/data/postgresql.conf" <<CONF
 listen_addresses = '127.0.0.1'
-port = $postgres_port
 unix_socket_directories = ''
 max_connections = 400
 logging_collector = off
@@ -53,7 +52,7 @@ CONF
 postgres_start() {
   # A killed server leaves this file, and its "ready" would pass for the new server's.
   rm -f "$data/postgres/data/postmaster.pid"
-  spawn postgres exec_as_postgres "$postgres_bin/postgres" -D "$data/postgres/data"
+  spawn postgres exec_as_postgres "$postgres_bin/postgres" -D "$data/postgres/data" -p "$postgres_port"
 }
 
 postgres_ready() { grep -Eqs '^(ready|standby)' "$data/postgres/data/postmaster.pid"; }

@@ -7,17 +7,6 @@ lock() {
   if command -v flock >/dev/null; then flock 9; fi
 }
 
-# Below the range of outgoing connections, so that none takes the port while its server is killed.
-remember_free_port() {
-  local port used
-  used=$(cat /proc/net/tcp /proc/net/tcp6 2>/dev/null || netstat -an 2>/dev/null || true)$(<"$data/settings")
-  while :; do
-    port=$((20000 + RANDOM % 12000))
-    [[ $used == *$port* || $used == *:$(printf %04X $port)* ]] || break
-  done
-  remember "$1" "$port"
-}
-
 # spawn NAME COMMAND...: the command must exec the server, with $data in its arguments.
 spawn() {
   local name=$1
@@ -55,12 +44,21 @@ await_exit() {
 await() {
   local deadline=$((SECONDS + 240))
   until "$2" "$1"; do
-    if ! alive "$(pid_of "$1")" || ((SECONDS > deadline)); then
-      tail -n 30 "$data/$1.log" >&2
-      die "$1 did not start; the end of its log is above"
+    ((SECONDS <= deadline)) || did_not_start "$1"
+    if ! alive "$(pid_of "$1")"; then
+      found_its_port_taken "$1" || did_not_start "$1"
+      may_move "$1" || die "another program has taken a port of $1; end it, or get new ports with: bin/services up"
+      say "another program has taken a port of $1, which moves to a new one"
+      reserve_ports "$1"
+      launch "$1"
     fi
     sleep 0.2
   done
+}
+
+did_not_start() {
+  tail -n 30 "$data/$1.log" >&2
+  die "$1 did not start; the end of its log is above"
 }
 
 crash() {

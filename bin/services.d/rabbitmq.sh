@@ -8,20 +8,17 @@ rabbitmq_create() {
   remember rabbitmq_prefix "$rabbitmq_prefix"
   remember rabbitmq_version "$(rabbitmq_version_in "$rabbitmq_bin")"
   remember rabbitmq_password "$(secret)"
-  remember_free_port epmd_port
+  reserve_ports epmd
 
   mkdir "$data/erlang"
   secret >"$data/erlang/.erlang.cookie"
   local n plugins=
   [[ $tls == no ]] || plugins=rabbitmq_auth_mechanism_ssl
   for ((n = 1; n <= nodes; n++)); do
-    remember_free_port "rabbit${n}_amqp_port"
-    remember_free_port "rabbit${n}_amqps_port"
-    remember_free_port "rabbit${n}_dist_port"
     make_disk "rabbit$n"
     echo "[$plugins]." >"$data/rabbit$n/enabled_plugins"
     : >"$data/rabbit$n/rabbitmq-env.conf"
-    rabbitmq_conf "rabbit$n" >"$data/rabbit$n/rabbitmq.conf"
+    reserve_ports "rabbit$n"
   done
 }
 
@@ -69,10 +66,11 @@ exec_epmd() {
   rabbitmq_environment rabbit1
   local epmd
   epmd=$(erl -noshell -eval 'io:put_chars(os:getenv("BINDIR")), halt().')/epmd
-  exec -a "$data/epmd" "$epmd" -d -address 127.0.0.1 -port "$epmd_port"
+  exec -a "$data/epmd" "$epmd" -d -d -address 127.0.0.1 -port "$epmd_port"
 }
 
-epmd_ready() { grep -qs 'epmd running' "$data/epmd.log"; }
+# It says that it is running before it has its port.
+epmd_ready() { grep -qs 'entering the main' "$data/epmd.log"; }
 
 exec_rabbitmq() {
   rabbitmq_environment "$1"
@@ -82,7 +80,7 @@ exec_rabbitmq() {
 
 rabbitmq_start() {
   if ! running epmd; then
-    spawn epmd exec_epmd
+    launch epmd
     await epmd epmd_ready
   fi
   spawn "$1" exec_rabbitmq "$1"

@@ -10,11 +10,15 @@ standby_create() {
   # The slot keeps the log that is written between the copy's end and the standby's start.
   (exec_client pg_basebackup --dbname "$(postgres_url)" --pgdata "$data/postgres/standby" \
     --write-recovery-conf --create-slot --slot standby --checkpoint fast --no-sync --no-manifest)
-  remember_free_port standby_port
-  spawn standby exec_as_postgres "$postgres_bin/postgres" -D "$data/postgres/standby" -p "$standby_port"
+  reserve_ports standby
+  launch standby
   [[ $1 == async ]] ||
     postgres_sql -c "ALTER SYSTEM SET synchronous_standby_names = '*'" -c 'SELECT pg_reload_conf()' >/dev/null
   await standby standby_ready
+}
+
+standby_start() {
+  spawn standby exec_as_postgres "$postgres_bin/postgres" -D "$data/postgres/standby" -p "$standby_port"
 }
 
 standby_ready() {

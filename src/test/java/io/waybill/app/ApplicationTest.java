@@ -3,6 +3,7 @@ package io.waybill.app;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.waybill.support.ReservedPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -12,9 +13,12 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.support.service.ServiceSupport;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class ApplicationTest {
+  @AutoClose private final ReservedPort reserved = new ReservedPort();
+
   private static final class NeedsAMissingJar extends ServiceSupport implements Processor {
     @Override
     protected void doStart() {
@@ -27,8 +31,8 @@ class ApplicationTest {
 
   /** Karaf tries the start again in the same JVM. */
   @Test
-  void startThatFailsOnAMissingClassGivesItsPortBack() throws IOException {
-    int port = listenBriefly(0);
+  void startThatFailsOnAMissingClassGivesItsPortBack() {
+    int port = reserved.number();
     Settings settings =
         Settings.of(
             Map.of(
@@ -52,9 +56,7 @@ class ApplicationTest {
     assertThatCode(() -> listenBriefly(port)).doesNotThrowAnyException();
   }
 
-  private static int listenBriefly(int port) throws IOException {
-    try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
+  private static void listenBriefly(int port) throws IOException {
+    new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
   }
 }

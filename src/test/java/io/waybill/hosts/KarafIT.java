@@ -7,13 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
+import io.waybill.support.ReservedPort;
 import io.waybill.support.Rig;
 import io.waybill.support.StubService;
 import io.waybill.table.TableWriter;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -174,7 +173,7 @@ class KarafIT {
 
   private void changedSettingsRestartTheRoutes() throws Exception {
     startJob("old");
-    int port = freePort();
+    int port = rig.closeLater(new ReservedPort()).number();
     karaf.append("etc/io.waybill.cfg", "ending = ?\nwaybill.http.port = " + port);
     karaf.awaitLog(STOPPING, 1);
     finishJob("old");
@@ -230,12 +229,6 @@ class KarafIT {
 
   private List<String> runs() throws IOException {
     return Files.readAllLines(karaf.file(StepBundle.RUNS));
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   private long connections() {

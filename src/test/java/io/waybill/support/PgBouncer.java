@@ -1,8 +1,6 @@
 package io.waybill.support;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +11,7 @@ import javax.sql.DataSource;
 
 /** A real PgBouncer in front of one test's database. */
 public final class PgBouncer implements AutoCloseable {
+  private final ReservedPort port = new ReservedPort();
   private final Path config;
   private final Path users;
   private final String url;
@@ -20,10 +19,6 @@ public final class PgBouncer implements AutoCloseable {
 
   public PgBouncer(Database database, String mode, int serverConnections) throws IOException {
     URI direct = URI.create(database.url());
-    int port;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
     users = readable("\"" + direct.getUserInfo().replace(":", "\" \"") + "\"\n");
     // Round robin, so that a client seldom meets the same server connection twice running.
     config =
@@ -45,11 +40,11 @@ public final class PgBouncer implements AutoCloseable {
                     database.name(),
                     direct.getHost(),
                     direct.getPort(),
-                    port,
+                    port.number(),
                     users,
                     mode,
                     serverConnections));
-    url = database.url().replace(":" + direct.getPort() + "/", ":" + port + "/");
+    url = database.url().replace(":" + direct.getPort() + "/", ":" + port.number() + "/");
     process = new Child(List.of("bin/services", "pgbouncer", config.toString()), Map.of());
     process.awaitOutput("process up");
   }
@@ -71,6 +66,7 @@ public final class PgBouncer implements AutoCloseable {
   @Override
   public void close() throws IOException {
     process.close();
+    port.close();
     Files.delete(config);
     Files.delete(users);
   }

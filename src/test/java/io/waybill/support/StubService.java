@@ -9,8 +9,6 @@ import com.sun.net.httpserver.HttpServer;
 import io.waybill.runtime.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -48,8 +46,8 @@ public final class StubService implements AutoCloseable {
   private final List<Seen> seen = new CopyOnWriteArrayList<>();
   private volatile Script script = StubService::echo;
   private final boolean remembers;
+  private final ReservedPort port = new ReservedPort();
   private HttpServer server;
-  private int port;
 
   static {
     // Read once by the JDK's server, which otherwise delays replies and drops idle connections.
@@ -76,7 +74,7 @@ public final class StubService implements AutoCloseable {
   }
 
   public String origin() {
-    return "http://127.0.0.1:" + port;
+    return "http://127.0.0.1:" + port.number();
   }
 
   public void answer(Script next) {
@@ -90,12 +88,10 @@ public final class StubService implements AutoCloseable {
   /** Listens, on the same port as before. */
   public void up() {
     try {
-      server =
-          HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 2000);
+      server = HttpServer.create(port.address(), 2000);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    port = server.getAddress().getPort();
     server.setExecutor(threads);
     server.createContext("/", this::serve);
     server.start();
@@ -109,6 +105,7 @@ public final class StubService implements AutoCloseable {
   public void close() {
     down();
     threads.shutdownNow();
+    port.close();
   }
 
   private void serve(HttpExchange http) throws IOException {
