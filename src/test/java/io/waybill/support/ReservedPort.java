@@ -15,9 +15,13 @@ public final class ReservedPort implements AutoCloseable {
   private final Socket holder = new Socket();
 
   public ReservedPort() {
+    this(0);
+  }
+
+  ReservedPort(int number) {
     try {
       holder.setReuseAddress(true);
-      holder.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      holder.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), number));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -46,7 +46,7 @@ public final class StubService implements AutoCloseable {
   private final List<Seen> seen = new CopyOnWriteArrayList<>();
   private volatile Script script = StubService::echo;
   private final boolean remembers;
-  private final ReservedPort port = new ReservedPort();
+  private final ReservedPort port;
   private HttpServer server;
 
   static {
@@ -56,17 +56,23 @@ public final class StubService implements AutoCloseable {
   }
 
   public StubService() {
-    this(true);
+    this(true, 0);
   }
 
-  private StubService(boolean remembers) {
+  private StubService(boolean remembers, int port) {
+    this.port = new ReservedPort(port);
     this.remembers = remembers;
     up();
   }
 
   /** For more requests than {@link #seen} could hold. It stays empty. */
   public static StubService forgetful() {
-    return new StubService(false);
+    return new StubService(false, 0);
+  }
+
+  /** For an address that a recording fixes. The caller keeps other tests away from the port. */
+  public static StubService at(int port) {
+    return new StubService(true, port);
   }
 
   public static Answer echo(Seen request) {
