@@ -20,8 +20,8 @@
             ref: "waybill/{{queue}}/pin"
         - doTry:
             steps:
-              # Wait for a slot, and ask the ledger. A job that is already done is not claimed, and
-              # goes straight to the ack. One that must not run now takes the error path.
+              # Wait for a slot, and ask the ledger. It grants no claim for a job that is already
+              # done, or that must not run now.
               - process:
                   ref: "waybill/{{queue}}/claim"
               - filter:
@@ -30,27 +30,29 @@
                     # Your route.
                     - process:
                         ref: "waybill/{{queue}}/run"
-                    # If it stopped at a wait, the job is parked, and the delivery takes the error path.
-                    - filter:
-                        exchangeProperty: waits
-                        steps:
-                          - policy:
-                              ref: "waybill/{{queue}}/commit-parking"
-                              steps:
-                                - setBody:
-                                    constant: resource:classpath:io/waybill/ledger/waits/park.sql
-                                - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
-                    # The disposition: one statement for all the jobs that finished during the last.
-                    - policy:
-                        ref: "waybill/{{queue}}/commit-result"
-                        steps:
-                          - setBody:
-                              constant: resource:classpath:io/waybill/ledger/claim/done.sql
-                          - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
-              # basic.ack(multiple=false): only here, with the done row committed.
-              - process:
-                  ref: "waybill/{{queue}}/ack"
+                    # The disposition: one statement for all the jobs that gathered during the last.
+                    - choice:
+                        when:
+                          # The route stopped at a wait, so the job is parked.
+                          - exchangeProperty: waits
+                            steps:
+                              - policy:
+                                  ref: "waybill/{{queue}}/commit-parking"
+                                  steps:
+                                    - setBody:
+                                        constant: resource:classpath:io/waybill/ledger/waits/park.sql
+                                    - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
+                        # It ran to its end, so the job is done.
+                        otherwise:
+                          steps:
+                            - policy:
+                                ref: "waybill/{{queue}}/commit-result"
+                                steps:
+                                  - setBody:
+                                      constant: resource:classpath:io/waybill/ledger/claim/done.sql
+                                  - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
             doCatch:
+              # The attempt failed or was sent back, so the job is pending or dead.
               - exception:
                   - java.lang.Throwable
                 steps:
@@ -63,6 +65,15 @@
                               - setBody:
                                   constant: resource:classpath:io/waybill/ledger/claim/fail.sql
                               - to: jdbc:waybill-ledger?useHeadersAsParameters=true&resetAutoCommit=false
-                  # basic.nack(multiple=false, requeue=false), to the dead-letter exchange.
+        - choice:
+            when:
+              # basic.ack(multiple=false): only here, with the job's done row committed.
+              - exchangeProperty: done
+                steps:
                   - process:
-                      ref: "waybill/{{queue}}/nack"
+                      ref: "waybill/{{queue}}/ack"
+            # basic.nack(multiple=false, requeue=false), to the dead-letter exchange.
+            otherwise:
+              steps:
+                - process:
+                    ref: "waybill/{{queue}}/nack"

@@ -48,15 +48,7 @@ final class WorkerSteps {
   private static final String ARRIVAL = "arrival";
   private static final String CLAIMED = "claimed";
   private static final String WAITS = "waits";
-
-  /** Sends an exchange down the error path when the ledger already holds all there is to say. */
-  private static final class NotRun extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    NotRun() {
-      super(null, null, false, false);
-    }
-  }
+  private static final String DONE = "done";
 
   private final WorkerParts worker;
   private final QueueLedger jobs;
@@ -89,8 +81,8 @@ final class WorkerSteps {
     beans.bind(prefix + "run", new AsyncStep(this::run));
     beans.bind(prefix + "commit-parking", JdbcSteps.policy(this::commitParking));
     beans.bind(prefix + "commit-result", JdbcSteps.policy(this::commitResult));
-    beans.bind(prefix + "ack", (Processor) exchange -> settle(exchange, Settlement.ACK));
     beans.bind(prefix + "commit-failure", JdbcSteps.policy(this::commitFailure));
+    beans.bind(prefix + "ack", (Processor) exchange -> settle(exchange, Settlement.ACK));
     beans.bind(prefix + "nack", (Processor) this::nack);
     BundleRoutes.addWorker(context, options.queue(), options.prefetch());
   }
@@ -120,10 +112,8 @@ final class WorkerSteps {
         .thenAccept(
             next -> {
               exchange.setProperty(CLAIMED, next == Admission.Next.RUN);
+              exchange.setProperty(DONE, next == Admission.Next.ACK);
               exchange.setRouteStop(next == Admission.Next.LEAVE);
-              if (next == Admission.Next.NACK) {
-                exchange.setException(new NotRun());
-              }
             });
   }
 
@@ -191,8 +181,6 @@ final class WorkerSteps {
                 arrival.held = held;
                 arrival.reason = held ? "parked" : "";
                 ended(arrival, held ? "parked" : "dropped");
-                exchange.setProperty(CLAIMED, false);
-                exchange.setException(new NotRun());
               });
     };
   }
@@ -212,6 +200,7 @@ final class WorkerSteps {
             if (commit instanceof Commit.Held held) {
               arrival.held = true;
               arrival.finishedAt = held.finishedAt();
+              exchange.setProperty(DONE, true);
               ended(arrival, "done");
               worker.observer().done(arrival.queue(), System.nanoTime() - start);
             } else {
@@ -219,8 +208,6 @@ final class WorkerSteps {
                   "the claim had lapsed or the job was cancelled; the result was dropped";
               ended(arrival, "dropped");
               LOG.warn("{} committed nothing: {}", arrival, arrival.reason);
-              exchange.setProperty(CLAIMED, false);
-              exchange.setException(new NotRun());
             }
           });
     };
@@ -247,10 +234,10 @@ final class WorkerSteps {
   }
 
   private void nack(Exchange exchange) {
-    Throwable thrown = caught(exchange);
-    if (arrival(exchange).attempt == null && !(thrown instanceof NotRun)) {
+    if (arrival(exchange).attempt == null
+        && exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT) != null) {
       // The ledger has not answered for this delivery, so it is not Waybill's to settle.
-      exchange.setException(thrown);
+      exchange.setException(caught(exchange));
       return;
     }
     settle(exchange, Settlement.NACK);
