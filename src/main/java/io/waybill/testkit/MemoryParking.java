@@ -7,6 +7,8 @@ import io.waybill.job.Claim;
 import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
+import io.waybill.job.WaitTable;
+import io.waybill.job.WaitTable.Mark;
 import io.waybill.job.payload.Content;
 import io.waybill.job.payload.Format;
 import io.waybill.ledger.db.JdbcSteps.Statement;
@@ -14,7 +16,6 @@ import io.waybill.ledger.waits.ParkingLedger;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,8 +30,7 @@ final class MemoryParking implements ParkingLedger {
     final Place place;
     List<Child> children = List.of();
     boolean elapsed;
-    boolean passed;
-    boolean timedOut;
+    Mark mark = Mark.NOT_PASSED;
 
     Waiting(Place place) {
       this.place = place;
@@ -87,10 +87,7 @@ final class MemoryParking implements ParkingLedger {
   }
 
   synchronized boolean isOver(String id) {
-    Waiting waiting = waiting(id);
-    return waiting.place.waitsFor().kind() == Wait.Kind.CHILDREN
-        ? waiting.children.size() == waiting.place.children().size()
-        : waiting.elapsed || signal(id).isPresent();
+    return WaitTable.outcome(facts(id)) != WaitTable.Outcome.NOT_OVER;
   }
 
   /** Answers whether the job is to wait again. */
@@ -100,7 +97,7 @@ final class MemoryParking implements ParkingLedger {
       signals.remove(id);
     }
     Waiting waiting = waits.get(id);
-    if (waiting == null || waiting.passed) {
+    if (waiting == null || waiting.mark != Mark.NOT_PASSED) {
       return false;
     }
     waiting.elapsed = false;
@@ -126,29 +123,24 @@ final class MemoryParking implements ParkingLedger {
   public synchronized CompletableFuture<Optional<Waking>> wake(Claim claim, Steps steps, int room) {
     Waiting waiting = waiting(claim.id());
     Place place = waiting.place;
-    Wait wait = place.waitsFor();
-    String signal = waiting.timedOut ? null : signal(claim.id()).orElse(null);
-    boolean timedOut = wait.kind() == Wait.Kind.SIGNAL && signal == null;
     List<Long> failed =
         LongStream.range(0, waiting.children.size())
             .filter(i -> waiting.children.get((int) i).state() != JobState.DONE)
             .boxed()
             .toList();
-    waiting.passed = steps.lenient().contains(place.step()) || (!timedOut && failed.isEmpty());
-    waiting.timedOut = timedOut && waiting.passed;
+    WaitTable.Decision decision =
+        WaitTable.decide(facts(claim.id()), steps.continuing().contains(place.step()));
+    waiting.mark = decision.mark();
     return completedFuture(
         Optional.of(
             new Waking(
                 place.step(),
-                wait.kind().name().toLowerCase(Locale.ROOT),
-                wait.name(),
-                wait.time() == null ? null : wait.time().toMillis(),
-                !isOver(claim.id()),
-                timedOut,
+                place.waitsFor(),
+                decision,
                 /* elsewhere= */ false,
                 place.state().length,
                 place.state(),
-                signal,
+                signal(claim.id()).orElse(null),
                 waiting.children.size(),
                 failed.size(),
                 failed.isEmpty() ? null : failed.get(0))));
@@ -162,6 +154,17 @@ final class MemoryParking implements ParkingLedger {
   @Override
   public Format formatOf(String queue) {
     return formats.apply(queue);
+  }
+
+  private WaitTable.Facts facts(String id) {
+    Waiting waiting = waiting(id);
+    return new WaitTable.Facts(
+        waiting.place.waitsFor().kind(),
+        signal(id).isPresent(),
+        waiting.elapsed,
+        waiting.children.size() < waiting.place.children().size(),
+        waiting.children.stream().anyMatch(child -> child.state() != JobState.DONE),
+        waiting.mark);
   }
 
   private Optional<String> signal(String id) {

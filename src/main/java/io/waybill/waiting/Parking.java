@@ -47,7 +47,7 @@ public final class Parking {
   }
 
   /** Ends the route here. That is no exception, so no handler of the route's sees it. */
-  public static void stopAt(Exchange exchange, String scheme, Wait wait, boolean lenient)
+  public static void stopAt(Exchange exchange, String scheme, Wait wait, boolean continues)
       throws Exception {
     Attempt.of(exchange, scheme);
     if (!(exchange.getProperty(PROPERTY) instanceof Parking parking) || parking.own != exchange) {
@@ -58,7 +58,7 @@ public final class Parking {
             .steps
             .atNode(exchange.getExchangeExtension().getHistoryNodeId())
             .orElseThrow(() -> misplaced(scheme));
-    if (lenient != step.lenient()) {
+    if (continues != step.continues()) {
       throw new PermanentFailure(
           "onTimeout and onFailure of " + scheme + ": cannot be computed; write fail or continue");
     }

@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  * @param name what the ledger calls it: its own id, or else its URI without options. Camel's
  *     generated ids move when a route is edited
  * @param nodeId Camel's id for it in this run
- * @param lenient whether the route goes on after a timeout or a failed child
+ * @param continues whether the route goes on after a timeout or a failed child
  */
-public record WaitingStep(String name, String nodeId, boolean lenient) {
+public record WaitingStep(String name, String nodeId, boolean continues) {
   private static final Pattern WAITS =
       Pattern.compile("(?s)(waybill-(?:await|sleep|map)):(?://)?([^?]*)(.*)");
-  private static final Pattern LENIENT =
+  private static final Pattern CONTINUES =
       Pattern.compile("(?i)[?&]on-?(timeout|failure)=(RAW[({])?continue[)}]?(&|$)");
   private static final int MAX_NAME_CHARS = 500;
 
@@ -51,7 +51,7 @@ public record WaitingStep(String name, String nodeId, boolean lenient) {
             name.length() > MAX_NAME_CHARS ? "needs a shorter id" : problem(context, route, node);
         WaitingStep step =
             new WaitingStep(
-                name, String.valueOf(node.getId()), LENIENT.matcher(uri.group(3)).find());
+                name, String.valueOf(node.getId()), CONTINUES.matcher(uri.group(3)).find());
         if (problem == null && steps.put(name, step) != null) {
           problem = "stands twice in its route; give each an id, by which its parked jobs find it";
         }

@@ -7,6 +7,8 @@ import io.waybill.attempt.body.Bodies;
 import io.waybill.camel.Continuations;
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
+import io.waybill.job.Wait;
+import io.waybill.job.WaitTable.Outcome;
 import io.waybill.job.payload.Footprint;
 import io.waybill.job.retry.Refused;
 import io.waybill.job.retry.SentBack;
@@ -54,7 +56,7 @@ public final class WaitingSteps {
         new ParkingLedger.Steps(
             Set.copyOf(byName.keySet()),
             steps.stream()
-                .filter(WaitingStep::lenient)
+                .filter(WaitingStep::continues)
                 .map(WaitingStep::name)
                 .collect(Collectors.toSet()));
   }
@@ -87,27 +89,26 @@ public final class WaitingSteps {
     try (ReplyRoom room = new ReplyRoom(attempt.replies(), "state after the wait")) {
       Waking waking = read(attempt, SMALL_BYTES);
       WaitingStep step = step(waking);
-      if (waking.waiting()) {
+      if (waking.decision().goesOn()) {
+        room.grow(Footprint.ofBytes(waking.size()));
+        waking = waking.state() == null ? read(attempt, (int) waking.size()) : waking;
+      }
+      if (waking.decision().outcome() == Outcome.NOT_OVER) {
         return false;
-      } else if (!step.lenient()) {
-        refuseFailure(attempt.claim(), waking);
-      }
-      room.grow(Footprint.ofBytes(waking.size()));
-      if (waking.state() == null) {
-        waking = read(attempt, (int) waking.size());
-      }
-      if (waking.state() == null) {
+      } else if (waking.decision().fails()) {
+        throw failure(attempt.claim(), waking);
+      } else if (waking.state() == null) {
         throw new SentBack("its signal came while its state was being read");
       }
       ExchangeState.restore(waking.state(), exchange, room);
-      if (waking.signal() != null) {
+      if (waking.decision().outcome() == Outcome.TIMED_OUT) {
+        exchange.getMessage().removeHeader(WaybillHeaders.SIGNAL);
+      } else if (waking.signal() != null) {
         exchange
             .getMessage()
             .setHeader(WaybillHeaders.SIGNAL, ExchangeState.parse(waking.signal(), room));
-      } else if (waking.timedOut()) {
-        exchange.getMessage().removeHeader(WaybillHeaders.SIGNAL);
-      } else if (waking.kind().equals("children")) {
-        exchange.getMessage().setBody(results(attempt, waking, step.lenient(), room));
+      } else if (waking.waitsFor().kind() == Wait.Kind.CHILDREN) {
+        exchange.getMessage().setBody(results(attempt, waking, step.continues(), room));
       }
       Continuations.goOnAfter(step.nodeId(), exchange);
       return true;
@@ -136,40 +137,38 @@ public final class WaitingSteps {
             + ", which its route no longer has; bring the step back and replay it, or replay it with --fresh");
   }
 
-  private void refuseFailure(Claim claim, Waking waking) {
-    if (waking.timedOut()) {
-      Duration time = Duration.ofMillis(Objects.requireNonNullElse(waking.waitMillis(), 0L));
-      throw new Refused(
-          "the signal " + waking.name() + " did not come within " + Durations.format(time));
-    } else if (waking.firstFailed() != null) {
-      Child child = finished(ledger.children(claim, waking.firstFailed().intValue(), 1).get(0));
-      throw new Refused(
-          "its child '%s' in %s is %s%s%s"
-              .formatted(
-                  child.id(),
-                  waking.name(),
-                  child.state(),
-                  waking.failed() == 1
-                      ? ""
-                      : ", and " + (waking.failed() - 1) + " more are not done",
-                  child.error() == null ? "" : ": " + child.error()));
+  private Refused failure(Claim claim, Waking waking) {
+    Wait wait = waking.waitsFor();
+    if (waking.firstFailed() == null) {
+      Duration time = Objects.requireNonNullElse(wait.time(), Duration.ZERO);
+      return new Refused(
+          "the signal " + wait.name() + " did not come within " + Durations.format(time));
     }
+    Child child = finished(ledger.children(claim, waking.firstFailed().intValue(), 1).get(0));
+    return new Refused(
+        "its child '%s' in %s is %s%s%s"
+            .formatted(
+                child.id(),
+                wait.name(),
+                child.state(),
+                waking.failed() == 1 ? "" : ", and " + (waking.failed() - 1) + " more are not done",
+                child.error() == null ? "" : ": " + child.error()));
   }
 
   private List<@Nullable Object> results(
-      Attempt attempt, Waking waking, boolean lenient, ReplyRoom room) throws Exception {
+      Attempt attempt, Waking waking, boolean continues, ReplyRoom room) throws Exception {
     List<@Nullable Object> results = new ArrayList<>();
     while (results.size() < waking.children()) {
       for (Child child :
           attempt.clock().waiting(() -> ledger.children(attempt.claim(), results.size(), PAGE))) {
-        if (!lenient && child.state() != JobState.DONE) {
+        if (!continues && child.state() != JobState.DONE) {
           throw new SentBack("one of its children has just been erased or replayed");
         }
         String json = Objects.toString(finished(child).result(), "null");
         // Twice for its characters, and once more for the result that is made of it.
-        room.grow(3L * json.length() + (lenient ? 300 : 50));
+        room.grow(3L * json.length() + (continues ? 300 : 50));
         Object result = ExchangeState.parse(json, room);
-        results.add(lenient ? described(child, result) : result);
+        results.add(continues ? described(child, result) : result);
       }
     }
     return results;

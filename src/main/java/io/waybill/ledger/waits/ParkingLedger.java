@@ -3,6 +3,7 @@ package io.waybill.ledger.waits;
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
+import io.waybill.job.WaitTable;
 import io.waybill.job.payload.Format;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import java.util.List;
@@ -29,12 +30,11 @@ public interface ParkingLedger {
   record Parked(Claim claim, @Nullable Place place, boolean saved) {}
 
   /** A route's waiting steps, and those of them that go on after a timeout or a failed child. */
-  record Steps(Set<String> all, Set<String> lenient) {}
+  record Steps(Set<String> all, Set<String> continuing) {}
 
   /**
    * How a job's wait stands.
    *
-   * @param waiting it is not over after all, as when a child has been replayed
    * @param elsewhere the route lacks the step, and another worker's has it
    * @param state null, as is the signal, if together they are larger than the room for them
    * @param firstFailed the index of the first child that is not done, if any is not
@@ -42,11 +42,8 @@ public interface ParkingLedger {
   @SuppressWarnings("ArrayRecordComponent") // States are large, never changed and never compared.
   record Waking(
       String step,
-      String kind,
-      String name,
-      @Nullable Long waitMillis,
-      boolean waiting,
-      boolean timedOut,
+      Wait waitsFor,
+      WaitTable.Decision decision,
       boolean elsewhere,
       long size,
       byte @Nullable [] state,
@@ -63,7 +60,10 @@ public interface ParkingLedger {
    */
   Function<Parked, CompletableFuture<Boolean>> parkings(Statement park);
 
-  /** Empty if the job has been replayed fresh, pruned or finished since it was claimed. */
+  /**
+   * Has {@link WaitTable} decide, and keeps its mark if the route has the step. Empty if the job
+   * has been replayed fresh, pruned or finished since it was claimed.
+   */
   CompletableFuture<Optional<Waking>> wake(Claim claim, Steps steps, int room);
 
   /** At most so many of the claimed job's children, from an index on. */

@@ -2,6 +2,10 @@ package io.waybill.ledger.waits;
 
 import io.waybill.job.Claim;
 import io.waybill.job.Wait;
+import io.waybill.job.WaitTable;
+import io.waybill.job.WaitTable.Decision;
+import io.waybill.job.WaitTable.Facts;
+import io.waybill.job.WaitTable.Mark;
 import io.waybill.job.payload.Format;
 import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
@@ -16,6 +20,7 @@ import io.waybill.ledger.dispatch.Dispatches;
 import io.waybill.ledger.submit.Submissions;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -30,9 +35,12 @@ import java.util.stream.IntStream;
 /** A {@link ParkingLedger} in PostgreSQL, group-committed. */
 public final class StoredParking implements ParkingLedger {
   private static final Sql READ = Sql.of(StoredParking.class, "read-parked");
+  private static final Sql MARK = Sql.of(StoredParking.class, "mark-passed");
   private static final Sql CHILDREN = Sql.of(StoredParking.class, "children");
 
   private record Wanted(Claim claim, Steps steps, int room) {}
+
+  private record Marked(Claim claim, Mark mark) {}
 
   private final Ledger ledger;
   private final String queue;
@@ -159,16 +167,64 @@ public final class StoredParking implements ParkingLedger {
     Parameters wanted =
         new Parameters()
             .with("queue", queue)
-            .with("worker", worker)
             .texts("steps", List.copyOf(steps.all()), step -> step)
-            .texts("lenient", List.copyOf(steps.lenient()), step -> step)
             .numbers("seqs", all, each -> each.claim().seq())
-            .numbers("claims", all, each -> each.claim().token())
             .numbers("stages", all, each -> each.claim().stage())
             .numbers("rooms", all, Wanted::room);
-    return Row.byInput(all.size(), ledger.run(READ, wanted)).stream()
-        .map(found -> found.map(row -> row.as(Waking.class)))
-        .toList();
+    List<Optional<Waking>> found =
+        new ArrayList<>(Collections.nCopies(all.size(), Optional.empty()));
+    List<Marked> changed = new ArrayList<>();
+    for (Row row : ledger.run(READ, wanted)) {
+      int index = row.integer("n") - 1;
+      String step = row.text("step");
+      Facts facts = facts(row);
+      Decision decision = WaitTable.decide(facts, steps.continuing().contains(step));
+      if (steps.all().contains(step) && decision.mark() != facts.mark()) {
+        changed.add(new Marked(all.get(index).claim(), decision.mark()));
+      }
+      found.set(index, Optional.of(waking(row, facts.kind(), decision)));
+    }
+    if (!changed.isEmpty()) {
+      mark(changed);
+    }
+    return found;
+  }
+
+  private void mark(List<Marked> all) {
+    ledger.run(
+        MARK,
+        new Parameters()
+            .with("worker", worker)
+            .numbers("seqs", all, each -> each.claim().seq())
+            .numbers("claims", all, each -> each.claim().token())
+            .flags("passed", all, each -> each.mark() != Mark.NOT_PASSED)
+            .flags("timedOut", all, each -> each.mark() == Mark.PASSED_WITHOUT_SIGNAL));
+  }
+
+  private static Facts facts(Row row) {
+    Mark passed = row.flag("timed_out") ? Mark.PASSED_WITHOUT_SIGNAL : Mark.PASSED;
+    return new Facts(
+        Wait.Kind.valueOf(row.text("kind").toUpperCase(Locale.ROOT)),
+        row.flag("signalled"),
+        row.flag("time_is_up"),
+        row.flag("child_unfinished"),
+        row.number("failed") > 0,
+        row.flag("passed") ? passed : Mark.NOT_PASSED);
+  }
+
+  private static Waking waking(Row row, Wait.Kind kind, Decision decision) {
+    Duration time = row.has("wait_millis") ? Duration.ofMillis(row.number("wait_millis")) : null;
+    return new Waking(
+        row.text("step"),
+        new Wait(kind, row.text("name"), time),
+        decision,
+        row.flag("elsewhere"),
+        row.number("size"),
+        row.has("state") ? row.bytes("state") : null,
+        row.textOrNull("signal"),
+        row.number("children"),
+        row.number("failed"),
+        row.has("first_failed") ? row.number("first_failed") : null);
   }
 
   private static List<byte[]> children(Parked parked) {

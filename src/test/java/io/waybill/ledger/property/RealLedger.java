@@ -9,6 +9,7 @@ import io.waybill.job.Claim;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
 import io.waybill.job.Wait;
+import io.waybill.job.WaitTable;
 import io.waybill.job.delivery.Accept;
 import io.waybill.job.delivery.DeliveryTable;
 import io.waybill.job.delivery.DeliveryTable.Action;
@@ -206,13 +207,13 @@ final class RealLedger {
       return "from the top";
     }
     ParkingLedger.Waking waking = queue.parking().wake(claim, STEPS, ROOM).join().orElseThrow();
-    if (waking.waiting()) {
+    if (waking.decision().outcome() == WaitTable.Outcome.NOT_OVER) {
       park(attempt, null);
       return "waits again";
     }
     List<ParkingLedger.Child> children =
         queue.parking().children(claim, 0, (int) waking.children());
-    if (waking.step().equals("strict") && (waking.timedOut() || waking.failed() > 0)) {
+    if (waking.decision().fails()) {
       String why = "its signal did not come";
       if (waking.firstFailed() != null) {
         ParkingLedger.Child child = children.get(waking.firstFailed().intValue());
@@ -221,11 +222,13 @@ final class RealLedger {
       fail(attempt, new Refused(why), Duration.ZERO);
       return "dies of its wait";
     }
+    String signal =
+        waking.decision().outcome() == WaitTable.Outcome.TIMED_OUT ? null : waking.signal();
     return "after %s with %s and %s"
         .formatted(
             new String(waking.state(), UTF_8),
             Arrays.stream(Spelling.values())
-                .filter(each -> json(nameOf(attempt), each).equals(waking.signal()))
+                .filter(each -> json(nameOf(attempt), each).equals(signal))
                 .findAny()
                 .orElse(null),
             children.stream().map(child -> child.state() + " " + child.result()).toList());
