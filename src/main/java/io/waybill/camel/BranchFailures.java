@@ -1,6 +1,7 @@
 package io.waybill.camel;
 
 import io.waybill.attempt.Attempt;
+import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -20,6 +21,7 @@ import org.apache.camel.processor.MulticastProcessor;
 import org.apache.camel.processor.RecipientList;
 import org.apache.camel.spi.InterceptStrategy;
 import org.apache.camel.support.AsyncProcessorConverterHelper;
+import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +30,10 @@ import org.jspecify.annotations.Nullable;
  * Camel leaves that to a user's aggregation strategy, and most never look: the job would be done
  * with a branch's input in place of its answer.
  */
-public final class BranchFailures implements InterceptStrategy {
+final class BranchFailures implements InterceptStrategy {
   private BranchFailures() {}
 
-  public static void install(RouteDefinition route) {
+  static void install(RouteDefinition route) {
     boolean branches =
         Stream.of(SplitDefinition.class, MulticastDefinition.class, RecipientListDefinition.class)
             .anyMatch(
@@ -48,20 +50,44 @@ public final class BranchFailures implements InterceptStrategy {
   public Processor wrapProcessorInInterceptors(
       CamelContext context, NamedNode definition, Processor target, @Nullable Processor inner) {
     Processor made = inner == null ? target : inner;
-    if (made instanceof MulticastProcessor step
-        && KeepingFailure.mayDrop(step.getAggregationStrategy())) {
-      return new Branching(target, step);
-    }
-    if (definition instanceof RecipientListDefinition && made instanceof Navigate<?> parts) {
-      for (Object part : parts.next()) {
-        if (part instanceof RecipientList step) {
-          step.setAggregationStrategy(
-              new KeepingFailure(step.getAggregationStrategy(), !step.isParallelProcessing()));
-        }
+    if (definition instanceof RecipientListDefinition) {
+      RecipientList step = recipientList(context, made);
+      step.setAggregationStrategy(
+          new KeepingFailure(step.getAggregationStrategy(), !step.isParallelProcessing()));
+    } else if (definition instanceof SplitDefinition || definition instanceof MulticastDefinition) {
+      if (!(made instanceof MulticastProcessor step) || !takesCarriedStrategy(context, step)) {
+        throw new HookFailed(context, "see the failed branches of " + definition.getShortName());
+      } else if (KeepingFailure.mayDrop(step.getAggregationStrategy())) {
+        return new Branching(target, step);
       }
     }
     // Camel warns of an interceptor that gives back a plain processor, even its own.
     return AsyncProcessorConverterHelper.convert(target);
+  }
+
+  private static RecipientList recipientList(CamelContext context, Processor made) {
+    if (made instanceof Navigate<?> parts && parts.hasNext()) {
+      for (Object part : parts.next()) {
+        if (part instanceof RecipientList step) {
+          return step;
+        }
+      }
+    }
+    throw new HookFailed(context, "see the failed branches of recipientList");
+  }
+
+  private static boolean takesCarriedStrategy(CamelContext context, MulticastProcessor step) {
+    AggregationStrategy carried = (sofar, branch) -> branch;
+    Exchange exchange = new DefaultExchange(context);
+    exchange.setProperty(Exchange.AGGREGATION_STRATEGY, Map.of(step, carried));
+    try {
+      Method choose =
+          MulticastProcessor.class.getDeclaredMethod("getAggregationStrategy", Exchange.class);
+      choose.setAccessible(true);
+      return carried.equals(choose.invoke(step, exchange));
+    } catch (ReflectiveOperationException gone) {
+      return false;
+    }
   }
 
   /** Such a step's strategy is final, but it prefers one that the exchange carries. */

@@ -1,5 +1,7 @@
 package io.waybill.camel;
 
+import static org.apache.camel.model.ProcessorDefinitionHelper.filterTypeInOutputs;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,8 +16,12 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Navigate;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
+import org.apache.camel.model.ChoiceDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.processor.Pipeline;
 import org.apache.camel.spi.IdAware;
+import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +43,7 @@ public final class Continuations extends DelegateAsyncProcessor {
     super(steps);
     String prefix = Objects.toString(route.getNodePrefixId(), "");
     for (String nodeId : nodeIds) {
-      // A step under a precondition that does not hold was never made.
+
       following(steps, prefix + nodeId)
           .ifPresent(
               rest -> {
@@ -50,17 +56,36 @@ public final class Continuations extends DelegateAsyncProcessor {
   }
 
   /** Makes the route able to go on after these nodes, and gives those that it really has. */
-  public static Set<String> install(Route route, List<String> nodeIds) {
+  public static Set<String> install(Route route, RouteDefinition definition, List<String> nodeIds) {
     if (nodeIds.isEmpty()) {
       return Set.of();
     }
-    DelegateAsyncProcessor wrapper = (DelegateAsyncProcessor) route.getProcessor();
+    if (!(route.getConsumer() instanceof DefaultConsumer consumer
+        && consumer.getProcessor() instanceof DelegateAsyncProcessor wrapper)) {
+      throw new HookFailed(route.getCamelContext(), "go on after a waiting step");
+    }
     Continuations installed =
         wrapper.getProcessor() instanceof Continuations earlier
             ? earlier
             : new Continuations(route, wrapper.getProcessor(), nodeIds);
     wrapper.setProcessor(installed);
+    for (ProcessorDefinition<?> node :
+        filterTypeInOutputs(definition.getOutputs(), ProcessorDefinition.class)) {
+      if (nodeIds.contains(String.valueOf(node.getId()))
+          && !installed.afterNode.containsKey(node.getId())
+          && !mayBeLeftOut(node)) {
+        throw new HookFailed(route.getCamelContext(), "find the steps after a waiting step");
+      }
+    }
     return Set.copyOf(installed.afterNode.keySet());
+  }
+
+  /** Camel never makes a step under a precondition that does not hold. */
+  private static boolean mayBeLeftOut(@Nullable ProcessorDefinition<?> node) {
+    return node != null
+        && (node.getDisabled() != null
+            || (node instanceof ChoiceDefinition choice && choice.getPrecondition() != null)
+            || mayBeLeftOut(node.getParent()));
   }
 
   /** Has {@code exchange} skip everything up to and including the node. */

@@ -12,7 +12,10 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
+import org.apache.camel.Endpoint;
 import org.apache.camel.spi.CamelLogger;
+import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.MessageHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
@@ -44,6 +47,14 @@ final class FailureLog implements InvocationHandler {
 
   private FailureLog(Logger log) {
     this.log = log;
+  }
+
+  static void check(Endpoint ofAJob) {
+    if (!MessageHelper.dumpMessageHistoryStacktrace(
+            DefaultExchange.newFromEndpoint(ofAJob), null, false)
+        .contains(OF_A_JOB)) {
+      throw new HookFailed(ofAJob.getCamelContext(), "keep a job's data out of Camel's log");
+    }
   }
 
   static void filter(CamelLogger logger) {

@@ -3,6 +3,7 @@ package io.waybill.camel;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.StepTry;
 import org.apache.camel.AsyncCallback;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.processor.errorhandler.RedeliveryErrorHandler;
@@ -11,7 +12,7 @@ import org.apache.camel.support.processor.DelegateAsyncProcessor;
 /**
  * Stands just inside an error handler that redelivers, and tells a job's {@link StepTry}s apart.
  */
-public final class Redeliveries extends DelegateAsyncProcessor {
+final class Redeliveries extends DelegateAsyncProcessor {
   private static final String FAILED = "CamelWaybillFailedTry";
 
   private record Failed(Redeliveries at, StepTry attempted, int redeliveries) {}
@@ -20,9 +21,12 @@ public final class Redeliveries extends DelegateAsyncProcessor {
     super(step);
   }
 
-  public static void install(RedeliveryErrorHandler handler) throws Exception {
+  static void install(CamelContext context, RedeliveryErrorHandler handler) throws Exception {
     if (handler.getOutput() != null && handler.determineIfRedeliveryIsEnabled()) {
       handler.changeOutput(new Redeliveries(handler.getOutput()));
+      if (!(handler.getOutput() instanceof Redeliveries)) {
+        throw new HookFailed(context, "see the redeliveries of a step");
+      }
     }
   }
 

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * can reach any route through {@code direct:}.
  */
 public final class RouteHooks implements InvocationHandler {
+  private static final String SEEN = "waybill.hooked";
+
   private final CamelContext context;
   private final ModelReifierFactory camel;
 
@@ -38,6 +40,15 @@ public final class RouteHooks implements InvocationHandler {
     }
   }
 
+  /** Fails unless the hooks hold on a job's route, whose steps Camel has started. */
+  public static void check(Route route) {
+    if (!(route.getProperties().get(SEEN) instanceof StepGuards guards)) {
+      throw new HookFailed(route.getCamelContext(), "see routes as they are made");
+    }
+    guards.check(route.getCamelContext());
+    FailureLog.check(route.getEndpoint());
+  }
+
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     if (method.getName().equals("createRoute") && arguments[1] instanceof RouteDefinition route) {
@@ -45,7 +56,7 @@ public final class RouteHooks implements InvocationHandler {
     }
     Object made = Proxies.forward(camel, method, arguments);
     if (made instanceof RedeliveryErrorHandler handler) {
-      Redeliveries.install(handler);
+      Redeliveries.install(context, handler);
       if (handler.getLogger() != null) {
         FailureLog.filter(handler.getLogger());
       }
@@ -56,11 +67,18 @@ public final class RouteHooks implements InvocationHandler {
   private Route create(RouteDefinition route) {
     BodyConverter.install(context);
     TypedBean.install(context, route);
-    BranchFailures.install(route);
-    if (!BundleRoutes.owns(route)) {
-      CostlySteps.refuseUnawaited(context, route);
-      StepGuards.install(route);
+    if (BundleRoutes.owns(route)) {
+      return reify(route);
     }
+    CostlySteps.refuseUnawaited(context, route);
+    BranchFailures.install(route);
+    StepGuards guards = StepGuards.install(route);
+    Route made = reify(route);
+    made.getProperties().put(SEEN, guards);
+    return made;
+  }
+
+  private Route reify(RouteDefinition route) {
     try {
       return camel.createRoute(context, route);
     } catch (FailedToCreateRouteException e) {

@@ -18,12 +18,22 @@ import org.jspecify.annotations.Nullable;
  * Stands around every step, so that none starts for a job that has been sent back, and none ends as
  * if it had not been. A {@code doCatch} can still clear the exception, but its steps do not run.
  */
-public final class StepGuards implements InterceptStrategy {
+final class StepGuards implements InterceptStrategy {
+  private volatile boolean anyStarted;
+
   private StepGuards() {}
 
-  public static void install(RouteDefinition route) {
-    if (route.getInterceptStrategies().stream().noneMatch(StepGuards.class::isInstance)) {
-      route.addInterceptStrategy(new StepGuards());
+  static StepGuards install(RouteDefinition route) {
+    route.getInterceptStrategies().removeIf(StepGuards.class::isInstance);
+    StepGuards guards = new StepGuards();
+    route.addInterceptStrategy(guards);
+    return guards;
+  }
+
+  /** Camel starts a guard only if it has put that in its step's place. */
+  void check(CamelContext context) {
+    if (!anyStarted) {
+      throw new HookFailed(context, "stop the steps of a job that is sent back");
     }
   }
 
@@ -37,12 +47,18 @@ public final class StepGuards implements InterceptStrategy {
                 != null);
   }
 
-  private static final class Guard extends DelegateAsyncProcessor {
+  private final class Guard extends DelegateAsyncProcessor {
     private final boolean inFinally;
 
     Guard(Processor step, boolean inFinally) {
       super(step);
       this.inFinally = inFinally;
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+      anyStarted = true;
+      super.doStart();
     }
 
     @Override

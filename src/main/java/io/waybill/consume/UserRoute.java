@@ -7,6 +7,7 @@ import io.waybill.attempt.body.Bodies;
 import io.waybill.attempt.body.JobExchanges;
 import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.attempt.commit.CommitRoute;
+import io.waybill.camel.RouteHooks;
 import io.waybill.job.Claim;
 import io.waybill.job.payload.Format;
 import io.waybill.job.retry.SentBack;
@@ -48,6 +49,7 @@ final class UserRoute {
   private final @Nullable SchemaFile schema;
 
   UserRoute(DefaultConsumer consumer, WorkerOptions options, QueueLedger jobs) {
+    RouteHooks.check(consumer.getRoute());
     this.jobs = jobs;
     CamelContext context = consumer.getEndpoint().getCamelContext();
     this.consumer = consumer;

@@ -66,10 +66,13 @@ public final class WaitingSteps {
     // Not the route's own reference to it, which is gone when the route is started later or again.
     RouteDefinition definition =
         ((ModelCamelContext) context).getRouteDefinition(route.getRouteId());
-    List<WaitingStep> defined =
-        definition == null ? List.of() : WaitingStep.in(context, definition);
+    if (definition == null) {
+      return List.of();
+    }
+    List<WaitingStep> defined = WaitingStep.in(context, definition);
     Set<String> made =
-        Continuations.install(route, defined.stream().map(WaitingStep::nodeId).toList());
+        Continuations.install(
+            route, definition, defined.stream().map(WaitingStep::nodeId).toList());
     return defined.stream().filter(step -> made.contains(step.nodeId())).toList();
   }
 
