@@ -7,6 +7,7 @@ import org.apache.camel.Exchange;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
 import org.apache.camel.model.FinallyDefinition;
+import org.apache.camel.model.LoadBalanceDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
@@ -40,19 +41,21 @@ final class StepGuards implements InterceptStrategy {
   @Override
   public Processor wrapProcessorInInterceptors(
       CamelContext context, NamedNode definition, Processor target, @Nullable Processor inner) {
-    return new Guard(
-        target,
-        definition instanceof ProcessorDefinition<?> step
-            && ProcessorDefinitionHelper.findFirstParentOfType(FinallyDefinition.class, step, true)
-                != null);
+    return new Guard(target, definition);
   }
 
   private final class Guard extends DelegateAsyncProcessor {
     private final boolean inFinally;
+    private final boolean isBalanced;
 
-    Guard(Processor step, boolean inFinally) {
-      super(step);
-      this.inFinally = inFinally;
+    Guard(Processor target, NamedNode definition) {
+      super(target);
+      inFinally =
+          definition instanceof ProcessorDefinition<?> step
+              && ProcessorDefinitionHelper.findFirstParentOfType(
+                      FinallyDefinition.class, step, true)
+                  != null;
+      isBalanced = definition.getParent() instanceof LoadBalanceDefinition;
     }
 
     @Override
@@ -70,6 +73,10 @@ final class StepGuards implements InterceptStrategy {
         // It tidies up, perhaps in another route, so it runs whatever came before it.
         exchange.setProperty(SendBackScope.PROPERTY, scope.inner());
       } else if (SendBackScope.stops(exchange)) {
+        if (isBalanced) {
+          // A failover could go round for ever. The balancer's own guard puts the exception back.
+          exchange.setException(null);
+        }
         callback.done(true);
         return true;
       }

@@ -20,6 +20,8 @@ import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.component.mock.MockEndpoint;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -102,6 +104,13 @@ class SentBackTest extends CostlyRoutes {
               inner(r).routingSlip(r.constant(PAUSED + "," + LATER));
             }),
         way("failover", r -> inner(r).loadBalance().failover().to(PAUSED, LATER)),
+        way(
+            "failover that goes round for ever",
+            r ->
+                inner(r)
+                    .loadBalance()
+                    .failover(-1, false, true)
+                    .to(PAUSED, PAUSED + "?maxTokens=1")),
         way("loop", r -> inner(r).loop(3).doTry().to(PAUSED).doCatch(Exception.class).to(LATER)),
         way("a bean that swallows it", r -> inner(r).process("swallows").to(LATER)),
         way("a checkpoint around that bean", r -> inner(r).to("waybill-checkpoint:bean:swallows")),
@@ -153,6 +162,32 @@ class SentBackTest extends CostlyRoutes {
     assertSentBack(queue.deliver("a", "1"));
     assertThat(getMockEndpoint("mock:tidied").getReceivedCounter()).isOne();
     assertThat(asked).isEmpty();
+  }
+
+  @Test
+  void doFinallyInYamlRunsItsNestedStepsAndDoCatchNone() throws Exception {
+    String route =
+        """
+        - from:
+            uri: waybill:work
+            steps:
+              - doTry:
+                  steps: [to: "waybill-model:paused"]
+                  doCatch: [{exception: [java.lang.Exception], steps: [to: "mock:later"]}]
+                  doFinally:
+                    steps:
+                      - doTry:
+                          steps:
+                            - choice:
+                                when: [{simple: "${body} == 2", steps: [log: x]}]
+                                otherwise: {steps: [to: "mock:tidied"]}
+                          doFinally: {steps: [to: "mock:tidied"]}
+        """;
+    PluginHelper.getRoutesLoader(context).loadRoutes(ResourceHelper.fromString("a.yaml", route));
+
+    assertSentBack(queue("work").deliver("a", "1"));
+    assertThat(getMockEndpoint("mock:tidied").getReceivedCounter()).isEqualTo(2);
+    assertThat(getMockEndpoint(LATER).getReceivedCounter()).isZero();
   }
 
   @Test

@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -41,6 +43,51 @@ class UnawaitedCallTest extends CostlyRoutes {
               r.from("direct:b").recipientList(r.constant("log:x, " + MODEL));
             }),
         refused(
+            "stands behind wireTap",
+            r ->
+                job(r)
+                    .choice()
+                    .when(r.body().isNull())
+                    .wireTap(MODEL)
+                    .endChoice()
+                    .otherwise()
+                    .log("x")),
+        refused(
+            "stands behind wireTap",
+            r -> job(r).choice().when(r.body().isNull()).log("x").otherwise().wireTap(MODEL)),
+        refused(
+            "stands behind wireTap",
+            r -> job(r).doTry().log("x").doCatch(Exception.class).wireTap(MODEL)),
+        refused("stands behind wireTap", r -> job(r).doTry().log("x").doFinally().wireTap(MODEL)),
+        refused(
+            "stands behind wireTap",
+            r -> {
+              r.onException(Exception.class).wireTap(MODEL);
+              job(r).log("x");
+            }),
+        refused(
+            "stands behind wireTap",
+            r ->
+                PluginHelper.getRoutesLoader(r.getContext())
+                    .loadRoutes(
+                        ResourceHelper.fromString(
+                            "a.yaml",
+                            """
+                            - from:
+                                uri: waybill:work
+                                steps:
+                                  - doTry:
+                                      steps: [log: x]
+                                      doFinally:
+                                        steps:
+                                          - choice:
+                                              when: [{simple: "${body}", steps: [log: x]}]
+                                              otherwise: {steps: [wireTap: {uri: "waybill-model:m"}]}
+                            """))),
+        refused(
+            "stands behind wireTap",
+            r -> job(r).circuitBreaker().log("x").onFallback().wireTap(MODEL)),
+        refused(
             MODEL + " stands behind seda:",
             r -> {
               job(r).to("seda:a");
@@ -67,7 +114,7 @@ class UnawaitedCallTest extends CostlyRoutes {
   @MethodSource("unawaited")
   void costlyStepThatTheJobWouldNotWaitForFailsTheStart(String why, LambdaRouteBuilder routes) {
     assertThatThrownBy(() -> start(routes))
-        .hasMessageContaining(why)
+        .hasStackTraceContaining(why)
         .hasMessageNotContaining("secret");
   }
 

@@ -1,5 +1,7 @@
 package io.waybill.attempt.checkpoint;
 
+import static org.apache.camel.model.ProcessorDefinitionHelper.filterTypeInOutputs;
+
 import io.waybill.attempt.Addresses;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
@@ -10,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.apache.camel.model.AggregateDefinition;
+import org.apache.camel.model.CircuitBreakerDefinition;
 import org.apache.camel.model.DynamicRouterDefinition;
 import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.ExpressionNode;
@@ -80,7 +83,7 @@ public final class CostlySteps {
   }
 
   private void refuseUnawaited(RouteDefinition route) {
-    walk(route, route, queue(input(route)));
+    walk(route, route.getOutputs(), queue(input(route)));
     for (Reached each : reached) {
       if (each.behind() == null) {
         continue;
@@ -97,13 +100,21 @@ public final class CostlySteps {
     }
   }
 
-  private void walk(RouteDefinition route, ProcessorDefinition<?> step, @Nullable String outer) {
-    String behind = outer == null && isUnawaited(step) ? step.getShortName() : outer;
-    for (String uri : targets(step)) {
-      reach(Addresses.resolved(context, route, uri.strip()), behind);
-    }
-    for (ProcessorDefinition<?> inner : step.getOutputs()) {
-      walk(route, inner, behind);
+  private void walk(
+      RouteDefinition route, List<ProcessorDefinition<?>> steps, @Nullable String outer) {
+    for (ProcessorDefinition<?> step : filterTypeInOutputs(steps, ProcessorDefinition.class)) {
+      boolean leavesBehind = outer == null && isUnawaited(step);
+      String behind = leavesBehind ? step.getShortName() : outer;
+      for (String uri : targets(step)) {
+        reach(Addresses.resolved(context, route, uri.strip()), behind);
+      }
+      if (leavesBehind) {
+        walk(route, step.getOutputs(), behind);
+      } else if (step instanceof CircuitBreakerDefinition breaker
+          && breaker.getOnFallback() != null) {
+        // Camel does not count these among the outputs.
+        walk(route, breaker.getOnFallback().getOutputs(), behind);
+      }
     }
   }
 
@@ -119,7 +130,7 @@ public final class CostlySteps {
     } else if (leadsToRoute(address)) {
       for (RouteDefinition route : routes()) {
         if (input(route).equals(address)) {
-          walk(route, route, next.behind());
+          walk(route, route.getOutputs(), next.behind());
         }
       }
     }
