@@ -79,6 +79,8 @@ public final class RouteHooks implements InvocationHandler {
   }
 
   private Route reify(RouteDefinition route) {
+    // With no line, Camel's error would give this class as the route's source.
+    route.getInput().setLineNumber(Math.max(route.getInput().getLineNumber(), 0));
     try {
       return camel.createRoute(context, route);
     } catch (FailedToCreateRouteException e) {

@@ -1,6 +1,7 @@
 package io.waybill.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
@@ -8,6 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.camel.CamelContext;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,5 +62,16 @@ class RouteErrorsTest {
         .hasLineCount(1)
         .contains(message)
         .doesNotContain("hunter2");
+  }
+
+  @Test
+  void mistakeInAJavaRouteNamesNoFileOfWaybills() throws Exception {
+    try (CamelContext context = new DefaultCamelContext()) {
+      RouteBuilder.addRoutes(context, routes -> routes.from("kafak:a").log("run"));
+
+      assertThatThrownBy(context::start)
+          .hasMessageContaining("kafak")
+          .hasMessageNotContaining("RouteHooks");
+    }
   }
 }
