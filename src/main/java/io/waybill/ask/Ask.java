@@ -14,6 +14,7 @@ import io.waybill.runtime.Blocking;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * Asks a question of a sheet's rows.
@@ -49,8 +50,8 @@ public final class Ask implements AutoCloseable {
   }
 
   /** Stores no job and makes no call. */
-  public Estimate estimate() {
-    new Schema(ledger).ensure();
+  public Estimate estimate(Consumer<String> told) {
+    new Schema(ledger).migrateWhenAlone(told, () -> {});
     return Estimate.of(question, sheet, new Plan(sheet, answers, options.retry()), answers.used());
   }
 
@@ -58,7 +59,7 @@ public final class Ask implements AutoCloseable {
    * Asks what is missing, and writes all rows. After a {@code stop} it throws, and writes nothing.
    */
   public Report run(Output output, Stop stop, Watcher watcher) {
-    new Schema(ledger).ensure();
+    new Schema(ledger).migrateWhenAlone(watcher::note, stop::check);
     try (QueueLock lock = new QueueLock(ledger, question.queue())) {
       if (!lock.take()) {
         watcher.note("waiting for another `waybill ask` that has the same question and key");

@@ -8,6 +8,8 @@ import io.waybill.trace.JobSpan;
 import io.waybill.trace.Tracing;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -18,24 +20,6 @@ public final class Attempt {
 
   /** The exchange property that holds the transaction of {@code onCommit}. */
   public static final String TRANSACTION = "CamelWaybillTransaction";
-
-  /** How many jobs a pause lets start, from the most to the fewest. */
-  public enum Admits {
-    ALL,
-    /** One job may try whether the pause is over. */
-    ONE,
-    NONE
-  }
-
-  /** A pause of something that a queue's jobs need. It is asked often, and must not block. */
-  public interface Pause {
-    Admits admits();
-
-    /** Why it lasts, if that is a fault of this worker and no pause that all of them share. */
-    default Optional<String> trouble() {
-      return Optional.empty();
-    }
-  }
 
   /** Whatever lets the jobs of the attempt's queue start. */
   public interface Starts {
@@ -50,9 +34,15 @@ public final class Attempt {
     /** How long a step can wait without putting the delivery at risk. */
     Duration patience();
 
-    /** From now until the pause ends, this worker takes only the jobs that it admits. */
-    void limitBy(Pause pause);
+    /**
+     * This worker takes none of the queue's jobs for as long as {@code trouble} gives one of its
+     * own, such as a step that it lacks. It is asked often, and must not block.
+     */
+    void stopWhile(Supplier<Optional<String>> trouble);
   }
+
+  private static final CompletableFuture<Optional<RuntimeException>> NO_EXCUSE =
+      CompletableFuture.completedFuture(Optional.empty());
 
   private final Claim claim;
   private final Starts starts;
@@ -62,6 +52,8 @@ public final class Attempt {
   private final SendBackScope scope = new SendBackScope(null);
   private volatile boolean closed;
   private volatile boolean cutShort;
+  private volatile boolean hasReply;
+  private CompletableFuture<Optional<RuntimeException>> excuse = NO_EXCUSE;
 
   public Attempt(Claim claim, Starts starts, JobSpan span) {
     this.claim = claim;
@@ -136,6 +128,29 @@ public final class Attempt {
   /** Whether a timeout or a forced stop has ended it. */
   public boolean isCutShort() {
     return cutShort;
+  }
+
+  /** Whether a model or a service has answered any of its calls. */
+  public boolean hasReply() {
+    return hasReply;
+  }
+
+  public void noteReply() {
+    hasReply = true;
+  }
+
+  /**
+   * For a call that is going out. A timeout waits until the caller completes this, and with an
+   * exception if the target was at fault: that is then how the attempt ends.
+   */
+  public synchronized CompletableFuture<Optional<RuntimeException>> mayExcuseTimeout() {
+    CompletableFuture<Optional<RuntimeException>> own = new CompletableFuture<>();
+    excuse = excuse.thenCombine(own, (earlier, later) -> earlier.or(() -> later));
+    return own;
+  }
+
+  synchronized CompletableFuture<Optional<RuntimeException>> timeoutExcuse() {
+    return excuse;
   }
 
   /** On the job's own thread, before its route. */

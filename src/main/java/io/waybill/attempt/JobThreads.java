@@ -158,7 +158,16 @@ public final class JobThreads {
         }
       }
       attempt.cutShort();
-      outcome.completeExceptionally(why);
+      if (why instanceof TimeoutException) {
+        var unused =
+            attempt
+                .timeoutExcuse()
+                .thenAccept(
+                    excuse ->
+                        outcome.completeExceptionally(excuse.isPresent() ? excuse.get() : why));
+      } else {
+        outcome.completeExceptionally(why);
+      }
       return true;
     }
   }

@@ -17,23 +17,25 @@ import org.jspecify.annotations.Nullable;
 public record CallDecision(
     Outcome outcome, Fault fault, Next next, @Nullable String detail, @Nullable Value result) {
 
-  /** Whose doing a bad ending is. */
+  /** What an ending shows. {@link RefusalRule} judges all but the first two. */
   public enum Fault {
     /** The call got through, so whatever is wrong is the job's. */
     THROUGH,
-    /** The job's, though it shows nothing of other calls. */
-    JOB,
-    /** Nobody's: all calls must slow down. */
-    RATE,
-    /** It depends on whether other calls get through. */
-    UNCLEAR
+    /** Plainly the request's own, though it shows nothing of other calls. */
+    OWN,
+    /** The target may have acted on it. */
+    DOUBTFUL,
+    /** The target did nothing, for a reason that may be the job's. */
+    REFUSED,
+    /** The same, for one that never is: no money, no capacity, no connection. */
+    UNAVAILABLE,
+    /** A 429 for the rate. */
+    RATE
   }
 
   /** What becomes of the job. */
   public enum Next {
     RESULT,
-    /** It calls again later, and spends no attempt. */
-    DELAY,
     FAIL,
     DIE
   }
@@ -51,6 +53,29 @@ public record CallDecision(
     } catch (JsonProcessingException e) {
       return unusable(Next.DIE, "the reply cannot be kept: " + Json.problem(e));
     }
+  }
+
+  /** For a status that is no success, and that is not plainly the request's own. */
+  public static CallDecision failed(int status, String said) {
+    return switch (status) {
+      case 429 -> new CallDecision(Outcome.RATE_LIMIT, Fault.RATE, Next.FAIL, said);
+      case 402 -> new CallDecision(Outcome.QUOTA, Fault.UNAVAILABLE, Next.FAIL, said);
+      // Groq and Anthropic have numbers of their own for a lack of capacity.
+      case 503, 498, 529 -> new CallDecision(Outcome.FAILED, Fault.UNAVAILABLE, Next.FAIL, said);
+      case 401, 403, 407 -> new CallDecision(Outcome.KEY, Fault.REFUSED, Next.DIE, said);
+      case 408, 409, 500 -> new CallDecision(Outcome.FAILED, Fault.DOUBTFUL, Next.FAIL, said);
+      // A gateway gave up, and the server behind it may have finished.
+      case 504, 524 -> noReply(said);
+      default ->
+          status >= 500
+              ? new CallDecision(Outcome.FAILED, Fault.REFUSED, Next.FAIL, said)
+              : new CallDecision(Outcome.REJECTED, Fault.REFUSED, Next.DIE, said);
+    };
+  }
+
+  /** For a request that was sent. */
+  static CallDecision noReply(String why) {
+    return new CallDecision(Outcome.UNKNOWN, Fault.DOUBTFUL, Next.FAIL, why);
   }
 
   public static CallDecision unusable(Next next, String why) {

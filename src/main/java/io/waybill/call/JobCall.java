@@ -6,37 +6,31 @@ import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.checkpoint.Checkpoints.Purchase;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
+import io.waybill.call.RefusalRule.Failure;
+import io.waybill.call.RefusalRule.Fate;
+import io.waybill.call.RefusalRule.Probe;
+import io.waybill.call.RefusalRule.Verdict;
 import io.waybill.call.wire.Post;
 import io.waybill.call.wire.Sending;
+import io.waybill.job.BudgetKey;
 import io.waybill.job.Claim;
+import io.waybill.job.Wait;
 import io.waybill.job.retry.SentBack;
+import io.waybill.ledger.calls.Calls.Answer;
 import io.waybill.ledger.calls.Calls.Call;
-import io.waybill.ledger.calls.Calls.Outcome;
-import io.waybill.ledger.calls.Calls.Refusals;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
-import io.waybill.runtime.Blocking;
 import io.waybill.runtime.Halt;
-import io.waybill.runtime.text.Durations;
 import io.waybill.trace.JobSpan;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
-/**
- * One step's request, sent until it has a good reply or the fault is known. A refusal raises one
- * question: do other calls get through? docs/reference/models.md has the policy as a table.
- */
+/** One step's request. It gives a good reply, or throws what {@link RefusalRule} makes of it. */
 final class JobCall {
-  /** So many short 429s in a row are put down to the rate. After that, they may be the job's. */
-  private static final int LIMITS_FOR_ALL = 2;
-
-  private static final Duration SHORTEST_DELAY = Duration.ofSeconds(5);
-  private static final Duration LONGEST_DELAY = Duration.ofHours(1);
-  private static final Duration DEAD_AFTER = Duration.ofDays(1);
+  private static final long LOOK_MILLIS = 250;
 
   /** A call that may go better another time. */
   static final class CallFailed extends RuntimeException {
@@ -49,37 +43,28 @@ final class JobCall {
 
   private final CallParts parts;
   private final TargetLimiter limiter;
-  private final Waiter waiter;
+  private final Prober prober;
+  private final Caller caller;
   private final Attempt attempt;
   private final Request request;
   private final Purchase purchase;
-  private int limits;
-  private int refusals;
-  private boolean slowedAll;
 
-  JobCall(
-      CallParts parts, TargetLimiter limiter, Waiter waiter, Request request, Purchase purchase) {
+  JobCall(CallParts parts, Prober prober, Caller caller, Request request, Purchase purchase) {
     this.parts = parts;
-    this.limiter = limiter;
-    this.waiter = waiter;
-    this.attempt = waiter.attempt();
+    this.limiter = prober.limiter;
+    this.prober = prober;
+    this.caller = caller;
+    this.attempt = caller.attempt;
     this.request = request;
     this.purchase = purchase;
   }
 
   Value run() throws Exception {
-    Claim claim = attempt.claim();
     Post post = request.post(purchase.callId());
     for (int resends = 0; ; resends++) {
       Sending sending = parts.connections().prepare(post);
-      Call call = new Call(claim.queue(), claim, purchase.callId(), request.estimate());
-      limiter.awaitTurn(waiter, call, /* first= */ resends > 0);
-      if (attempt.isAborted()) {
-        // Its place came from another branch's call, which the same timeout has ended.
-        limiter.calls.takeBack(call);
-        throw new CancellationException("the attempt ended before the call's turn");
-      }
-      OutsideCall sent = new OutsideCall(parts, limiter, request, call, span(post, resends));
+      OutsideCall sent =
+          new OutsideCall(parts, limiter, request, begin(resends > 0), span(post, resends));
       CallDecision decision;
       Value result;
       long endedAt;
@@ -87,18 +72,61 @@ final class JobCall {
         decision = send(sent, sending, room);
         result = decision.result();
         // The reply is kept here for as long as the database is away.
-        endedAt =
-            sent.record(
-                    decision.fault() == Fault.THROUGH,
-                    result == null ? null : purchase.handOver(result))
-                .get();
+        endedAt = sent.record(result == null ? null : purchase.handOver(result)).get();
+      }
+      if (decision.fault() == Fault.THROUGH) {
+        attempt.noteReply();
+        prober.noteAnswer(request.path());
       }
       if (result != null) {
         return result;
-      } else if (isOwn(sent, decision, endedAt)) {
-        throw ending(sent, decision.next());
+      } else if (decision.fault() == Fault.THROUGH || decision.fault() == Fault.OWN) {
+        throw own(sent);
+      }
+      Optional<RuntimeException> ending = judge(sent, endedAt);
+      if (ending.isPresent()) {
+        throw ending.get();
       }
     }
+  }
+
+  /** Returns when the call is on record and may be sent. */
+  private Call begin(boolean first) throws Exception {
+    Claim claim = attempt.claim();
+    Call call =
+        new Call(claim.queue(), claim, purchase.callId(), request.estimate(), caller.past());
+    Answer answer = limiter.await(caller, call, first);
+    if (answer instanceof Answer.Probe) {
+      if (!hear(prober.sendNow(request.path(), claim.queue()))) {
+        throw waitFor(Wait.Kind.PAUSE, limiter.target.key());
+      }
+      return begin(/* first= */ true);
+    } else if (answer instanceof Answer.MustWait wait) {
+      throw waitFor(wait.kind(), wait.key());
+    } else if (answer instanceof Answer.Fenced) {
+      throw new SentBack("the job was cancelled, or its claim had lapsed; no call was made");
+    } else if (attempt.isAborted()) {
+      // Its place came from another branch's call, which the same timeout has ended.
+      limiter.calls.takeBack(call);
+      throw new CancellationException("the attempt ended before the call could start");
+    }
+    return call;
+  }
+
+  /** Not in the server's own words, which may quote another tenant's job. */
+  private SentBack waitFor(Wait.Kind kind, String key) {
+    return switch (kind) {
+      case BUDGET -> caller.waitForBudget(kind, key, new BudgetKey(key).spent());
+      case PRICE -> {
+        String hint = limiter.callee.missingPrice(request.model()).orElse("");
+        yield caller.waitForBudget(kind, key, BudgetKey.ofPriceWait(key).unpriced() + "; " + hint);
+      }
+      case MODEL_BUDGET ->
+          caller.waitForBudget(kind, key, "the daily budget of " + limiter.label() + " is spent");
+      case RATE_LIMIT -> caller.waitFor(kind, key, limiter.label() + " has asked for a wait");
+      default ->
+          caller.waitFor(kind, key, limiter.label() + " is paused; `waybill status` says why");
+    };
   }
 
   private JobSpan span(Post post, int resends) {
@@ -112,92 +140,99 @@ final class JobCall {
   }
 
   private CallDecision send(OutsideCall sent, Sending sending, ReplyRoom room) throws Exception {
+    CompletableFuture<Optional<RuntimeException>> excuse = attempt.mayExcuseTimeout();
     try {
       CallDecision decision =
           attempt
               .clock()
               .calling(
                   sending::abort,
-                  () -> TimeUnit.MILLISECONDS.toNanos(limiter.standing().slowMillis()),
+                  () -> TimeUnit.MILLISECONDS.toNanos(limiter.status().slowMillis()),
                   () -> sent.send(sending, room));
       if (decision.result() == null && attempt.isAborted()) {
         throw new CancellationException("the attempt ended before the reply");
       }
+      excuse.complete(Optional.empty());
       return decision;
     } catch (Exception | Error e) {
-      Halt.ifOutOfMemory(e);
-      CompletableFuture<Long> recorded = sent.record(false, null);
-      if (attempt.isCutShort() && !attempt.starts().isLeaving()) {
-        // A server that hangs would otherwise take the attempts of the whole backlog.
-        var unused = recorded.thenAcceptAsync(at -> doubt(sent, at), Blocking.THREAD);
+      boolean timedOut = attempt.isCutShort() && !attempt.starts().isLeaving();
+      if (!timedOut) {
+        excuse.complete(Optional.empty());
       }
+      Halt.ifOutOfMemory(e);
+      sent.abandon(timedOut);
+      // A server that hangs would otherwise take the attempts of the whole backlog.
+      var unused =
+          sent.record(null)
+              .thenApplyAsync(
+                  at -> timedOut ? judgeTimeout(sent, at) : Optional.<RuntimeException>empty(),
+                  parts.threads())
+              .exceptionally(unjudged -> Optional.empty())
+              .thenAccept(excuse::complete);
       throw e;
     }
   }
 
-  private void doubt(OutsideCall sent, long endedAt) {
-    if (limiter.callee.takesProbes()) {
-      limiter.ask(null, endedAt, probe());
-    } else {
-      sent.pause();
+  /** Empty if the timeout is the job's own, and keeps its usual words. */
+  private Optional<RuntimeException> judgeTimeout(OutsideCall sent, long endedAt) {
+    try {
+      return judge(sent, endedAt).filter(ending -> !(ending instanceof CallFailed));
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+      return Optional.empty();
     }
   }
 
-  /** False if the call should be sent again, when the limiter lets it. */
-  private boolean isOwn(OutsideCall sent, CallDecision decision, long endedAt)
+  /** How the step ends; empty if the call should be sent again. */
+  private Optional<RuntimeException> judge(OutsideCall sent, long endedAt)
       throws InterruptedException {
-    Fault fault = decision.fault();
-    if (fault == Fault.THROUGH || fault == Fault.JOB) {
-      return true;
-    } else if (fault == Fault.RATE && ++limits <= LIMITS_FOR_ALL && !wasBlamed(sent)) {
-      sent.slowDown();
-      slowedAll = true;
-      return false;
-    } else if (limiter.callee.takesProbes()) {
-      if (attempt.claim().rerun()
-          && decision.outcome() != Outcome.UNREACHABLE
-          && limiter.calls.refusals(sent.call).despiteProbes()) {
-        // Another probe would only pause the model again, and this job would never end.
-        return true;
+    String queue = attempt.claim().queue();
+    Verdict verdict =
+        decide(sent, limiter.callee.takesProbes() ? Probe.NOT_ASKED : Probe.IMPOSSIBLE);
+    if (verdict.fate() == Fate.ASK_PROBE) {
+      boolean passed = hear(prober.sendUnlessThroughAfter(endedAt, request.path(), queue));
+      verdict = decide(sent, passed ? Probe.PASSED : Probe.FAILED);
+    }
+    if (verdict.effects().contains(RefusalRule.Effect.PROBE)) {
+      var unused = prober.sendUnlessThroughAfter(endedAt, request.path(), queue);
+    }
+    sent.apply(verdict);
+    caller.noteRefusal();
+    String key = limiter.target.key();
+    return switch (verdict.fate()) {
+      case RESEND -> Optional.empty();
+      case OWN -> Optional.of(own(sent));
+      case OUT_OF_PATIENCE -> Optional.of(new PermanentFailure(sent.why() + caller.overdueWords()));
+      case WAIT_ALONE ->
+          Optional.of(caller.waitFor(Wait.Kind.REFUSAL, key, verdict.delay(), sent.why()));
+      case WAIT_FOR_TARGET, ASK_PROBE ->
+          Optional.of(caller.waitFor(Wait.Kind.PAUSE, key, sent.why()));
+    };
+  }
+
+  private Verdict decide(OutsideCall sent, Probe probe) {
+    return RefusalRule.decide(
+        new Failure(sent.decision().fault(), sent.asked(), probe, caller.isOverdue()),
+        sent.evidence());
+  }
+
+  private boolean hear(CompletableFuture<Boolean> probe) throws InterruptedException {
+    long since = System.nanoTime();
+    while (!caller.mustLeave(since)) {
+      try {
+        return probe.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException stillOut) {
+        // Looks again whether the job must leave.
+      } catch (ExecutionException e) {
+        throw new IllegalStateException(e);
       }
-      // Asked after the second refusal too: an account can run empty between the two.
-      limiter.ask(waiter, endedAt, probe()).await();
-      return ++refusals == 2;
-    } else if (decision.outcome() != Outcome.UNREACHABLE
-        && limiter.calls.refusals(sent.call).singledOut()) {
-      return true;
-    } else if (fault == Fault.RATE) {
-      sent.slowDown();
-    } else {
-      sent.pause();
     }
-    return false;
+    throw new SentBack("it was still waiting for a probe of " + limiter.label());
   }
 
-  private boolean wasBlamed(OutsideCall sent) {
-    return attempt.claim().rerun() && limiter.calls.refusals(sent.call).blamedMillis() != null;
-  }
-
-  private RuntimeException ending(OutsideCall sent, Next next) {
-    if (next != Next.DELAY) {
-      return next == Next.DIE ? new PermanentFailure(sent.why()) : new CallFailed(sent.why());
-    }
-    limiter.calls.blame(sent.call);
-    if (slowedAll) {
-      parts.pauses().forgetRate(limiter.target);
-    }
-    Refusals earlier = limiter.calls.refusals(sent.call);
-    Duration lasted = Duration.ofMillis(Objects.requireNonNullElse(earlier.blamedMillis(), 0L));
-    if (lasted.compareTo(DEAD_AFTER) >= 0) {
-      return new PermanentFailure(
-          sent.why() + "; it has been refused for " + Durations.format(lasted));
-    }
-    Duration backOff = Collections.min(List.of(lasted, LONGEST_DELAY));
-    return new SentBack(
-        Collections.max(List.of(sent.asked(), backOff, SHORTEST_DELAY)), sent.why());
-  }
-
-  private TargetLimiter.Probe probe() {
-    return new TargetLimiter.Probe(request.path(), attempt.claim().queue());
+  private static RuntimeException own(OutsideCall sent) {
+    return sent.decision().next() == Next.DIE
+        ? new PermanentFailure(sent.why())
+        : new CallFailed(sent.why());
   }
 }

@@ -4,6 +4,9 @@ import io.opentelemetry.context.Scope;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
+import io.waybill.call.RefusalRule.Effect;
+import io.waybill.call.RefusalRule.Fate;
+import io.waybill.call.RefusalRule.Verdict;
 import io.waybill.call.wire.Reply;
 import io.waybill.call.wire.Sending;
 import io.waybill.ledger.calls.Calls.Bill;
@@ -11,21 +14,25 @@ import io.waybill.ledger.calls.Calls.Call;
 import io.waybill.ledger.calls.Calls.Ending;
 import io.waybill.ledger.calls.Calls.Head;
 import io.waybill.ledger.calls.Calls.Outcome;
+import io.waybill.ledger.calls.Evidence;
 import io.waybill.ledger.calls.Pauses;
 import io.waybill.ledger.calls.Pauses.Kind;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.trace.JobSpan;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request that has its turn: how it ended, the record of that, and the pause that it can bring.
+ * One request that may be sent: how it ended, the record of that, and what follows for other calls.
  */
 final class OutsideCall {
-  private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
+  private static final Duration FIRST_TRY = Duration.ofSeconds(1);
+  private static final Duration SHORTEST_HOLD = Duration.ofMillis(20);
 
   final Call call;
   private final CallParts parts;
@@ -38,9 +45,7 @@ final class OutsideCall {
   private Optional<Duration> asked = Optional.empty();
 
   /** Until a reply is judged. */
-  private CallDecision decision =
-      new CallDecision(
-          Outcome.UNKNOWN, Fault.UNCLEAR, Next.FAIL, "the attempt ended before the reply");
+  private CallDecision decision = CallDecision.noReply("the attempt ended before the reply");
 
   OutsideCall(CallParts parts, TargetLimiter limiter, Request request, Call call, JobSpan span) {
     this.span = span;
@@ -62,24 +67,25 @@ final class OutsideCall {
       String why = String.valueOf(e.getMessage());
       decision =
           e.wasSent()
-              ? request.lost(why, latency())
-              : new CallDecision(Outcome.UNREACHABLE, Fault.UNCLEAR, Next.DELAY, why);
+              ? CallDecision.noReply(why)
+              : new CallDecision(Outcome.UNREACHABLE, Fault.UNAVAILABLE, Next.FAIL, why);
     } catch (ReplyRoom.TooLarge e) {
       decision =
-          new CallDecision(Outcome.UNKNOWN, Fault.JOB, Next.DIE, String.valueOf(e.getMessage()));
+          new CallDecision(Outcome.UNKNOWN, Fault.OWN, Next.DIE, String.valueOf(e.getMessage()));
     }
     return decision;
   }
 
   /** Also after {@link #send} has thrown: an open call would keep its place under maxConcurrent. */
-  CompletableFuture<Long> record(boolean through, @Nullable Checkpoint checkpoint) {
+  CompletableFuture<Long> record(@Nullable Checkpoint checkpoint) {
     Bill bill = request.bill(decision.outcome(), reply);
     endSpan(bill);
     Ending ending =
         new Ending(
             call,
             decision.outcome(),
-            through,
+            isThrough(),
+            /* counts= */ decision.fault() != Fault.OWN,
             head,
             latency(),
             decision.detail(),
@@ -90,8 +96,29 @@ final class OutsideCall {
     return limiter.calls.end(ending).whenComplete((at, failure) -> limiter.ended());
   }
 
-  Duration asked() {
-    return asked.orElse(Duration.ZERO);
+  /** Its attempt has given it up. Unless that was for a timeout, it shows nothing of the target. */
+  void abandon(boolean timedOut) {
+    Fault fault = timedOut ? Fault.DOUBTFUL : Fault.OWN;
+    String detail = timedOut ? "no reply came within the attempt's timeout" : decision.detail();
+    decision = new CallDecision(decision.outcome(), fault, Next.FAIL, detail, null);
+  }
+
+  CallDecision decision() {
+    return decision;
+  }
+
+  /** To a probe, "no such model" is an answer too: the jobs should go and hear it themselves. */
+  boolean isThrough() {
+    return decision.fault() == Fault.THROUGH
+        || (decision.fault() == Fault.OWN && call.claim() == null);
+  }
+
+  Optional<Duration> asked() {
+    return asked;
+  }
+
+  Evidence evidence() {
+    return limiter.calls.evidence(call, decision.fault() == Fault.RATE);
   }
 
   /** For a job's error. */
@@ -103,18 +130,25 @@ final class OutsideCall {
         + (id == null ? "" : " (request id " + id + ")");
   }
 
-  /** Has all workers wait for as long as the server asks, and go on more slowly. */
-  void slowDown() {
-    parts
-        .pauses()
-        .limit(
-            limiter.target,
-            parts.worker(),
-            call,
-            String.valueOf(decision.detail()),
-            asked,
-            limiter.standing().pace());
-    limiter.wake();
+  /** Puts on record what its failure means for other calls, apart from a probe. */
+  void apply(Verdict verdict) {
+    Pauses pauses = parts.pauses();
+    Duration hold = Collections.max(List.of(verdict.hold(), SHORTEST_HOLD));
+    boolean satOut = verdict.fate() == Fate.RESEND;
+    for (Effect effect : verdict.effects()) {
+      switch (effect) {
+        case BLAME -> limiter.calls.blame(call);
+        case PAUSE -> pause();
+        case HOLD_LANE -> pauses.holdLane(refused(), satOut ? Duration.ZERO : hold);
+        case SLOW_LIMITED, SLOW_ALL ->
+            pauses.lowerRate(
+                refused(),
+                new Pauses.Limit(asked, satOut ? hold : Duration.ZERO, effect == Effect.SLOW_ALL),
+                limiter.status().pace());
+        case FORGET_RATE -> pauses.forgetRate(limiter.target);
+        case PROBE -> {}
+      }
+    }
   }
 
   /** Has all workers stop calling, until a call gets through. */
@@ -126,20 +160,19 @@ final class OutsideCall {
           case REJECTED -> Kind.REFUSED;
           default -> Kind.DOWN;
         };
-    Duration wait = asked().compareTo(LONGEST_PAUSE) < 0 ? asked() : LONGEST_PAUSE;
-    parts
-        .pauses()
-        .pause(
-            limiter.target,
-            parts.worker(),
-            call,
-            new Pauses.Pause(
-                kind,
-                String.valueOf(decision.detail()),
-                request.path(),
-                wait,
-                limiter.callee.allowance().probe()));
+    boolean isProbe = call.claim() == null;
+    Duration open =
+        RefusalRule.staysOpen(isProbe, Duration.ofMillis(isProbe ? evidence().quietMillis() : 0));
+    Duration firstTry =
+        Collections.min(
+            List.of(Collections.max(List.of(open, FIRST_TRY)), limiter.callee.allowance().probe()));
+    parts.pauses().pause(refused(), new Pauses.Pause(kind, open, firstTry));
     limiter.wake();
+  }
+
+  private Pauses.Refused refused() {
+    return new Pauses.Refused(
+        limiter.target, parts.worker(), call, String.valueOf(decision.detail()));
   }
 
   private void endSpan(Bill bill) {

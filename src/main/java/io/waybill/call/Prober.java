@@ -3,91 +3,126 @@ package io.waybill.call;
 import io.waybill.attempt.Clock;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.ReplyShare;
-import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.wire.Sending;
+import io.waybill.ledger.calls.Calls.Answer;
 import io.waybill.ledger.calls.Calls.Call;
-import io.waybill.runtime.Threads;
+import io.waybill.ledger.calls.Calls.Past;
 import io.waybill.trace.JobSpan;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.UUID;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks with a word of Waybill's own whether calls to a model get through, so that no job has to.
+ * Asks with a word of Waybill's own whether calls to one model get through, so that no job has to.
+ * One probe is out at a time, and answers all who asked before it left. One that fails pauses the
+ * model.
  */
 final class Prober {
   private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
   private static final Duration SHORTEST_DEADLINE = Duration.ofSeconds(10);
   private static final Duration LONGEST_DEADLINE = Duration.ofMinutes(10);
 
+  /** How long a failure waits for a job's call to give the answer for nothing. */
+  private static final long FOR_A_CALL_MILLIS = 100;
+
+  final TargetLimiter limiter;
   private final CallParts parts;
-  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("probe"));
+  private CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
 
-  Prober(CallParts parts) {
+  /** The ledger's time after which a call must have started, until the next probe leaves. */
+  private @Nullable Long after;
+
+  private volatile @Nullable String answeredPath;
+  private volatile long failingSinceNanos;
+
+  Prober(CallParts parts, TargetLimiter limiter) {
     this.parts = parts;
+    this.limiter = limiter;
   }
 
-  /** Does nothing while the limiter's last probe is out. */
-  void start(TargetLimiter limiter, TargetLimiter.Probe probe) {
-    if (limiter.probing.getAndSet(true)) {
-      return;
+  /** Probes go where calls have got through, and not where one job has asked for the wrong API. */
+  void noteAnswer(String path) {
+    answeredPath = path;
+    failingSinceNanos = 0;
+  }
+
+  /** Says whether the probe passed. It is on record under {@code queue}. */
+  CompletableFuture<Boolean> sendNow(String path, String queue) {
+    return sendUnlessThroughAfter(Long.MAX_VALUE, path, queue);
+  }
+
+  /** Says whether any call got through that started after {@code time}, by the ledger's clock. */
+  synchronized CompletableFuture<Boolean> sendUnlessThroughAfter(
+      long time, String path, String queue) {
+    if (after == null) {
+      limiter.users.incrementAndGet();
+      var soon =
+          CompletableFuture.delayedExecutor(
+              FOR_A_CALL_MILLIS, TimeUnit.MILLISECONDS, parts.threads());
+      last = last.thenApplyAsync(earlier -> run(path, queue), soon);
     }
-    limiter.users.incrementAndGet();
-    boolean ofPause = limiter.standing().isRefusing();
-    threads.execute(
-        () -> {
-          try {
-            probe(limiter, probe, ofPause);
-          } catch (Exception e) {
-            LOG.debug("A probe of {} came to nothing", limiter.callee.label(), e);
-          } finally {
-            limiter.users.decrementAndGet();
-            limiter.probing.set(false);
-          }
-        });
+    after = Math.max(time, Objects.requireNonNullElse(after, 0L));
+    return last;
   }
 
-  void stop() {
-    threads.shutdownNow();
+  private boolean run(String path, String queue) {
+    try {
+      long since = takeQuestion();
+      return limiter.calls.status().throughAt() > since
+          || send(Objects.requireNonNullElse(answeredPath, path), queue, since);
+    } catch (Exception e) {
+      LOG.debug("A probe of {} came to nothing", limiter.label(), e);
+      return false;
+    } finally {
+      limiter.users.decrementAndGet();
+    }
   }
 
-  private void probe(TargetLimiter limiter, TargetLimiter.Probe probe, boolean ofPause)
-      throws Exception {
-    Request request = limiter.callee.probe(limiter.target.model(), probe.path());
-    Call call = new Call(probe.queue(), null, UUID.randomUUID(), request.estimate());
+  private synchronized long takeQuestion() {
+    long since = Objects.requireNonNull(after);
+    after = null;
+    return since;
+  }
+
+  private boolean send(String path, String queue, long since) throws Exception {
+    // Calls that were out when the model was paused must not each bring another probe.
+    if (since != Long.MAX_VALUE && limiter.calls.status().pause() != null) {
+      return false;
+    }
+    Request request = limiter.callee.probe(limiter.target.model(), path);
+    Call call = new Call(queue, null, UUID.randomUUID(), request.estimate(), Past.NONE);
     Sending sending = parts.connections().prepare(request.post(call.id()));
-    sending.giveUpAfter(deadline(limiter));
-    if (!limiter.awaitTurn(null, call, /* first= */ true)) {
-      return;
-    } else if (ofPause && !limiter.standing().isRefusing()) {
-      // A job has ended the pause meanwhile, and a model that rejects probes would be paused again.
-      limiter.calls.takeBack(call);
-      return;
+    sending.giveUpAfter(deadline());
+    if (!(limiter.await(null, call, /* first= */ true) instanceof Answer.Go)) {
+      return false;
     }
     OutsideCall sent = new OutsideCall(parts, limiter, request, call, JobSpan.NONE);
     ReplyShare memory = new ReplyShare(new Clock());
-    Fault fault = Fault.UNCLEAR;
     try (ReplyRoom room = new ReplyRoom(memory)) {
-      fault = sent.send(sending, room).fault();
+      sent.send(sending, room);
     } finally {
       memory.end();
-      // To a probe, "no such model" is an answer too: the jobs should go and hear it themselves.
-      sent.record(fault == Fault.THROUGH || fault == Fault.JOB, null).get();
+      sent.record(null).get();
     }
-    switch (fault) {
-      case RATE -> sent.slowDown();
-      case UNCLEAR -> sent.pause();
-      case THROUGH, JOB -> {}
+    if (sent.isThrough()) {
+      failingSinceNanos = 0;
+      return true;
     }
+    failingSinceNanos = failingSinceNanos == 0 ? System.nanoTime() : failingSinceNanos;
+    sent.pause();
+    return false;
   }
 
   /** It grows with the pause, since a server may give up loading a model when its client leaves. */
-  private static Duration deadline(TargetLimiter limiter) {
-    long paused = limiter.standing().isPaused() ? limiter.standing().pausedMillis() : 0;
-    long millis = Math.max(2 * limiter.callee.allowance().probe().toMillis(), paused);
+  private Duration deadline() {
+    long since = failingSinceNanos;
+    long failing = since == 0 ? 0 : TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since);
+    long millis = Math.max(2 * limiter.callee.allowance().probe().toMillis(), failing);
     return Duration.ofMillis(
         Math.min(Math.max(millis, SHORTEST_DEADLINE.toMillis()), LONGEST_DEADLINE.toMillis()));
   }

@@ -7,7 +7,6 @@ import io.waybill.ledger.calls.Calls.Bill;
 import io.waybill.ledger.calls.Calls.Estimate;
 import io.waybill.ledger.calls.Calls.Outcome;
 import io.waybill.trace.JobSpan;
-import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +30,6 @@ public interface Request {
 
   /** Asks {@code room} before it parses anything more of the reply. */
   CallDecision judge(Reply reply, ReplyRoom room) throws Exception;
-
-  /** For a request that was sent, and whose connection was lost after {@code waited}. */
-  CallDecision lost(String why, Duration waited);
 
   Bill bill(Outcome outcome, @Nullable Reply reply);
 }

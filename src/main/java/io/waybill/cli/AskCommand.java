@@ -123,7 +123,7 @@ final class AskCommand extends Subcommand {
   }
 
   private int estimate(Ask ask) {
-    Estimate found = ask.estimate();
+    Estimate found = ask.estimate(terminal()::note);
     print(found, () -> new AskPrinter(terminal()).print(found));
     return Exit.FINE;
   }

@@ -8,7 +8,7 @@ import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.queues.Schedules;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.inspect.Obstacle;
-import io.waybill.ops.inspect.QueueObstacles;
+import io.waybill.ops.inspect.Obstacles;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +25,7 @@ final class StatusCommand extends Subcommand {
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       List<QueueStatus> queues = client.operations().status();
-      List<Obstacle> obstacles = QueueObstacles.of(queues);
+      List<Obstacle> obstacles = Obstacles.ofQueues(queues);
       List<PausedModel> paused = client.operations().pausedModels();
       print(
           new Status(queues, obstacles, paused),

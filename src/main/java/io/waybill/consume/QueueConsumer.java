@@ -62,7 +62,6 @@ public final class QueueConsumer {
     volatile boolean brokerAgrees;
     boolean registered;
     volatile boolean described;
-    int prefetch;
 
     Running(Runner runner, Outage outage, Function<Running, Duration> runOnce) {
       this.runner = runner;
@@ -251,8 +250,8 @@ public final class QueueConsumer {
     if (slowStop) {
       work.cancel();
     }
-    int prefetch = limiter.review(/* giveUpWaiting= */ slowStop);
-    if (stranded.getAndSet(false) || (prefetch != now.prefetch && limiter.active() == 0)) {
+    boolean working = limiter.review(/* giveUpWaiting= */ slowStop);
+    if (stranded.getAndSet(false) || (!working && work.isOpen() && limiter.active() == 0)) {
       work.close();
     }
     boolean ledgerIsThere = tryServer(worker.ledger().outage(), () -> register(now));
@@ -261,18 +260,14 @@ public final class QueueConsumer {
     } else if (!work.isAttached()) {
       return UNTIL_ROUTES_START;
     }
-    boolean openWork = prefetch > 0 && !work.isOpen();
+    boolean openWork = working && !work.isOpen();
     boolean openLetters = options.declare() && letters.isAttached() && !letters.isOpen();
     if (openWork || openLetters || !declared) {
       declare(now);
     }
     if (openWork) {
-      limiter.consumingWith(prefetch);
-      work.open(prefetch);
-      now.prefetch = prefetch;
-      if (!limiter.isLimited()) {
-        LOG.info("queue={} is being consumed", queue);
-      }
+      work.open(options.prefetch());
+      LOG.info("queue={} is being consumed", queue);
     }
     if (openLetters) {
       letters.open(options.prefetch());

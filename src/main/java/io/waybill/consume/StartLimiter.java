@@ -1,8 +1,6 @@
 package io.waybill.consume;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Attempt.Admits;
-import io.waybill.attempt.Attempt.Pause;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.Priority;
 import io.waybill.job.worker.WorkerOptions;
@@ -13,13 +11,13 @@ import io.waybill.runtime.Memory;
 import io.waybill.runtime.TwoToOne;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +41,7 @@ final class StartLimiter implements Attempt.Starts {
   /** How a wait ends. */
   sealed interface Grant {}
 
-  record Slot(Memory.Reservation memory, boolean probe) implements Grant {}
+  record Slot(Memory.Reservation memory) implements Grant {}
 
   enum Refusal implements Grant {
     /** It waited so long that the broker's {@code consumer_timeout} is next. */
@@ -56,15 +54,12 @@ final class StartLimiter implements Attempt.Starts {
   private final WorkerParts worker;
   private final IntSupplier stuckThreads;
   private final TwoToOne<StartRequest> waiting = new TwoToOne<>();
-  private final Set<Pause> pauses = new HashSet<>();
+  private final Set<Supplier<Optional<String>>> troubles = new HashSet<>();
   private final @Nullable Loop rateLoop;
-  private Admits admits = Admits.ALL;
-  private int consumersPrefetch;
   private int active;
   private int takenStarts;
   private int unusedStarts;
   private volatile long nextStartNanos = System.nanoTime();
-  private boolean probing;
   private boolean paused;
   private boolean closed;
   private long closedNanos;
@@ -82,8 +77,6 @@ final class StartLimiter implements Attempt.Starts {
     this.options = options;
     this.worker = worker;
     this.stuckThreads = stuckThreads;
-    this.consumersPrefetch = options.prefetch();
-
     this.rateLoop =
         shared == null
             ? null
@@ -134,7 +127,6 @@ final class StartLimiter implements Attempt.Starts {
     change(
         () -> {
           active--;
-          probing &= !slot.probe();
           if (rateLoop != null && !started) {
             unusedStarts++;
             rateLoop.wake();
@@ -157,10 +149,8 @@ final class StartLimiter implements Attempt.Starts {
   }
 
   @Override
-  public synchronized void limitBy(Pause pause) {
-    pauses.add(pause);
-    // The next review is too late: each job that ends would let another in.
-    admits = Admits.NONE;
+  public synchronized void stopWhile(Supplier<Optional<String>> trouble) {
+    troubles.add(trouble);
   }
 
   @Override
@@ -179,33 +169,21 @@ final class StartLimiter implements Attempt.Starts {
     return worker.maxWait().dividedBy(2);
   }
 
-  /**
-   * Looks again at what changes by itself, and says how many deliveries are of use: the usual
-   * number, one for a probe, or none.
-   */
-  int review(boolean giveUpWaiting) {
+  /** Looks again at what changes by itself, and says whether deliveries are of use. */
+  boolean review(boolean giveUpWaiting) {
     List<StartRequest> ended = new ArrayList<>();
     long overdue = System.nanoTime() - (giveUpWaiting ? 0 : worker.maxWait().toNanos());
     change(
         () -> {
-          pauses.removeIf(pause -> pause.admits() == Admits.ALL);
-          admits =
-              pauses.stream().map(Pause::admits).max(Comparator.naturalOrder()).orElse(Admits.ALL);
+          troubles.removeIf(trouble -> trouble.get().isEmpty());
           waiting.removeIf(
               each ->
                   (!each.delivery.isLive() || each.sinceNanos - overdue < 0) && ended.add(each));
         });
     ended.forEach(each -> each.refuse(each.delivery.isLive() ? Refusal.OVERDUE : Refusal.NONE));
     synchronized (this) {
-      return !isWorking() || admits == Admits.NONE
-          ? 0
-          : admits == Admits.ONE ? 1 : options.prefetch();
+      return isWorking();
     }
-  }
-
-  /** The deliveries now come from a consumer with this prefetch. */
-  void consumingWith(int prefetch) {
-    change(() -> consumersPrefetch = prefetch);
   }
 
   synchronized int active() {
@@ -224,15 +202,15 @@ final class StartLimiter implements Attempt.Starts {
     return closed;
   }
 
-  /** Whether a pause, or a limit that a step has met, is why there may be no consumer. */
+  /** Whether a pause, or a step's trouble, is why there may be no consumer. */
   synchronized boolean isLimited() {
-    return paused || !pauses.isEmpty();
+    return paused || !troubles.isEmpty();
   }
 
   synchronized Optional<String> trouble() {
     return paused
         ? Optional.empty()
-        : pauses.stream().map(Pause::trouble).flatMap(Optional::stream).sorted().findFirst();
+        : troubles.stream().map(Supplier::get).flatMap(Optional::stream).sorted().findFirst();
   }
 
   boolean isAllStuck() {
@@ -240,18 +218,12 @@ final class StartLimiter implements Attempt.Starts {
   }
 
   private boolean isWorking() {
-    return !closed && !paused && worker.claims().areKeptAlive() && !isAllStuck();
+    return !closed && !isLimited() && worker.claims().areKeptAlive() && !isAllStuck();
   }
 
   /** How many jobs may start now, memory and the rate aside. */
   private int room() {
-    int free = isWorking() ? options.concurrency() - active - stuckThreads.getAsInt() : 0;
-    return switch (admits) {
-      // Another prefetch takes another consumer, so the queue drains first, as for a pause.
-      case ALL -> consumersPrefetch == options.prefetch() ? free : 0;
-      case ONE -> Math.min(free, probing ? 0 : 1);
-      case NONE -> 0;
-    };
+    return isWorking() ? options.concurrency() - active - stuckThreads.getAsInt() : 0;
   }
 
   /** Grants are completed outside the lock, because the route goes on from them. */
@@ -302,8 +274,7 @@ final class StartLimiter implements Attempt.Starts {
       takenStarts--;
     }
     active++;
-    probing |= admits == Admits.ONE;
-    return new Slot(memory, admits == Admits.ONE);
+    return new Slot(memory);
   }
 
   /** Takes starts under the queue's {@code rate} for whoever waits for nothing else. */

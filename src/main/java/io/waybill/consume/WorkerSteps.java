@@ -296,6 +296,9 @@ final class WorkerSteps {
       LOG.warn("{} failed after its claim had ended: {}", arrival, error);
       return;
     }
+    if (failure.callWait() != null) {
+      worker.wakeWaits().run();
+    }
     worker.observer().failed(arrival.queue(), failure.outcome());
     switch (failure.outcome()) {
       case FAILED -> LOG.warn("{} failed, and runs again in {}: {}", arrival, delay, error);

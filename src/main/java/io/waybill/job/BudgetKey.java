@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 public record BudgetKey(String text) {
   private static final String TENANT = "$tenant ";
   private static final String GROUP = "$group ";
-  private static final String PRICE = "$price ";
 
   /** {@code *} stands for every tenant that has no budget of its own. */
   public static BudgetKey ofTenant(String tenant) {
@@ -21,14 +20,11 @@ public record BudgetKey(String text) {
     return new BudgetKey(GROUP + queue + " " + Limits.checkGroup(group));
   }
 
-  /** What else a job can wait for is a model or a service. */
-  public static boolean isOne(String awaited) {
-    return awaited.startsWith("$");
-  }
-
-  /** Whether the job waits because its call has no price to count against the budget. */
-  public boolean lacksPrice() {
-    return text.startsWith(PRICE);
+  /**
+   * From the key of a wait for a price, which begins with a word for the workers that lacked it.
+   */
+  public static BudgetKey ofPriceWait(String key) {
+    return new BudgetKey(key.substring(key.indexOf(' ') + 1));
   }
 
   /** When a spent budget begins again by itself; null if it never does. */
@@ -39,10 +35,13 @@ public record BudgetKey(String text) {
   }
 
   /** Why its jobs wait. */
-  public String reason() {
-    return lacksPrice()
-        ? new BudgetKey(text.split(" ", 3)[2]).label() + " needs a price for the model"
-        : label() + " is spent";
+  public String spent() {
+    return label() + " is spent";
+  }
+
+  /** Why a job waits whose call has no price to count against it. */
+  public String unpriced() {
+    return label() + " needs a price for the model";
   }
 
   public String label() {

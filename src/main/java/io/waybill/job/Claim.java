@@ -1,5 +1,7 @@
 package io.waybill.job;
 
+import java.time.Duration;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param resumes whether it goes on after a wait
  * @param headers the sender's headers as a JSON object
  * @param trace the context that its attempts continue
+ * @param waited if it comes from a wait for a model or a service
  */
 public record Claim(
     String queue,
@@ -25,7 +28,11 @@ public record Claim(
     boolean resumes,
     Owners owners,
     @Nullable String headers,
-    @Nullable String trace) {
+    @Nullable String trace,
+    @Nullable Waited waited) {
+
+  /** How long the job has been waiting to make one call, and how often that has been refused. */
+  public record Waited(UUID call, Duration time, int refusals) {}
 
   /**
    * What the job belongs to.

@@ -67,6 +67,12 @@ public record Pace(
     return 1 / Math.min(counted, understated ? NONE : stated(statedRequests));
   }
 
+  /** Without what 429s have taught. */
+  public Pace uncounted() {
+    return new Pace(
+        recent, answered, statedRequests, statedTokens, 0, 0, secondsSince, callsSince, limited);
+  }
+
   /** The seconds that one token takes. */
   public double tokenGap() {
     return 1 / stated(statedTokens);

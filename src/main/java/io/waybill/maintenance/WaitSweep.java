@@ -4,8 +4,9 @@ import io.waybill.dispatch.Relay;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.waits.Waits;
 import java.time.Duration;
+import java.util.Objects;
 
-/** Wakes the parked jobs and ends the groups whose waits are over. */
+/** Wakes the jobs and ends the groups whose waits are over. */
 public final class WaitSweep {
   /** Each end of a child or of a group's member asks for a look, and one look serves them all. */
   private static final Duration SPACING = Duration.ofMillis(10);
@@ -25,13 +26,20 @@ public final class WaitSweep {
     if (early > 0) {
       return Duration.ofNanos(early);
     }
-    Waits.Settled settled = waits.settle();
-    if (settled.due() > 0) {
+    long start = System.nanoTime();
+    Waits.Look look = waits.end();
+    if (look.due() > 0) {
       relay.wake();
       return Duration.ZERO;
-    } else if (settled.taken() > 0) {
+    } else if (look.taken() > 0) {
       nextNanos = System.nanoTime() + SPACING.toNanos();
     }
-    return settled.taken() >= 1000 ? SPACING : Duration.ofSeconds(1);
+    if (look.taken() >= 1000) {
+      return SPACING;
+    }
+    // Jobs may wait for very many budgets, whose looks must take only a share of the time.
+    long least = Math.max(SPACING.toMillis(), 5 * (System.nanoTime() - start) / 1_000_000);
+    long next = Objects.requireNonNullElse(look.nextMillis(), Long.MAX_VALUE);
+    return Duration.ofMillis(Math.min(Math.max(next, least), 1000));
   }
 }

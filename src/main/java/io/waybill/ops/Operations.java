@@ -280,7 +280,7 @@ public final class Operations {
       submitter.open(queue, sender, membership);
     }
     // The group may have no unfinished job, and there may be no worker to see that.
-    if (membership.then() != null && waits.settle().due() > 0) {
+    if (membership.then() != null && waits.end().due() > 0) {
       interventions.wakeRelays();
     }
     JobSet jobs = new JobSet(queue, many.seqs());

@@ -153,7 +153,8 @@ final class MemoryLedger implements QueueLedger {
                 parking.has(request.id()),
                 Claim.Owners.NONE,
                 job.first.headers(),
-                job.trace)));
+                job.trace,
+                /* waited= */ null)));
   }
 
   @Override

@@ -164,7 +164,7 @@ public final class TestQueue {
     return switch (wait.kind()) {
       case CHILDREN -> runChildren(id);
       case TIME -> elapse(id);
-      case SIGNAL ->
+      default ->
           throw new IllegalStateException(
               "a child waits for the signal " + wait.name() + "; use answerChildren");
     };

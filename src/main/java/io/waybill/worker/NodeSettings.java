@@ -59,6 +59,11 @@ final class NodeSettings {
     return settings.duration("waybill.maxWait").orElse(Duration.ofMinutes(10));
   }
 
+  /** How long a job may wait for one model or service. */
+  Duration patience() {
+    return settings.duration("waybill.patience").orElse(Duration.ofDays(7));
+  }
+
   /** How long after they finish jobs are pruned, if they are. */
   Optional<Duration> retention() {
     return settings.duration("waybill.retention");

@@ -2,13 +2,13 @@ package io.waybill.worker;
 
 import io.waybill.api.Step;
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.Attempt.Admits;
 import io.waybill.attempt.SendBackScope;
 import io.waybill.job.Claim;
 import io.waybill.job.retry.SentBack;
 import io.waybill.runtime.text.BadInput;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
@@ -40,7 +40,7 @@ public final class StepEndpoint extends DefaultEndpoint {
 
   private final StepComponent steps;
   private final AtomicBoolean away = new AtomicBoolean();
-  private final Attempt.Pause pause = new Absence();
+  private final Supplier<Optional<String>> absence = this::absence;
 
   StepEndpoint(String uri, StepComponent component, String name) {
     super(uri, component);
@@ -83,7 +83,7 @@ public final class StepEndpoint extends DefaultEndpoint {
         LOG.warn("Waiting for the step {}: no io.waybill.api.Step has that name", name);
       }
       // Otherwise the whole backlog would go round and round through the ledger.
-      attempt.starts().limitBy(pause);
+      attempt.starts().stopWhile(absence);
       SentBack absent = new SentBack("waiting for the step " + name);
       SendBackScope.note(exchange, absent);
       throw absent;
@@ -95,21 +95,12 @@ public final class StepEndpoint extends DefaultEndpoint {
         .setBody(step.run(new Step.Job(claim.queue(), claim.id(), claim.attempt(), body)));
   }
 
-  private final class Absence implements Attempt.Pause {
-    @Override
-    public Admits admits() {
-      if (steps.find(name).isEmpty()) {
-        return Admits.NONE;
-      }
-      if (away.getAndSet(false)) {
-        LOG.info("No longer waiting for the step {}", name);
-      }
-      return Admits.ALL;
-    }
-
-    @Override
-    public Optional<String> trouble() {
+  private Optional<String> absence() {
+    if (steps.find(name).isEmpty()) {
       return Optional.of("it is waiting for the step " + name);
+    } else if (away.getAndSet(false)) {
+      LOG.info("No longer waiting for the step {}", name);
     }
+    return Optional.empty();
   }
 }

@@ -21,7 +21,6 @@ import io.waybill.maintenance.Activity;
 import io.waybill.maintenance.Heartbeat;
 import io.waybill.maintenance.LapseSweep;
 import io.waybill.maintenance.LeaseSweep;
-import io.waybill.maintenance.PauseSweep;
 import io.waybill.maintenance.QueueAudit;
 import io.waybill.maintenance.Retention;
 import io.waybill.maintenance.Scheduler;
@@ -167,7 +166,7 @@ final class Worker {
     Loop counting = loop("counts", activity::runOnce);
     Loop timeouts = new Loop("timeouts", new Outage("timeouts"), this::enforceTimeouts);
     CallClient caller = CallClient.of(context);
-    caller.start(ledger, parts.id(), parts.claims());
+    caller.start(ledger, parts.id(), settings.patience());
     lastStops.addAll(
         List.of(
             timeouts::stop,
@@ -181,7 +180,6 @@ final class Worker {
     firstStops.add(waitSweep);
     firstStops.add(
         loop("lapse", new LapseSweep(ledger, relay, parts.id(), settings.lapse())::runOnce));
-    firstStops.add(loop("pauses", new PauseSweep(ledger, relay)::runOnce));
     firstStops.add(loop("lease", new LeaseSweep(ledger, relay)::runOnce));
     firstStops.add(
         loop(

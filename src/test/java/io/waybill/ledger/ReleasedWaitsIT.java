@@ -72,7 +72,6 @@ class ReleasedWaitsIT {
           unset-alone          new-model(old-model(unset-alone))
           unpriced-alone       new-model(old-model(unpriced-alone))
           halfpriced-alone     new-model(old-model(halfpriced-alone))
-          halfpriced-new       new-model(new-model(halfpriced-new))
           tenant-ran           new-model(...)
           tenant-aside         new-model(new-step(new-service(new-model(tenant-aside))))
           march/group-ran      new-model(old-step(old-service(old-model(group-ran))))
@@ -192,7 +191,7 @@ class ReleasedWaitsIT {
     cli.run("budget", "released-budgets", "--group=march", "5").orFail();
     awaitFinished("march/.*");
     worker.close();
-    startMendedWorker();
+    startWorker(MENDED_SETTINGS);
     awaitFinished("(capped|unset|unpriced|halfpriced)-.*");
 
     for (String id : WAITING_FOR_A_TIME) {
@@ -213,7 +212,8 @@ class ReleasedWaitsIT {
     assertThat(calledInVain).hasSizeGreaterThan(MODEL_CALL_IDS.size() + SENT_KEYS.size());
     List.of("refusing", "limited", "hook").forEach(standIns::stopRefusing);
 
-    startMendedWorker();
+    cli.run("migrate").orFail();
+    startWorker(MENDED_SETTINGS);
     deliverMessages();
     sendSignals();
     cli.run("budget", "--tenant=acme", "5").orFail();
@@ -301,13 +301,6 @@ class ReleasedWaitsIT {
             "routes.camel.yaml", Files.readAllBytes(Path.of(RECORD, "routes.camel.yaml")));
     return rig.closeLater(
         Application.start(settings, getClass().getClassLoader(), List.of(routes), List.of()));
-  }
-
-  /** A worker learns of a model that only jobs name when a job reaches it, so one is submitted. */
-  private void startMendedWorker() throws IOException {
-    startWorker(MENDED_SETTINGS);
-    rig.db.execute(
-        "select waybill.submit('released-named', 'halfpriced-new', '\"halfpriced-new\"')");
   }
 
   /** The dump holds no broker, and the user's would still have these. */

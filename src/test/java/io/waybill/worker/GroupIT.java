@@ -78,11 +78,11 @@ class GroupIT extends ParkingRig {
     gates.awaitRun("g/r3");
     rig.awaitState("g/r1", "done");
     rig.awaitState("g/r2", "dead");
-    Rig.eventually(() -> assertThat(rows("unsettled")).isZero());
+    Rig.eventually(() -> assertThat(rows("wait_note")).isZero());
     assertThat(cli("groups").orFail()).contains("66%", "1 running, 1 done, 1 dead; then " + ends);
     assertThat(notices()).isEmpty();
 
-    try (Fault lost = rig.sql.loseCommitReply("waybill.settle()")) {
+    try (Fault lost = rig.sql.loseCommitReply("waybill.end_waits()")) {
       cli("cancel", "--group", "g").orFail();
       lost.awaitHit();
     }

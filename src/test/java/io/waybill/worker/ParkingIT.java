@@ -72,7 +72,7 @@ class ParkingIT extends ParkingRig {
       gates.open("early", "slow");
       rig.awaitState("early", "done");
       rig.awaitState("slow", "parked");
-      Rig.eventually(() -> assertThat(rows("unsettled")).isZero());
+      Rig.eventually(() -> assertThat(rows("wait_note")).isZero());
       open.commit();
     }
     rig.awaitState("slow", "done");

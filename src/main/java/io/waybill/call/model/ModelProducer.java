@@ -19,7 +19,6 @@ final class ModelProducer extends DefaultProducer {
   private final boolean kept;
   private final CallClient client;
   private final AtomicBoolean warned = new AtomicBoolean();
-  private volatile boolean namedByRoute;
 
   ModelProducer(Endpoint endpoint, Model model, FileBackedValue<Prompts> current, boolean kept) {
     super(endpoint);
@@ -31,11 +30,14 @@ final class ModelProducer extends DefaultProducer {
 
   @Override
   protected void doStart() {
-    namedByRoute = CallClient.isNamedByRoute(getEndpoint());
-    if (namedByRoute) {
+    // Only a step that stands in the route as it is. toD makes others of a job's data.
+    if (getEndpoint()
+        .getCamelContext()
+        .getEndpointRegistry()
+        .isStatic(getEndpoint().getEndpointKey())) {
       model.choose(current.get().model());
     }
-    client.watch(model);
+    client.expectCalls();
   }
 
   @Override
@@ -49,13 +51,12 @@ final class ModelProducer extends DefaultProducer {
           model.name());
     }
     ModelRequest request = model.request(prompt);
-    boolean pausesQueue = namedByRoute && prompt.isText();
     Checkpoints.of(exchange)
         .run(
             exchange,
             new Checkpoints.Step(
                 model.label(), model.label() + " " + prompt.identity(), kept, true),
             request.body,
-            purchase -> client.call(attempt, model, request, purchase, pausesQueue));
+            purchase -> client.call(attempt, model, request, purchase));
   }
 }

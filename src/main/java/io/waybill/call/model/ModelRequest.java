@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.call.CallDecision;
-import io.waybill.call.CallDecision.Next;
 import io.waybill.call.Request;
 import io.waybill.call.wire.Post;
 import io.waybill.call.wire.Reply;
@@ -13,7 +12,6 @@ import io.waybill.ledger.calls.Calls.Estimate;
 import io.waybill.ledger.calls.Calls.Outcome;
 import io.waybill.runtime.text.Json;
 import io.waybill.trace.JobSpan;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -80,11 +78,6 @@ final class ModelRequest implements Request {
   public CallDecision judge(Reply reply, ReplyRoom room) throws Exception {
     room.grow(ReplyTable.innerFootprint(prompt, reply));
     return ReplyTable.judge(prompt, reply);
-  }
-
-  @Override
-  public CallDecision lost(String why, Duration waited) {
-    return RefusalTable.unclear(Outcome.UNKNOWN, Next.FAIL, why);
   }
 
   @Override

@@ -11,9 +11,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Decides what a model server's refusal would mean if it were the job's own. The words that it
- * knows only spare a call: one that it has never seen is settled by whether other calls get
- * through.
+ * Reads a model server's refusal. The words that it knows only spare calls: a refusal that it has
+ * never seen is judged by whether other calls get through.
  */
 final class RefusalTable {
   private static final Pattern NO_QUOTA =
@@ -54,32 +53,20 @@ final class RefusalTable {
         || codes.stream().anyMatch(HOPELESS_CODES::contains)
         || TOO_LONG.matcher(message).find()
         || ((status == 400 || status == 404) && UNKNOWN_MODEL.matcher(message).find())) {
-      return new CallDecision(Outcome.REJECTED, Fault.JOB, Next.DIE, said);
+      return new CallDecision(Outcome.REJECTED, Fault.OWN, Next.DIE, said);
     } else if (codes.contains("json_validate_failed")) {
       // Groq's, for a sample that missed its schema.
       return CallDecision.unusable(Next.FAIL, said);
-    } else if (status == 402 || codes.stream().anyMatch(NO_QUOTA.asMatchPredicate())) {
-      return unclear(Outcome.QUOTA, Next.DELAY, said);
-    } else if (status == 429) {
-      return new CallDecision(
-          Outcome.RATE_LIMIT,
-          reply.asksForLongWait() ? Fault.UNCLEAR : Fault.RATE,
-          Next.DELAY,
-          said);
-    } else if (status == 401 || status == 403) {
-      return unclear(Outcome.KEY, Next.DIE, said);
+    } else if (codes.stream().anyMatch(NO_QUOTA.asMatchPredicate())) {
+      return CallDecision.failed(402, said);
     } else if (status / 100 == 3) {
-      return unclear(
+      return new CallDecision(
           Outcome.UNREACHABLE,
+          Fault.UNAVAILABLE,
           Next.DIE,
           "HTTP " + status + ": a redirect, which is not followed; mend the model's url");
-    } else if (status == 504 || status == 524) {
-      // A gateway gave up, and the model behind it may have finished.
-      return unclear(Outcome.UNKNOWN, Next.FAIL, said);
-    } else if (status == 408 || status == 409 || status >= 498) {
-      return unclear(Outcome.FAILED, Next.FAIL, said);
     }
-    return unclear(Outcome.REJECTED, Next.DIE, said);
+    return CallDecision.failed(status, said);
   }
 
   /** The status that an error inside a 200 stands for. */
@@ -91,9 +78,5 @@ final class RefusalTable {
     return (error.path("code").asText("") + error.path("type").asText("")).contains("rate_limit")
         ? 429
         : 500;
-  }
-
-  static CallDecision unclear(Outcome outcome, Next next, String said) {
-    return new CallDecision(outcome, Fault.UNCLEAR, next, said);
   }
 }

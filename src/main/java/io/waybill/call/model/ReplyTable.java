@@ -11,7 +11,6 @@ import io.waybill.call.CallDecision;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.wire.Reply;
 import io.waybill.job.payload.Footprint;
-import io.waybill.ledger.calls.Calls.Outcome;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
 import java.util.Comparator;
@@ -47,10 +46,8 @@ final class ReplyTable {
     if (failed && (flaw.isEmpty() ? !answered : inside == 429)) {
       return RefusalTable.judge(inside, reply);
     } else if (!answered && flaw.isEmpty()) {
-      return RefusalTable.unclear(
-          Outcome.FAILED,
-          Next.FAIL,
-          "the reply has no \"" + prompt.api().answers + "\": " + reply.message());
+      return CallDecision.failed(
+          500, "the reply has no \"" + prompt.api().answers + "\": " + reply.message());
     } else if (prompt.shape() instanceof Prompt.BatchLine line
         && flaw.filter(each -> each.next() == Next.FAIL).isEmpty()) {
       ObjectNode out = Json.MAPPER.createObjectNode().put("custom_id", line.customId());

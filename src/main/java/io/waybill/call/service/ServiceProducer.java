@@ -25,7 +25,6 @@ final class ServiceProducer extends DefaultProducer {
   private final Checkpoints.Step step;
   private final CallClient client;
   private final Bodies bodies;
-  private volatile boolean namedByRoute;
 
   ServiceProducer(Endpoint endpoint, Service service, HttpUrl url, boolean kept) {
     super(endpoint);
@@ -39,10 +38,7 @@ final class ServiceProducer extends DefaultProducer {
 
   @Override
   protected void doStart() {
-    namedByRoute = CallClient.isNamedByRoute(getEndpoint());
-    if (namedByRoute) {
-      client.watch(service);
-    }
+    client.expectCalls();
   }
 
   @Override
@@ -51,11 +47,7 @@ final class ServiceProducer extends DefaultProducer {
     byte[] body = json(exchange);
     Request request = new ServiceRequest(service, url, attempt.claim(), body);
     Checkpoints.of(exchange)
-        .run(
-            exchange,
-            step,
-            body,
-            purchase -> client.call(attempt, service, request, purchase, namedByRoute));
+        .run(exchange, step, body, purchase -> client.call(attempt, service, request, purchase));
   }
 
   /** Text that is an object or an array has been written already. Any other is sent as a string. */

@@ -18,7 +18,6 @@ import io.waybill.ledger.calls.Calls.Estimate;
 import io.waybill.ledger.calls.Calls.Outcome;
 import io.waybill.trace.JobSpan;
 import java.net.URLEncoder;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's body on its way to a service, and what each answer means. */
 final class ServiceRequest implements Request {
-  /** A proxy with nothing behind it hangs up sooner. */
-  private static final Duration AT_ONCE = Duration.ofSeconds(2);
-
   private final Service service;
   private final HttpUrl url;
   private final Claim claim;
@@ -81,30 +77,17 @@ final class ServiceRequest implements Request {
       return success(reply);
     }
     String said = "HTTP " + status + ": " + words(reply);
-    if (status == 429 || status == 503) {
-      return new CallDecision(
-          Outcome.RATE_LIMIT, reply.asksForLongWait() ? Fault.JOB : Fault.RATE, Next.DELAY, said);
-    } else if (status == 401 || status == 407) {
-      return new CallDecision(Outcome.KEY, Fault.UNCLEAR, Next.FAIL, said);
-    } else if (status == 502) {
-      // What a proxy says for a service that is down.
-      return new CallDecision(Outcome.FAILED, Fault.UNCLEAR, Next.FAIL, said);
-    } else if (status / 100 == 3) {
-      return new CallDecision(
-          Outcome.REJECTED,
-          Fault.UNCLEAR,
-          Next.FAIL,
-          "HTTP " + status + ": a redirect, which is not followed; mend the URL");
-    } else if (status == 408 || status == 409 || status >= 500) {
-      return new CallDecision(Outcome.FAILED, Fault.THROUGH, Next.FAIL, said);
+    if (status == 400 || status == 413 || status == 422) {
+      return new CallDecision(Outcome.REJECTED, Fault.THROUGH, Next.DIE, said);
+    } else if (status / 100 != 3) {
+      return CallDecision.failed(status, said);
     }
-    return new CallDecision(Outcome.REJECTED, Fault.THROUGH, Next.DIE, said);
-  }
-
-  @Override
-  public CallDecision lost(String why, Duration waited) {
-    return new CallDecision(
-        Outcome.UNKNOWN, waited.compareTo(AT_ONCE) < 0 ? Fault.UNCLEAR : Fault.JOB, Next.FAIL, why);
+    String redirect = "HTTP " + status + ": a redirect to " + address(reply);
+    // Any other redirect is what a server says once it has done the work.
+    return status == 301 || status == 307 || status == 308
+        ? CallDecision.failed(status, redirect + ", which is not followed; mend the URL")
+        : CallDecision.unusable(
+            Next.DIE, redirect + ", which is not followed; the service may have done the work");
   }
 
   @Override
@@ -128,9 +111,23 @@ final class ServiceRequest implements Request {
     return CallDecision.result(TextNode.valueOf(reply.text()), null);
   }
 
-  /** An error page often quotes the path, and a webhook's path is its secret. */
+  /** Without its user and its query, which may hold a signature. */
+  private String address(Reply reply) {
+    return reply
+        .header("location")
+        .map(
+            to ->
+                hidePath(
+                    reply.quote(to.replaceFirst("(?s)[?#].*", "").replaceFirst("//[^/]*@", "//"))))
+        .orElse("no address");
+  }
+
   private String words(Reply reply) {
-    String words = reply.message();
+    return hidePath(reply.message());
+  }
+
+  /** An error page often quotes the path, and a webhook's path is its secret. */
+  private String hidePath(String words) {
     for (String part : List.of(url.query(), url.path())) {
       words = part.length() > 1 ? words.replace(part, part.charAt(0) + "***") : words;
     }

@@ -30,9 +30,6 @@ public final class Reply {
   /** Hiding a shorter one would only garble messages and request ids. */
   private static final int SHORTEST_KEY = 4;
 
-  /** A 429 that names less is a limit on all calls. */
-  private static final Duration LONG_WAIT = Duration.ofMinutes(2);
-
   private final int status;
   private final Map<String, String> headers;
   private final List<String> secrets;
@@ -121,10 +118,6 @@ public final class Reply {
                     // By the server's own clock, which may differ from this one.
                     .map(end -> Duration.between(date("date").orElseGet(Instant::now), end)))
         .filter(wait -> !wait.isNegative());
-  }
-
-  public boolean asksForLongWait() {
-    return retryAfter().filter(wait -> wait.compareTo(LONG_WAIT) >= 0).isPresent();
   }
 
   private Optional<Double> number(String name) {

@@ -37,7 +37,7 @@ public final class ModelWords {
         switch (model.kind()) {
           case "unset" -> "";
           case "rate limit", "budget" -> ", until " + Words.time(model.until());
-          default -> ", next probe " + Words.time(model.until());
+          default -> ", next try " + Words.time(model.until());
         };
     return "%s: paused (%s) since %s%s: %s"
         .formatted(model.label(), model.kind(), Words.time(model.since()), next, model.reason());

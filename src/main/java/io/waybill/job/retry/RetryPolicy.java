@@ -26,9 +26,10 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
   /**
    * The disposition of an attempt that gave no result.
    *
-   * @param waitsFor the paused target whose resumption cuts the delay short
+   * @param callWait what a postponed job waits for, if that is more than the delay
    */
-  public record Failure(Outcome outcome, Duration delay, String error, @Nullable String waitsFor) {
+  public record Failure(
+      Outcome outcome, Duration delay, String error, @Nullable CallWait callWait) {
     public Failure(Outcome outcome, Duration delay, String error) {
       this(outcome, delay, error, null);
     }
@@ -51,8 +52,8 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
         }
         if (cause instanceof RetryLater later) {
           Duration delay = shorter(later.delay(), Durations.LONGEST);
-          String target = later instanceof UntilResumed until ? until.target : null;
-          return new Failure(Outcome.POSTPONED, delay, message(cause), target);
+          CallWait wait = later instanceof SentToWait sent ? sent.callWait : null;
+          return new Failure(Outcome.POSTPONED, delay, message(cause), wait);
         }
       }
       // What Camel has wrapped around an AskAgain says nothing more.

@@ -45,11 +45,8 @@ public final class CallReports {
       return Optional.of(reason).filter(words -> queues.stream().allMatch(seen));
     }
 
-    /** Such as {@code model default (small)}, or {@code service http://localhost:8000}. */
     public String label() {
-      return (new Target(name, model).isService() ? "service " : "model ")
-          + name
-          + (model.isEmpty() ? "" : " (" + model + ")");
+      return new Target(name, model).label();
     }
   }
 
@@ -152,9 +149,11 @@ public final class CallReports {
     return Row.allAs(PausedModel.class, ledger.query(PAUSED, new Parameters()));
   }
 
-  /** The running totals of each model, which cost nothing to read. */
-  public List<Spend> spending() {
-    return Row.allAs(Spend.class, ledger.query(SPEND, new Parameters()));
+  /** The running totals of each model, which cost nothing to read, and of the paused services. */
+  public List<Spend> spending(List<PausedModel> paused) {
+    return Row.allAs(
+        Spend.class,
+        ledger.query(SPEND, new Parameters().texts("paused", paused, PausedModel::name)));
   }
 
   /**

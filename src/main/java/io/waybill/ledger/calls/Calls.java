@@ -1,9 +1,8 @@
 package io.waybill.ledger.calls;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import io.waybill.job.BudgetKey;
 import io.waybill.job.Claim;
 import io.waybill.job.Pace;
+import io.waybill.job.Wait;
 import io.waybill.job.worker.Rate;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.checkpoints.StoredCheckpoints;
@@ -12,11 +11,8 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
-import io.waybill.runtime.text.Json;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +30,8 @@ public final class Calls {
 
   private static final Sql BEGIN = Sql.of(Calls.class, "begin-calls");
   private static final Sql END = Sql.of(Calls.class, "end-calls");
-  private static final Sql REFUSALS = Sql.of(Calls.class, "refusals");
+  private static final Sql STATUS = Sql.of(Calls.class, "target-status");
+  private static final Sql EVIDENCE = Sql.of(Calls.class, "evidence");
   private static final Sql BLAME = Sql.of(Calls.class, "blame");
   private static final AtomicLong NUMBERS = new AtomicLong();
 
@@ -61,42 +58,41 @@ public final class Calls {
     UNREACHABLE,
     /** No reply came, and the call may have been paid for. */
     UNKNOWN,
-    /** Its job gave up just as its turn came. No record is kept. */
+    /** Its job gave up just as it could start. No record is kept. */
     UNSENT
   }
 
   /** The answer to a call that wants to start. */
-  public enum Turn {
-    GO,
+  public sealed interface Answer {
+    /** It is on record. */
+    record Go() implements Answer {}
+
     /** Its job was cancelled, or its claim has lapsed. */
-    FENCED,
-    /** It is a probe, and another has just gone out. */
-    NEEDLESS,
-    /** Its budget is taken by the estimates of calls in flight, which may yet leave room. */
-    HELD,
-    /** Its job must wait for its budget. */
-    OVER
+    record Fenced() implements Answer {}
+
+    /** It may try a paused model, but with a probe in its place. */
+    record Probe() implements Answer {}
+
+    record MustWait(Wait.Kind kind, String key) implements Answer {}
   }
 
-  /** {@code budget} is there for {@link Turn#HELD} and {@link Turn#OVER}. */
-  public record Answer(Turn turn, @Nullable BudgetKey budget) {
-    static Answer of(String word) {
-      if (word.startsWith("?")) {
-        return new Answer(Turn.HELD, new BudgetKey(word.substring(1)));
-      }
-      return BudgetKey.isOne(word)
-          ? new Answer(Turn.OVER, new BudgetKey(word))
-          : new Answer(Turn.valueOf(word.toUpperCase(Locale.ROOT)), null);
-    }
+  /**
+   * What a call's job has been through.
+   *
+   * @param overdue it has waited for the whole of {@code waybill.patience}
+   */
+  public record Past(boolean waited, boolean refused, boolean overdue) {
+    public static final Past NONE = new Past(false, false, false);
   }
 
   /** What a call is expected to take. The cost is null for a model with no prices. */
   public record Estimate(long tokens, @Nullable BigDecimal cost) {}
 
   /** One request. A probe has no claim, and stands under the queue whose job was refused. */
-  public record Call(long number, String queue, @Nullable Claim claim, UUID id, Estimate estimate) {
-    public Call(String queue, @Nullable Claim claim, UUID id, Estimate estimate) {
-      this(NUMBERS.incrementAndGet(), queue, claim, id, estimate);
+  public record Call(
+      long number, String queue, @Nullable Claim claim, UUID id, Estimate estimate, Past past) {
+    public Call(String queue, @Nullable Claim claim, UUID id, Estimate estimate, Past past) {
+      this(NUMBERS.incrementAndGet(), queue, claim, id, estimate, past);
     }
 
     private long ofClaim(ToLongFunction<Claim> number) {
@@ -115,11 +111,17 @@ public final class Calls {
     public static final Head NONE = new Head(UNKNOWN, null, 0, 0);
   }
 
-  /** How a call ended. {@code through} if it shows that calls get through. */
+  /**
+   * How a call ended.
+   *
+   * @param through it shows that calls get through
+   * @param counts if not, whether it counts against the target
+   */
   public record Ending(
       Call call,
       Outcome outcome,
       boolean through,
+      boolean counts,
       Head head,
       Duration latency,
       @Nullable String detail,
@@ -129,51 +131,27 @@ public final class Calls {
   /**
    * How things stand for the target.
    *
-   * @param pause the ledger's word for it
-   * @param path where probes go, and with {@code queue} under what they are recorded
-   * @param untilMillis until a rate limit ends, or a probe may start
-   * @param trialDue whether a waiting job may try in spite of the pause
-   * @param turnMillis until the pace lets another call go
+   * @param pause the ledger's word for a pause that sends jobs back, if there is one
+   * @param readyMillis until the pace lets another call go
    * @param throughAt when the latest call that got through had started, in microseconds
+   * @param countedForAll whether the pace's counted rate holds whichever lanes call
+   * @see Evidence.Lanes
    */
-  public record Standing(
+  public record Status(
       @Nullable String pause,
       @Nullable String reason,
-      String path,
-      String queue,
-      long pausedMillis,
-      long untilMillis,
-      boolean trialDue,
-      long turnMillis,
+      long readyMillis,
       long throughAt,
       long slowMillis,
+      boolean countedForAll,
+      int answeredCalls,
+      long answeredToLimited,
       Pace pace) {
-    public static final Standing UNKNOWN =
-        new Standing(null, null, "", "", 0, 0, false, 0, 0, 0, Pace.UNKNOWN);
-
-    /** A short rate limit is sat out in the step, and is no such pause. */
-    public boolean isPaused() {
-      return pause != null && !pause.equals("rate limit");
-    }
-
-    /** Whether the pause is one that a probe could end. */
-    public boolean isRefusing() {
-      return isPaused() && !"budget".equals(pause) && !"unset".equals(pause);
-    }
+    public static final Status UNKNOWN = new Status(null, null, 0, 0, 0, true, 0, 0, Pace.UNKNOWN);
   }
 
   /** An answer for each of the first few calls; the others must ask again. */
-  public record Begun(List<Answer> answers, Standing standing) {}
-
-  /**
-   * What came of a call earlier.
-   *
-   * @param singledOut it was refused, and others have got through since
-   * @param despiteProbes it is singled out, always in the same way, and on a model that rejected
-   *     the probes until a job ended its pause
-   * @param blamedMillis since a refusal was first found to be its own, if one was
-   */
-  public record Refusals(boolean singledOut, boolean despiteProbes, @Nullable Long blamedMillis) {}
+  public record Begun(List<Answer> answers, Status status) {}
 
   private final Ledger ledger;
   private final long worker;
@@ -216,9 +194,18 @@ public final class Calls {
             .numbers("attempts", calls, call -> call.ofClaim(Claim::attempt))
             .texts("callIds", calls, call -> call.id().toString())
             .numbers("tokens", calls, call -> call.estimate().tokens())
-            .texts("costs", calls, call -> amount(call.estimate().cost()));
-    Row row = ask(BEGIN, parameters).get(0);
-    return new Begun(answers(row.text("answers")), row.as(Standing.class));
+            .texts("costs", calls, call -> amount(call.estimate().cost()))
+            .flags("waited", calls, call -> call.past().waited())
+            .flags("refused", calls, call -> call.past().refused())
+            .flags("overdue", calls, call -> call.past().overdue());
+    List<Row> rows = ask(BEGIN, parameters);
+    return new Begun(
+        rows.stream().filter(row -> row.has("answer")).map(Calls::answer).toList(),
+        rows.get(0).as(Status.class));
+  }
+
+  public Status status() {
+    return ask(STATUS, common()).get(0).as(Status.class);
   }
 
   /** Gives the time at which the ledger took the ending, however long the database was away. */
@@ -228,6 +215,7 @@ public final class Calls {
             ending.call(),
             ending.outcome(),
             ending.through(),
+            ending.counts(),
             ending.head(),
             ending.latency(),
             ending.detail(),
@@ -237,23 +225,23 @@ public final class Calls {
     return endings.add(ending).exceptionallyCompose(refused -> endings.add(bare));
   }
 
-  /** Takes back a call that got its turn after its job had given up. */
+  /** Takes back a call that could start only after its job had given up. */
   public void takeBack(Call call) {
     Bill none = new Bill(0, 0, 0, BigDecimal.ZERO);
     var unused =
-        end(new Ending(call, Outcome.UNSENT, false, Head.NONE, Duration.ZERO, null, none, null));
+        end(
+            new Ending(
+                call, Outcome.UNSENT, false, false, Head.NONE, Duration.ZERO, null, none, null));
   }
 
-  public Refusals refusals(Call call) {
-    Claim claim = Objects.requireNonNull(call.claim());
-    Parameters same =
+  /** For a call that has failed. The lanes that get through are counted only if it was limited. */
+  public Evidence evidence(Call call, boolean limited) {
+    Parameters failed =
         common()
             .with("number", call.number())
-            .with("queue", claim.queue())
-            .with("id", claim.id())
-            .with("attempt", claim.attempt())
-            .with("callId", call.id().toString());
-    return ask(REFUSALS, same).get(0).as(Refusals.class);
+            .with("seq", call.ofClaim(Claim::seq))
+            .with("limited", limited);
+    return ask(EVIDENCE, failed).get(0).as(Evidence.class);
   }
 
   /** Notes that the call's refusal is its job's own. */
@@ -285,6 +273,7 @@ public final class Calls {
                 all,
                 each -> each.outcome().name().toLowerCase(Locale.ROOT).replace('_', ' '))
             .flags("through", all, Ending::through)
+            .flags("counts", all, Ending::counts)
             .numbers("statuses", all, each -> each.head().status())
             .numbers("latencies", all, each -> each.latency().toMillis())
             .texts("requestIds", all, each -> each.head().requestId())
@@ -293,6 +282,7 @@ public final class Calls {
             .numbers("outputs", all, each -> each.bill().output())
             .numbers("charged", all, each -> each.bill().charged())
             .texts("costs", all, each -> amount(each.bill().cost()))
+            .with("inARow", Evidence.IN_A_ROW)
             .with("statedRequests", stated.requestLimit() / 60)
             .with("statedTokens", stated.tokenLimit() / 60);
     return Collections.nCopies(all.size(), ledger.run(END, parameters).get(0).number("at"));
@@ -309,11 +299,12 @@ public final class Calls {
     return cost == null ? null : cost.toPlainString();
   }
 
-  private static List<Answer> answers(String json) {
-    try {
-      return Arrays.stream(Json.MAPPER.readValue(json, String[].class)).map(Answer::of).toList();
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+  private static Answer answer(Row row) {
+    return switch (row.text("answer")) {
+      case "go" -> new Answer.Go();
+      case "fenced" -> new Answer.Fenced();
+      case "probe" -> new Answer.Probe();
+      default -> new Answer.MustWait(Wait.Kind.of(row.text("answer")), row.text("awaited"));
+    };
   }
 }

@@ -11,17 +11,15 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Pauses and resumes targets, and wakes the jobs that wait for that. */
+/** Pauses, slows down and resumes targets and their lanes. */
 public final class Pauses {
   private static final Sql PAUSE = Sql.of(Pauses.class, "pause-target");
   private static final Sql LIMIT = Sql.of(Pauses.class, "limit-target");
   private static final Sql LEARN = Sql.of(Pauses.class, "learn-rate");
   private static final Sql UNSET = Sql.of(Pauses.class, "unset-target");
-  private static final Sql TO_TRY = Sql.of(Pauses.class, "pauses-to-try");
-  private static final Sql TRY_NOW = Sql.of(Pauses.class, "try-now");
+  private static final Sql HOLD = Sql.of(Pauses.class, "hold-lane");
   private static final Sql RESUME = Sql.of(Pauses.class, "resume-targets");
   private static final Sql QUEUES = Sql.of(Pauses.class, "model-queues");
-  private static final Sql WAKE = Sql.of(Pauses.class, "wake-waiting");
 
   /** Why calls do not get through. */
   public enum Kind {
@@ -31,14 +29,27 @@ public final class Pauses {
     DOWN
   }
 
+  /** A call that failed, in the target's words. */
+  public record Refused(Target target, long worker, Call call, String reason) {
+    Parameters parameters() {
+      return target.parameters(worker).with("number", call.number()).with("reason", reason);
+    }
+  }
+
   /**
-   * A refusal that is about the server or the account.
+   * How a pause begins.
    *
-   * @param path where probes go; empty if waiting jobs try in their place
-   * @param asked the time to stay away that the reply named, or zero
+   * @param open for how long jobs that it has not refused may still call
    */
-  public record Pause(
-      Kind kind, String reason, String path, Duration asked, Duration probeInterval) {}
+  public record Pause(Kind kind, Duration open, Duration firstTry) {}
+
+  /**
+   * A 429 that is about all calls.
+   *
+   * @param pause for how long they all wait in their steps
+   * @param forAll whether the learned rate holds whichever lanes call
+   */
+  public record Limit(Optional<Duration> asked, Duration pause, boolean forAll) {}
 
   /** {@code remaining} is the reason for a pause that only other settings can end. */
   public record Resumed(boolean changed, @Nullable String remaining) {}
@@ -50,35 +61,32 @@ public final class Pauses {
   }
 
   /** Does nothing if a later call has got through. */
-  public void pause(Target target, long worker, Call refused, Pause pause) {
+  public void pause(Refused refused, Pause pause) {
     ask(
         PAUSE,
-        target
-            .parameters(worker)
-            .with("number", refused.number())
+        refused
+            .parameters()
             .word("pause", pause.kind())
-            .with("reason", pause.reason())
-            .with("path", pause.path())
-            .with("waitMillis", pause.asked().toMillis())
-            .with("probeGap", pause.probeInterval().toMillis() / 1000.0));
+            .with("openMillis", pause.open().toMillis())
+            .with("trialMillis", pause.firstTry().toMillis())
+            .with("isProbe", refused.call().claim() == null));
   }
 
-  /** Pauses for a short 429, and lets the pace learn from it. */
-  public void limit(
-      Target target,
-      long worker,
-      Call refused,
-      String reason,
-      Optional<Duration> asked,
-      Pace pace) {
-    Parameters limit =
-        target
-            .parameters(worker)
-            .with("number", refused.number())
-            .with("reason", reason)
-            .with("waitMillis", asked.map(Duration::toMillis).orElse(-1L));
-    for (Row counts : ask(LIMIT, limit)) {
-      learn(target, pace.after(counts.as(Pace.Refusal.class)), counts.flag("first"));
+  /** Notes that the call's lane has met a 429, and has its jobs wait. */
+  public void holdLane(Refused refused, Duration hold) {
+    ask(HOLD, refused.parameters().with("waitMillis", hold.toMillis()));
+  }
+
+  /** Lets the pace learn from a 429. */
+  public void lowerRate(Refused refused, Limit limit, Pace pace) {
+    Parameters parameters =
+        refused
+            .parameters()
+            .with("waitMillis", limit.asked().map(Duration::toMillis).orElse(-1L))
+            .with("pauseMillis", limit.pause().toMillis())
+            .with("forAll", limit.forAll());
+    for (Row counts : ask(LIMIT, parameters)) {
+      learn(refused.target(), pace.after(counts.as(Pace.Refusal.class)), counts.flag("first"));
     }
   }
 
@@ -92,19 +100,6 @@ public final class Pauses {
     ask(UNSET, target.parameters(0).with("queue", queue).with("reason", reason));
   }
 
-  /** The paused targets under these names that may be tried now. */
-  public List<Target> toTry(List<String> names) {
-    return Row.allAs(
-        Target.class, ledger.run(TO_TRY, new Parameters().texts("names", names, name -> name)));
-  }
-
-  /**
-   * Brings forward the next try of each pause under {@code name} that is older than {@code age}.
-   */
-  public void tryNow(String name, Duration age) {
-    ledger.run(TRY_NOW, new Parameters().with("name", name).with("ageMillis", age.toMillis()));
-  }
-
   /** The queues whose jobs have called under {@code name}. */
   public List<String> queuesOf(String name) {
     return ledger.run(QUEUES, new Parameters().with("name", name)).stream()
@@ -114,11 +109,6 @@ public final class Pauses {
 
   public Resumed resume(String name) {
     return ledger.run(RESUME, new Parameters().with("name", name)).get(0).as(Resumed.class);
-  }
-
-  /** Makes some of the jobs due that need wait no longer, and counts them. */
-  public long wakeWaiting() {
-    return ledger.run(WAKE, new Parameters()).get(0).number("jobs");
   }
 
   private void learn(Target target, Pace pace, boolean first) {

@@ -9,6 +9,19 @@ import io.waybill.ledger.db.Parameters;
  * @param model as requests name it; empty if they name none
  */
 public record Target(String name, String model) {
+  /** A NAME and an origin hold no space. */
+  public static Target ofKey(String key) {
+    String[] parts = key.split(" ", 2);
+    return new Target(parts[0], parts[1]);
+  }
+
+  /** Such as {@code model default (small)}, or {@code service http://localhost:8000}. */
+  public String label() {
+    return (isService() ? "service " : "model ")
+        + name
+        + (model.isEmpty() ? "" : " (" + model + ")");
+  }
+
   public String key() {
     return name + " " + model;
   }

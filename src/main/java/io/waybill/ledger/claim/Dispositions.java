@@ -1,6 +1,7 @@
 package io.waybill.ledger.claim;
 
 import io.waybill.job.Claim;
+import io.waybill.job.retry.CallWait;
 import io.waybill.job.retry.RetryPolicy;
 import io.waybill.ledger.claim.QueueLedger.Commit;
 import io.waybill.ledger.claim.QueueLedger.Done;
@@ -17,6 +18,8 @@ import io.waybill.runtime.ServerFailure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +42,14 @@ public final class Dispositions {
       String outcome,
       Duration delay,
       String detail,
-      @Nullable String waitsFor) {
+      @Nullable CallWait callWait) {
     public Ending(long seq, long worker, long claim, String outcome, String detail) {
       this(seq, worker, claim, outcome, Duration.ZERO, detail, null);
+    }
+
+    /** -1 for a wait with no deadline. */
+    long delayMillis() {
+      return callWait != null && callWait.waitsFor().time() == null ? -1 : delay.toMillis();
     }
   }
 
@@ -167,17 +175,24 @@ public final class Dispositions {
         outcome,
         failure.delay(),
         failure.error(),
-        failure.waitsFor());
+        failure.callWait());
   }
 
   private static Parameters endings(List<Ending> all) {
+    List<Optional<CallWait>> waits =
+        all.stream().map(each -> Optional.ofNullable(each.callWait())).toList();
     return new Parameters()
         .numbers("seqs", all, Ending::seq)
         .numbers("workers", all, Ending::worker)
         .numbers("claims", all, Ending::claim)
         .texts("outcomes", all, Ending::outcome)
-        .numbers("delays", all, ending -> ending.delay().toMillis())
+        .numbers("delays", all, Ending::delayMillis)
         .texts("errors", all, Ending::detail)
-        .texts("awaited", all, Ending::waitsFor);
+        .texts("kinds", waits, wait -> wait.map(of -> of.waitsFor().kind().word()).orElse(null))
+        .texts("keys", waits, wait -> wait.map(of -> of.waitsFor().name()).orElse(null))
+        .texts("calls", waits, wait -> wait.map(CallWait::call).map(UUID::toString).orElse(null))
+        .numbers("refusals", waits, wait -> wait.map(CallWait::refusals).orElse(0))
+        .flags("goesOn", waits, wait -> wait.filter(CallWait::goesOn).isPresent())
+        .flags("replied", waits, wait -> wait.filter(CallWait::replied).isPresent());
   }
 }

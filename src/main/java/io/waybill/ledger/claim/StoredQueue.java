@@ -21,6 +21,7 @@ import io.waybill.ledger.submit.Submissions;
 import io.waybill.ledger.submit.Submissions.Adoption;
 import io.waybill.ledger.waits.ParkingLedger;
 import io.waybill.ledger.waits.StoredParking;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -28,6 +29,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -220,7 +222,13 @@ public final class StoredQueue implements QueueLedger {
                 row.flag("high") ? Priority.HIGH : Priority.NORMAL,
                 row.flag("took_turn")),
             row.textOrNull("headers"),
-            row.textOrNull("trace")));
+            row.textOrNull("trace"),
+            row.has("wait_call")
+                ? new Claim.Waited(
+                    UUID.fromString(row.text("wait_call")),
+                    Duration.ofMillis(row.number("waited_millis")),
+                    row.integer("wait_refusals"))
+                : null));
   }
 
   private Answer found(Request request, Row job) {

@@ -1,5 +1,6 @@
 package io.waybill.ledger.db;
 
+import io.waybill.runtime.Blocking;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.Texts;
 import java.sql.Connection;
@@ -9,6 +10,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Schema {
   /** The number of the last migration. */
-  public static final int VERSION = 9;
+  public static final int VERSION = 10;
+
+  private static final Duration BETWEEN_TRIES = Duration.ofMillis(500);
 
   private static final Sql APPLIED = Sql.of(Schema.class, "applied-migrations");
   private static final String LOCK = "hashtext('waybill.migration')";
@@ -109,6 +113,31 @@ public final class Schema {
                   ledger.halting(
                       ServerFailure.refusal(
                           "cannot migrate the ledger: " + Texts.rootMessage(e), e)));
+    }
+  }
+
+  /**
+   * The same, for a command that can wait. A worker that was killed counts as alive until it has
+   * been watched for a whole lapse.
+   *
+   * @param told of what the migration waits for, once for each reason
+   * @param check run between tries, and throws to give up
+   */
+  public int migrateWhenAlone(Consumer<String> told, Runnable check) {
+    String said = "";
+    while (true) {
+      try {
+        return migrate();
+      } catch (ServerFailure e) {
+        if (!waitsForWorkers(e)) {
+          throw e;
+        } else if (!said.equals(e.getMessage())) {
+          said = String.valueOf(e.getMessage());
+          told.accept(said);
+        }
+      }
+      check.run();
+      Blocking.sleep(BETWEEN_TRIES);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.waybill.ledger.reports;
 
-import io.waybill.job.BudgetKey;
 import io.waybill.job.JobState;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
@@ -132,11 +131,9 @@ public final class QueueStats {
                 queue -> queue, queue -> byState(counts.getOrDefault(queue, List.of()))));
   }
 
-  /** The budget that the last of the jobs waits for, if it does. */
-  public Optional<BudgetKey> awaitedBudget(JobSet jobs) {
-    return ledger.run(AWAITED, JobSet.ranges(List.of(jobs))).stream()
-        .findFirst()
-        .map(row -> new BudgetKey(row.text("waits_for")));
+  /** What the last of the jobs waits for, if it does. */
+  public Optional<JobWait> latestWait(JobSet jobs) {
+    return ledger.run(AWAITED, JobSet.ranges(List.of(jobs))).stream().findFirst().map(JobWait::of);
   }
 
   public Optional<QueuePause> pause(String queue) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a job belongs to and waits for. What it does not have is null.
  *
- * @param pending what the ledger keeps a pending job back for
+ * @param pending what the ledger keeps a job back for
  * @param children those of its latest {@code waybill-map:}
  * @param signals the names of those that it has been sent
  * @param cost of its own and its descendants' model calls
@@ -32,11 +32,10 @@ public record Relations(
   /**
    * How things stood at {@code now}, by the database's clock.
    *
-   * @param awaited the key of a budget, or of a paused model or service
    * @param turn what stands before its turn: {@code order}, {@code cap}, or only others' {@code
    *     turn}
    */
-  public record Pending(@Nullable String awaited, @Nullable String turn, Instant now) {}
+  public record Pending(@Nullable JobWait waitsFor, @Nullable String turn, Instant now) {}
 
   /** The job is the child at {@code index} of that one. */
   public record Parent(String queue, String id, int index) {}
@@ -56,14 +55,15 @@ public record Relations(
     return new Relations(
         row.textOrNull("tenant"),
         row.flag("high") ? Priority.HIGH : Priority.NORMAL,
-        new Pending(row.textOrNull("waits_for"), row.textOrNull("turn"), row.time("now")),
+        new Pending(
+            row.has("kind") ? JobWait.of(row) : null, row.textOrNull("turn"), row.time("now")),
         row.textOrNull("group_name"),
         row.has("parent_id")
             ? new Parent(row.text("parent_queue"), row.text("parent_id"), row.integer("place"))
             : null,
         row.has("step")
             ? new Parked(
-                row.text("step"), row.text("kind"), row.text("name"), row.timeOrNull("until"))
+                row.text("step"), row.text("kind"), row.text("name"), row.timeOrNull("deadline"))
             : null,
         row.has("children")
             ? new Children(row.text("children_queue"), counts(row.text("children")))

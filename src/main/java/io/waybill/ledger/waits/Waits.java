@@ -4,10 +4,11 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Sql;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** What ends the waits of parked jobs and of groups. */
+/** What ends the waits of jobs and of groups. */
 public final class Waits {
-  private static final Sql SETTLE = Sql.of(Waits.class, "settle");
+  private static final Sql END = Sql.of(Waits.class, "end-waits");
   private static final Sql SIGNAL = Sql.of(Waits.class, "send-signal");
 
   /** What became of a signal. */
@@ -23,8 +24,14 @@ public final class Waits {
     FULL
   }
 
-  /** Of so many notes that a wait may be over, so many made a job due. */
-  public record Settled(long taken, long due) {}
+  /**
+   * One look at what may be over.
+   *
+   * @param taken how many notes it took
+   * @param due how many jobs it made due
+   * @param nextMillis until a key that jobs wait for should next be looked at; null if none does
+   */
+  public record Look(long taken, long due, @Nullable Long nextMillis) {}
 
   private final Ledger ledger;
 
@@ -32,9 +39,9 @@ public final class Waits {
     this.ledger = ledger;
   }
 
-  /** Looks at up to a thousand. */
-  public Settled settle() {
-    return ledger.run(SETTLE, new Parameters()).get(0).as(Settled.class);
+  /** Ends some of the waits that are over. It takes up to a thousand notes. */
+  public Look end() {
+    return ledger.run(END, new Parameters()).get(0).as(Look.class);
   }
 
   public Signalled signal(String queue, String id, String name, String json, String actor) {

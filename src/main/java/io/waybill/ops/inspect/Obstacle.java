@@ -1,10 +1,17 @@
 package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.waybill.job.BudgetKey;
+import io.waybill.ledger.calls.CallReports.PausedModel;
+import io.waybill.ledger.calls.Target;
+import io.waybill.ledger.reports.JobWait;
 import io.waybill.ops.access.Reach;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +33,21 @@ public record Obstacle(
     @Nullable Instant since,
     @Nullable Instant until,
     @Nullable String resumable) {
+
+  private static final Map<String, String> PAUSES =
+      Map.of(
+          "rate limit", "rate limited",
+          "quota", "out of quota",
+          "key", "key refused",
+          "refused", "every call refused",
+          "down", "unreachable",
+          "budget", "budget spent",
+          "unset", "not set up");
+
+  /** Only a change of the settings, or a new day, ends these. */
+  private static final Set<String> BY_SETTINGS = Set.of("budget", "unset");
+
+  private static final String SEE_BUDGET = "see `waybill budget`";
 
   /** What is in the way. The first five are a whole queue's, and the others one job's. */
   public enum By {
@@ -61,6 +83,43 @@ public record Obstacle(
     return new Obstacle(by, queues, reason, null, null, null, null, null);
   }
 
+  /** {@code seen} are the queues in the reader's reach. */
+  static Obstacle of(PausedModel model, Predicate<String> seen) {
+    String reason = model.label() + " is paused (" + PAUSES.get(model.kind()) + ")";
+    return of(By.MODEL, model.queues().stream().filter(seen).toList(), reason)
+        .explained(model.reasonFor(seen).orElse(null), null)
+        .lasting(model.since(), model.until())
+        .resumableAs(BY_SETTINGS.contains(model.kind()) ? null : model.name());
+  }
+
+  static Obstacle of(String queue, JobWait wait, Instant now) {
+    String name = wait.name();
+    Obstacle what =
+        switch (wait.kind()) {
+          case SIGNAL -> of(By.SIGNAL, queue, "it waits for the signal " + name);
+          case CHILDREN -> of(By.CHILDREN, queue, "it waits for its children in " + name);
+          case TIME -> of(By.TIME, queue, "it sleeps");
+          case PAUSE, MODEL_BUDGET -> of(By.MODEL, queue, "it waits for " + label(name));
+          case RATE_LIMIT ->
+              of(By.MODEL, queue, label(name) + " has asked it to wait (rate limited)");
+          case REFUSAL -> of(By.MODEL, queue, label(name) + " has refused its call");
+          case BUDGET -> of(By.BUDGET, queue, new BudgetKey(name).spent());
+          case PRICE -> of(By.PRICE, queue, new BudgetKey(name).unpriced());
+        };
+    return switch (wait.kind()) {
+      case BUDGET ->
+          what.explained(null, SEE_BUDGET).lasting(wait.since(), new BudgetKey(name).renewal(now));
+      case PRICE -> what.explained(null, SEE_BUDGET).lasting(wait.since(), null);
+      // Their deadline is the end of the job's patience, and not its next try.
+      case PAUSE, RATE_LIMIT -> what.lasting(wait.since(), null);
+      default -> what.lasting(wait.since(), wait.deadline());
+    };
+  }
+
+  private static String label(String targetKey) {
+    return Target.ofKey(targetKey).label();
+  }
+
   Obstacle explained(@Nullable String detail, @Nullable String advice) {
     return new Obstacle(by, queues, reason, detail, advice, since, until, resumable);
   }
@@ -69,7 +128,7 @@ public record Obstacle(
     return new Obstacle(by, queues, reason, detail, advice, since, until, resumable);
   }
 
-  Obstacle resumableAs(@Nullable String name) {
+  private Obstacle resumableAs(@Nullable String name) {
     return new Obstacle(by, queues, reason, detail, advice, since, until, name);
   }
 

@@ -1,29 +1,35 @@
 package io.waybill.ops.inspect;
 
-import io.waybill.job.BudgetKey;
 import io.waybill.job.JobState;
+import io.waybill.job.Wait;
 import io.waybill.ledger.calls.CallReports;
 import io.waybill.ledger.calls.CallReports.PausedModel;
+import io.waybill.ledger.calls.Target;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.reports.JobSet;
+import io.waybill.ledger.reports.JobWait;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.LiveWorker;
+import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.Relations;
+import io.waybill.ledger.workers.Presence;
 import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.Obstacle.By;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out why a job, or a set of them, is not running. */
+/** Finds out why a job, a set of them or a whole queue is not running. */
 public final class Obstacles {
-  private static final Duration LONG_RATE_LIMIT = Duration.ofMinutes(2);
+  private static final Duration LONG_WAIT = Duration.ofMinutes(2);
 
   private final QueueStats stats;
   private final CallReports calls;
@@ -35,22 +41,21 @@ public final class Obstacles {
 
   /** Why the jobs will not start for now; null if workers are at it. */
   public @Nullable String of(JobSet jobs) {
-    String queue = jobs.queue();
-    Stream<Obstacle> models =
-        models(queue)
-            .filter(model -> !isShortRateLimit(model))
-            .map(model -> QueueObstacles.model(model, any -> true));
     // Every worker has no consumer for a moment, as it starts.
-    return Stream.concat(ofQueue(queue, 0).filter(each -> each.by() != By.CONSUMER), models)
+    return ofQueue(jobs.queue(), 0)
+        .filter(each -> each.by() != By.CONSUMER)
         .findFirst()
-        .or(() -> budget(jobs))
+        .or(() -> stats.latestWait(jobs).flatMap(wait -> lasting(jobs.queue(), wait)))
         .map(obstacle -> obstacle.line(""))
         .orElse(null);
   }
 
   /** The budget, of their group or their tenant, that the last of the jobs waits for. */
   public Optional<Obstacle> budget(JobSet jobs) {
-    return stats.awaitedBudget(jobs).map(key -> budget(jobs.queue(), key, Instant.now()));
+    return stats
+        .latestWait(jobs)
+        .filter(wait -> wait.kind() == Wait.Kind.BUDGET || wait.kind() == Wait.Kind.PRICE)
+        .map(wait -> Obstacle.of(jobs.queue(), wait, Instant.now()));
   }
 
   /** What the job itself waits for, then what holds up its queue. Empty once it has finished. */
@@ -62,9 +67,8 @@ public final class Obstacles {
     if (job.state() == JobState.RUNNING) {
       ofQueue(queue, 1).filter(each -> each.by() == By.WORKER).forEach(all::add);
     } else {
-      own(queue, job, relations).ifPresent(all::add);
+      own(queue, job, relations.pending(), reach).ifPresent(all::add);
       ofQueue(queue, 0).forEach(all::add);
-      models(queue).map(model -> QueueObstacles.model(model, reach.queues())).forEach(all::add);
       if (all.isEmpty()) {
         all.add(
             job.state() == JobState.QUEUED
@@ -79,30 +83,44 @@ public final class Obstacles {
   private Stream<Obstacle> ofQueue(String queue, long running) {
     List<LiveWorker> workers = stats.workers(queue);
     return Stream.concat(
-        stats
-            .pause(queue)
-            .map(pause -> QueueObstacles.pause(queue, pause.since(), pause.reason()))
-            .stream(),
+        stats.pause(queue).map(pause -> paused(queue, pause.since(), pause.reason())).stream(),
         workers.stream().anyMatch(worker -> worker.trouble() == null)
             ? Stream.empty()
-            : QueueObstacles.ofWorkers(queue, workers, running).stream());
+            : ofWorkers(queue, workers, running).stream());
   }
 
-  private Stream<PausedModel> models(String queue) {
-    return calls.paused().stream().filter(model -> model.queues().contains(queue));
+  /** A wait that is worth telling, since it does not come and go by the second. */
+  private Optional<Obstacle> lasting(String queue, JobWait wait) {
+    return switch (wait.kind()) {
+      case SIGNAL, TIME, CHILDREN -> Optional.empty();
+      case BUDGET, PRICE -> Optional.of(Obstacle.of(queue, wait, Instant.now()));
+      case PAUSE, RATE_LIMIT, REFUSAL, MODEL_BUDGET ->
+          pause(wait)
+              .filter(pause -> !pause.kind().equals("rate limit"))
+              .map(pause -> Obstacle.of(pause, any -> true))
+              .or(
+                  () ->
+                      isLong(wait)
+                          ? Optional.of(Obstacle.of(queue, wait, Instant.now()))
+                          : Optional.empty());
+    };
   }
 
-  private static Optional<Obstacle> own(String queue, JobSummary job, Relations relations) {
-    Relations.Pending pending = relations.pending();
-    String awaited = pending.awaited();
+  /** The pause of the target that the wait is for, if it is for one. */
+  private Optional<PausedModel> pause(JobWait wait) {
+    return calls.paused().stream()
+        .filter(model -> new Target(model.name(), model.model()).key().equals(wait.name()))
+        .findFirst();
+  }
+
+  private Optional<Obstacle> own(
+      String queue, JobSummary job, Relations.Pending pending, Reach reach) {
+    JobWait wait = pending.waitsFor();
     Instant due = job.dueAt();
-    if (relations.parked() != null) {
-      return Optional.of(parked(queue, relations.parked()));
-    } else if (awaited != null) {
-      // Anything else is a model's or a service's pause, which is the queue's too.
-      return Optional.of(awaited)
-          .filter(BudgetKey::isOne)
-          .map(key -> budget(queue, new BudgetKey(key), pending.now()));
+    if (wait != null) {
+      return pause(wait)
+          .map(pause -> Obstacle.of(pause, reach.queues()))
+          .or(() -> Optional.of(Obstacle.of(queue, wait, pending.now())));
     } else if (pending.turn() != null) {
       return Optional.of(turn(queue, pending.turn()));
     } else if (due == null) {
@@ -114,17 +132,6 @@ public final class Obstacles {
         .filter(later -> due.isAfter(pending.now()));
   }
 
-  private static Obstacle parked(String queue, Relations.Parked at) {
-    return switch (at.waitsFor()) {
-      case "signal" ->
-          Obstacle.of(By.SIGNAL, queue, "it waits for the signal " + at.name())
-              .lasting(null, at.until());
-      case "children" ->
-          Obstacle.of(By.CHILDREN, queue, "it waits for its children in " + at.name());
-      default -> Obstacle.of(By.TIME, queue, "it sleeps").lasting(null, at.until());
-    };
-  }
-
   private static Obstacle turn(String queue, String behind) {
     return switch (behind) {
       case "order" -> Obstacle.of(By.ORDER, queue, "an earlier job of its tenant has not finished");
@@ -133,16 +140,71 @@ public final class Obstacles {
     };
   }
 
-  private static Obstacle budget(String queue, BudgetKey key, Instant now) {
-    By by = key.lacksPrice() ? By.PRICE : By.BUDGET;
-    return Obstacle.of(by, queue, key.reason())
-        .explained(null, "see `waybill budget`")
-        .lasting(null, key.renewal(now));
+  private static boolean isLong(JobWait wait) {
+    return wait.kind() == Wait.Kind.REFUSAL
+        && Objects.requireNonNull(wait.deadline()).isAfter(Instant.now().plus(LONG_WAIT));
   }
 
-  /** It comes and goes too often to be worth telling. */
-  private static boolean isShortRateLimit(PausedModel model) {
-    return model.kind().equals("rate limit")
-        && model.since().plus(LONG_RATE_LIMIT).isAfter(Objects.requireNonNull(model.until()));
+  /** A broker that is away is one obstacle, however many queues and workers it stops. */
+  public static List<Obstacle> ofQueues(List<QueueStatus> queues) {
+    Map<Boolean, List<Obstacle>> byBroker =
+        queues.stream()
+            .flatMap(queue -> of(queue).stream())
+            .collect(Collectors.partitioningBy(each -> each.by() == By.BROKER));
+    List<Obstacle> away = byBroker.getOrDefault(true, List.of());
+    List<String> stopped = away.stream().flatMap(each -> each.queues().stream()).toList();
+    return Stream.concat(
+            away.stream().limit(1).map(first -> broker(stopped, first.detail())),
+            byBroker.getOrDefault(false, List.of()).stream())
+        .toList();
+  }
+
+  /** A queue with nothing to do misses no worker. */
+  private static List<Obstacle> of(QueueStatus queue) {
+    Instant pausedAt = queue.pausedAt();
+    long running = queue.jobs().getOrDefault(JobState.RUNNING, 0L);
+    List<Obstacle> all = new ArrayList<>();
+    if (pausedAt != null) {
+      all.add(paused(queue.queue(), pausedAt, queue.pauseReason()));
+    }
+    if (running > 0
+        || !queue.workers().isEmpty()
+        || (pausedAt == null && queue.oldestWaitingSeconds() != null)) {
+      all.addAll(ofWorkers(queue.queue(), queue.workers(), running));
+    }
+    return all;
+  }
+
+  private static Obstacle paused(String queue, Instant since, @Nullable String reason) {
+    return Obstacle.of(By.PAUSE, queue, "queue " + queue + " is paused")
+        .explained(reason, "`waybill resume " + queue + "` lets it go on")
+        .lasting(since, null);
+  }
+
+  private static List<Obstacle> ofWorkers(String queue, List<LiveWorker> workers, long running) {
+    if (workers.isEmpty()) {
+      String lost = running == 0 ? null : "the next one will take back what was running";
+      return List.of(
+          Obstacle.of(By.WORKER, queue, "no worker is alive for queue " + queue)
+              .explained(lost, "start one with `waybill run`"));
+    }
+    List<Obstacle> all = new ArrayList<>();
+    for (LiveWorker worker : workers) {
+      String trouble = worker.trouble();
+      if (trouble != null && !trouble.startsWith(Presence.NO_BROKER)) {
+        String reason = "a worker of queue " + queue + " is not consuming";
+        all.add(
+            Obstacle.of(By.CONSUMER, queue, reason)
+                .explained(trouble + " (" + worker.name() + ")", null));
+      } else if (trouble != null && all.stream().noneMatch(each -> each.by() == By.BROKER)) {
+        all.add(broker(List.of(queue), trouble.substring(Presence.NO_BROKER.length())));
+      }
+    }
+    return all;
+  }
+
+  private static Obstacle broker(List<String> queues, @Nullable String why) {
+    return Obstacle.of(By.BROKER, queues, "the broker is away")
+        .explained(why, "jobs are kept, and go on when it is back");
   }
 }

@@ -100,10 +100,10 @@ public final class Overview {
     List<Queue> queues =
         all.queues().stream().filter(queue -> seen.test(queue.status().queue())).toList();
     List<QueueStatus> statuses = queues.stream().map(Queue::status).toList();
-    List<Obstacle> found = new ArrayList<>(QueueObstacles.of(statuses));
+    List<Obstacle> found = new ArrayList<>(Obstacles.ofQueues(statuses));
     all.paused().stream()
         .filter(model -> model.queues().stream().anyMatch(seen))
-        .forEach(model -> found.add(QueueObstacles.model(model, reach.queues())));
+        .forEach(model -> found.add(Obstacle.of(model, reach.queues())));
     found.addAll(more);
     if (reach.tenant() != null) {
       return new Picture(
@@ -164,14 +164,15 @@ public final class Overview {
     Instant now = Instant.now();
     List<QueueStatus> queues = stats.queues();
     Map<String, List<Minute>> minutes = stats.lastHour();
+    List<PausedModel> paused = calls.paused();
     return new Reading(
         now,
         queues.stream()
             .map(queue -> new Queue(queue, minutes.getOrDefault(queue.queue(), List.of())))
             .toList(),
-        calls.spending(),
+        calls.spending(paused),
         calls.spendingByQueue(),
-        calls.paused());
+        paused);
   }
 
   private List<Queue> ofTenant(String tenant, List<QueueStatus> queues) {

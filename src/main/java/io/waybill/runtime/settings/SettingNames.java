@@ -31,6 +31,7 @@ final class SettingNames {
           "classes",
           "grace",
           "retention",
+          "patience",
           "http.port",
           "http.host",
           "http.names",

@@ -2,7 +2,7 @@
 select substring(key from '^\$tenant (.*)') as tenant, substring(key from '^\$group (\S+)') as queue,
        substring(key from '^\$group \S+ (.*)') as "group", trim_scale(waybill.budget_of(key)) as amount,
        case when key <> '$tenant *' then trim_scale(waybill.spent_of(key)) end as spent,
-       (select count(*) from waybill.live where waits_for = k.key) + coalesce(unpriced.jobs, 0) as waiting
+       (select count(*) from waybill.live where wait_key = k.key and wait_kind = 'budget') + coalesce(unpriced.jobs, 0) as waiting
 from (
   select key from waybill.budget where :?tenant = ''
   union
@@ -14,7 +14,8 @@ from (
   union
   select waybill.group_key(queue, name) from waybill.job_group where tenant = :?tenant
 ) k
-left join (select substring(waits_for from '^\$price \S* (.*)') as key, count(*) as jobs from waybill.live
-           where waits_for like '$price %' group by 1) unpriced using (key)
+left join (select substring(key from ' (.*)') as key, count(*) as jobs
+           from waybill.awaited a, lateral (select from waybill.live where wait_key = a.key and wait_kind = a.kind) l
+           where a.kind = 'price' group by 1) unpriced using (key)
 where waybill.budget_of(key) is not null
 order by key like '$group %', key

@@ -3,7 +3,10 @@ select waybill.save_checkpoints(
          :?seqs::bigint[], :?stages::bigint[], :?callIds::text[]::uuid[], :?attempts::bigint[],
          :?steps::text[], :?json::boolean[], :?values::bytea[], :?worker, :?bought::bigint[])::text,
        waybill.end_calls(
-         :?name, :?model, :?worker, :?tokenGap, :?learnedTokenGap, :?numbers::bigint[],
-         :?outcomes::text[], :?through::boolean[], :?statuses::bigint[], :?latencies::bigint[],
-         :?requestIds::text[], :?details::text[], :?inputs::bigint[], :?outputs::bigint[],
-         :?charged::bigint[], :?costs::text[]::numeric[], :?statedRequests, :?statedTokens) as at
+         :?name, :?model, :?worker, :?tokenGap, :?learnedTokenGap,
+         array(select e::waybill.ended_call
+               from unnest(:?numbers::bigint[], :?outcomes::text[], :?through::boolean[], :?counts::boolean[],
+                           :?statuses::bigint[], :?latencies::bigint[], :?requestIds::text[], :?details::text[],
+                           :?inputs::bigint[], :?outputs::bigint[], :?charged::bigint[],
+                           :?costs::text[]::numeric[]) e),
+         :?statedRequests, :?statedTokens, :?inARow) as at

@@ -1,12 +1,10 @@
--- A short 429 pauses the target for the time that it names (-1 if none), or else for as long again
--- as such refusals have lasted. It answers with what the server admitted, and whether this is the
--- first refusal of a wave.
+-- For a 429 that is about all calls. It answers with what the server admitted, and whether this is the first
+-- refusal of a wave. A wait of -1 is one that the server did not name. All calls sit out the pause, if any.
 with before as materialized (
   select g.key, c.started_at as sent_at,
          c.started_at > g.learned_at or g.limited_since is null as first, since,
          coalesce(waybill.unless_erased(c.queue, c.id, :?reason), 'erased') as reason,
-         case when :?waitMillis >= 0 then greatest(:?waitMillis, 20) * interval '1 millisecond'
-              else least(greatest(now() - since, '1 second'), '1 minute') end as wait
+         :?pauseMillis * interval '1 millisecond' as pause
   from waybill.target g, waybill.call c,
   -- A reply can take long, so a call that is out and has not been refused breaks the row too.
   lateral (
@@ -19,17 +17,18 @@ with before as materialized (
   for update of g
 ), limited as (
   update waybill.target g
-  set pause = 'rate limit', reason = b.reason, paused_since = b.since, limited_since = b.since,
-      until = greatest(case g.pause when 'rate limit' then g.until end, now() + b.wait),
+  set pause = case when b.pause > '0' then 'rate limit' else g.pause end, reason = b.reason,
+      paused_since = b.since, limited_since = b.since, counted_for_all = :?forAll,
+      until = greatest(case g.pause when 'rate limit' then g.until end, now() + b.pause),
       -- Or the first call after the wait would count as late, and the next would follow too soon.
-      next_request_at = greatest(g.next_request_at, now() + b.wait),
-      trial_at = null, learned_at = case when b.first then now() else g.learned_at end,
+      next_request_at = greatest(g.next_request_at, now() + b.pause),
+      learned_at = case when b.first then now() else g.learned_at end,
       since_learned = case when b.first then 0 else g.since_learned end
   from before b
-  where g.key = b.key and g.pause is distinct from 'budget' and (b.first or :?waitMillis >= 0)
+  where g.key = b.key and coalesce(g.pause, 'rate limit') = 'rate limit' and (b.first or :?waitMillis >= 0)
 )
 select first,
-       extract(epoch from case when :?waitMillis >= 0 then wait else now() - since end)::float8
+       case when :?waitMillis >= 0 then :?waitMillis / 1000.0 else extract(epoch from now() - since) end::float8
          as waited, a.*
 from before, lateral (
   -- A call that left just before a window may have arrived in it, and at a low rate each counts.

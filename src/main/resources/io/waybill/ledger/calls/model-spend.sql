@@ -3,6 +3,5 @@ select name, array_to_string(queues, ' ') as queues, daily_budget, input_tokens,
        case when day = (now() at time zone 'UTC')::date then trim_scale(spent) else 0 end as spent_today
 from waybill.model m
 -- A service has no tokens or cost, and is listed only while it is paused.
-where not waybill.is_service(name)
-   or exists (select from waybill.target g where g.name = m.name and g.pause is not null)
+where not waybill.is_service(name) or name = any (:?paused::text[])
 order by name

@@ -1,21 +1,16 @@
--- Pauses a target for a refusal, unless that is old news. The tries start after a second, and slow
--- to the probe interval. With no path there is no probe, and waiting jobs try. So does one, rarely,
--- while probes are refused: a model may take only requests that no probe looks like.
+-- Pauses a target for a failed call, unless a later one has got through. For a time, jobs that it has not
+-- refused may still call.
 with refused as (
-  select started_at, queue, coalesce(waybill.unless_erased(queue, id, :?reason), 'erased') as reason
+  select started_at, coalesce(waybill.unless_erased(queue, id, :?reason), 'erased') as reason
   from waybill.call where worker = :?worker and number = :?number
 )
 update waybill.target g
-set (pause, reason, path, queue, paused_since, refused_at, until, trial_at) = (
-  select :?pause, c.reason, :?path, c.queue, since,
-         case when goes_on then g.refused_at else c.started_at end, next_try,
-         case when :?path = '' then next_try
-              when :?pause = 'refused' then
-                coalesce(case when goes_on then g.trial_at end, now() + 10 * longest) end
-  from (select g.pause in ('quota', 'key', 'refused', 'down') is true as goes_on,
-               :?probeGap * interval '1 second' as longest) a,
-  lateral (select case when goes_on then g.paused_since else now() end as since) b,
-  lateral (select now() + greatest(:?waitMillis * interval '1 millisecond',
-                                   least(longest, greatest('1 second', now() - since))) as next_try) d)
+set pause = :?pause, reason = c.reason, all_failed_at = case when :?isProbe then now() else all_failed_at end,
+    (paused_since, refused_at, until, trial_at, trials) = (
+      select g.paused_since, g.refused_at, g.until, g.trial_at, g.trials where waybill.is_refusing(g)
+      union all
+      select now(), c.started_at, now() + :?openMillis * interval '1 millisecond',
+             now() + :?trialMillis * interval '1 millisecond', 0
+      where not waybill.is_refusing(g))
 from refused c
-where g.key = :?key and c.started_at > greatest(g.resumed_at, g.through_at)
+where g.key = :?key and c.started_at > g.through_at and g.pause is distinct from 'budget'

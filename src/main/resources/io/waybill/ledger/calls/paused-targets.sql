@@ -1,10 +1,17 @@
--- A rate limit and a budget end without anyone's writing so.
-select g.name, g.model, array_to_string(m.queues, ' ') as queues, g.pause as kind, g.reason,
-       g.paused_since as since,
-       case when g.pause = 'unset' then null
-            when g.path = '' and g.pause not in ('rate limit', 'budget') then g.trial_at
-            else g.until end as until
+-- The pauses that jobs are waiting for. A rate limit and a budget end without anyone's writing so.
+select g.name, g.model, array_to_string(m.queues, ' ') as queues, p.kind, coalesce(g.reason, '') as reason,
+       p.since, p.until
 from waybill.target g
 join waybill.model m using (name)
-where g.pause is not null and (g.pause not in ('rate limit', 'budget') or g.until > now())
+cross join lateral (
+  select g.pause as kind, g.paused_since as since,
+         case when waybill.is_refusing(g) then g.trial_at when g.pause <> 'unset' then g.until end as until
+  where case when g.pause = 'rate limit' then g.until > now()
+             else (g.pause = 'unset' or (g.until <= now()) = waybill.is_refusing(g)) and g.pause is not null
+               and exists (select from waybill.live where wait_key = g.key) end
+  union all
+  -- A tenant's or a group's own limit is no pause of the target.
+  select 'rate limit', since, until from waybill.limited_lane
+  where key = waybill.lane_key(g.key, '') and until > now() and g.pause is null
+) p
 order by g.name, g.model

@@ -8,5 +8,5 @@ with known as (
 insert into waybill.target as g (key, name, model, pause, reason, paused_since)
 select :?key, :?name, :?model, 'unset', :?reason, now() from (select count(*) from known) locked
 on conflict (key) do update
-set pause = 'unset', reason = excluded.reason, paused_since = now(), trial_at = null
+set pause = 'unset', reason = excluded.reason, paused_since = now()
 where g.pause is null

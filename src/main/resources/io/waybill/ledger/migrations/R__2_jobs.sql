@@ -79,7 +79,8 @@ begin
     perform from added where coalesce(parent, grp) is not null or tenant is not null limit 1;
   end if;
   if tg_op = 'INSERT' and found then
-    insert into waybill.unsettled select distinct parent, grp from added where coalesce(parent, grp) is not null;
+    insert into waybill.wait_note (job, grp)
+    select distinct parent, grp from added where coalesce(parent, grp) is not null;
     insert into waybill.next_up
     select distinct a.queue, a.tenant from added a join waybill.queue q on q.name = a.queue
     where q.ordered and a.tenant is not null;

@@ -18,44 +18,89 @@ language sql stable as $$
                                or c.worker in (select w.id from waybill.worker w where w.alive_until > t))
 $$;
 
--- Starts as many of the given calls as the limits allow, in order, and answers with a row for each
--- that it decided. It is one function so that no worker can hold the lock between statements. The
--- set gaps are the NAME's and the learned gaps the target's. A limit of 0 is none, and a call with
--- no id is a probe. Any answer but the three words here is that of budget_refusal.
+-- Whether refusals have paused the target, and not its rate or its settings.
+create or replace function waybill.is_refusing(g waybill.target) returns boolean
+language sql immutable
+return coalesce(g.pause in ('quota', 'key', 'refused', 'down'), false);
+
+-- Refusals with that status before this time say nothing of their jobs.
+create or replace function waybill.forgiven_at(g waybill.target, status integer) returns timestamptz
+language sql stable
+return greatest(g.outage_ended_at, (g.recovered ->> status::text)::timestamptz);
+
+create or replace function waybill.lane_key(target_key text, lane text) returns text
+language sql immutable
+return target_key || E'\n' || lane;
+
+-- Workers' settings are not in the ledger. They can have changed only if this has.
+create or replace function waybill.live_workers() returns text
+language plpgsql stable as $$
+begin
+  return (select coalesce(sum(id), 0)::text from waybill.worker where alive_until > now());
+end $$;
+
+-- How many of the calls that lately got through were of that lane, or of one that has met a 429.
+create or replace function waybill.answered_to_limited(g waybill.target, own_lane text) returns bigint
+language plpgsql stable as $$
+begin
+  return (select count(*) from unnest(g.answered_lanes) as lane
+          where lane = own_lane or (select limited_at > now() - interval '1 hour' from waybill.limited_lane
+                                    where key = waybill.lane_key(g.key, lane)));
+end $$;
+
+-- Whether a call may be the next to try a paused target. That is for the job that was woken to, but it may
+-- be far back in its queue. A new job may try early, since those that wait may be at fault, unless its lane
+-- has one that is yet to try.
+create or replace function waybill.may_try(
+  g waybill.target, waited boolean, its_lane text, gap interval, t timestamptz)
+returns boolean
+language plpgsql stable as $$
+begin
+  return g.trial_at <= t - case when waited then interval '0' else interval '0.5 seconds' end
+    or not waited and g.trial_at <= t + gap and not exists (
+      select from waybill.live
+      where wait_key = g.key and wait_kind = 'pause' and wait_refusals = 0 and coalesce(lane, '') = its_lane);
+end $$;
+
+-- Starts as many of the given calls as the limits allow, in order, and answers with a row for each that
+-- it decided: go, fenced, probe (send one in its place), or the kind and key of what its job must wait
+-- for. It is one function so that no worker can hold the lock between statements.
 create or replace function waybill.begin_calls(
-  callee text, model_name text, worker_id bigint, request_gap float8, token_gap float8,
-  learned_request_gap float8, learned_token_gap float8, ramp_gap float8, first_calls bigint,
-  slack float8, most_in_flight bigint, budget numeric, probe_gap float8,
-  numbers bigint[], queues text[], ids text[], seqs bigint[], claims bigint[], attempts bigint[],
-  call_ids uuid[], tokens bigint[], costs numeric[], priced boolean)
-returns table (n integer, answer text)
+  callee text, model_name text, worker_id bigint, limits waybill.call_limits, wanted waybill.wanted_call[])
+returns table (n integer, answer text, awaited text)
 language plpgsql as $$
 declare
   second constant interval := interval '1 second';
   target_key constant text := callee || ' ' || model_name;
+  is_model constant boolean := not waybill.is_service(callee);
+  budgets constant boolean := is_model and exists (select from waybill.budget);
   m waybill.model;
   g waybill.target;
   m_before waybill.model;
   g_before waybill.target;
+  w waybill.wanted_call;
   t timestamptz;
   in_flight bigint := 0;
-  is_probe boolean;
-  is_model constant boolean := not waybill.is_service(callee);
-  budgets constant boolean := is_model and exists (select from waybill.budget);
+  lanes_wait boolean;
+  is_trial boolean;
+  trial_gap interval;
+  job_queues text[];
   job_tenants text[];
   job_groups bigint[];
+  its_lane text;
   keys text[];
   key_text text;
-  refusal text;
-  refusals jsonb := '{}';
+  budget text;
   taken jsonb := '{}';
   tenants text[];
   groups bigint[];
   spends numeric[];
 begin
   -- Neither ever changes, so no other worker need wait for this read.
-  select array_agg(j.tenant order by s.n), array_agg(j.grp order by s.n) into job_tenants, job_groups
-  from unnest(seqs) with ordinality as s (seq, n)
+  select array_agg(j.tenant order by s.ordinality), array_agg(j.grp order by s.ordinality),
+         coalesce(array_agg(distinct s.queue), '{}')
+  into job_tenants, job_groups, job_queues
+  from unnest(wanted) with ordinality as s
   left join lateral (select tenant, grp from waybill.job where seq = s.seq offset 0) j on true;
 
   insert into waybill.model (name) values (callee) on conflict do nothing;
@@ -66,87 +111,103 @@ begin
   m_before := m;
   g_before := g;
   t := clock_timestamp();
-  m.daily_budget := nullif(budget, 0);
-  if not m.queues @> queues then
-    m.queues := array(select distinct unnest(m.queues || queues) order by 1);
+  m.daily_budget := nullif(limits.budget, 0);
+  if not m.queues @> job_queues then
+    m.queues := array(select distinct unnest(m.queues || job_queues) order by 1);
   end if;
   if m.day is distinct from (t at time zone 'UTC')::date then
     m.day := (t at time zone 'UTC')::date;
     m.spent := 0;
   end if;
   if g.pause = 'unset' or (g.pause = 'rate limit' and g.until <= t)
-     or (g.pause = 'budget' and (budget = 0 or m.spent < budget)) then
+     or (g.pause = 'budget' and coalesce(m.spent < m.daily_budget, true)) then
     g.pause := null;
-    g.until := t;
+  -- Nobody has waited for it for some time, so what it says is old.
+  elsif waybill.is_refusing(g) and g.trial_at < t - limits.probe_gap * second
+        and not exists (select from waybill.live where wait_key = target_key) then
+    g.pause := null;
+    g.failures := 0;
   end if;
-  if cardinality(numbers) > 0 and (most_in_flight > 0 or (budget > 0 and m.spent >= budget)) then
+  if cardinality(wanted) > 0 and (limits.most_in_flight > 0 or m.spent >= m.daily_budget) then
     select count(*) into in_flight from waybill.in_flight(t) c where c.name = callee;
     -- Calls in flight count at their estimates, and may yet leave room.
-    if budget > 0 and m.spent >= budget and in_flight = 0 and g.pause is distinct from 'budget' then
+    if m.spent >= m.daily_budget and in_flight = 0 and g.pause is distinct from 'budget' then
       g.pause := 'budget';
-      g.reason := format('its daily budget of %s is spent', budget);
+      g.reason := format('its daily budget of %s is spent', m.daily_budget);
       g.paused_since := t;
       g.until := (m.day + 1)::timestamp at time zone 'UTC';
-      g.trial_at := null;
     end if;
   end if;
+  lanes_wait := exists (select from waybill.limited_lane where target = target_key and until > t);
+  trial_gap := least(limits.probe_gap * second, greatest(second, t - g.paused_since));
 
-  for i in 1 .. cardinality(numbers) loop
+  for i in 1 .. cardinality(wanted) loop
     n := i;
+    w := wanted[i];
     answer := 'go';
-    is_probe := ids[i] is null or g.pause is not null;
+    awaited := null;
+    its_lane := waybill.lane_of(job_tenants[i], job_groups[i], true);
     keys := case when budgets then waybill.budget_keys(job_tenants[i], job_groups[i]) else '{}' end;
-    refusal := case when budgets then coalesce(refusals ->> keys::text, waybill.budget_refusal(keys, priced, taken)) end;
-    if refusal is not null then
-      refusals := refusals || jsonb_build_object(keys::text, refusal);
-    end if;
+    budget := case when budgets then waybill.barring_budget(keys, limits.priced, taken) end;
+    -- A job that has run out of patience makes one last call, so that it dies with an answer of its own.
+    is_trial := waybill.is_refusing(g) and w.id is not null and not w.overdue and (w.refused or g.until <= t);
     -- The same call again, because the reply to the first was lost.
-    if exists (select from waybill.call c where c.worker = worker_id and c.number = numbers[i]) then
+    if exists (select from waybill.call c where c.worker = worker_id and c.number = w.number) then
       null;
-    elsif ids[i] is not null and not exists (
-      select from waybill.live l where l.seq = seqs[i] and l.worker = worker_id and l.claim = claims[i]
+    elsif w.id is not null and not exists (
+      select from waybill.live l where l.seq = w.seq and l.worker = worker_id and l.claim = w.claim
     ) then
       answer := 'fenced';
-    elsif ids[i] is null and g.until > t then
-      answer := 'needless';
-    elsif refusal is not null then
-      answer := refusal;
+    elsif budget is not null then
+      answer := case when limits.priced then 'budget' else 'price' end;
+      awaited := case when limits.priced then budget else waybill.live_workers() || ' ' || budget end;
+    elsif g.pause = 'budget' then
+      answer := 'model_budget';
+      awaited := target_key;
+    elsif lanes_wait and w.id is not null and not w.overdue
+          and (select until > t from waybill.limited_lane where key = waybill.lane_key(target_key, its_lane)) then
+      answer := 'rate_limit';
+      awaited := waybill.lane_key(target_key, its_lane);
+    elsif is_trial and not waybill.may_try(g, w.waited, its_lane, trial_gap, t) then
+      answer := 'pause';
+      awaited := target_key;
     else
       exit when greatest(m.next_request_at, m.next_token_at, g.next_request_at, g.next_token_at) > t
-        or (budget > 0 and m.spent >= budget)
-        or (most_in_flight > 0 and in_flight >= most_in_flight)
-        or (ids[i] is not null and g.pause is not null and coalesce(g.trial_at > t, true));
-      insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt, probe,
+        or g.pause = 'rate limit' or m.spent >= m.daily_budget
+        or (limits.most_in_flight > 0 and in_flight >= limits.most_in_flight);
+      if is_trial then
+        g.trial_at := greatest(g.trial_at, t) + trial_gap;
+        g.trials := g.trials + 1;
+        -- A model that refuses a probe outright may only take no plain prompt, so jobs try by turns.
+        if is_model and w.waited and (g.pause in ('quota', 'down') or g.trials % 2 = 1) then
+          answer := 'probe';
+          return next;
+          continue;
+        end if;
+      end if;
+      insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt,
                                 queue, id, call_id, name, model, reserved_cost, tenant, grp)
-      values (worker_id, numbers[i], claims[i], t, tokens[i], attempts[i], is_probe,
-              queues[i], ids[i], call_ids[i], callee, model_name, costs[i], job_tenants[i], job_groups[i]);
-      if costs[i] is not null and (job_tenants[i] is not null or job_groups[i] is not null) then
+      values (worker_id, w.number, w.claim, t, w.tokens, w.attempt,
+              w.queue, w.id, w.call_id, callee, model_name, w.cost, job_tenants[i], job_groups[i]);
+      if w.cost is not null and (job_tenants[i] is not null or job_groups[i] is not null) then
         tenants := tenants || job_tenants[i];
         groups := groups || job_groups[i];
-        spends := spends || costs[i];
+        spends := spends || w.cost;
         foreach key_text in array keys loop
-          taken := taken || jsonb_build_object(key_text, costs[i] + coalesce((taken ->> key_text)::numeric, 0));
+          taken := taken || jsonb_build_object(key_text, w.cost + coalesce((taken ->> key_text)::numeric, 0));
         end loop;
       end if;
-      m.next_request_at := greatest(m.next_request_at, t - slack * second) + request_gap * second;
-      m.next_token_at := greatest(m.next_token_at, t - slack * second)
-        + tokens[i] * token_gap * second;
+      m.next_request_at := greatest(m.next_request_at, t - limits.slack * second) + limits.request_gap * second;
+      m.next_token_at := greatest(m.next_token_at, t - limits.slack * second) + w.tokens * limits.token_gap * second;
       g.recent := waybill.recent_calls(g, t) + 1;
       g.recent_at := t;
-      g.next_request_at := greatest(g.next_request_at, t - slack * second) + second
-        * greatest(learned_request_gap, case when g.recent > first_calls - 1 then ramp_gap end);
-      g.next_token_at := greatest(g.next_token_at, t - slack * second)
-        + least(tokens[i] * learned_token_gap, 60) * second;
+      g.next_request_at := greatest(g.next_request_at, t - limits.slack * second) + second
+        * greatest(limits.learned_request_gap, case when g.recent > limits.first_calls - 1 then limits.ramp_gap end);
+      g.next_token_at := greatest(g.next_token_at, t - limits.slack * second)
+        + least(w.tokens * limits.learned_token_gap, 60) * second;
       g.since_learned := g.since_learned + 1;
-      m.spent := m.spent + coalesce(costs[i], 0);
+      m.spent := m.spent + coalesce(w.cost, 0);
       in_flight := in_flight + 1;
-      if ids[i] is null then
-        -- So that the workers do not all ask at once.
-        g.until := t + least(probe_gap, case when g.pause is null then 2 end) * second;
-      elsif is_probe then
-        -- It may take long, or never end. Any that are sent meanwhile are further apart.
-        g.trial_at := t + probe_gap * case when g.path = '' then 1 else 10 end * second;
-      end if;
     end if;
     return next;
   end loop;
@@ -163,33 +224,34 @@ begin
   if g is distinct from g_before then
     update waybill.target
     set pause = g.pause, reason = g.reason, paused_since = g.paused_since, until = g.until,
-        trial_at = g.trial_at, next_request_at = g.next_request_at, next_token_at = g.next_token_at,
-        recent = g.recent, recent_at = g.recent_at, since_learned = g.since_learned
+        trial_at = g.trial_at, trials = g.trials, failures = g.failures, next_request_at = g.next_request_at,
+        next_token_at = g.next_token_at, recent = g.recent, recent_at = g.recent_at,
+        since_learned = g.since_learned
     where key = target_key;
   end if;
 end $$;
 
 -- How things stand for a target. As a function it sees what its statement has just changed.
-create or replace function waybill.standing(target_key text)
-returns table (pause text, reason text, path text, queue text, paused_millis bigint,
-               until_millis bigint, trial_due boolean, turn_millis bigint, through_at bigint,
-               slow_millis bigint, recent float8, answered boolean, stated_requests float8,
-               stated_tokens float8, counted_rate float8, restart_rate float8, seconds_since float8,
-               calls_since bigint, limited boolean)
+create or replace function waybill.target_status(target_key text)
+returns table (pause text, reason text, ready_millis bigint, through_at bigint, slow_millis bigint,
+               counted_for_all boolean, answered_calls integer, answered_to_limited bigint,
+               recent float8, answered boolean, stated_requests float8, stated_tokens float8,
+               counted_rate float8, restart_rate float8, seconds_since float8, calls_since bigint,
+               limited boolean)
 language plpgsql as $$
 declare
   t constant timestamptz := clock_timestamp();
 begin
   return query
-  select g.pause, g.reason, g.path, g.queue::text,
-         coalesce(1000 * extract(epoch from t - g.paused_since), 0)::bigint,
-         greatest(0, ceil(1000 * extract(epoch from g.until - t)))::bigint,
-         coalesce(g.trial_at <= t, false),
+  select case when g.pause = 'budget' or waybill.is_refusing(g) and g.until <= t then g.pause end, g.reason,
          greatest(0, ceil(1000 * extract(epoch from greatest(
-           m.next_request_at, m.next_token_at, g.next_request_at, g.next_token_at) - t)))::bigint,
+           m.next_request_at, m.next_token_at, g.next_request_at, g.next_token_at,
+           case when g.pause = 'rate limit' then g.until end) - t)))::bigint,
          (1000000 * extract(epoch from g.through_at))::bigint,
          case when g.slow_at > t - 2 * g.slow_millis * interval '1 millisecond'
               then g.slow_millis else 0 end,
+         g.counted_for_all, cardinality(g.answered_lanes),
+         case when g.counted_rate > 0 and not g.counted_for_all then waybill.answered_to_limited(g, null) else 0 end,
          waybill.recent_calls(g, t), g.through_at > t - interval '1 minute',
          case when g.stated_at > t - interval '10 minutes' then g.stated_requests else 0 end,
          case when g.stated_at > t - interval '10 minutes' then g.stated_tokens else 0 end,
@@ -200,14 +262,12 @@ begin
   where g.key = target_key;
 end $$;
 
--- Records how calls ended, and corrects what was reserved for them. One that got through ends a
--- pause. A call that has already ended is skipped, so this is safe to repeat. -1 stands for unknown.
--- Answers with its time, after which a call must start to show that others get through.
+-- Records how calls ended, corrects what was reserved for them, and keeps the counts that the rule for
+-- refusals reads. One that got through ends a pause. A call that has already ended is skipped, so this is
+-- safe to repeat. Answers with its time, after which a call must start to show that others get through.
 create or replace function waybill.end_calls(
   callee text, model_name text, worker_id bigint, token_gap float8, learned_token_gap float8,
-  numbers bigint[], outcomes text[], through boolean[], statuses bigint[], latencies bigint[],
-  request_ids text[], details text[], inputs bigint[], outputs bigint[], charged bigint[],
-  costs numeric[], stated_requests float8, stated_tokens float8)
+  endings waybill.ended_call[], stated_requests float8, stated_tokens float8, in_a_row integer)
 returns bigint
 language plpgsql as $$
 declare
@@ -215,6 +275,11 @@ declare
   m waybill.model;
   g waybill.target;
   c waybill.call;
+  e waybill.ended_call;
+  its_lane text;
+  any_failed boolean;
+  refused_with integer;
+  refused_before timestamptz;
   t timestamptz;
   tenants text[];
   groups bigint[];
@@ -226,17 +291,18 @@ begin
   select * into m from waybill.model where name = callee for update;
   select * into g from waybill.target where key = callee || ' ' || model_name for update;
   t := clock_timestamp();
-  for i in 1 .. cardinality(numbers) loop
-    if outcomes[i] = 'unsent' then
-      delete from waybill.call where worker = worker_id and number = numbers[i] returning * into c;
+  any_failed := g.failed_at > t - interval '1 day';
+  foreach e in array endings loop
+    if e.outcome = 'unsent' then
+      delete from waybill.call where worker = worker_id and number = e.number returning * into c;
     else
       update waybill.call
-      set outcome = outcomes[i], status = nullif(statuses[i], -1), latency_millis = latencies[i],
-          request_id = request_ids[i], detail = waybill.unless_erased(queue, id, details[i]),
-          input_tokens = nullif(inputs[i], -1),
-          output_tokens = nullif(outputs[i], -1), cost = costs[i]
+      set outcome = e.outcome, status = nullif(e.status, -1), latency_millis = e.latency,
+          request_id = e.request_id, detail = waybill.unless_erased(queue, id, e.detail),
+          input_tokens = nullif(e.input, -1),
+          output_tokens = nullif(e.output, -1), cost = e.cost
       -- A plain "is null" would let the planner walk the index of all open calls, for each call.
-      where worker = worker_id and number = numbers[i] and case when outcome is null then true end
+      where worker = worker_id and number = e.number and case when outcome is null then true end
       returning * into c;
     end if;
     continue when not found;
@@ -247,38 +313,69 @@ begin
     if coalesce(c.input_tokens, c.output_tokens, c.cost) is not null then
       counted := counted || c;
     end if;
-    if charged[i] >= 0 then
-      m.next_token_at := m.next_token_at + (charged[i] - c.reserved_tokens) * token_gap * second;
+    if e.charged >= 0 then
+      m.next_token_at := m.next_token_at + (e.charged - c.reserved_tokens) * token_gap * second;
       g.next_token_at := g.next_token_at + second * (
-        least(charged[i] * learned_token_gap, 60) - least(c.reserved_tokens * learned_token_gap, 60));
+        least(e.charged * learned_token_gap, 60) - least(c.reserved_tokens * learned_token_gap, 60));
     end if;
     if m.day = (c.started_at at time zone 'UTC')::date then
-      m.spent := m.spent + coalesce(costs[i] - coalesce(c.reserved_cost, 0), 0);
+      m.spent := m.spent + coalesce(e.cost - coalesce(c.reserved_cost, 0), 0);
     end if;
 
-    if costs[i] is not null and (c.tenant is not null or c.grp is not null) then
+    if e.cost is not null and (c.tenant is not null or c.grp is not null) then
       tenants := tenants || c.tenant;
       groups := groups || c.grp;
       starts := starts || c.started_at;
-      corrections := corrections || costs[i] - coalesce(c.reserved_cost, 0);
+      corrections := corrections || e.cost - coalesce(c.reserved_cost, 0);
       known := known || c.cost;
     end if;
 
-    continue when not through[i];
+    continue when e.outcome = 'unsent';
+    its_lane := waybill.lane_of(c.tenant, c.grp, true);
+    select coalesce(status, 0), started_at into refused_with, refused_before from waybill.call
+    where any_failed and call_id = c.call_id and outcome not in ('ok', 'unusable') and started_at < c.started_at
+    order by started_at desc limit 1;
+    if not e.through then
+      g.failed_at := t;
+      any_failed := true;
+      -- A bad job that fails again is no news, unless such refusals have since proved to pass.
+      if e.counts and coalesce(refused_before < waybill.forgiven_at(g, refused_with), true)
+         and not (c.outcome = 'rate limit' and its_lane = any (g.limited_lanes)) then
+        g.failures := g.failures + 1;
+        g.all_failed_at := case when g.failures >= in_a_row then t else g.all_failed_at end;
+        g.limited_lanes := (g.limited_lanes || case when c.outcome = 'rate limit' then array[its_lane] end)[:8];
+      end if;
+      continue;
+    end if;
+
+    if waybill.is_refusing(g) and g.all_failed_at > g.through_at and c.started_at > g.until then
+      g.outage_ended_at := t;
+    end if;
     g.through_at := greatest(g.through_at, c.started_at);
-    if latencies[i] >= g.slow_millis or g.slow_at < t - g.slow_millis * second / 1000 then
-      g.slow_millis := latencies[i];
+    g.answered_at := t;
+    g.failures := 0;
+    g.limited_lanes := '{}';
+    if c.id is not null then
+      g.answered_lanes := (its_lane || g.answered_lanes)[:16];
+    end if;
+    if refused_with is not null and c.outcome in ('ok', 'unusable') then
+      g.recovered := g.recovered || jsonb_build_object(refused_with, t);
+    end if;
+    if any_failed and c.id is not null then
+      update waybill.limited_lane set through_at = c.started_at
+      where key = waybill.lane_key(g.key, its_lane) and through_at < c.started_at;
+    end if;
+    if e.latency >= g.slow_millis or g.slow_at < t - g.slow_millis * second / 1000 then
+      g.slow_millis := e.latency;
       g.slow_at := t;
     end if;
-    -- A call that left before the refusal is old news, except that its server is evidently there.
-    if g.pause = 'down' or (g.pause in ('quota', 'key', 'refused') and c.started_at > g.refused_at) then
+    -- A call that left before a model's probe was refused is old news, except that the server is there.
+    if waybill.is_refusing(g)
+       and (c.started_at > g.refused_at or g.pause = 'down' or g.until > t or waybill.is_service(callee)) then
       g.pause := null;
-      g.trial_at := null;
-      g.resumed_at := t;
       g.recent := 0;
-    end if;
-    if g.pause is null and c.probe then
-      g.until := t;
+      insert into waybill.wait_note (kind, key) values ('pause', g.key);
+      perform pg_notify('waybill', 'waits');
     end if;
   end loop;
 
@@ -287,10 +384,10 @@ begin
   end if;
   if counted is not null then
     insert into waybill.queue_spend as s
-    select callee, e.queue, (t at time zone 'UTC')::date,
-           coalesce(sum(e.cost) filter (where e.started_at >= date_trunc('day', t, 'UTC')), 0),
-           coalesce(sum(e.input_tokens), 0), coalesce(sum(e.output_tokens), 0), coalesce(sum(e.cost), 0)
-    from unnest(counted) e group by e.queue
+    select callee, k.queue, (t at time zone 'UTC')::date,
+           coalesce(sum(k.cost) filter (where k.started_at >= date_trunc('day', t, 'UTC')), 0),
+           coalesce(sum(k.input_tokens), 0), coalesce(sum(k.output_tokens), 0), coalesce(sum(k.cost), 0)
+    from unnest(counted) k group by k.queue
     on conflict (name, queue) do update
     set day = excluded.day, spent = s.spent * (s.day = excluded.day)::int + excluded.spent,
         input_tokens = s.input_tokens + excluded.input_tokens,
@@ -311,8 +408,10 @@ begin
   where name = callee;
   update waybill.target
   set next_token_at = g.next_token_at, through_at = g.through_at, slow_millis = g.slow_millis,
-      slow_at = g.slow_at, pause = g.pause, until = g.until, trial_at = g.trial_at,
-      resumed_at = g.resumed_at, recent = g.recent, stated_requests = g.stated_requests,
+      slow_at = g.slow_at, pause = g.pause, answered_at = g.answered_at, answered_lanes = g.answered_lanes,
+      failed_at = g.failed_at, failures = g.failures, limited_lanes = g.limited_lanes, recovered = g.recovered,
+      all_failed_at = g.all_failed_at, outage_ended_at = g.outage_ended_at,
+      recent = g.recent, stated_requests = g.stated_requests,
       stated_tokens = g.stated_tokens, stated_at = g.stated_at, learned_at = g.learned_at,
       since_learned = g.since_learned
   where key = g.key;

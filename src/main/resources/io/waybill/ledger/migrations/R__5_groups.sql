@@ -54,7 +54,7 @@ begin
   where id = group_id and (then_queue is distinct from to_queue or not armed and ended_seq <
     (select max(seq) from waybill.job where grp = group_id and parent is null));
   if found then
-    insert into waybill.unsettled (grp) values (group_id);
+    insert into waybill.wait_note (grp) values (group_id);
     perform pg_notify('waybill', 'waits');
   end if;
 end $$;

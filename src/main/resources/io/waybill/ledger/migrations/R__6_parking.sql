@@ -1,4 +1,4 @@
--- What ends a wait, and what a cancel or a replay means for a job's children.
+-- Signals, and what a cancel or a replay means for a job's children.
 
 -- Of the job's present wait; a child of an earlier one may have been replayed, but has a lower number.
 -- From the end, also because the index still lists the children that finished first.
@@ -15,42 +15,6 @@ return (select case p.kind
           when 'children' then not waybill.has_unfinished_child(job_seq)
           when 'signal' then exists (select from waybill.signal s where s.job = job_seq and s.name = p.name)
         end from waybill.parked p where p.job = job_seq) is true;
-
--- Looks at some of the unsettled jobs and groups: parked -> pending, and a group's last job. One that is
--- locked is left for the next time, so that no long transaction holds up the others.
-create or replace function waybill.settle(out taken bigint, out due bigint)
-language plpgsql as $$
-declare
-  seqs bigint[];
-  grps bigint[];
-  locked bigint[];
-begin
-  with notes as (
-    delete from waybill.unsettled
-    where ctid = any (array(select ctid from waybill.unsettled limit 1000 for update skip locked))
-    returning job, grp
-  )
-  select count(*), array_agg(distinct job) filter (where job is not null),
-         array_agg(distinct grp) filter (where grp is not null)
-  into taken, seqs, grps from notes;
-  due := 0;
-
-  if seqs is not null then
-    seqs := array(select seq from waybill.live where seq = any (seqs) and state = 'parked' and waybill.has_come(seq));
-    locked := array(select seq from waybill.live where seq = any (seqs) for update skip locked);
-    update waybill.live set state = 'pending', due_at = now(), dispatch_at = now()
-    where seq = any (locked) and state = 'parked' and waybill.has_come(seq);
-    get diagnostics due = row_count;
-    insert into waybill.unsettled (job) select unnest(seqs) except select unnest(locked);
-  end if;
-
-  if grps is not null then
-    grps := array(select id from waybill.job_group where id = any (grps) and armed and not waybill.is_busy(id));
-    locked := array(select id from waybill.job_group where id = any (grps) for update skip locked);
-    due := due + (select count(*) from unnest(locked) as id where waybill.end_group(id));
-    insert into waybill.unsettled (grp) select unnest(grps) except select unnest(locked);
-  end if;
-end $$;
 
 -- Answers 'sent', 'known', 'differs', 'unknown', 'pruned', 'done' or 'full'. It locks only the row that no
 -- worker writes, so a slow caller holds up no commit; a fresh replay and pruning wait for it.
@@ -72,7 +36,7 @@ begin
     if found then
       insert into waybill.event (job, at, kind, actor, detail)
       values (job_seq, clock_timestamp(), 'signalled', sender, signal_name);
-      insert into waybill.unsettled (job) values (job_seq);
+      insert into waybill.wait_note (job) values (job_seq);
       perform pg_notify('waybill', 'waits');
       return 'sent';
     end if;
@@ -127,16 +91,17 @@ begin
       set wake_at = case when kind = 'signal' and wait_millis is not null
                          then now() + wait_millis * interval '1 millisecond' else wake_at end
       where job = any (array(select seq from replayed)) and not passed and not fresh
-      returning job, wake_at
+      returning job, wake_at, kind, name
     ), revived as (
       insert into waybill.live (seq, queue, state, due_at, dispatch_at, first_leased_at, started_at,
                                 dispatches, attempts, stage, resumes, grp, parent, error,
-                                tenant, high, lane, rank)
+                                tenant, high, lane, rank, rerun, wait_kind, wait_key, wait_since)
       select r.seq, r.queue, case when w.job is null then 'pending' else 'parked' end,
              coalesce(w.wake_at, now()), coalesce(w.wake_at, now()), r.first_leased_at, r.started_at,
              r.dispatches, r.attempts, r.stage + fresh::int,
              not fresh and exists (select from waybill.parked where job = r.seq), r.grp,
-             r.parent, r.error, j.tenant, j.high, waybill.lane_of(j.tenant, j.grp, j.high), nextval('waybill.job_seq')
+             r.parent, r.error, j.tenant, j.high, waybill.lane_of(j.tenant, j.grp, j.high), nextval('waybill.job_seq'),
+             true, w.kind, nullif(w.name, ''), case when w.job is not null then now() end
       from (select * from replayed order by seq) r
       cross join lateral (
         select tenant, high, grp from waybill.job where seq = r.seq offset 0) j
@@ -169,7 +134,7 @@ begin
       where j.seq = any (seqs) and c.queue = any (array[j.queue]) and c.id = any (array[j.id]) and c.kept;
     end if;
     exit when waiting is null;
-    insert into waybill.unsettled (job) select unnest(waiting);
+    insert into waybill.wait_note (job) select unnest(waiting);
     perform pg_notify('waybill', 'waits'), pg_notify('waybill', 'due');
     seqs := array(select c.seq from waybill.live p,
                   lateral (select seq from waybill.job where parent = p.seq and parent_stage = p.stage offset 0) c

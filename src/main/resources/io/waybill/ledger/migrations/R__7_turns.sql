@@ -55,7 +55,7 @@ begin
   select * into q from waybill.queue where name = queue_name;
   with lined as (
     update waybill.live l
-    set state = 'pending', dispatch = null, waits_for = null, lane = coalesce(l.lane, ''),
+    set state = 'pending', dispatch = null, lane = coalesce(l.lane, ''),
         rank = coalesce(l.rank, l.seq), turn = waybill.turn_of(q.ordered, l.tenant, l.parent, l.first, l.high),
         (expires_at, dispatch_at) = (
           select x, coalesce(x, 'infinity')
@@ -98,7 +98,7 @@ begin
     from due where size > 16 * 1024 * 1024 and not expired
   ), leased as (
     update waybill.live l
-    set state = 'pending', turn = null, waits_for = null, dispatches = l.dispatches + 1,
+    set state = 'pending', turn = null, dispatches = l.dispatches + 1,
         dispatch = l.dispatches + 1, dispatch_at = null, leased_at = now(),
         first_leased_at = coalesce(l.first_leased_at, now())
     from due d
@@ -134,26 +134,28 @@ declare
   busy constant boolean := waybill.takes_turns(queue_name);
   most constant integer := case when cardinality(seqs) = 0 then waybill.may_lease(queue_name) else 0 end;
   lined bigint[];
+  overdue bigint[];
 begin
   with any_due as (
-    select seq, lane, expires_at from waybill.live
+    select seq, lane, expires_at, wait_kind from waybill.live
     where queue = queue_name and dispatch_at <= now() and dispatch_at < 'infinity'
     order by dispatch_at, seq
     limit most
     for update skip locked
   ), own as (
     select l.* from unnest(seqs) as s (seq), lateral (
-      select seq, lane, expires_at from waybill.live
+      select seq, lane, expires_at, wait_kind from waybill.live
       -- A submit need not wait out a back-off, but it respects another relay's lease.
       where seq = s.seq and case when dispatch_at is not null then due_at <= now() end
-        and turn is null and waits_for is null
+        and turn is null
       for update skip locked) l
   )
-  select coalesce(array_agg(seq) filter (where waits), '{}'), coalesce(array_agg(seq) filter (where not waits), '{}')
-  into lined, seqs
+  select coalesce(array_agg(seq) filter (where waits), '{}'), coalesce(array_agg(seq) filter (where not waits), '{}'),
+         array_agg(seq) filter (where wait_kind is not null)
+  into lined, seqs, overdue
   from (select * from any_due union all select * from own) d,
   lateral (select (busy or lane is not null) and coalesce(expires_at > now(), true) as waits) w;
-  perform waybill.line_up(queue_name, lined);
+  perform waybill.wake(overdue), waybill.line_up(queue_name, lined);
   return seqs;
 end $$;
 
@@ -325,7 +327,6 @@ begin
             from (select lane, count(*) as jobs from taken where q.tenant_cap is not null group by lane) l) as places
     into turns;
     perform waybill.line_up(queue_name, turns.early);
-    turns.seqs := waybill.within_budget(queue_name, turns.seqs);
     chosen := chosen || turns.seqs;
     places := places || coalesce(turns.places, '{}');
     outs[class + 1] := outs[class + 1] + cardinality(turns.seqs);
@@ -357,8 +358,7 @@ begin
     perform waybill.line_up(queue_name, array(
       select seq from waybill.live
       where queue = queue_name and tenant is not null and state in ('pending', 'queued')
-        and (dispatch_at is null or waits_for like '$%' and due_at <= now()
-             or turn <> waybill.turn_of(in_order, tenant, parent, first, high))
+        and (dispatch_at is null or turn <> waybill.turn_of(in_order, tenant, parent, first, high))
       order by seq
       for update));
   end if;

@@ -7,7 +7,7 @@ select q.name, q.paused_at, q.pause_reason, now() as now,
            where queue = q.name and dispatch_at is null and state <> 'running'
            order by leased_at limit (select 1000))
           union all
-          (select due_at from waybill.live
+          (select case when state = 'pending' and wait_kind is not null then wait_since else due_at end from waybill.live
            where queue = q.name and dispatch_at < 'infinity'
            order by dispatch_at, seq limit (select 1000))
           union all

@@ -1,6 +1,6 @@
 -- A job's group, parent, wait and children, and what it and its descendants have cost.
 with recursive own as (
-  select j.*, l.state = 'parked' as is_parked, l.waits_for, l.turn, l.lane from waybill.job j
+  select j.*, l.state = 'parked' as is_parked, l.turn, l.lane from waybill.job j
   left join waybill.live l on l.seq = any (array[j.seq])
   where j.queue = :?queue and j.id = :?id
 ), family as (
@@ -15,7 +15,7 @@ with recursive own as (
     offset 0) c
 )
 select case when own.grp is not null and own.parent is null then split_part(own.id, '/', 1) end as group_name,
-       own.tenant, own.high, own.waits_for, now() as now,
+       own.tenant, own.high, now() as now,
        case when own.turn = 2 then 'order'
             when own.turn is not null and own.tenant is not null
              and (select tenant_cap from waybill.queue where name = own.queue) <= (
@@ -27,7 +27,7 @@ select case when own.grp is not null and own.parent is null then split_part(own.
                where lane = own.lane) then 'cap'
             when own.turn is not null then 'turn' end as turn,
        up.queue as parent_queue, up.id as parent_id, own.place,
-       w.step, w.kind, w.name, nullif(w.wake_at, 'infinity') as until,
+       (select step from waybill.parked where job = own.seq and own.is_parked) as step, w.*,
        (select min(queue) from children) as children_queue,
        (select string_agg(state || ' ' || jobs, ' ')
         from (select state, count(*) as jobs from children group by state) counted) as children,
@@ -36,4 +36,4 @@ select case when own.grp is not null and own.parent is null then split_part(own.
         lateral (select cost from waybill.call where queue = f.queue and id = f.id offset 0) c) as cost
 from own
 left join waybill.job up on up.seq = any (array[own.parent])
-left join waybill.parked w on w.job = any (array[own.seq]) and own.is_parked
+left join waybill.wait_of(own.seq) w on true

@@ -3,7 +3,8 @@
 with attempt as materialized (
   select l.seq, l.queue, l.attempts, l.started_at, l.channel, l.tag, l.rerun, d.claim, d.step, d.kind,
          d.name, d.wait, d.state, d.detail, d.saved, d.id, d.n,
-         case when d.step is null then (select wake_at from waybill.parked where job = d.seq)
+         coalesce(d.kind, p.kind) as wait_kind, nullif(coalesce(d.name, p.name), '') as wait_key,
+         case when d.step is null then p.wake_at
               when d.wait < 0 then 'infinity'
               else now() + d.wait * interval '1 millisecond' end as wake_at
   from unnest(:?seqs::bigint[], :?ids::text[], :?claims::bigint[], :?steps::text[], :?kinds::text[],
@@ -12,6 +13,7 @@ with attempt as materialized (
   cross join lateral (
     select * from waybill.live where seq = d.seq and worker = :?worker and claim = d.claim for update
   ) l
+  left join lateral (select kind, name, wake_at from waybill.parked where job = d.seq and d.step is null offset 0) p on true
 ), placed as (
   insert into waybill.parked (job, wake_at, wait_millis, kind, name, step, state)
   select seq, wake_at, nullif(wait, -1), kind, name, step, state from attempt where step is not null
@@ -22,6 +24,7 @@ with attempt as materialized (
   update waybill.live l
   set state = 'parked', worker = null, claim = null, due_at = a.wake_at, dispatch_at = a.wake_at,
       attempts = l.attempts - 1, suspicion = 0, error = null, resumes = true,
+      wait_kind = a.wait_kind, wait_key = a.wait_key, wait_since = now(), wait_call = null, wait_refusals = null,
       stage = l.stage + (a.step is not null)::int
   from attempt a
   where l.seq = any (array[a.seq])
@@ -35,7 +38,7 @@ with attempt as materialized (
     and (:?worker, a.claim) in ((c.worker, c.claim), (c.reused_worker, c.reused_claim))
 ), noted as (
   -- Its signal may have come while it ran, and its list may be empty.
-  insert into waybill.unsettled (job) select seq from attempt where kind is distinct from 'time'
+  insert into waybill.wait_note (job) select seq from attempt where kind is distinct from 'time'
 )
 select n from attempt
 where (select waybill.drop_checkpoints(array(

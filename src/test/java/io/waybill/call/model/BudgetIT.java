@@ -36,7 +36,9 @@ class BudgetIT extends ModelRig {
 
     assertThat(server.count()).isEqualTo(30);
     assertThat(failures()).isZero();
-    assertThat(began).as("the backlog did not run up to its model step").hasSizeLessThan(80);
+    assertThat(began)
+        .as("each ran as far as its call, and few did so twice")
+        .hasSizeBetween(125, 175);
     assertThat(cli("show", rig.queue, "a99").out())
         .contains("the daily budget of the tenant A is spent");
     assertThat(cli("budget").out()).containsPattern("tenant A +0.002 a day +0.002 +95");
@@ -224,13 +226,6 @@ class BudgetIT extends ModelRig {
                     .from(rig.uri(options))
                     .process(exchange -> began.add(Rig.jobId(exchange)))
                     .to("waybill-model:m")));
-  }
-
-  private void awaitWaiting(int count) {
-    Rig.eventually(
-        () ->
-            assertThat(rig.db.number("select count(*) from waybill.live where waits_for like '$%'"))
-                .isEqualTo(count));
   }
 
   private Child.Exit cli(String... arguments) {

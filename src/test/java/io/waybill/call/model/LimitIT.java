@@ -43,8 +43,8 @@ class LimitIT extends ModelRig {
     worker("");
     rig.db.execute(
         "insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt,"
-            + " probe, queue, id, name, model)"
-            + " values (1, 1, 1, now() - interval '1m', 9, 1, false, ?, 'j0', 'm', 'small')",
+            + " queue, id, name, model)"
+            + " values (1, 1, 1, now() - interval '1m', 9, 1, ?, 'j0', 'm', 'small')",
         rig.queue);
     submitMany(1);
     awaitDone(1);

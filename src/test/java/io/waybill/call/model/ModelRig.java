@@ -126,13 +126,11 @@ abstract class ModelRig {
     Rig.eventually(() -> assertThat(server.count()).isGreaterThanOrEqualTo(count));
   }
 
-  /** No job is running, and the broker has every message back. */
-  void awaitNoConsumer() {
+  /** So many jobs wait in the ledger for a model or a budget. */
+  void awaitWaiting(int count) {
+    String waiting = "select count(*) from waybill.live where wait_kind is not null";
     Rig.eventually(
-        () -> {
-          assertThat(rig.amqp.consumerCount(rig.queue)).isZero();
-          assertThat(rig.count("running")).isZero();
-        });
+        () -> assertThat(rig.db.number(waiting + " and state = 'pending'")).isEqualTo(count));
   }
 
   List<String> calls(String id, String column) {

@@ -13,30 +13,49 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** What is no job's fault pauses the model for every worker, and costs the jobs nothing. */
 class PauseIT extends ModelRig {
   @Test
-  void rateLimitEvenInsideA200PausesEveryWorkerAndSpendsNeitherAttemptNorTimeout()
+  void shortRateLimitEvenInsideA200IsSatOutByEveryWorkerAndSpendsNeitherAttemptNorTimeout()
       throws Exception {
-    Answer busy =
-        new Answer(
-            200, "{\"error\": {\"code\": 429, \"message\": \"busy\"}}", Map.of("Retry-After", "3"));
-    server.answer(request -> request.number() == 1 ? busy : StandIn.echo(request));
-    worker("concurrency=4&prefetch=4&timeout=2500ms&maxAttempts=1");
-    worker("concurrency=4&prefetch=4&timeout=2500ms&maxAttempts=1");
+    server.answer(request -> request.number() == 2 ? busy("2") : StandIn.echo(request));
+    worker("concurrency=4&prefetch=4&timeout=1800ms&maxAttempts=1");
+    worker("concurrency=4&prefetch=4&timeout=1800ms&maxAttempts=1");
+    rig.publish("zero", "\"zero\"");
+    awaitDone(1);
     rig.publish("first", "\"first\"");
-    awaitPause("rate limit");
+    Rig.eventually(
+        () -> assertThat(rig.db.column("select pause from waybill.target")).contains("rate limit"));
     submitMany(7);
-    awaitDone(8);
+    awaitDone(9);
 
     List<Seen> seen = server.seen();
-    assertThat(Duration.ofNanos(seen.get(1).nanos() - seen.get(0).nanos()))
-        .isGreaterThanOrEqualTo(Duration.ofSeconds(3));
+    assertThat(Duration.ofNanos(seen.get(2).nanos() - seen.get(1).nanos()))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(2));
     assertThat(calls("first", "attempt || ' ' || outcome")).containsExactly("1 rate limit", "1 ok");
     assertThat(handedBack()).isZero();
     assertThat(rig.db.number("select count(distinct worker) from waybill.call")).isEqualTo(2);
+  }
+
+  @Test
+  void longerRateLimitIsWaitedOutInTheLedgerUntilItIsResumed() throws Exception {
+    server.answer(request -> request.number() == 1 ? busy("100") : StandIn.echo(request));
+    worker("maxAttempts=1");
+    rig.publish("first", "\"first\"");
+    awaitPause("rate limit");
+    submitMany(7);
+    awaitWaiting(8);
+
+    assertThat(server.count()).isOne();
+    assertThat(new Cli(rig).run("show", rig.queue, "j3").orFail()).contains("rate limited");
+    new Cli(rig).run("resume", "--model", "m").orFail();
+    awaitDone(8);
+    assertThat(failures()).isZero();
   }
 
   @Test
@@ -51,8 +70,7 @@ class PauseIT extends ModelRig {
         () ->
             assertThat(cli.err())
                 .contains("model m (small) is paused (out of quota): HTTP 429: Slow down"));
-    PausedModel paused = awaitPause("quota");
-    assertThat(paused.until()).isAfter(paused.since().plusSeconds(3599));
+    assertThat(rig.job("a", "due_at > now() + interval '58 minutes'")).isEqualTo("t");
 
     server.answer(StandIn::echo);
     assertThat(new Cli(rig).run("resume", "--model", "other").err())
@@ -64,64 +82,118 @@ class PauseIT extends ModelRig {
   }
 
   @Test
-  void refusalInWordsNeverSeenPausesTheModelAndOnlyProbesGoOutUntilItEnds() {
+  void refusalInWordsNeverSeenPausesTheModelAndOneCallTriesAtATime() {
     set("probeInterval", "1s");
     server.answer(request -> StandIn.error(400, "invalid_request_error", "The jar is empty"));
     worker("concurrency=2&maxAttempts=1");
     worker("concurrency=2&maxAttempts=1");
     submitMany(60);
     PausedModel paused = awaitPause("refused");
-    // A job's trial would only come on a slow machine, and has a test of its own.
-    rig.db.execute("update waybill.target set trial_at = 'infinity'");
-    awaitNoConsumer();
-    awaitRequests(server.count() + 2);
+    awaitWaiting(60);
+    String since = rig.db.column("select now()").get(0);
+    awaitRequests(server.count() + 4);
 
     assertThat(paused.reason()).isEqualTo("HTTP 400: The jar is empty");
     assertThat(paused.queues()).containsExactly(rig.queue);
-    assertThat(rig.db.number("select count(*) from waybill.calls where id is not null"))
-        .isLessThanOrEqualTo(4);
     assertThat(
-            probes(
-                "coalesce(started_at - lag(started_at) over (order by started_at) >= '1s', true)"))
-        .as("one at a time for all workers")
-        .hasSizeGreaterThan(2)
-        .containsOnly("t");
-    assertThat(handedBack()).as("of a backlog of 60").isLessThan(20);
+            rig.db.number(
+                "select count(*) - ceil(extract(epoch from now() - ?::timestamptz))"
+                    + " from waybill.calls where started_at > ?::timestamptz",
+                since,
+                since))
+        .as("calls beyond one a second, from all workers")
+        .isLessThanOrEqualTo(1);
 
     server.answer(StandIn::echo);
     awaitDone(60);
     assertThat(failures()).isZero();
     assertThat(reports().paused()).isEmpty();
     assertThat(probes("concat_ws(' ', queue, model, outcome, trim_scale(cost))"))
-        .startsWith(rig.queue + " small rejected 0")
-        .endsWith(rig.queue + " small ok 0.0004");
+        .startsWith(rig.queue + " small rejected 0");
     assertThat(used(rig.queue).calls()).isEqualTo(server.count());
   }
 
   @Test
-  void mendedKeyIsNoticedWithNoJobWaitingAndAtOnceAfterARestart() throws Exception {
-    Answer wrongKey = StandIn.error(401, "invalid_api_key", "Wrong key");
-    server.answer(request -> wrongKey);
-    Application first = worker("");
-    rig.publish("a", "{\"input\": \"a\"}");
+  void pauseThatNoJobWaitsForIsNeitherListedNorProbed() throws Exception {
+    set("probeInterval", "50ms");
+    server.answer(request -> StandIn.error(401, "invalid_api_key", "Wrong key"));
+    Application worker = worker("");
+    rig.publish("a", "\"a\"");
     awaitPause("key");
-    Operations.of(first.node()).control().cancel(rig.queue, List.of("a"), "test");
-    server.answer(StandIn::echo);
-    Rig.eventually(() -> assertThat(reports().paused()).isEmpty());
-    assertThat(server.seen()).extracting(Seen::uri).containsOnly("/v1/embeddings");
+    Operations.of(worker.node()).control().cancel(rig.queue, List.of("a"), "test");
 
+    assertThat(reports().paused()).isEmpty();
+    Rig.eventually(
+        () -> assertThat(rig.db.number("select count(*) from waybill.awaited")).isZero());
+    // At most the probe that was on its way.
+    int sent = server.count() + 1;
+    Awaitility.await().during(Duration.ofSeconds(1)).until(() -> server.count() <= sent);
+  }
+
+  @Test
+  void mendedKeyIsTriedAsSoonAsItsWorkerStarts() throws Exception {
+    set("probeInterval", "1h");
     server.answer(
         request ->
             request.headers().getFirst("Authorization").equals("Bearer mended")
                 ? StandIn.echo(request)
-                : wrongKey.with("Retry-After", "3600"));
-    rig.publish("b", "\"b\"");
+                : StandIn.error(401, "invalid_api_key", "Wrong key"));
+    Application first = worker("");
+    rig.publish("a", "{\"input\": \"a\"}");
     awaitPause("key");
-    Operations.of(first.node()).control().cancel(rig.queue, List.of("b"), "test");
+    Rig.eventually(
+        () -> assertThat(rig.job("a", "due_at > now() + interval '6 days'")).isEqualTo("t"));
     first.close();
+    rig.db.execute("update waybill.target set trial_at = now() + interval '1 hour'");
+
     set("key", "mended").worker("");
-    Rig.eventually(() -> assertThat(reports().paused()).isEmpty());
-    assertThat(server.seen()).filteredOn(seen -> !seen.isProbe()).hasSize(2);
+    rig.awaitState("a", "done");
+    assertThat(server.seen()).extracting(Seen::uri).containsOnly("/v1/embeddings");
+  }
+
+  @Test
+  void modelThatHangsTakesNoAttempt() {
+    set("probeInterval", "100ms");
+    server.answer(
+        request -> {
+          new CountDownLatch(request.isProbe() ? 0 : 1).await();
+          return StandIn.error(503, "unavailable_error", "Loading model");
+        });
+    worker("concurrency=2&maxAttempts=1&timeout=500ms");
+    submitMany(4);
+    awaitPause("down");
+    awaitWaiting(4);
+
+    server.answer(StandIn::echo);
+    awaitDone(4);
+    assertThat(failures()).isZero();
+  }
+
+  @Test
+  void runThatOnlyLeadsToAWaitIsNoFirstStartForTtl() {
+    set("url", "").set("key", "");
+    worker("ttl=3s");
+    submitMany(2);
+    Rig.eventually(() -> assertThat(rig.count("dead")).isEqualTo(2));
+
+    assertThat(rig.events("j0")).contains("postponed").endsWith("expired");
+    assertThat(rig.job("j0", "error")).isEqualTo("expired before a worker started it");
+  }
+
+  @Test
+  void pauseGivesNoAttemptBack() throws Exception {
+    set("probeInterval", "100ms");
+    AtomicInteger sent = new AtomicInteger();
+    server.answer(
+        request ->
+            request.isProbe() || sent.incrementAndGet() % 2 == 0
+                ? StandIn.chat("", "stop")
+                : StandIn.noQuota());
+    worker("maxAttempts=2&backoff=10ms");
+    rig.publish("a", "\"a\"");
+    rig.awaitState("a", "dead");
+
+    assertThat(calls("a", "outcome")).containsExactly("quota", "unusable", "quota", "unusable");
   }
 
   @Test
@@ -131,7 +203,10 @@ class PauseIT extends ModelRig {
     worker("concurrency=2&maxAttempts=1");
     submitMany(4);
     assertThat(awaitPause("down").reason()).startsWith("cannot connect to http://127.0.0.1:");
-    awaitNoConsumer();
+    Rig.eventually(
+        () ->
+            assertThat(rig.db.number("select count(*) from waybill.live where wait_kind = 'pause'"))
+                .isEqualTo(4));
     server.answer(
         request ->
             switch (request.number()) {
@@ -159,9 +234,7 @@ class PauseIT extends ModelRig {
     publishLine("second", "big");
     publishLine("other", "small");
     rig.awaitState("other", "done");
-    assertThat(rig.job("second", "error"))
-        .isEqualTo("model m (big) is paused (quota); `waybill status` says why");
-    assertThat(calls("second", "outcome")).isEmpty();
+    assertThat(rig.count("done")).isOne();
 
     server.answer(StandIn::echo);
     awaitDone(3);
@@ -169,8 +242,10 @@ class PauseIT extends ModelRig {
   }
 
   @Test
-  void modelThatTakesNoPlainPromptIsResumedByAGoodJobAndTheBadOneThenDies() throws Exception {
+  void modelThatTakesNoPlainPromptIsResumedByAGoodJobAndTheBadOneEndsWithItsPatience()
+      throws Exception {
     set("probeInterval", "50ms");
+    rig.set("waybill.patience", "5s");
     server.answer(
         request ->
             request.prompt().equals("good")
@@ -179,17 +254,11 @@ class PauseIT extends ModelRig {
     worker("concurrency=1");
     publishLine("bad", "odd");
     awaitPause("refused");
-    rig.db.execute("update waybill.target set trial_at = 'infinity'");
     publishLine("good", "odd");
-    Rig.eventually(() -> assertThat(rig.events("good")).contains("postponed"));
-    assertThat(new Cli(rig).run("show", rig.queue, "bad").orFail())
-        .contains("the first to get through ends the pause");
-    rig.db.execute("update waybill.target set trial_at = now()");
 
     rig.awaitState("good", "done");
-    assertThat(failures()).isZero();
-
     rig.awaitState("bad", "dead");
+    assertThat(rig.job("good", "failures")).isEqualTo("0");
     assertThat(rig.job("bad", "error")).contains("HTTP 400: Send a picture");
     assertThat(reports().paused()).isEmpty();
   }
@@ -205,7 +274,7 @@ class PauseIT extends ModelRig {
     awaitRunning(3);
 
     operations.control().pause(rig.queue, null, "test");
-    awaitNoConsumer();
+    awaitRunning(0);
     operations.control().resume(rig.queue);
     awaitRunning(3);
     worker.close();
@@ -255,14 +324,20 @@ class PauseIT extends ModelRig {
     Application unset = worker("concurrency=2");
     submitMany(5);
     assertThat(awaitPause("unset").reason()).contains("waybill.model.m.url", "waybill.model.m.key");
-    awaitNoConsumer();
+    awaitWaiting(5);
     assertThat(unset.node().troubles()).isEmpty();
 
+    unset.close();
     set("url", server.url());
     worker("");
     awaitDone(5);
     assertThat(failures()).isZero();
     assertThat(reports().paused()).isEmpty();
+  }
+
+  private static Answer busy(String seconds) {
+    String body = "{\"error\": {\"code\": 429, \"message\": \"busy\"}}";
+    return new Answer(200, body, Map.of("Retry-After", seconds));
   }
 
   private void awaitRunning(int count) {

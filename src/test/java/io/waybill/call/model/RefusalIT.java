@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.call.model.StandIn.Answer;
 import io.waybill.call.model.StandIn.Seen;
+import io.waybill.cli.Cli;
 import io.waybill.support.Rig;
 import java.util.List;
 import java.util.Map;
@@ -27,40 +28,65 @@ class RefusalIT extends ModelRig {
     for (String id : List.of("j19", "j39", "j59")) {
       rig.awaitState(id, "dead");
       assertThat(rig.job(id, "error")).contains("HTTP 403: Not allowed");
-      assertThat(calls(id, "attempt || ' ' || outcome")).containsExactly("1 key", "1 key");
+      assertThat(calls(id, "attempt || ' ' || outcome"))
+          .hasSizeGreaterThan(2)
+          .containsOnly("1 key");
     }
-    assertThat(handedBack()).isZero();
+    assertThat(rig.events("j20")).isEmpty();
     assertThat(reports().paused()).isEmpty();
   }
 
   @Test
-  void jobThatAloneMustWaitDoesSoAloneAndIsDeadAfterADay() throws Exception {
+  void forbiddenEmbeddingDoesNotKeepAHealthyChatModelPaused() throws Exception {
+    server.answer(
+        request ->
+            request.uri().endsWith("/embeddings")
+                ? StandIn.error(403, "", "Not an embedding model")
+                : StandIn.echo(request));
+    worker("maxAttempts=1");
+    rig.publish("wrong", "{\"input\": \"a\"}");
+    awaitPause("key");
+    submitMany(20);
+
+    awaitDone(20);
+    rig.awaitState("wrong", "dead");
+    assertThat(rig.job("wrong", "error")).contains("HTTP 403: Not an embedding model");
+    assertThat(reports().paused()).isEmpty();
+  }
+
+  @Test
+  void jobThatAloneMustWaitDoesSoAloneAndIsDeadWhenItsPatienceEnds() throws Exception {
     Map<String, Answer> refusals =
         Map.of(
             "long", StandIn.rateLimit(86_400_000),
             "dear", StandIn.error(402, "", "Dearer than the balance"),
+            "busy", StandIn.error(503, "", "No capacity"),
             "short", StandIn.rateLimit(20));
     server.answer(request -> refusals.getOrDefault(request.prompt(), StandIn.echo(request)));
     worker("maxAttempts=1");
     for (String id : refusals.keySet()) {
       rig.publish(id, "\"" + id + "\"");
     }
-    for (String id : refusals.keySet()) {
-      Rig.eventually(() -> assertThat(rig.events(id)).contains("postponed"));
+    for (String id : List.of("dear", "busy", "short")) {
+      Rig.eventually(() -> assertThat(calls(id, "outcome")).hasSizeGreaterThan(3));
     }
     assertThat(rig.db.column("select counted_rate from waybill.target")).containsExactly("0");
     submitMany(3);
     awaitDone(3);
     assertThat(rig.job("long", "due_at > now() + interval '23 hours'")).isEqualTo("t");
+    assertThat(new Cli(rig).run("show", rig.queue, "long").orFail())
+        .contains("model m (small) has refused its call, since 2");
     assertThat(failures()).isZero();
 
-    rig.db.execute("update waybill.call set started_at = started_at - interval '1 day'");
-    rig.db.execute(
-        "update waybill.live set due_at = now(), dispatch_at = now() where state = 'pending'");
-    for (String id : refusals.keySet()) {
-      rig.awaitState(id, "dead");
-      assertThat(rig.job(id, "error")).contains("it has been refused for 1d");
-    }
+    Rig.eventually(
+        () -> {
+          rig.db.execute(
+              "update waybill.live set wait_since = now() - interval '7 days', due_at = now(),"
+                  + " dispatch_at = now() where wait_kind is not null");
+          assertThat(rig.count("dead")).isEqualTo(refusals.size());
+        });
+    assertThat(rig.job("dear", "error"))
+        .contains("HTTP 402: Dearer than the balance", "it has waited for 7d");
   }
 
   @Test
@@ -79,7 +105,7 @@ class RefusalIT extends ModelRig {
 
     rig.publish("crash", "\"crash\"");
     rig.awaitState("crash", "dead");
-    assertThat(calls("crash", "attempt")).containsExactly("1", "1", "2", "2");
+    assertThat(calls("crash", "attempt")).containsExactly("1", "2");
   }
 
   @Test

@@ -40,50 +40,50 @@ class ReplyTableTest {
       quoteCharacter = '`',
       textBlock =
           """
-          429 | {"error": {"message": "m", "code": "rate_limit_exceeded"}}              | RATE_LIMIT  | RATE    | DELAY | : m
-          429 | {"error": {"message": "m", "code": "429"}}                              | RATE_LIMIT  | RATE    | DELAY | : m
-          429 | {"error": {"message": "m", "type": "insufficient_quota", "code": null}} | QUOTA       | UNCLEAR | DELAY | : m
-          429 | {"error": {"code": "credit_balance_exhausted"}}                         | QUOTA       | UNCLEAR | DELAY | credit
-          429 | {"error": {"code": "project_spend_limit_exceeded"}}                     | QUOTA       | UNCLEAR | DELAY | spend
-          429 | {"error": {"code": "organization_usage_limit_exceeded"}}                | QUOTA       | UNCLEAR | DELAY | usage
-          402 | {"error": {"message": "m"}}                                             | QUOTA       | UNCLEAR | DELAY | : m
-          429 | {"error": {"message": "Request too large for x", "type": "tokens"}}     | REJECTED    | JOB     | DIE   | large
-          401 | {"error": {"message": "not sk-secret/0123456789"}}                      | KEY         | UNCLEAR | DIE   | not ***
-          403 | {"other": "sk-secret\\/0123456789"}                                     | KEY         | UNCLEAR | DIE   | "***"
-          403 | {"error": {"message": "m", "code": "model_not_found"}}                  | REJECTED    | JOB     | DIE   | : m
-          400 | {"error": {"message": "m", "code": "content_filter"}}                   | REJECTED    | UNCLEAR | DIE   | : m
-          400 | {"object": "error", "message": "m", "code": 400}                        | REJECTED    | UNCLEAR | DIE   | : m
-          404 | {"error": "model not found"}                                            | REJECTED    | JOB     | DIE   | : model not
-          404 | {"detail": "Not Found"}                                                 | REJECTED    | UNCLEAR | DIE   | : Not Found
-          301 | ``                                                                      | UNREACHABLE | UNCLEAR | DIE   | redirect
-          408 | ``                                                                      | FAILED      | UNCLEAR | FAIL  | 408
-          409 | {}                                                                      | FAILED      | UNCLEAR | FAIL  | 409
-          500 | {"error": {"message": "m", "code": 500}}                                | FAILED      | UNCLEAR | FAIL  | : m
-          502 | <h1>Bad Gateway</h1>                                                    | FAILED      | UNCLEAR | FAIL  | Gateway
-          504 | late                                                                    | UNKNOWN     | UNCLEAR | FAIL  | late
-          400 | {"error": {"message": "Your credit balance is too low"}}                | REJECTED    | UNCLEAR | DIE   | credit
-          400 | [{"error": {"code": 400, "message": "API key not valid"}}]              | REJECTED    | UNCLEAR | DIE   | : API key
-          400 | {"error": {"message": "This response_format is unavailable"}}           | REJECTED    | UNCLEAR | DIE   | format
-          418 | Something new                                                           | REJECTED    | UNCLEAR | DIE   | new
-          498 | {"error": {"message": "m"}}                                             | FAILED      | UNCLEAR | FAIL  | : m
-          400 | {"error": {"code": "json_validate_failed"}}                             | UNUSABLE    | THROUGH | FAIL  | json
-          400 | {"error": {"code": "context_length_exceeded"}}                          | REJECTED    | JOB     | DIE   | context
-          500 | {"error": {"message": "input is too large to process"}}                 | REJECTED    | JOB     | DIE   | large
-          500 | {"error": {"message": "Context size has been exceeded."}}               | FAILED      | UNCLEAR | FAIL  | Context
-          200 | <html>                                                                  | FAILED      | UNCLEAR | FAIL  | <html>
-          200 | {"error": {"message": "m"}}                                             | FAILED      | UNCLEAR | FAIL  | : m
-          200 | {"choices": []}                                                         | FAILED      | UNCLEAR | FAIL  | choices
-          200 | {"choices": [{"finish_reason": "length", "message": {"content": "a"}}]} | UNUSABLE    | THROUGH | DIE   | cut off
-          200 | {"choices": [{"finish_reason": "content_filter"}]}                      | UNUSABLE    | THROUGH | DIE   | filtered
-          200 | {"choices": [{"finish_reason": "stop", "message": {"refusal": "No"}}]}  | UNUSABLE    | THROUGH | DIE   | refused: No
-          200 | {"choices": [{"finish_reason": "abort", "message": {"content": "a"}}]}  | UNUSABLE    | THROUGH | FAIL  | broke off
-          200 | {"choices": [{"finish_reason": "stop", "message": {"content": null}}]}  | UNUSABLE    | THROUGH | FAIL  | no text
-          200 | {"error": {"code": 429, "message": "busy"}}                             | RATE_LIMIT  | RATE    | DELAY | busy
-          200 | {"error": {"code": 402, "message": "m"}}                                | QUOTA       | UNCLEAR | DELAY | error 402
-          200 | {"error": {"code": 403, "message": "m"}}                                | KEY         | UNCLEAR | DIE   | error 403
-          200 | {"choices": [{"finish_reason": "model_length"}]}                        | UNUSABLE    | THROUGH | DIE   | cut off
-          200 | {"choices": [{"finish_reason": "content_filter: OTHER"}]}               | UNUSABLE    | THROUGH | DIE   | filtered
-          200 | {"choices": [{"finish_reason": "never_seen"}]}                          | UNUSABLE    | THROUGH | FAIL  | never_seen
+          429 | {"error": {"message": "m", "code": "rate_limit_exceeded"}}              | RATE_LIMIT  | RATE        | FAIL | : m
+          429 | {"error": {"message": "m", "code": "429"}}                              | RATE_LIMIT  | RATE        | FAIL | : m
+          429 | {"error": {"message": "m", "type": "insufficient_quota", "code": null}} | QUOTA       | UNAVAILABLE | FAIL | : m
+          429 | {"error": {"code": "credit_balance_exhausted"}}                         | QUOTA       | UNAVAILABLE | FAIL | credit
+          429 | {"error": {"code": "project_spend_limit_exceeded"}}                     | QUOTA       | UNAVAILABLE | FAIL | spend
+          429 | {"error": {"code": "organization_usage_limit_exceeded"}}                | QUOTA       | UNAVAILABLE | FAIL | usage
+          402 | {"error": {"message": "m"}}                                             | QUOTA       | UNAVAILABLE | FAIL | : m
+          429 | {"error": {"message": "Request too large for x", "type": "tokens"}}     | REJECTED    | OWN         | DIE  | large
+          401 | {"error": {"message": "not sk-secret/0123456789"}}                      | KEY         | REFUSED     | DIE  | not ***
+          403 | {"other": "sk-secret\\/0123456789"}                                     | KEY         | REFUSED     | DIE  | "***"
+          403 | {"error": {"message": "m", "code": "model_not_found"}}                  | REJECTED    | OWN         | DIE  | : m
+          400 | {"error": {"message": "m", "code": "content_filter"}}                   | REJECTED    | REFUSED     | DIE  | : m
+          400 | {"object": "error", "message": "m", "code": 400}                        | REJECTED    | REFUSED     | DIE  | : m
+          404 | {"error": "model not found"}                                            | REJECTED    | OWN         | DIE  | : model not
+          404 | {"detail": "Not Found"}                                                 | REJECTED    | REFUSED     | DIE  | : Not Found
+          301 | ``                                                                      | UNREACHABLE | UNAVAILABLE | DIE  | redirect
+          408 | ``                                                                      | FAILED      | DOUBTFUL    | FAIL | 408
+          409 | {}                                                                      | FAILED      | DOUBTFUL    | FAIL | 409
+          500 | {"error": {"message": "m", "code": 500}}                                | FAILED      | DOUBTFUL    | FAIL | : m
+          502 | <h1>Bad Gateway</h1>                                                    | FAILED      | REFUSED     | FAIL | Gateway
+          504 | late                                                                    | UNKNOWN     | DOUBTFUL    | FAIL | late
+          400 | {"error": {"message": "Your credit balance is too low"}}                | REJECTED    | REFUSED     | DIE  | credit
+          400 | [{"error": {"code": 400, "message": "API key not valid"}}]              | REJECTED    | REFUSED     | DIE  | : API key
+          400 | {"error": {"message": "This response_format is unavailable"}}           | REJECTED    | REFUSED     | DIE  | format
+          418 | Something new                                                           | REJECTED    | REFUSED     | DIE  | new
+          498 | {"error": {"message": "m"}}                                             | FAILED      | UNAVAILABLE | FAIL | : m
+          400 | {"error": {"code": "json_validate_failed"}}                             | UNUSABLE    | THROUGH     | FAIL | json
+          400 | {"error": {"code": "context_length_exceeded"}}                          | REJECTED    | OWN         | DIE  | context
+          500 | {"error": {"message": "input is too large to process"}}                 | REJECTED    | OWN         | DIE  | large
+          500 | {"error": {"message": "Context size has been exceeded."}}               | FAILED      | DOUBTFUL    | FAIL | Context
+          200 | <html>                                                                  | FAILED      | DOUBTFUL    | FAIL | <html>
+          200 | {"error": {"message": "m"}}                                             | FAILED      | DOUBTFUL    | FAIL | : m
+          200 | {"choices": []}                                                         | FAILED      | DOUBTFUL    | FAIL | choices
+          200 | {"choices": [{"finish_reason": "length", "message": {"content": "a"}}]} | UNUSABLE    | THROUGH     | DIE  | cut off
+          200 | {"choices": [{"finish_reason": "content_filter"}]}                      | UNUSABLE    | THROUGH     | DIE  | filtered
+          200 | {"choices": [{"finish_reason": "stop", "message": {"refusal": "No"}}]}  | UNUSABLE    | THROUGH     | DIE  | refused: No
+          200 | {"choices": [{"finish_reason": "abort", "message": {"content": "a"}}]}  | UNUSABLE    | THROUGH     | FAIL | broke off
+          200 | {"choices": [{"finish_reason": "stop", "message": {"content": null}}]}  | UNUSABLE    | THROUGH     | FAIL | no text
+          200 | {"error": {"code": 429, "message": "busy"}}                             | RATE_LIMIT  | RATE        | FAIL | busy
+          200 | {"error": {"code": 402, "message": "m"}}                                | QUOTA       | UNAVAILABLE | FAIL | error 402
+          200 | {"error": {"code": 403, "message": "m"}}                                | KEY         | REFUSED     | DIE  | error 403
+          200 | {"choices": [{"finish_reason": "model_length"}]}                        | UNUSABLE    | THROUGH     | DIE  | cut off
+          200 | {"choices": [{"finish_reason": "content_filter: OTHER"}]}               | UNUSABLE    | THROUGH     | DIE  | filtered
+          200 | {"choices": [{"finish_reason": "never_seen"}]}                          | UNUSABLE    | THROUGH     | FAIL | never_seen
           """)
   void eachReplyHasItsMeaning(
       int status, String body, Outcome outcome, Fault fault, Next next, String detail) {
@@ -94,14 +94,6 @@ class ReplyTableTest {
     assertThat(decision.next()).isEqualTo(next);
     assertThat(decision.detail()).contains(detail).doesNotContain("0123456789");
     assertThat(decision.result()).isNull();
-  }
-
-  @Test
-  void limitThatAsksForALongWaitMayBeTheJobsOwn() {
-    assertThat(ReplyTable.judge(TEXT, reply(429, "", "Retry-After", "86400")).fault())
-        .isEqualTo(Fault.UNCLEAR);
-    assertThat(ReplyTable.judge(TEXT, reply(429, "", "Retry-After", "60")).fault())
-        .isEqualTo(Fault.RATE);
   }
 
   @ParameterizedTest

@@ -62,7 +62,7 @@ class SpendIT extends ModelRig {
     worker("concurrency=2", "?maxTokens=100");
     submitMany(5);
     assertThat(awaitPause("budget").reason()).isEqualTo("its daily budget of 0.0025 is spent");
-    awaitNoConsumer();
+    awaitWaiting(2);
     assertThat(server.count()).isEqualTo(3);
     assertThat(new Cli(rig).run("resume", "--model", "m").err()).contains("paused by its settings");
 
@@ -101,7 +101,10 @@ class SpendIT extends ModelRig {
     awaitDone(3);
     assertThat(calls("line", "trim_scale(cost)")).containsExactly("0.04");
     publishLine("late", "tiny");
-    Rig.eventually(() -> assertThat(rig.job("late", "error")).contains("is paused (budget)"));
+    Rig.eventually(
+        () ->
+            assertThat(rig.job("late", "error"))
+                .contains("the daily budget of model m (tiny) is spent"));
     assertThat(server.count()).isEqualTo(3);
     assertThat(failures()).isZero();
   }

@@ -9,7 +9,6 @@ import io.waybill.app.Application;
 import io.waybill.app.RouteErrors;
 import io.waybill.cli.Cli;
 import io.waybill.job.submit.NewJob;
-import io.waybill.ledger.calls.CallReports;
 import io.waybill.support.Child;
 import io.waybill.support.Jar;
 import io.waybill.support.Rig;
@@ -141,8 +140,8 @@ class ServiceIT {
     awaitEndings(
         "concat_ws(' ', id, state, attempts)",
         "400 dead 1",
-        "403 dead 1",
-        "404 dead 1",
+        "403 done 1",
+        "404 done 1",
         "408 done 2",
         "409 done 2",
         "422 dead 1",
@@ -173,98 +172,21 @@ class ServiceIT {
   }
 
   @Test
-  void serviceThatRefusesEverythingIsPausedUntilAWaitingJobGetsThrough() throws Exception {
-    StubService elsewhere = rig.closeLater(new StubService());
-    CallReports reports = new CallReports(worker("maxAttempts=1").node().ledger());
-    int jobs = 0;
-    for (var outage :
-        List.of(
-            Map.entry("key", Answer.of(401, "who are you?")),
-            Map.entry("down", Answer.of(502, "bad gateway")),
-            Map.entry("refused", Answer.of(307, "").with("Location", elsewhere.origin())),
-            Map.entry("down", StubService.HANG_UP))) {
-      service.answer(request -> outage.getValue());
-      int before = service.seen().size();
-      for (int i = 0; i < 3; i++) {
-        rig.publish("j" + jobs++, "1");
-      }
-      awaitPause(reports, outage.getKey());
-      // Each job once, and then some of them again as probes.
-      Rig.eventually(() -> assertThat(service.seen()).hasSizeGreaterThan(before + 3));
-      service.answer(StubService::echo);
-      awaitDone(jobs);
-    }
-    service.down();
-    rig.publish("last", "1");
-    awaitPause(reports, "down");
-    service.up();
-    awaitDone(jobs + 1);
-
-    assertThat(reports.paused()).isEmpty();
-    assertThat(elsewhere.seen()).isEmpty();
-    assertThat(service.seen())
-        .as("no request is invented")
-        .allMatch(request -> request.body().equals("1"));
-  }
-
-  @Test
-  void refusalThatComesAgainAfterOthersGotThroughIsTheJobsOwn() {
+  void redirectAfterTheWorkIsPostedOnceAndNamesItsAddress() {
     service.answer(
         request ->
-            request.body().equals("0")
-                ? Answer.of(401, "not this one")
-                : StubService.echo(request));
-    CallReports reports = new CallReports(worker("maxAttempts=1").node().ledger());
-    rig.submit("bad", "0");
-    awaitPause(reports, "key");
+            Answer.of(Integer.parseInt(request.body()), "")
+                .with("Location", "https://me:T0PSECRET@example.com/orders/7?sig=T0PSECRET"));
+    worker("");
 
-    rig.submit("good", "1");
+    rig.submit("302", "302");
+    rig.submit("303", "303");
 
-    awaitEndings("concat_ws(' ', id, state, attempts)", "bad dead 1", "good done 1");
-    assertThat(rig.job("bad", "error")).contains("HTTP 401: not this one");
-  }
-
-  @Test
-  void pauseStopsTheQueueOfAFixedUrlButOnlyTheJobOfAComputedOne() throws Exception {
-    StubService other = rig.closeLater(new StubService());
-    String fixed = rig.anotherQueue();
-    rig.set("waybill.service.ocr.probeInterval", "1h");
-    service.answer(request -> Answer.of(401, "").with("Retry-After", "3600"));
-    rig.start(
-        routes -> {
-          routes.from(rig.uri("")).toD("waybill-http:${body}/work");
-          routes.from("waybill:" + fixed).to("waybill-http:" + service.origin() + "/fixed");
-        });
-
-    rig.submit("waits", '"' + service.origin() + '"');
-    Rig.eventually(() -> assertThat(rig.job("waits", "error")).contains("is paused"));
-    Cli cli = new Cli(rig);
-    cli.feed("{\"id\": \"fixed\"}", "submit", fixed, "-").orFail();
-    Rig.eventually(() -> assertThat(rig.events("fixed")).contains("postponed"));
-    Rig.eventually(() -> assertThat(rig.amqp.consumerCount(fixed)).isZero());
-    rig.submit("passes", '"' + other.origin() + '"');
-    rig.awaitState("passes", "done");
-    assertThat(service.seen()).hasSize(1);
-    assertThat(cli.run("status").orFail())
-        .contains("service " + service.origin() + ": paused (key)");
-
-    service.answer(StubService::echo);
-    assertThat(cli.run("resume", "--service", service.origin() + "/").orFail())
-        .contains("is resumed");
-    awaitDone(3);
-    assertThat(rig.db.column("select attempts from waybill.jobs")).containsOnly("1");
-  }
-
-  @Test
-  void waitingJobOfAComputedUrlIsItselfTheProbe() {
-    service.answer(
-        request -> service.seen().size() < 3 ? Answer.of(502, "") : StubService.echo(request));
-    rig.start(routes -> routes.from(rig.uri("maxAttempts=1")).toD("waybill-http:${body}"));
-
-    rig.submit("a", '"' + service.origin() + '"');
-
-    rig.awaitState("a", "done");
-    assertThat(service.seen()).hasSize(3);
+    awaitEndings("id || ' ' || state", "302 dead", "303 dead");
+    assertThat(service.seen()).hasSize(2);
+    assertThat(rig.job("303", "error"))
+        .contains("HTTP 303: a redirect to https://example.com/orders/7,")
+        .doesNotContain("T0PSECRET");
   }
 
   @Test
@@ -314,7 +236,7 @@ class ServiceIT {
     worker.awaitOutput("is being consumed");
 
     rig.publish("no-url", "\"nowhere\"");
-    rig.publish("404", '"' + service.origin() + '"');
+    rig.publish("422", '"' + service.origin() + '"');
     rig.publish("500", '"' + service.origin() + '"');
     awaitEndings("state", "dead", "dead", "dead");
     rig.publish("401", '"' + service.origin() + '"');
@@ -322,7 +244,7 @@ class ServiceIT {
 
     Cli cli = new Cli(rig);
     StringBuilder shown = new StringBuilder(cli.run("status").orFail());
-    Stream.of("no-url", "404", "500", "401")
+    Stream.of("no-url", "422", "500", "401")
         .forEach(id -> shown.append(cli.run("show", rig.queue, id, "--json").orFail()));
     assertThat(service.seen().get(0).header("Authorization")).isEqualTo("Bearer " + KEY);
     assertThat(List.of(shown.toString(), worker.stop().err()))
@@ -380,17 +302,5 @@ class ServiceIT {
     String finished =
         "select " + column + " from waybill.jobs where finished_at is not null order by id";
     Rig.eventually(() -> assertThat(rig.db.column(finished)).containsExactly(byId));
-  }
-
-  private void awaitDone(int count) {
-    Rig.eventually(() -> assertThat(rig.count("done")).isEqualTo(count));
-  }
-
-  private void awaitPause(CallReports reports, String kind) {
-    Rig.eventually(
-        () ->
-            assertThat(reports.paused())
-                .extracting(CallReports.PausedModel::name, CallReports.PausedModel::kind)
-                .containsExactly(tuple(service.origin(), kind)));
   }
 }

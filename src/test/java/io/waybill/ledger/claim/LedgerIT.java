@@ -162,12 +162,12 @@ class LedgerIT {
     park(claim("a"), forChildren, 1);
     List<String> child = db.column("select id from waybill.jobs where parent_seq is not null");
     operator.cancel("q", child, "test");
-    new Waits(ledger).settle();
+    new Waits(ledger).end();
 
     Claim goesOn = claim("a");
     operator.replay("q", child, false, "test");
     park(goesOn, forChildren, 0);
-    assertThat(new Waits(ledger).settle().due()).isOne();
+    assertThat(new Waits(ledger).end().due()).isOne();
 
     cancelAndReplay(child.get(0));
     operator.cancel("q", child, "test");
@@ -357,9 +357,9 @@ class LedgerIT {
     prepare("seed");
     String calls =
         """
-        insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt, probe,
+        insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt,
                                   queue, id, name, model, outcome)
-        select 1, n, 1, now(), 1, 1, false, 'q', 'seed', 'm', '', %s from generate_series(%s) n""";
+        select 1, n, 1, now(), 1, 1, 'q', 'seed', 'm', '', %s from generate_series(%s) n""";
     db.execute(calls.formatted("'ok'", "1, 2000"));
     db.execute("vacuum analyze");
     db.execute(calls.formatted("null", "2001, 3000"));
@@ -371,8 +371,8 @@ class LedgerIT {
 
       statement.execute(
           """
-          select waybill.end_calls('m', '', 1, 0, 0, '{3000}', '{ok}', '{false}', '{200}', '{1}',
-                                   '{null}', '{null}', '{-1}', '{-1}', '{-1}', '{null}', 0, 0)""");
+          select waybill.end_calls('m', '', 1, 0, 0,
+                                   array['(3000,ok,f,t,200,1,,,-1,-1,-1,)'::waybill.ended_call], 0, 0, 8)""");
 
       assertThat(rowsRead() - before).isBetween(1L, 30L);
       oneConnection.commit();

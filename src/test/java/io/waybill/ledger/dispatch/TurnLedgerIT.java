@@ -109,7 +109,7 @@ class TurnLedgerIT {
         """);
     db.execute("update waybill.queue_turn set were_out = 0, recent = 0");
     db.execute(
-        "insert into waybill.unsettled (job) select max(seq) from waybill.live where state = 'parked'");
+        "insert into waybill.wait_note (job) select max(seq) from waybill.live where state = 'parked'");
     for (String queue : List.of("free", "capped", "ordered")) {
       store(queue, "pending", 2, "'a'");
     }
@@ -122,7 +122,7 @@ class TurnLedgerIT {
     relay.execute("begin");
     long before = number(relay, READ);
     relay.execute(Sql.of(Dispatches.class, "next-due").text());
-    relay.execute("select waybill.settle()");
+    relay.execute("select waybill.end_waits()");
     for (String queue : List.of("free", "capped", "ordered")) {
       relay.execute("select waybill.sort_due('%s', '{}')".formatted(queue));
       assertThat(number(relay, TURNS.formatted(queue))).isPositive();

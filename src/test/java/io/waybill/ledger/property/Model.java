@@ -332,7 +332,7 @@ final class Model {
     return true;
   }
 
-  List<String> settle() {
+  List<String> endWaits() {
     where(job -> job.state == PARKED && hasCome(job)).forEach(this::makeDue);
     List<String> notices = new ArrayList<>();
     groups.forEach(
@@ -354,7 +354,7 @@ final class Model {
     return switch (job.stop.step.kind()) {
       case SIGNAL -> job.signals.containsKey(job.stop.step.signal());
       case CHILDREN -> job.stop.children.stream().allMatch(child -> child.state.isFinished());
-      case TIME -> false;
+      default -> false;
     };
   }
 

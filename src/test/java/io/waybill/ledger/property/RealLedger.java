@@ -307,8 +307,8 @@ final class RealLedger {
     return held;
   }
 
-  List<String> settle() {
-    new Waits(ledger).settle();
+  List<String> endWaits() {
+    new Waits(ledger).end();
     return tables.takePayloads(NOTICES);
   }
 

@@ -181,7 +181,7 @@ sealed interface Step {
   record Settle() implements Step {
     @Override
     public void run(RealLedger real, Model model) {
-      assertThat(real.settle()).containsExactlyInAnyOrderElementsOf(model.settle());
+      assertThat(real.endWaits()).containsExactlyInAnyOrderElementsOf(model.endWaits());
     }
   }
 

@@ -1,0 +1,1 @@
+select * from waybill.target_status(:?key)

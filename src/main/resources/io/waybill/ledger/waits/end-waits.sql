@@ -1,0 +1,1 @@
+select taken, due, next_millis from waybill.end_waits()

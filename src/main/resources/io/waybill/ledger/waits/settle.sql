@@ -1,1 +1,0 @@
-select taken, due from waybill.settle()
