@@ -123,7 +123,7 @@ class ReplyTableTest {
           RESPONSES | {"status": "incomplete", "output": []}                           | RESULT
           RESPONSES | {"status": "failed", "output": [], "error": {"message": "m"}}    | FAIL
           RESPONSES | {"status": "queued", "output": []}                               | FAIL
-          RESPONSES | {"status": "failed", "error": {"code": "rate_limit_exceeded"}}   | DELAY
+          RESPONSES | {"status": "failed", "error": {"code": "rate_limit_exceeded"}}   | FAIL
           CHAT      | {"choices": [{"finish_reason": "length"}]}                       | RESULT
           CHAT      | {"choices": [{"finish_reason": "content_filter"}]}               | RESULT
           CHAT      | {"choices": [{"finish_reason": "error"}]}                        | FAIL
