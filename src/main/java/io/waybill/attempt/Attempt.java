@@ -8,6 +8,7 @@ import io.waybill.trace.JobSpan;
 import io.waybill.trace.Tracing;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.camel.Exchange;
@@ -53,6 +54,7 @@ public final class Attempt {
   private volatile boolean closed;
   private volatile boolean cutShort;
   private volatile boolean hasReply;
+  private volatile boolean waitIsOver;
   private CompletableFuture<Optional<RuntimeException>> excuse = NO_EXCUSE;
 
   public Attempt(Claim claim, Starts starts, JobSpan span) {
@@ -135,8 +137,17 @@ public final class Attempt {
     return hasReply;
   }
 
-  public void noteReply() {
+  public void noteReply(UUID callId) {
     hasReply = true;
+    Claim.Waited last = claim.waited();
+    if (last != null && last.call().equals(callId)) {
+      waitIsOver = true;
+    }
+  }
+
+  /** The wait for a call that the job has come from, until that call gets its reply. */
+  public Claim.@Nullable Waited waited() {
+    return waitIsOver ? null : claim.waited();
   }
 
   /**
@@ -174,9 +185,9 @@ public final class Attempt {
     closed = true;
   }
 
-  void cutShort() {
+  /** Before its thread is interrupted, so that a call which that ends can tell why. */
+  void noteCutShort() {
     cutShort = true;
-    abort();
   }
 
   /** The attempt's outcome is committed or given up. */
@@ -185,7 +196,7 @@ public final class Attempt {
     replies.end();
   }
 
-  private void abort() {
+  void abort() {
     close();
     clock.abort();
   }

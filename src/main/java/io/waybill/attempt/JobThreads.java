@@ -152,12 +152,13 @@ public final class JobThreads {
         if (!runs.remove(this)) {
           return false;
         }
+        attempt.noteCutShort();
         if (thread != null) {
           stuck.incrementAndGet();
           thread.interrupt();
         }
       }
-      attempt.cutShort();
+      attempt.abort();
       if (why instanceof TimeoutException) {
         var unused =
             attempt

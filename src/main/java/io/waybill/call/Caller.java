@@ -21,9 +21,11 @@ final class Caller {
   final Attempt attempt;
   private final UUID callId;
   private final Duration patience;
-  private final long sinceNanos = System.nanoTime();
 
-  /** The wait that the job has come from, unless a reply to another call has ended that. */
+  /**
+   * The wait that the job has come from, unless its call has had a reply. It need not be this call:
+   * a request that holds the time is a new one at every run, and must not wait for ever.
+   */
   private final Claim.@Nullable Waited waited;
 
   private int refusals;
@@ -32,14 +34,17 @@ final class Caller {
     this.attempt = attempt;
     this.callId = callId;
     this.patience = patience;
-    Claim.Waited last = attempt.claim().waited();
-    boolean same = last != null && last.call().equals(callId);
-    waited = same || !attempt.hasReply() ? last : null;
+    waited = attempt.waited();
     refusals = waited == null ? 0 : waited.refusals();
   }
 
   Past past() {
     return new Past(waited != null, refusals > 0, isOverdue());
+  }
+
+  /** Whether the job has come from a wait for a call that it has not made again. */
+  boolean hasChangedCall() {
+    return waited != null && !waited.call().equals(callId);
   }
 
   /** Whether the job has waited for the whole of {@code waybill.patience}. */
@@ -58,9 +63,9 @@ final class Caller {
 
   /** Whether it should go back to its queue, and wait no longer in its thread. */
   boolean mustLeave(long waitingSinceNanos) {
-    long now = System.nanoTime();
-    return (attempt.starts().wantsWaitsEnded() && now - waitingSinceNanos > SHORT.toNanos())
-        || now - sinceNanos > attempt.starts().patience().toNanos();
+    long waitedNanos = System.nanoTime() - waitingSinceNanos;
+    return (attempt.starts().wantsWaitsEnded() && waitedNanos > SHORT.toNanos())
+        || waitedNanos > attempt.starts().patience().toNanos();
   }
 
   /** Until the key fires, or the job's patience runs out. */

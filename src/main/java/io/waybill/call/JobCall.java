@@ -21,6 +21,7 @@ import io.waybill.ledger.calls.Calls.Call;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.Halt;
 import io.waybill.trace.JobSpan;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -75,7 +76,7 @@ final class JobCall {
         endedAt = sent.record(result == null ? null : purchase.handOver(result)).get();
       }
       if (decision.fault() == Fault.THROUGH) {
-        attempt.noteReply();
+        attempt.noteReply(purchase.callId());
         prober.noteAnswer(request.path());
       }
       if (result != null) {
@@ -177,6 +178,8 @@ final class JobCall {
   private Optional<RuntimeException> judgeTimeout(OutsideCall sent, long endedAt) {
     try {
       return judge(sent, endedAt).filter(ending -> !(ending instanceof CallFailed));
+    } catch (SentBack unanswered) {
+      return Optional.of(unanswered);
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
       return Optional.empty();
@@ -213,7 +216,7 @@ final class JobCall {
   private Verdict decide(OutsideCall sent, Probe probe) {
     return RefusalRule.decide(
         new Failure(sent.decision().fault(), sent.asked(), probe, caller.isOverdue()),
-        sent.evidence());
+        sent.evidence(caller.hasChangedCall()));
   }
 
   private boolean hear(CompletableFuture<Boolean> probe) throws InterruptedException {
@@ -227,7 +230,8 @@ final class JobCall {
         throw new IllegalStateException(e);
       }
     }
-    throw new SentBack("it was still waiting for a probe of " + limiter.label());
+    String why = "it was still waiting for a probe of " + limiter.label();
+    throw caller.waitFor(Wait.Kind.REFUSAL, limiter.target.key(), Duration.ZERO, why);
   }
 
   private static RuntimeException own(OutsideCall sent) {

@@ -93,7 +93,7 @@ final class OutsideCall {
             checkpoint);
     // The result is all that is needed of it from here on, and it may be large.
     reply = null;
-    return limiter.calls.end(ending).whenComplete((at, failure) -> limiter.ended());
+    return limiter.calls.end(ending).whenComplete((at, failure) -> limiter.ended(head));
   }
 
   /** Its attempt has given it up. Unless that was for a timeout, it shows nothing of the target. */
@@ -117,8 +117,8 @@ final class OutsideCall {
     return asked;
   }
 
-  Evidence evidence() {
-    return limiter.calls.evidence(call, decision.fault() == Fault.RATE);
+  Evidence evidence(boolean changed) {
+    return limiter.calls.evidence(call, decision.fault() == Fault.RATE, changed);
   }
 
   /** For a job's error. */
@@ -162,7 +162,8 @@ final class OutsideCall {
         };
     boolean isProbe = call.claim() == null;
     Duration open =
-        RefusalRule.staysOpen(isProbe, Duration.ofMillis(isProbe ? evidence().quietMillis() : 0));
+        RefusalRule.staysOpen(
+            isProbe, Duration.ofMillis(isProbe ? evidence(/* changed= */ false).quietMillis() : 0));
     Duration firstTry =
         Collections.min(
             List.of(Collections.max(List.of(open, FIRST_TRY)), limiter.callee.allowance().probe()));

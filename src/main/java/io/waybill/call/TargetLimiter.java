@@ -7,6 +7,7 @@ import io.waybill.ledger.calls.Calls;
 import io.waybill.ledger.calls.Calls.Answer;
 import io.waybill.ledger.calls.Calls.Begun;
 import io.waybill.ledger.calls.Calls.Call;
+import io.waybill.ledger.calls.Calls.Head;
 import io.waybill.ledger.calls.Calls.Status;
 import io.waybill.ledger.calls.Target;
 import io.waybill.runtime.TwoToOne;
@@ -56,6 +57,7 @@ final class TargetLimiter {
   private final TwoToOne<Place> line = new TwoToOne<>();
   private volatile Status status = Status.UNKNOWN;
   private volatile boolean woken;
+  private volatile boolean outdated;
   private int mostAsked = Pace.FIRST_CALLS;
   private long askedNanos = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
   private long grantedNanos = askedNanos;
@@ -107,8 +109,15 @@ final class TargetLimiter {
     }
   }
 
-  /** A call has ended, which may have made room or ended a pause. */
-  void ended() {
+  /**
+   * A call has ended, which may have made room, ended a pause, or been the first to state a limit.
+   */
+  void ended(Head head) {
+    Pace pace = status.pace();
+    if (head.requestLimit() + head.tokenLimit() > 0
+        && pace.statedRequests() + pace.statedTokens() == 0) {
+      outdated = true;
+    }
     if (!next(1).isEmpty() || status.pause() != null) {
       wake();
     }
@@ -142,7 +151,8 @@ final class TargetLimiter {
     // A set rate is trusted, and leaves nothing to learn.
     boolean learns = !callee.allowance().hasRate();
     // The pace is worked out here, so it must be recent.
-    boolean stale = learns && millisSince(askedNanos) > STALE_MILLIS;
+    boolean stale = learns && (outdated || millisSince(askedNanos) > STALE_MILLIS);
+    outdated = false;
     List<Place> asked = next(stale ? 0 : mostAsked);
     Begun begun =
         calls.begin(

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param token never reused within a worker
  * @param failures failed attempts since the job was submitted or replayed
  * @param stage how often the job has left its checkpoints behind
- * @param rerun whether the job was claimed before
+ * @param rerun whether the job was claimed or replayed before, and so may have checkpoints
  * @param resumes whether it goes on after a wait
  * @param headers the sender's headers as a JSON object
  * @param trace the context that its attempts continue

@@ -63,7 +63,7 @@ final class DatabaseFaults {
       targets.addAll(COMMITS);
       targets.addAll(Collections.nCopies(episode.pace.pick(3, 1), ""));
     }
-    targets.add("waybill.settle");
+    targets.add("waybill.end_waits");
     if (episode.pace.full()) {
       // The jobs of that lease wait for its end.
       targets.add("waybill.take_turns");

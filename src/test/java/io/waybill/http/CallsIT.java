@@ -62,7 +62,7 @@ class CallsIT extends HttpRig {
   void pausedServiceIsResumedOnlyByATokenOfAQueueThatCallsIt() {
     StubService stub = startCalling();
     mended = true;
-    stub.answer(request -> StubService.Answer.of(401, "no key").with("Retry-After", "3600"));
+    stub.answer(StubService.refusingForAnHourAtTheThirdTime(401));
     String resume = "/api/models/" + URLEncoder.encode(stub.origin(), UTF_8) + "/resume";
     http.put(jobs + "/a", "1").expect(201);
     Rig.eventually(

@@ -164,7 +164,7 @@ class ConsoleIT extends ConsoleRig {
   @Test
   void operatorResumesAServiceAndSeesWhatAReplayReused() throws Exception {
     StubService stub = startCalling();
-    stub.answer(request -> StubService.Answer.of(301, "").with("Retry-After", "3600"));
+    stub.answer(StubService.refusingForAnHourAtTheThirdTime(301));
     http.put(jobs + "/a", "1").expect(201);
     rig.db.execute(
         """
@@ -172,6 +172,10 @@ class ConsoleIT extends ConsoleRig {
         insert into waybill.target (key, name, model, pause, reason, paused_since)
         values ('other large', 'other', 'large', 'unset', 'set its key', now())""",
         rig.queue);
+    http.put(jobs + "/unset?at=1h", "1").expect(201);
+    rig.db.execute(
+        "update waybill.live set wait_kind = 'pause', wait_key = 'other large', wait_since = now()"
+            + " where seq = (select seq from waybill.jobs where id = 'unset')");
     Rig.eventually(() -> assertThat(rig.events("a")).contains("postponed"));
     signIn(http.url());
     browser.await(

@@ -98,6 +98,8 @@ class ObstaclesIT extends HttpRig {
         "insert into waybill.target (key, name, model, pause, reason, paused_since)"
             + " values ('m large', 'm', 'large', 'unset', 'about b', now())");
     http.put(jobs + "/waits?tenant=acme&at=1h", "1").expect(201);
+    rig.db.execute(
+        "update waybill.live set wait_kind = 'pause', wait_key = 'm large', wait_since = now()");
     Http own = http.as(token(List.of(rig.queue), null));
 
     List<String> figures =

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A web service on loopback that takes any request. It echoes the body until told otherwise. */
 public final class StubService implements AutoCloseable {
@@ -77,6 +78,14 @@ public final class StubService implements AutoCloseable {
 
   public static Answer echo(Seen request) {
     return Answer.of(200, new String(request.body().getBytes(UTF_8), ISO_8859_1));
+  }
+
+  /** One job's third refusal pauses the service, and that job then tries no more by itself. */
+  public static Script refusingForAnHourAtTheThirdTime(int status) {
+    AtomicInteger refusals = new AtomicInteger();
+    Answer refusal = Answer.of(status, "no");
+    return request ->
+        refusals.incrementAndGet() < 3 ? refusal : refusal.with("Retry-After", "3600");
   }
 
   public String origin() {

@@ -37,13 +37,14 @@ class ErasureIT extends ParkingRig {
           }
           int status =
               request.uri().endsWith("ok") ? 200 : request.uri().endsWith("locked") ? 401 : 422;
+          status = request.uri().endsWith("limited") ? 429 : status;
           return StubService.Answer.of(status, "about " + MARKER);
         };
     // A pause is for a whole origin.
     StubService service = rig.closeLater(new StubService());
     StubService locked = rig.closeLater(new StubService());
-    StubService lockedLate = rig.closeLater(new StubService());
-    List.of(service, locked, lockedLate).forEach(each -> each.answer(script));
+    StubService limitedLate = rig.closeLater(new StubService());
+    List.of(service, locked, limitedLate).forEach(each -> each.answer(script));
     String parts = rig.anotherQueue();
     String http = "waybill-http:" + service.origin();
     Application worker =
@@ -67,8 +68,8 @@ class ErasureIT extends ParkingRig {
                   .to(http + "/late/ok")
                   .when(is("late-refusal"))
                   .to(http + "/late/refused")
-                  .when(is("late-pause"))
-                  .to("waybill-http:" + lockedLate.origin() + "/late/locked");
+                  .when(is("late-limit"))
+                  .to("waybill-http:" + limitedLate.origin() + "/late/limited");
             });
     for (String id :
         List.of(
@@ -79,7 +80,7 @@ class ErasureIT extends ParkingRig {
             "waiting",
             "late-reply",
             "late-refusal",
-            "late-pause")) {
+            "late-limit")) {
       rig.submit(
           new NewJob(id, SECRET.getBytes(UTF_8), "{\"name\":" + SECRET + "}", null, null)
               .tied(Membership.of(null, null, "acme", Priority.NORMAL)));
@@ -92,7 +93,7 @@ class ErasureIT extends ParkingRig {
     Rig.eventually(
         () -> {
           assertThat(service.seen()).hasSize(4);
-          assertThat(lockedLate.seen()).hasSize(1);
+          assertThat(limitedLate.seen()).hasSize(1);
           assertThat(tablesWithTheMarker())
               .containsExactlyInAnyOrder(
                   "job",
@@ -115,8 +116,8 @@ class ErasureIT extends ParkingRig {
 
     assertThat(tablesWithTheMarker()).isEmpty();
     assertThat(rig.db.column("select outcome from waybill.calls where id like 'late%'"))
-        .containsExactlyInAnyOrder("ok", "rejected", "key");
-    assertThat(rig.db.column("select reason from waybill.target where pause is not null"))
+        .containsExactlyInAnyOrder("ok", "rejected", "rate limit");
+    assertThat(rig.db.column("select reason from waybill.target where reason is not null"))
         .containsExactly("erased", "erased");
     assertThat(rig.count("cancelled")).isEqualTo(8);
     assertThat(rig.job("done", "state")).isEqualTo("done");

@@ -28,7 +28,7 @@ class ParkingIT extends ParkingRig {
     assertThat(rig.amqp.messageCount(rig.queue)).isZero();
     assertThat(rig.job("a", "attempts || parked_at_step")).isEqualTo("0" + AWAIT);
     assertThat(cli("show", "a").out())
-        .containsPattern("not running +it waits for the signal approval, until 20");
+        .containsPattern("not running +it waits for the signal approval, since 20\\S+ until 20");
     rig.publish("a", "1");
     Rig.eventually(() -> assertThat(rig.receipts("a", "delivery")).hasSize(2));
     first.close();

@@ -234,13 +234,19 @@ public final class Calls {
                 call, Outcome.UNSENT, false, false, Head.NONE, Duration.ZERO, null, none, null));
   }
 
-  /** For a call that has failed. The lanes that get through are counted only if it was limited. */
-  public Evidence evidence(Call call, boolean limited) {
+  /**
+   * For a call that has failed.
+   *
+   * @param limited whether by a 429, for which the lanes that get through are counted
+   * @param changed whether its job last waited for another call, whose failures then count too
+   */
+  public Evidence evidence(Call call, boolean limited, boolean changed) {
     Parameters failed =
         common()
             .with("number", call.number())
             .with("seq", call.ofClaim(Claim::seq))
-            .with("limited", limited);
+            .with("limited", limited)
+            .with("changed", changed);
     return ask(EVIDENCE, failed).get(0).as(Evidence.class);
   }
 

@@ -1,8 +1,9 @@
 -- What the ledger knows that bears on a failed call. Evidence describes each column.
 with own as materialized (
-  select g, c.call_id, coalesce(c.status, 0) as status, waybill.lane_of(c.tenant, c.grp, true) as lane,
+  select g, c.call_id, c.queue, c.id, coalesce(c.status, 0) as status, waybill.lane_of(c.tenant, c.grp, true) as lane,
          -- The first attempt since the job was submitted or replayed.
          (select attempts - failures - interruptions from waybill.live where seq = :?seq) as first_attempt,
+         (select wait_since from waybill.live where seq = :?seq) as wait_since,
          waybill.forgiven_at(g, coalesce(c.status, 0)) as forgiven_at,
          coalesce((g.recovered ->> coalesce(c.status, 0)::text)::timestamptz, 'epoch') as recovered_at
   from waybill.target g, waybill.call c
@@ -15,8 +16,13 @@ with own as materialized (
   from own, lateral (
     select blamed, coalesce(status, 0) = own.status and started_at > forgiven_at as alike,
            started_at + latency_millis * interval '1 millisecond' as ended_at
-    from waybill.call
-    where call_id = own.call_id and outcome not in ('ok', 'unusable') and attempt >= first_attempt
+    from (select * from waybill.call
+          where not :?changed and call_id = own.call_id and outcome not in ('ok', 'unusable')
+            and attempt >= first_attempt
+          union all
+          select * from waybill.call
+          where :?changed and queue = own.queue and id = own.id and name || ' ' || model = (g).key
+            and outcome || '' not in ('ok', 'unusable') and started_at + interval '0' > wait_since) failed
     order by started_at desc limit 20) c
 )
 select waybill.is_refusing(g) as paused, (g).failures, (g).all_failed_at > (g).through_at as maybe_down,

@@ -1,1 +1,1 @@
-delete from waybill.budget where key = :?key 
+delete from waybill.budget where key = :?key returning waybill.note_budget(key)::text

@@ -9,4 +9,4 @@ insert into waybill.target as g (key, name, model, pause, reason, paused_since)
 select :?key, :?name, :?model, 'unset', :?reason, now() from (select count(*) from known) locked
 on conflict (key) do update
 set pause = 'unset', reason = excluded.reason, paused_since = now()
-where g.pause is null
+where g.pause is null or (g.pause in ('budget', 'rate limit') and g.until <= now())

@@ -9,7 +9,7 @@ with waiting as materialized (
   select waybill.expire(array(select seq from waiting), false) as seq
 ), deferred as (
   update waybill.live l
-  set state = 'pending', dispatch = null, dispatch_at = greatest(l.due_at, now())
+  set state = 'pending', dispatch = null, dispatch_at = least(greatest(l.due_at, now()), l.expires_at)
   from waiting w
   where l.seq = any (array[w.seq]) and w.seq not in (select seq from expired)
   returning l.seq, w.detail

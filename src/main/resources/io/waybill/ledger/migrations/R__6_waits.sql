@@ -14,6 +14,17 @@ begin
   end if;
 end $$;
 
+-- For a budget that has been set or removed.
+create or replace function waybill.note_budget(changed text) returns void
+language plpgsql as $$
+begin
+  insert into waybill.wait_note (kind, key)
+  select 'budget', changed
+  union all
+  select kind, key from waybill.awaited where changed = '$tenant *' and kind = 'budget';
+  perform pg_notify('waybill', 'waits');
+end $$;
+
 -- Whether the jobs that wait for a key may go on. The mark changes when that has been seen to work, or, while
 -- they may not, when workers' settings may have. From try_at one of them may try.
 create or replace function waybill.key_status(
@@ -36,8 +47,9 @@ begin
     end if;
     try_at := case when mark <> a.mark then now()
                    when not waybill.is_refusing(g) then a.woken_at + interval '30 seconds'
-                   -- The last that was woken has not come, and may be in a queue that is paused.
-                   when a.woken_at >= g.trial_at then a.woken_at + greatest('2 seconds', a.woken_at - g.trial_at)
+                   -- The last that was woken has not got as far as its call.
+                   when a.woken_at >= g.trial_at
+                     then a.woken_at + least(greatest('2 seconds', a.woken_at - g.trial_at), '30 seconds')
                    else g.trial_at end;
     look_at := greatest(now() + interval '0.05 seconds', least(try_at, now() + interval '1 second'));
   when 'rate_limit' then
@@ -48,7 +60,10 @@ begin
   when 'budget' then
     open := not waybill.is_full(a.key);
     mark := waybill.spent_of(a.key);
-    look_at := case when not open and waybill.is_spent(a.key) then now() + interval '2 seconds' else look_at end;
+    -- A change of the budget brings a note. One that crosses with a key's first look may not.
+    if not open and waybill.is_spent(a.key) then
+      look_at := least(now() + interval '10 minutes', date_trunc('day', now(), 'UTC') + interval '24 hours');
+    end if;
   when 'price' then
     open := split_part(a.key, ' ', 1) <> waybill.live_workers()
             or waybill.budget_of(substring(a.key from ' (.*)')) is null;
@@ -95,6 +110,26 @@ begin
   return chosen;
 end $$;
 
+-- The next job to try, after any in queues that are paused or have no worker. Those could not try, so they
+-- are woken to be out of the way.
+create or replace function waybill.jobs_to_try(a waybill.awaited) returns bigint[]
+language plpgsql as $$
+declare
+  seqs bigint[] := '{}';
+  chosen bigint;
+begin
+  loop
+    chosen := waybill.next_to_try(a);
+    exit when chosen is null;
+    seqs := seqs || chosen;
+    exit when cardinality(seqs) = 200 or exists (
+      select from waybill.live l join waybill.queue q on q.name = l.queue
+      where l.seq = chosen and q.paused_at is null and waybill.window_of(q.name) > 0);
+    perform waybill.wake(array[chosen]);
+  end loop;
+  return seqs;
+end $$;
+
 -- The jobs that a key lets go now, locked. A lane's limit and a budget may have room for only a few, and each
 -- job that is woken in vain repeats its steps. So their wakes double as those before them are seen to get on.
 create or replace function waybill.jobs_to_wake(a waybill.awaited) returns bigint[]
@@ -112,7 +147,7 @@ begin
   end if;
   -- A lane's first job may be the one that earns its 429s.
   if (most = 1 and a.kind = 'rate_limit') or (not status.open and status.try_at <= now()) then
-    seqs := array_remove(array[waybill.next_to_try(a)], null);
+    seqs := waybill.jobs_to_try(a);
     a.trials := a.trials + 1;
   elsif most > 0 then
     seqs := array(select seq from waybill.live where wait_key = a.key and wait_kind = a.kind
@@ -124,8 +159,8 @@ begin
     delete from waybill.awaited where key = a.key and kind = a.kind;
   else
     update waybill.awaited
-    set look_at = case when cardinality(seqs) = 1000 then now() else status.look_at end, trials = a.trials,
-        woken_at = case when cardinality(seqs) > 0 then now() else woken_at end,
+    set look_at = case when cardinality(seqs) >= 200 and most in (0, 1000) then now() else status.look_at end, trials = a.trials,
+        woken_at = case when cardinality(seqs) > 0 and (most > 0 or cardinality(seqs) < 200) then now() else woken_at end,
         wakes = case when most > 0 then most when status.open then wakes else wakes / 4 end,
         mark = case when most > 0 or not status.open then status.mark else mark end
     where key = a.key and kind = a.kind;
@@ -176,7 +211,12 @@ begin
     insert into waybill.wait_note (grp) select unnest(grps) except select unnest(locked);
   end if;
 
-  for a in select * from waybill.awaited where has_keys and look_at <= now() order by look_at limit 200 loop
+  -- Very many tenants can wait for their budgets, and must not keep a target's jobs waiting.
+  for a in select k.* from unnest('{f,t}'::boolean[]) as of_budgets, lateral (
+    select * from waybill.awaited
+    where has_keys and (kind in ('budget', 'price')) = of_budgets and look_at <= now()
+    order by look_at limit 100) k
+  loop
     seqs := waybill.jobs_to_wake(a);
     continue when cardinality(seqs) = 0;
     perform waybill.wake(seqs);
@@ -186,7 +226,10 @@ begin
     due := due + cardinality(seqs);
     exit when due >= 2000;
   end loop;
-  next_millis := (select ceil(1000 * extract(epoch from min(look_at) - clock_timestamp())) from waybill.awaited);
+  next_millis := (
+    select ceil(1000 * extract(epoch from min(k.look_at) - clock_timestamp()))
+    from unnest('{f,t}'::boolean[]) as of_budgets, lateral (
+      select look_at from waybill.awaited where (kind in ('budget', 'price')) = of_budgets order by look_at limit 1) k);
 end $$;
 
 -- A job's wait as people are told of it. The name is a signal's, the children's queue, a budget's key or a

@@ -62,7 +62,7 @@ create table waybill.awaited (
   key      text collate "C" not null,
   primary key (key, kind)
 ) with (fillfactor = 30);
-create index awaited_look on waybill.awaited (look_at);
+create index awaited_look on waybill.awaited ((kind in ('budget', 'price')), look_at);
 insert into waybill.awaited (kind, key, mark)
 select distinct wait_kind, wait_key, '' from waybill.live where state = 'pending' and wait_kind is not null;
 

@@ -41,7 +41,7 @@ class BatchIT extends ModelRig {
         "waiting, but model default (small) is paused (key refused): HTTP 401: Incorrect key: ***");
     assertThat(jar.run("status").orFail())
         .containsPattern(
-            "model default \\(small\\): paused \\(key\\) since \\S+Z, next probe \\S+Z: HTTP 401");
+            "model default \\(small\\): paused \\(key\\) since \\S+Z, next try \\S+Z: HTTP 401");
 
     server.answer(
         request ->

@@ -48,6 +48,14 @@ class BudgetIT extends ModelRig {
     awaitDone(35);
     awaitWaiting(90);
     rig.db.execute("update waybill.spend set day = day - 1 where key like '$tenant %'");
+    // As if the next look, which is at midnight at the latest, had come.
+    Rig.eventually(
+        () -> {
+          rig.db.execute(
+              "update waybill.awaited set look_at = now()"
+                  + " where look_at <= date_trunc('day', now(), 'UTC') + interval '24 hours'");
+          assertThat(rig.count("done")).isGreaterThan(35);
+        });
     awaitDone(45);
     awaitWaiting(80);
     cli("budget", "--tenant", "A", "none");

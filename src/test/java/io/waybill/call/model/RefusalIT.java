@@ -109,6 +109,46 @@ class RefusalIT extends ModelRig {
   }
 
   @Test
+  void callThatFailsAfterAllTheTimeThatAStepMayWaitStillSpendsItsAttempt() throws Exception {
+    rig.set("waybill.maxWait", "4s");
+    server.answer(
+        request -> {
+          if (request.isProbe()) {
+            return StandIn.echo(request);
+          }
+          Thread.sleep(2100);
+          return StandIn.error(504, "", "Too slow");
+        });
+    worker("maxAttempts=1");
+    rig.publish("slow", "\"slow\"");
+
+    rig.awaitState("slow", "dead");
+    assertThat(rig.job("slow", "error")).contains("HTTP 504: Too slow");
+  }
+
+  @Test
+  void refusedRequestThatIsAnotherAtEveryRunEndsAllTheSame() throws Exception {
+    server.answer(
+        request ->
+            request.prompt().startsWith("re: ")
+                ? StandIn.error(403, "flagged", "Not allowed")
+                : StandIn.echo(request));
+    use(
+        rig.start(
+            routes ->
+                routes
+                    .from(rig.uri("maxAttempts=1"))
+                    .setBody(routes.simple("${uuid}"))
+                    .to("waybill-model:m")
+                    .to("waybill-model:m")));
+    rig.publish("a", "\"a\"");
+
+    rig.awaitState("a", "dead");
+    assertThat(rig.job("a", "error")).contains("HTTP 403: Not allowed");
+    assertThat(calls("a", "outcome")).filteredOn("ok"::equals).hasSize(4);
+  }
+
+  @Test
   void accountThatRunsEmptyBetweenTwoRefusalsKillsNoJob() throws Exception {
     set("probeInterval", "100ms");
     Answer empty = StandIn.error(400, "invalid_request_error", "Your credit balance is too low");

@@ -73,6 +73,21 @@ class SpendIT extends ModelRig {
   }
 
   @Test
+  void jobsThatWaitedForYesterdaysBudgetWaitOnIfTheirModelIsNoLongerSetUp() {
+    set("dailyBudget", "0.0001");
+    Application first = worker("concurrency=1");
+    submitMany(4);
+    awaitPause("budget");
+    awaitWaiting(3);
+    first.close();
+    rig.db.execute("update waybill.target set until = now()");
+
+    set("url", "").set("key", "").worker("");
+    awaitPause("unset");
+    awaitWaiting(3);
+  }
+
+  @Test
   void budgetHoldsWhateverModelAJobNames() throws Exception {
     set("dailyBudget", "0.05");
     LambdaRouteBuilder route =

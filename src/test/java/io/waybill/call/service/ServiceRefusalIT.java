@@ -147,6 +147,27 @@ class ServiceRefusalIT {
   }
 
   @Test
+  void backlogInAPausedQueueDoesNotTakeAllTheTriesOfAPause() {
+    rig.set("waybill.service.ocr.probeInterval", "500ms");
+    service.answer(request -> Answer.of(503, "down"));
+    String other = rig.anotherQueue();
+    rig.start(
+        routes -> {
+          routes.from(rig.uri("")).to("waybill-http:" + service.origin());
+          routes.from("waybill:" + other).to("waybill-http:" + service.origin());
+        });
+    submit("job", 1, null);
+    Rig.eventually(() -> assertThat(status()).contains("paused (down)"));
+    rig.db.column("select waybill.submit(?, 'p' || n, '1') from generate_series(1, 300) n", other);
+    Rig.eventually(() -> assertThat(postponed()).isEqualTo(301));
+    new Cli(rig).run("pause", other).orFail();
+    Rig.eventually(() -> assertThat(rig.amqp.consumerCount(other)).isZero());
+
+    service.answer(StubService::echo);
+    rig.awaitState("job-1", "done");
+  }
+
+  @Test
   void serviceThatHangsTakesTheAttemptsOfOnlyTheFirstFew() {
     rig.set("waybill.service.ocr.probeInterval", "200ms");
     service.answer(

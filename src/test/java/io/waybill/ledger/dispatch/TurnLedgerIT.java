@@ -70,7 +70,8 @@ class TurnLedgerIT {
       db.execute(
           "select count(*) from waybill.finish(array(select seq from waybill.live where seq % 4 = 0), 'cancelled', '{}', null, null)");
       db.execute(
-          "update waybill.live set state = 'parked', dispatch_at = 'infinity' where state = 'queued' and seq % 4 = 1");
+          "update waybill.live set state = 'parked', dispatch_at = 'infinity', wait_kind = 'signal',"
+              + " wait_key = 'approval', wait_since = now() where state = 'queued' and seq % 4 = 1");
       for (int round = 0; round < 3; round++) {
         // These pass the rows that the changes above have left dead, and the notes of the new
         // tenants.

@@ -56,7 +56,7 @@ final class Model {
     /** Waits and fresh replays so far. */
     int stage;
 
-    boolean everClaimed;
+    boolean mayHaveCheckpoints;
 
     /** Published by a relay that went away before the confirm. */
     boolean unconfirmed;
@@ -231,8 +231,8 @@ final class Model {
   /** Says where the route starts, and with what. */
   String start(String name, int number) {
     Job job = jobs.get(name);
-    job.claim = new Attempt(number, job, job.stage, job.parent != null, job.everClaimed);
-    job.everClaimed = true;
+    job.claim = new Attempt(number, job, job.stage, job.parent != null, job.mayHaveCheckpoints);
+    job.mayHaveCheckpoints = true;
     job.state = RUNNING;
     job.attempts++;
     job.expiresAt = NEVER;
@@ -420,6 +420,7 @@ final class Model {
 
   private void revive(Job job, boolean fresh) {
     makeDue(job);
+    job.mayHaveCheckpoints = true;
     job.failures = 0;
     job.expiresAt = NEVER;
     job.placeInOrder = ++places;
