@@ -198,7 +198,8 @@ class ConsoleIT extends ConsoleRig {
     browser.await(".timeline", "Attempt 2 reused a checkpoint", "model m");
     assertThat(browser.texts(".checkpoints td.name"))
         .containsExactly("model m", "service " + stub.origin());
-    assertThat(browser.texts("td[data-label=Reused]")).containsExactly("1", "1", "0", "1", "1");
+    assertThat(browser.texts("td[data-label=Reused]"))
+        .containsExactly("1", "1", "0", "0", "0", "1", "1");
     browser.run("scrollTo(0, document.body.scrollHeight)");
     browser.screenshot("checkpoints");
 
