@@ -1,4 +1,4 @@
--- Signals, and what a cancel or a replay means for a job's children.
+-- Whether a wait is over, and what a cancel or a replay means for a job's children.
 
 -- Of the job's present wait; a child of an earlier one may have been replayed, but has a lower number.
 -- From the end, also because the index still lists the children that finished first.
@@ -15,38 +15,6 @@ return (select case p.kind
           when 'children' then not waybill.has_unfinished_child(job_seq)
           when 'signal' then exists (select from waybill.signal s where s.job = job_seq and s.name = p.name)
         end from waybill.parked p where p.job = job_seq) is true;
-
--- Answers 'sent', 'known', 'differs', 'unknown', 'pruned', 'done' or 'full'. It locks only the row that no
--- worker writes, so a slow caller holds up no commit; a fresh replay and pruning wait for it.
-create or replace function waybill.send_signal(
-  queue_name text, job_id text, signal_name text, given text, sender text) returns text
-language plpgsql as $$
-declare
-  job_seq constant bigint := (select seq from waybill.job where queue = queue_name and id = job_id for share);
-  p record;
-  first text;
-begin
-  select state, pruned_at into p from waybill.progress where seq = job_seq;
-  if not found then
-    return 'unknown';
-  elsif p.pruned_at is not null then
-    return 'pruned';
-  elsif p.state <> 'done' and (select count(*) from waybill.signal where job = job_seq) < 1000 then
-    insert into waybill.signal values (job_seq, signal_name, given) on conflict do nothing;
-    if found then
-      insert into waybill.event (job, at, kind, actor, detail)
-      values (job_seq, clock_timestamp(), 'signalled', sender, signal_name);
-      insert into waybill.wait_note (job) values (job_seq);
-      perform pg_notify('waybill', 'waits');
-      return 'sent';
-    end if;
-  end if;
-  first := (select value from waybill.signal where job = job_seq and name = signal_name);
-  return case when first = given or waybill.as_jsonb(first) = waybill.as_jsonb(given) then 'known'
-              when first is not null then 'differs'
-              when p.state = 'done' then 'done'
-              else 'full' end;
-end $$;
 
 -- What a job keeps only while it may run again. For a caller that has locked the jobs.
 create or replace function waybill.drop_progress(seqs bigint[]) returns integer
