@@ -6,11 +6,13 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.scheduling.support.CronExpression;
 
@@ -28,10 +30,13 @@ public final class Schedule {
   /** A tick is a time that any of them matches. */
   private final List<CronExpression> expressions;
 
+  private final boolean everyHour;
+
   private Schedule(String cron, ZoneId zone) {
     this.cron = cron;
     this.zone = zone;
     expressions = inSpringsTerms(cron).stream().map(CronExpression::parse).toList();
+    everyHour = nextLocal(ANY_START).filter(this::ticksInEachHourOfItsDay).isPresent();
   }
 
   /** Refuses a mistake, in a message that starts with {@code owner}. */
@@ -61,11 +66,28 @@ public final class Schedule {
     return zone.getId();
   }
 
-  /**
-   * The first tick after {@code after}. A time that a clock change skips comes at the change, and
-   * one that it repeats comes the first time.
-   */
+  /** The first tick after {@code after}. */
   public Instant next(Instant after) {
+    return everyHour ? nextOnTheClock(after) : nextOnce(after);
+  }
+
+  /** Whenever the clocks show a matching time: twice if they repeat it, and never if they skip it. */
+  private Instant nextOnTheClock(Instant after) {
+    ZoneOffset offset = zone.getRules().getOffset(after);
+    Instant tick = nextLocal(LocalDateTime.ofInstant(after, offset)).orElseThrow().toInstant(offset);
+    for (ZoneOffsetTransition change = zone.getRules().nextTransition(after);
+        change != null && !tick.isBefore(change.getInstant());
+        change = zone.getRules().nextTransition(change.getInstant())) {
+      tick =
+          nextLocal(change.getDateTimeAfter().minusSeconds(1))
+              .orElseThrow()
+              .toInstant(change.getOffsetAfter());
+    }
+    return tick;
+  }
+
+  /** A time that the clocks skip comes at the change, and one that they repeat the first time. */
+  private Instant nextOnce(Instant after) {
     LocalDateTime from = LocalDateTime.ofInstant(after, zone);
     ZoneOffsetTransition change = zone.getRules().getTransition(from);
     if (change != null && !after.isBefore(change.getInstant())) {
@@ -91,6 +113,12 @@ public final class Schedule {
       }
     }
     return tick;
+  }
+
+  private boolean ticksInEachHourOfItsDay(LocalDateTime tick) {
+    return IntStream.range(0, 24)
+        .mapToObj(tick::withHour)
+        .allMatch(time -> nextLocal(time.minusSeconds(1)).equals(Optional.of(time)));
   }
 
   private Optional<LocalDateTime> nextLocal(LocalDateTime after) {

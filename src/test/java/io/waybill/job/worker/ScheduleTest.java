@@ -23,7 +23,15 @@ class ScheduleTest {
           */30 * * * *   | Europe/Berlin | 2025-03-30T00:15 | 03-30T00:30 03-30T01:00 03-30T01:30
           30 2 * * *     | Europe/Berlin | 2025-10-25T12:00 | 10-26T00:30 10-27T01:30
           30 2 * * *     | Europe/Berlin | 2025-10-26T01:10 | 10-27T01:30
-          */30 * * * *   | Europe/Berlin | 2025-10-26T00:15 | 10-26T00:30 10-26T02:00
+          */30 * * * *   | Europe/Berlin | 2025-10-26T00:15 | 10-26T00:30 10-26T01:00 10-26T01:30 10-26T02:00
+          15 * * * *     | Europe/Berlin | 2025-03-30T00:00 | 03-30T00:15 03-30T01:15
+          0 */2 * * *    | Europe/Berlin | 2025-10-25T23:00 | 10-26T00:00 10-26T03:00
+          0 * * * *      | Australia/Lord_Howe | 2025-04-05T13:30 | 04-05T14:00 04-05T15:30 04-05T16:30
+          45 1 * * *     | Australia/Lord_Howe | 2025-04-05T13:30 | 04-05T14:45 04-06T15:15
+          15 2 * * *     | Australia/Lord_Howe | 2025-10-04T13:30 | 10-04T15:30 10-05T15:15
+          0 0 * * *      | America/Havana      | 2025-03-08T12:00 | 03-09T05:00 03-10T04:00
+          0 0 * * *      | America/Havana      | 2025-11-01T12:00 | 11-02T04:00 11-03T05:00
+          30 * * * SAT   | America/Santiago    | 2025-04-06T02:00 | 04-06T02:30 04-06T03:30 04-12T04:30
           0 0 13 * FRI   | UTC           | 2025-01-04T00:00 | 01-10T00:00 01-13T00:00 01-17T00:00
           0 0 */2 * FRI  | UTC           | 2025-01-04T00:00 | 01-17T00:00 01-31T00:00
           0 0 * * */2    | UTC           | 2025-01-04T00:00 | 01-05T00:00 01-07T00:00 01-09T00:00 01-11T00:00
@@ -41,6 +49,28 @@ class ScheduleTest {
     for (String tick : ticks.split(" ", -1)) {
       at = schedule.next(at);
       assertThat(at).isEqualTo("2025-" + tick + ":00Z");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          */30 * * * *    | Australia/Melbourne | 30
+          */10 * * * *    | Australia/Lord_Howe | 10
+          20 0-23 * * *   | America/Santiago    | 60
+          @hourly         | America/Havana      | 60
+          0 5/15 * * * *  | Antarctica/Troll    | 15
+          """)
+  void scheduleForEveryHourKeepsItsPaceThroughTheYear(String cron, String zone, int minutes) {
+    Schedule schedule = Schedule.of("q", cron, zone);
+    Instant tick = schedule.next(Instant.parse("2027-01-01T00:00:00Z"));
+    while (tick.isBefore(Instant.parse("2028-01-01T00:00:00Z"))) {
+      Instant expected = tick.plusSeconds(60L * minutes);
+      assertThat(schedule.next(tick)).isEqualTo(expected);
+      assertThat(schedule.next(expected.minusMillis(1))).isEqualTo(expected);
+      tick = expected;
     }
   }
 
