@@ -11,6 +11,7 @@ import io.waybill.job.Limits;
 import io.waybill.job.UnknownJob;
 import io.waybill.job.payload.JsonCopy;
 import io.waybill.ledger.calls.Pauses;
+import io.waybill.ledger.control.Cascades;
 import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Transaction;
@@ -225,14 +226,19 @@ public final class Control {
       Predicate<JobSummary> chosen,
       boolean fresh,
       String actor) {
-    LongStream replayed;
+    long[] replayed;
     try (Transaction transaction = ledger.begin()) {
       replayed =
           changeAll(
-              scope, states, chosen, ids -> interventions.replay(scope.queue(), ids, fresh, actor));
+                  scope,
+                  states,
+                  chosen,
+                  ids -> interventions.replay(scope.queue(), ids, fresh, actor))
+              .toArray();
       transaction.commit();
     }
-    return dispatch(scope.queue(), replayed, Map.of());
+    new Cascades(ledger).complete(replayed, erased -> {});
+    return dispatch(scope.queue(), Arrays.stream(replayed), Map.of());
   }
 
   /**
@@ -244,11 +250,20 @@ public final class Control {
       Predicate<JobSummary> chosen,
       Function<List<String>, Map<String, Long>> change) {
     LongStream.Builder changed = LongStream.builder();
+    // No index has a group's members by state, so one statement might read a million to find none.
+    List<JobState> listed = scope.group() == 0 ? states : List.of(JobState.values());
     for (Long after = 0L; after != null; ) {
       Page<JobSummary> page =
-          listings.page(scope, states, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
-      List<String> ids = page.items().stream().filter(chosen).map(JobSummary::id).toList();
-      change.apply(ids).values().forEach(changed::add);
+          listings.page(scope, listed, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
+      List<String> ids =
+          page.items().stream()
+              .filter(job -> states.contains(job.state()))
+              .filter(chosen)
+              .map(JobSummary::id)
+              .toList();
+      if (!ids.isEmpty()) {
+        change.apply(ids).values().forEach(changed::add);
+      }
       after = page.next();
     }
     return changed.build();

@@ -18,6 +18,7 @@ import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.workers.LiveClaims;
 import io.waybill.ledger.workers.Presence;
 import io.waybill.maintenance.Activity;
+import io.waybill.maintenance.CascadeSweep;
 import io.waybill.maintenance.Heartbeat;
 import io.waybill.maintenance.LapseSweep;
 import io.waybill.maintenance.LeaseSweep;
@@ -180,6 +181,7 @@ final class Worker {
     firstStops.add(waitSweep);
     firstStops.add(
         loop("lapse", new LapseSweep(ledger, relay, parts.id(), settings.lapse())::runOnce));
+    firstStops.add(loop("cascades", new CascadeSweep(ledger, relay)::runOnce));
     firstStops.add(loop("lease", new LeaseSweep(ledger, relay)::runOnce));
     firstStops.add(
         loop(

@@ -71,10 +71,13 @@ public final class Schedule {
     return everyHour ? nextOnTheClock(after) : nextOnce(after);
   }
 
-  /** Whenever the clocks show a matching time: twice if they repeat it, and never if they skip it. */
+  /**
+   * Whenever the clocks show a matching time: twice if they repeat it, and never if they skip it.
+   */
   private Instant nextOnTheClock(Instant after) {
     ZoneOffset offset = zone.getRules().getOffset(after);
-    Instant tick = nextLocal(LocalDateTime.ofInstant(after, offset)).orElseThrow().toInstant(offset);
+    Instant tick =
+        nextLocal(LocalDateTime.ofInstant(after, offset)).orElseThrow().toInstant(offset);
     for (ZoneOffsetTransition change = zone.getRules().nextTransition(after);
         change != null && !tick.isBefore(change.getInstant());
         change = zone.getRules().nextTransition(change.getInstant())) {

@@ -17,31 +17,36 @@ public final class Interventions {
   private static final Sql WAKE_RELAYS = Sql.of(Interventions.class, "wake-relays");
 
   private final Ledger ledger;
+  private final Cascades cascades;
 
   public Interventions(Ledger ledger) {
     this.ledger = ledger;
+    this.cascades = new Cascades(ledger);
   }
 
-  /** Makes dead and cancelled jobs pending, and gives the numbers of those it changed, by id. */
+  /**
+   * Makes dead and cancelled jobs pending, and gives the numbers of those it changed, by id. A
+   * caller with a transaction completes their {@link Cascades} after its commit.
+   */
   public Map<String, Long> replay(String queue, List<String> ids, boolean fresh, String actor) {
-    return change(REPLAY, jobs(queue, ids, actor).with("fresh", fresh));
+    return change(REPLAY, queue, ids, by(actor).with("fresh", fresh));
   }
 
   /** Cancels jobs that are not done, and gives the numbers of those it changed, by id. */
   public Map<String, Long> cancel(String queue, List<String> ids, String actor) {
     Map<String, Long> cancelled =
-        new HashMap<>(change(CANCEL, jobs(queue, ids, actor).with("onlyDead", false)));
+        new HashMap<>(change(CANCEL, queue, ids, by(actor).with("onlyDead", false)));
     // A job that died or was replayed during the statement was in neither table for it.
     List<String> missed = ids.stream().filter(id -> !cancelled.containsKey(id)).toList();
     if (!missed.isEmpty()) {
-      cancelled.putAll(change(CANCEL, jobs(queue, missed, actor).with("onlyDead", false)));
+      cancelled.putAll(change(CANCEL, queue, missed, by(actor).with("onlyDead", false)));
     }
     return cancelled;
   }
 
   /** The same, sparing any that are no longer dead. */
   public Map<String, Long> cancelDead(String queue, List<String> ids, String actor) {
-    return change(CANCEL, jobs(queue, ids, actor).with("onlyDead", true));
+    return change(CANCEL, queue, ids, by(actor).with("onlyDead", true));
   }
 
   /** False if the queue was paused already. */
@@ -61,12 +66,20 @@ public final class Interventions {
     ledger.query(WAKE_RELAYS, new Parameters());
   }
 
-  private static Parameters jobs(String queue, List<String> ids, String actor) {
-    return new Parameters().with("queue", queue).texts("ids", ids, id -> id).with("actor", actor);
+  private static Parameters by(String actor) {
+    return new Parameters().with("actor", actor);
   }
 
-  private Map<String, Long> change(Sql sql, Parameters jobs) {
-    return ledger.runThroughConflicts(sql, jobs).stream()
-        .collect(Collectors.toMap(row -> row.text("id"), row -> row.number("seq")));
+  private Map<String, Long> change(Sql sql, String queue, List<String> ids, Parameters how) {
+    cascades.completeAbove(queue, ids);
+    Map<String, Long> changed =
+        ledger
+            .runThroughConflicts(sql, how.with("queue", queue).texts("ids", ids, id -> id))
+            .stream()
+            .collect(Collectors.toMap(row -> row.text("id"), row -> row.number("seq")));
+    if (!ledger.inTransaction()) {
+      cascades.complete(queue, ids);
+    }
+    return changed;
   }
 }

@@ -33,7 +33,9 @@ public final class Ledger implements AutoCloseable {
   private static final long RETRY_MILLIS = 250;
   private static final Duration QUIET = Duration.ofSeconds(5);
   private static final int WITHOUT_END = 0;
-  private static final int DEADLOCK_TRIES = 5;
+
+  /** A parent stays locked while its children are stored, and there may be a million. */
+  private static final Duration LONGEST_LOCK = Duration.ofMinutes(3);
 
   /**
    * Every queue has group commits of its own, and more threads would only wait for a connection.
@@ -232,13 +234,14 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
-  /** The same, tried a few times, since a worker's group commit may lock jobs in another order. */
+  /** The same, repeated while a worker keeps its jobs locked, or locks them in another order. */
   public List<Row> runThroughConflicts(Sql sql, Parameters parameters) {
-    for (int tries = 1; ; tries++) {
+    long deadline = System.nanoTime() + LONGEST_LOCK.toNanos();
+    while (true) {
       try {
         return run(sql, parameters);
       } catch (ServerFailure e) {
-        if (!SqlErrors.isConflict(e) || tries == DEADLOCK_TRIES || inTransaction()) {
+        if (!SqlErrors.isConflict(e) || System.nanoTime() - deadline > 0 || inTransaction()) {
           throw e;
         }
       }

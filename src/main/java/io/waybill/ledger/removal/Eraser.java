@@ -1,13 +1,12 @@
 package io.waybill.ledger.removal;
 
+import io.waybill.ledger.control.Cascades;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.runtime.Progress;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 
 /**
@@ -16,7 +15,6 @@ import java.util.List;
  */
 public final class Eraser {
   private static final Sql ERASE = Sql.of(Eraser.class, "erase");
-  private static final Sql CHILDREN = Sql.of(Eraser.class, "next-children");
   private static final Sql MEMBERS = Sql.of(Eraser.class, "next-members");
   private static final Sql OF_TENANT = Sql.of(Eraser.class, "next-of-tenant");
 
@@ -75,40 +73,19 @@ public final class Eraser {
     }
   }
 
-  /** Parents first, so that none is woken by a child's end, or has new children meanwhile. */
   private void eraseFamilies(List<Long> seqs) {
     if (seqs.isEmpty()) {
       return;
     }
-    Deque<Parameters> generations = new ArrayDeque<>(List.of(erase(seqs)));
-    while (!generations.isEmpty()) {
-      Parameters cursor = generations.pop();
-      List<Row> children = ledger.run(CHILDREN, cursor);
-      if (children.size() == BATCH) {
-        Row last = children.get(BATCH - 1);
-        generations.push(
-            cursor
-                .with("parent", last.number("parent"))
-                .with("stage", last.integer("parent_stage"))
-                .with("place", last.integer("place")));
-      }
-      if (!children.isEmpty()) {
-        generations.push(erase(seqs(children)));
-      }
-    }
+    long[] numbers = seqs.stream().mapToLong(seq -> seq).toArray();
+    Parameters batch = new Parameters().with("seqs", numbers).with("actor", actor);
+    count(ledger.runThroughConflicts(ERASE, batch).get(0).number("jobs"));
+    new Cascades(ledger).complete(numbers, this::count);
   }
 
-  /** Gives the cursor for these jobs' children. */
-  private Parameters erase(List<Long> seqs) {
-    Parameters batch = new Parameters().numbers("seqs", seqs, seq -> seq).with("actor", actor);
-    erased += ledger.runThroughConflicts(ERASE, batch).get(0).number("jobs");
+  private void count(long jobs) {
+    erased += jobs;
     progress.reached("erased", erased);
-    return new Parameters()
-        .numbers("parents", seqs, seq -> seq)
-        .with("parent", 0L)
-        .with("stage", 0)
-        .with("place", 0)
-        .with("most", BATCH);
   }
 
   private static List<Long> seqs(List<Row> jobs) {

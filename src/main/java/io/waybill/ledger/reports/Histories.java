@@ -84,7 +84,9 @@ public final class Histories {
 
   /** For a job that exists. */
   public Relations relations(String queue, String id) {
-    return Relations.of(ledger.run(RELATIONS, key(queue, id)).get(0));
+    Row job = ledger.run(RELATIONS, key(queue, id)).get(0);
+    Descendants descendants = new Descendants(ledger, job);
+    return Relations.of(job, descendants.children(), descendants.cost());
   }
 
   private static Parameters key(String queue, String id) {

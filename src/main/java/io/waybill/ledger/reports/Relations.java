@@ -51,7 +51,7 @@ public record Relations(
   /** A count for every state. */
   public record Children(String queue, Map<JobState, Long> jobs) {}
 
-  static Relations of(Row row) {
+  static Relations of(Row row, @Nullable Children children, @Nullable BigDecimal cost) {
     return new Relations(
         row.textOrNull("tenant"),
         row.flag("high") ? Priority.HIGH : Priority.NORMAL,
@@ -65,20 +65,8 @@ public record Relations(
             ? new Parked(
                 row.text("step"), row.text("kind"), row.text("name"), row.timeOrNull("deadline"))
             : null,
-        row.has("children")
-            ? new Children(row.text("children_queue"), counts(row.text("children")))
-            : null,
+        children,
         row.has("signals") ? List.of(row.text("signals").split(" ")) : List.of(),
-        row.has("cost") ? (BigDecimal) row.value("cost") : null);
-  }
-
-  /** From words such as {@code done 3 dead 1}. */
-  private static Map<JobState, Long> counts(String text) {
-    Map<JobState, Long> counts = QueueStats.byState(List.of());
-    String[] words = text.split(" ", -1);
-    for (int i = 0; i < words.length; i += 2) {
-      counts.put(JobState.of(words[i]), Long.valueOf(words[i + 1]));
-    }
-    return counts;
+        cost);
   }
 }

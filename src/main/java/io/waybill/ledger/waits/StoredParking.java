@@ -7,30 +7,20 @@ import io.waybill.job.WaitTable.Decision;
 import io.waybill.job.WaitTable.Facts;
 import io.waybill.job.WaitTable.Mark;
 import io.waybill.job.payload.Format;
-import io.waybill.job.submit.Membership;
-import io.waybill.job.submit.NewJob;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.JdbcSteps.Statement;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
-import io.waybill.ledger.db.Transaction;
-import io.waybill.ledger.dispatch.Dispatches;
-import io.waybill.ledger.submit.Submissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** A {@link ParkingLedger} in PostgreSQL, group-committed. */
 public final class StoredParking implements ParkingLedger {
@@ -58,8 +48,7 @@ public final class StoredParking implements ParkingLedger {
 
   @Override
   public Function<Parked, CompletableFuture<Boolean>> parkings(Statement park) {
-    return new GroupCommit<Parked, Boolean>(ledger, all -> parkAll(all, park), StoredParking::bytes)
-        ::add;
+    return new Parkings(ledger, queue, worker, park)::add;
   }
 
   @Override
@@ -82,83 +71,6 @@ public final class StoredParking implements ParkingLedger {
   @Override
   public Format formatOf(String other) {
     return formats.apply(other);
-  }
-
-  private List<Boolean> parkAll(List<Parked> all, Statement park) throws Exception {
-    if (all.stream().allMatch(each -> children(each).isEmpty())) {
-      return Row.answered(all.size(), park.run(columns(all)));
-    }
-    try (Transaction transaction = ledger.beginOwn()) {
-      List<Boolean> held = Row.answered(all.size(), park.run(columns(all)));
-      IntStream.range(0, all.size())
-          .filter(held::get)
-          .mapToObj(all::get)
-          .filter(each -> !children(each).isEmpty())
-          .collect(
-              Collectors.groupingBy(each -> Objects.requireNonNull(each.place()).waitsFor().name()))
-          .forEach(this::storeChildren);
-      transaction.commit();
-      return held;
-    }
-  }
-
-  private void storeChildren(String target, List<Parked> parents) {
-    Submissions submissions = new Submissions(ledger);
-    Consumer<List<NewJob>> store =
-        jobs ->
-            submissions.store(
-                target,
-                jobs,
-                "parent:" + queue,
-                Submissions.Start.BATCHED,
-                Submissions.Waiting.FREELY);
-    List<NewJob> batch = new ArrayList<>();
-    long bytes = 0;
-    for (Parked parent : parents) {
-      // Nobody can have taken these ids beforehand.
-      String prefix = UUID.randomUUID() + "-";
-      List<byte[]> payloads = children(parent);
-      for (int place = 0; place < payloads.size(); place++) {
-        if (batch.size() == Dispatches.BATCH || bytes >= Submissions.BATCH_BYTES) {
-          store.accept(batch);
-          batch = new ArrayList<>();
-          bytes = 0;
-        }
-        batch.add(
-            new NewJob(prefix + place, payloads.get(place))
-                .tied(Membership.child(parent.claim().seq(), place))
-                .traced(Objects.requireNonNull(parent.place()).trace()));
-        bytes += payloads.get(place).length;
-      }
-    }
-    store.accept(batch);
-  }
-
-  private Parameters columns(List<Parked> all) {
-    List<Optional<Place>> places =
-        all.stream().map(each -> Optional.ofNullable(each.place())).toList();
-    List<Optional<Wait>> waits = places.stream().map(place -> place.map(Place::waitsFor)).toList();
-    return new Parameters()
-        .with("worker", worker)
-        .numbers("seqs", all, each -> each.claim().seq())
-        .texts("ids", all, each -> each.claim().id())
-        .numbers("claims", all, each -> each.claim().token())
-        .flags("saved", all, Parked::saved)
-        .texts("steps", places, place -> place.map(Place::step).orElse(null))
-        .bytes("states", places, place -> place.map(Place::state).orElse(new byte[0]))
-        .texts(
-            "details",
-            places,
-            place ->
-                place
-                    .map(at -> at.waitsFor().describe(at.children().size()))
-                    .orElse("its wait was not over"))
-        .texts(
-            "kinds",
-            waits,
-            wait -> wait.map(of -> of.kind().name().toLowerCase(Locale.ROOT)).orElse(null))
-        .texts("names", waits, wait -> wait.map(Wait::name).orElse(null))
-        .numbers("waits", waits, wait -> wait.map(Wait::time).map(Duration::toMillis).orElse(-1L));
   }
 
   private List<Optional<Waking>> wakeAll(List<Wanted> all) {
@@ -225,17 +137,5 @@ public final class StoredParking implements ParkingLedger {
         row.number("children"),
         row.number("failed"),
         row.has("first_failed") ? row.number("first_failed") : null);
-  }
-
-  private static List<byte[]> children(Parked parked) {
-    return parked.place() == null ? List.of() : parked.place().children();
-  }
-
-  private static int bytes(Parked parked) {
-    long state = parked.place() == null ? 0 : parked.place().state().length;
-    return (int)
-        Math.min(
-            Integer.MAX_VALUE,
-            state + children(parked).stream().mapToLong(child -> 100L + child.length).sum());
   }
 }

@@ -1,4 +1,4 @@
--- Anything but done -> cancelled, with its unfinished descendants.
+-- Anything but done -> cancelled, and a cascade for its unfinished descendants.
 with target as materialized (
   select j.* from unnest(:?ids::text[]) as d (id)
   cross join lateral (select seq, id from waybill.job where id = d.id and queue = :?queue offset 0) j
@@ -18,4 +18,4 @@ with target as materialized (
 )
 select id, seq from target
 where seq in (select seq from cancelled)
-  and (select waybill.cancel_descendants(array(select seq from cancelled), :?actor)) = 0
+  and (select waybill.begin_cascade(array(select seq from cancelled), 'cancel', :?actor)) = 0

@@ -91,7 +91,7 @@ begin
   end loop;
 end $$;
 
--- Anything but done -> cancelled, and then emptied. Counts the jobs that were not erased before. The caller
+-- Anything but done -> cancelled, and then emptied. Counts the jobs that were not erased before. A cascade
 -- goes on to their children, of which there can be no new ones after this.
 create or replace function waybill.erase(seqs bigint[], actor text) returns integer
 language plpgsql as $$

@@ -1,18 +1,8 @@
--- A job's group, parent, wait and children, and what it and its descendants have cost.
-with recursive own as (
+-- A job's group, parent, wait and own cost, and the stage of its latest children.
+with own as (
   select j.*, l.state = 'parked' as is_parked, l.turn, l.lane from waybill.job j
   left join waybill.live l on l.seq = any (array[j.seq])
   where j.queue = :?queue and j.id = :?id
-), family as (
-  select seq, queue, id from own
-  union all
-  select c.* from family f, lateral (select seq, queue, id from waybill.job where parent = f.seq offset 0) c
-), children as materialized (
-  select c.queue, (select state from waybill.progress where seq = c.seq) as state
-  from own, lateral (
-    select seq, queue from waybill.job
-    where parent = own.seq and parent_stage = (select max(parent_stage) from waybill.job where parent = own.seq)
-    offset 0) c
 )
 select case when own.grp is not null and own.parent is null then split_part(own.id, '/', 1) end as group_name,
        own.tenant, own.high, now() as now,
@@ -28,12 +18,9 @@ select case when own.grp is not null and own.parent is null then split_part(own.
             when own.turn is not null then 'turn' end as turn,
        up.queue as parent_queue, up.id as parent_id, own.place,
        (select step from waybill.parked where job = own.seq and own.is_parked) as step, w.*,
-       (select min(queue) from children) as children_queue,
-       (select string_agg(state || ' ' || jobs, ' ')
-        from (select state, count(*) as jobs from children group by state) counted) as children,
+       own.seq, (select max(parent_stage) from waybill.job where parent = own.seq) as children_stage,
        (select string_agg(name, ' ' order by name) from waybill.signal where job = own.seq) as signals,
-       (select trim_scale(sum(c.cost)) from family f,
-        lateral (select cost from waybill.call where queue = f.queue and id = f.id offset 0) c) as cost
+       (select sum(cost) from waybill.call where queue = own.queue and id = own.id) as cost
 from own
 left join waybill.job up on up.seq = any (array[own.parent])
 left join waybill.wait_of(own.seq) w on true

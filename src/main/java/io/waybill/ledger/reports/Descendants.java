@@ -1,0 +1,83 @@
+package io.waybill.ledger.reports;
+
+import io.waybill.job.JobState;
+import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
+import io.waybill.ledger.db.Sql;
+import java.math.BigDecimal;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Counts a job's latest children and adds up its family's cost, a page to a statement. */
+final class Descendants {
+  private static final Sql NEXT = Sql.of(Descendants.class, "next-children");
+  private static final int PAGE = 2000;
+
+  private final Map<JobState, Long> counts = QueueStats.byState(List.of());
+  private @Nullable String queue;
+  private @Nullable BigDecimal cost;
+
+  /** For the job in a row of {@code relations.sql}. */
+  Descendants(Ledger ledger, Row job) {
+    addCost(job);
+    Deque<Parameters> cursors = new ArrayDeque<>();
+    if (job.has("children_stage")) {
+      cursors.push(childrenOf(List.of(job)));
+    }
+    while (!cursors.isEmpty()) {
+      Parameters cursor = cursors.pop();
+      List<Row> page = ledger.run(NEXT, cursor);
+      page.forEach(each -> add(each, job));
+      if (page.size() == PAGE) {
+        Row last = page.get(PAGE - 1);
+        cursors.push(
+            cursor
+                .with("parent", last.number("parent"))
+                .with("stage", last.integer("parent_stage"))
+                .with("place", last.integer("place")));
+      }
+      List<Row> parents = page.stream().filter(each -> each.flag("is_parent")).toList();
+      if (!parents.isEmpty()) {
+        cursors.push(childrenOf(parents));
+      }
+    }
+  }
+
+  Relations.@Nullable Children children() {
+    return queue == null ? null : new Relations.Children(queue, counts);
+  }
+
+  /** With the job's own. Null if no call has a cost. */
+  @Nullable BigDecimal cost() {
+    return cost == null ? null : new BigDecimal(cost.stripTrailingZeros().toPlainString());
+  }
+
+  private void add(Row descendant, Row job) {
+    addCost(descendant);
+    if (descendant.number("parent") == job.number("seq")
+        && descendant.integer("parent_stage") == job.integer("children_stage")) {
+      queue = descendant.text("queue");
+      counts.merge(JobState.of(descendant.text("state")), 1L, Long::sum);
+    }
+  }
+
+  private void addCost(Row job) {
+    if (job.has("cost")) {
+      BigDecimal own = (BigDecimal) job.value("cost");
+      cost = cost == null ? own : cost.add(own);
+    }
+  }
+
+  private static Parameters childrenOf(List<Row> parents) {
+    return new Parameters()
+        .numbers("parents", parents, parent -> parent.number("seq"))
+        .with("parent", 0L)
+        .with("stage", 0)
+        .with("place", 0)
+        .with("most", PAGE);
+  }
+}

@@ -1,0 +1,1 @@
+select waybill.attend_cascade(:?cascade) as erased
