@@ -6,6 +6,7 @@ import io.waybill.cli.output.TextTable;
 import io.waybill.cli.output.Words;
 import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.queues.Schedules;
+import io.waybill.ledger.reports.QueueStats.Disagreement;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.inspect.Obstacle;
 import io.waybill.ops.inspect.Obstacles;
@@ -70,7 +71,18 @@ final class StatusCommand extends Subcommand {
       if (queue.schedule() != null) {
         terminal().line(queue.queue() + ": " + ticks(queue.schedule()));
       }
+      if (queue.disagreement() != null) {
+        terminal().line(queue.queue() + ": " + differences(queue.disagreement()));
+      }
     }
+  }
+
+  private static String differences(Disagreement workers) {
+    return "its workers disagree on "
+        + String.join(", ", workers.options())
+        + (workers.follows() == null
+            ? ""
+            : "; it follows " + workers.follows() + ", which started last");
   }
 
   private static String ticks(Schedules.Status schedule) {

@@ -8,6 +8,7 @@ import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.Dispositions;
 import io.waybill.ledger.claim.StoredQueue;
 import io.waybill.ledger.db.Schema;
+import io.waybill.ledger.queues.QueueOptions;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.workers.Presence;
 import io.waybill.runtime.BundleRoutes;
@@ -18,7 +19,6 @@ import io.waybill.runtime.text.BadInput;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.camel.CamelContext;
@@ -62,6 +62,7 @@ public final class QueueConsumer {
     volatile boolean brokerAgrees;
     boolean registered;
     volatile boolean described;
+    volatile boolean mustRestore;
 
     Running(Runner runner, Outage outage, Function<Running, Duration> runOnce) {
       this.runner = runner;
@@ -178,10 +179,14 @@ public final class QueueConsumer {
     current().ifPresent(now -> now.runner.threads().sweep());
   }
 
-  /** A heartbeat has succeeded, and found these queues paused. */
-  public void heard(Set<String> paused) {
-    current().ifPresent(now -> setPaused(now, paused.contains(queue)));
-    if (!work.isOpen()) {
+  /** A heartbeat has succeeded. */
+  public void heard(Presence.Answer answer) {
+    Running now = running;
+    if (now != null) {
+      setPaused(now, answer.paused().contains(queue));
+      now.mustRestore = answer.toRestore().contains(queue);
+    }
+    if (!work.isOpen() || answer.toRestore().contains(queue)) {
       wake();
     }
   }
@@ -286,9 +291,16 @@ public final class QueueConsumer {
       boolean settled = now.startSucceeded && now.brokerAgrees;
       if (!now.registered || (settled && !now.described)) {
         schema.ensure();
-        setPaused(now, new Queues(worker.ledger()).register(options, settled));
+        setPaused(now, new Queues(worker.ledger()).register(options));
         now.registered = true;
-        now.described = settled;
+        if (settled) {
+          new QueueOptions(worker.ledger(), worker.id()).set(options);
+          now.described = true;
+        }
+      } else if (now.described && now.mustRestore) {
+        now.mustRestore = false;
+        new QueueOptions(worker.ledger(), worker.id()).restore(options);
+        LOG.info("queue={} follows this worker's options again", queue);
       }
     }
   }

@@ -27,7 +27,7 @@ public final class Heartbeat {
   private final LiveClaims claims;
   private final Relay relay;
   private final Supplier<List<QueueReport>> reports;
-  private final Consumer<Set<String>> onBeat;
+  private final Consumer<Presence.Answer> onBeat;
   private final Runnable onUpgrade;
   private final Runnable onWaits;
   private boolean leaving;
@@ -35,16 +35,15 @@ public final class Heartbeat {
   private Map<String, String> reportedTroubles = Map.of();
 
   /**
-   * {@code onBeat} is told of each heartbeat that succeeds, with the queues that are paused. {@code
-   * onUpgrade} is told once, when a newer release waits for this worker to leave, and {@code
-   * onWaits} when a wait may be over.
+   * {@code onBeat} is told of each heartbeat that succeeds. {@code onUpgrade} is told once, when a
+   * newer release waits for this worker to leave, and {@code onWaits} when a wait may be over.
    */
   public Heartbeat(
       Presence presence,
       LiveClaims claims,
       Relay relay,
       Supplier<List<QueueReport>> reports,
-      Consumer<Set<String>> onBeat,
+      Consumer<Presence.Answer> onBeat,
       Runnable onUpgrade,
       Runnable onWaits) {
     this.onWaits = onWaits;
@@ -71,7 +70,7 @@ public final class Heartbeat {
       }
       // A worker that is restarted while the upgrade waits must not begin another long job.
       claims.keptAliveUntil(leaving ? sent : sent + lapseNanos / 2);
-      onBeat.accept(answer.paused());
+      onBeat.accept(answer);
       if (!troubles.keySet().equals(reportedTroubles.keySet())) {
         // A queue has no turns to give until the ledger knows of a worker for it.
         relay.wake();

@@ -129,7 +129,7 @@ final class Worker {
     schema.ensure();
     Queues queues = new Queues(ledger);
     // A route of this process may submit before the route that consumes the queue has started.
-    existingConsumer(queue).ifPresent(own -> queues.register(own.options(), /* settled= */ false));
+    existingConsumer(queue).ifPresent(own -> queues.register(own.options()));
     return queues.named(queue).format();
   }
 
@@ -160,7 +160,7 @@ final class Worker {
             parts.claims(),
             relay,
             () -> consumers().stream().flatMap(each -> each.report().stream()).toList(),
-            paused -> consumers().forEach(each -> each.heard(paused)),
+            answer -> consumers().forEach(each -> each.heard(answer)),
             () -> Threads.named("upgrade").newThread(this::makeWayForUpgrade).start(),
             waitSweep::wake);
     Loop beating = loop("heartbeat", heartbeat::runOnce);

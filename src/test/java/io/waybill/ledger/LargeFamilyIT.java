@@ -61,7 +61,7 @@ class LargeFamilyIT {
   @BeforeEach
   void prepare() {
     new Schema(ledger).migrate();
-    new Queues(ledger).register("q", Format.JSON, true, null, false);
+    new Queues(ledger).register("q", Format.JSON, true, null);
     db.execute("select waybill.submit('q', 'p', '1')");
     map("p", MANY).join();
     lastChild = db.column("select id from waybill.jobs order by seq desc limit 1").get(0);

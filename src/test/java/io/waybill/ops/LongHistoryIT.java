@@ -47,7 +47,7 @@ class LongHistoryIT {
   @BeforeEach
   void prepare() {
     new Schema(ledger).migrate();
-    new Queues(ledger).register("q", Format.JSON, true, null, false);
+    new Queues(ledger).register("q", Format.JSON, true, null);
   }
 
   @AfterEach

@@ -17,10 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** The queues that workers have registered. */
 public final class Queues {
   private static final Sql REGISTER = Sql.of(Queues.class, "register-queue");
-  private static final Sql SHARE = Sql.of(Queues.class, "share-queue");
   private static final Sql ALL = Sql.of(Queues.class, "queues");
 
-  /** A queue as its latest worker described it; {@code declared} is false if others manage it. */
+  /**
+   * A queue with the options of the worker that it follows; {@code declared} is false if others
+   * manage it.
+   */
   public record Queue(
       String name, Format format, boolean declared, @Nullable Duration ttl, boolean paused) {}
 
@@ -30,35 +32,21 @@ public final class Queues {
     this.ledger = ledger;
   }
 
-  /**
-   * Makes the queue known, and says whether it is paused. If {@code settled}, this also replaces
-   * what an earlier worker said of it.
-   */
-  public boolean register(WorkerOptions options, boolean settled) {
-    boolean paused =
-        register(options.queue(), options.format(), options.declare(), options.ttl(), settled);
-    if (settled) {
-      ledger.run(
-          SHARE,
-          new Parameters()
-              .with("queue", options.queue())
-              .with("cap", options.sharing().cap())
-              .with("ordered", options.sharing().ordered()));
-      new Schedules(ledger).set(options.queue(), options.schedule());
-    }
-    return paused;
+  /** Makes the queue known, and says whether it is paused. A known queue keeps its options. */
+  public boolean register(WorkerOptions options) {
+    return register(options.queue(), options.format(), options.declare(), options.ttl());
   }
 
-  public boolean register(
-      String name, Format format, boolean declared, @Nullable Duration ttl, boolean settled) {
-    Parameters queue =
-        new Parameters()
-            .with("queue", name)
-            .with("format", format.toString())
-            .with("declared", declared)
-            .with("settled", settled)
-            .with("ttl", ttl == null ? -1 : ttl.toMillis());
-    return ledger.query(REGISTER, queue).get(0).flag("paused");
+  public boolean register(String name, Format format, boolean declared, @Nullable Duration ttl) {
+    return ledger.query(REGISTER, columns(name, format, declared, ttl)).get(0).flag("paused");
+  }
+
+  static Parameters columns(String name, Format format, boolean declared, @Nullable Duration ttl) {
+    return new Parameters()
+        .with("queue", name)
+        .with("format", format.toString())
+        .with("declared", declared)
+        .with("ttl", ttl == null ? -1 : ttl.toMillis());
   }
 
   public List<Queue> all() {

@@ -43,11 +43,12 @@ public final class Schedules {
     this.ledger = ledger;
   }
 
-  void set(String queue, @Nullable Schedule schedule) {
+  void set(String queue, @Nullable Schedule schedule, boolean restoring) {
     ledger.query(
         SET,
         new Parameters()
             .with("queue", queue)
+            .with("restoring", restoring)
             .with("cron", schedule == null ? "" : schedule.cron())
             .with("zone", schedule == null ? "" : schedule.zone()));
   }

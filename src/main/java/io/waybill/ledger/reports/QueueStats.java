@@ -25,6 +25,7 @@ public final class QueueStats {
   private static final Sql AWAITED = Sql.of(QueueStats.class, "awaited");
   private static final Sql QUEUE_STATUS = Sql.of(QueueStats.class, "queue-status");
   private static final Sql LIVE_WORKERS = Sql.of(QueueStats.class, "live-workers");
+  private static final Sql DISAGREEMENTS = Sql.of(QueueStats.class, "disagreements");
   private static final Sql PAUSE = Sql.of(QueueStats.class, "queue-pause");
   private static final Sql FOLD = Sql.of(QueueStats.class, "fold-counts");
   private static final Sql TALLY = Sql.of(QueueStats.class, "tally");
@@ -44,7 +45,11 @@ public final class QueueStats {
       @Nullable Instant pausedAt,
       @Nullable String pauseReason,
       Schedules.@Nullable Status schedule,
+      @Nullable Disagreement disagreement,
       List<LiveWorker> workers) {}
+
+  /** The options that a queue's live workers give differently, and the worker that it follows. */
+  public record Disagreement(List<String> options, @Nullable String follows) {}
 
   /** A process whose heartbeat names the queue, and why it cannot consume it, if it cannot. */
   public record LiveWorker(String name, Instant startedAt, @Nullable String trouble) {}
@@ -99,6 +104,12 @@ public final class QueueStats {
   public List<QueueStatus> queues() {
     Map<String, List<Row>> counts = byQueue(COUNT_STATES);
     Map<String, List<Row>> workers = byQueue(LIVE_WORKERS);
+    Map<String, Disagreement> disagreements = new HashMap<>();
+    for (Row row : ledger.query(DISAGREEMENTS, new Parameters())) {
+      disagreements.put(
+          row.text("queue"),
+          new Disagreement(List.of(row.text("options").split(" ")), row.textOrNull("follows")));
+    }
     Map<String, Schedules.Status> schedules = new HashMap<>();
     new Schedules(ledger)
         .of(any -> true)
@@ -115,6 +126,7 @@ public final class QueueStats {
               row.timeOrNull("paused_at"),
               row.textOrNull("pause_reason"),
               schedules.get(name),
+              disagreements.get(name),
               Row.allAs(LiveWorker.class, workers.getOrDefault(name, List.of()))));
     }
     return queues;

@@ -41,8 +41,13 @@ public final class Presence implements AutoCloseable {
   public record QueueReport(
       String queue, int prefetch, int waiting, String trouble, Set<String> steps) {}
 
-  /** What a heartbeat learns. A newer release may wait for this worker to leave. */
-  public record Answer(Set<String> paused, boolean upgradeWaits) {}
+  /**
+   * What a heartbeat learns.
+   *
+   * @param toRestore the queues that should have this worker's options again
+   * @param upgradeWaits a newer release waits for this worker to leave
+   */
+  public record Answer(Set<String> paused, Set<String> toRestore, boolean upgradeWaits) {}
 
   private final Ledger ledger;
   private final long worker;
@@ -95,6 +100,9 @@ public final class Presence implements AutoCloseable {
             .filter(row -> row.textOrNull("paused") != null)
             .map(row -> row.text("paused"))
             .collect(Collectors.toSet()),
+        rows.get(0).has("to_restore")
+            ? Set.of(rows.get(0).text("to_restore").split(" "))
+            : Set.of(),
         rows.get(0).integer("wanted") > Schema.VERSION);
   }
 

@@ -187,6 +187,7 @@ public final class Overview {
                     each.pausedAt(),
                     null,
                     null,
+                    null,
                     List.of()))
         .map(own -> new Queue(own, List.of()))
         .toList();

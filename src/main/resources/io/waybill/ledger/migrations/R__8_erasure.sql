@@ -194,6 +194,7 @@ begin
   update waybill.model set queues = array_remove(queues, queue_name) where queue_name = any (queues);
   delete from waybill.queue_spend where queue = queue_name;
   delete from waybill.schedule where queue = queue_name;
+  delete from waybill.worker_options where queue = queue_name;
   delete from waybill.queue_turn where queue = queue_name;
   delete from waybill.next_up where queue = queue_name;
   delete from waybill.lingering where queue = queue_name;

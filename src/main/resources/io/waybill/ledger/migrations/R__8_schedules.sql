@@ -10,7 +10,7 @@ declare
   stored bigint;
 begin
   select last_job into last from waybill.schedule
-  where queue = queue_name and cron = its_cron and zone = its_zone and ticked_at < tick and tick <= now()
+  where queue = queue_name and cron = its_cron and zone = its_zone and not removed and ticked_at < tick and tick <= now()
   for update;
   if not found then
     return null;

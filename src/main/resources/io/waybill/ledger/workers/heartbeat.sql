@@ -1,5 +1,5 @@
--- Names the worker's claims for one more lapse, and answers with the queues that are paused,
--- and with the last incompatible migration that is applied, and that a newer release waits to apply.
+-- Names the worker's claims for one more lapse, and answers with the queues that are paused, with those
+-- that should follow this worker and do not, and with the last incompatible migration that is applied, and that a newer release waits to apply.
 with beat as (
   insert into waybill.worker as w
     (id, name, version, seen_at, alive_until, steady_since, claims, queues, waiting, troubles,
@@ -16,6 +16,16 @@ with beat as (
 select (select coalesce(max(version::int), 0) from waybill.migration
         where success and description like '%incompatible%') as applied,
        (select coalesce(max(version), 0) from waybill.upgrade where wanted_until > now()) as wanted,
+       (select string_agg(own.queue, ' ') from waybill.worker_options own join waybill.queue on name = own.queue
+        where own.worker = :?worker and follows <> own.worker and not exists (
+          select from waybill.worker_options later left join waybill.worker w on w.id = later.worker
+          where later.queue = own.queue and (later.since, later.worker) > (own.since, own.worker)
+            -- Its first heartbeat may be yet to come, and after an outage so may its next.
+            and (later.since > now() - interval '3 seconds'
+                 or later.queue = any (w.queues) and (w.alive_until > now() or not exists (
+                   select from waybill.worker
+                   where id = own.worker and steady_since <= now() - :?lapse * interval '1 millisecond'
+                     and seen_at >= now() - :?lapse / 2 * interval '1 millisecond'))))) as to_restore,
        q.name as paused
 from (select) as one
 left join waybill.queue q on q.paused_at is not null

@@ -253,7 +253,7 @@ class LedgerIT {
   void suspectsOfQueuesThatShareAWorkerTakeTurnsToo() {
     prepare("a");
     for (String queue : List.of("same-worker", "other-worker")) {
-      new Queues(ledger).register(queue, Format.JSON, true, null, false);
+      new Queues(ledger).register(queue, Format.JSON, true, null);
       sqlSubmit(queue, "a", "1");
     }
     beat(1);
@@ -440,7 +440,7 @@ class LedgerIT {
 
   private void prepare(String... ids) {
     new Schema(ledger).migrate();
-    new Queues(ledger).register("q", Format.JSON, true, null, false);
+    new Queues(ledger).register("q", Format.JSON, true, null);
     store(Stream.of(ids).map(id -> job(id, "{\"n\":1}")).toList());
   }
 

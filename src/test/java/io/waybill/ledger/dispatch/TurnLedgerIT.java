@@ -38,7 +38,7 @@ class TurnLedgerIT {
   void prepare() {
     new Schema(ledger).migrate();
     for (String queue : List.of("free", "capped", "ordered")) {
-      new Queues(ledger).register(queue, Format.JSON, true, null, false);
+      new Queues(ledger).register(queue, Format.JSON, true, null);
     }
     db.execute(
         "select waybill.share_queue('capped', 2, false), waybill.share_queue('ordered', null, true)");

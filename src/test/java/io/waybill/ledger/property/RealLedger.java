@@ -98,8 +98,8 @@ final class RealLedger {
     lapses = new Lapses(ledger, WORKER, presence.lapse());
     dispatches = new Dispatches(ledger);
     tables.clear();
-    new Queues(ledger).register(QUEUE, Format.JSON, true, null, false);
-    new Queues(ledger).register(NOTICES, Format.JSON, true, null, false);
+    new Queues(ledger).register(QUEUE, Format.JSON, true, null);
+    new Queues(ledger).register(NOTICES, Format.JSON, true, null);
     beat();
   }
 
