@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
+import io.waybill.job.delivery.Accept;
 import io.waybill.job.delivery.Envelope;
 import io.waybill.job.payload.Format;
+import io.waybill.job.retry.RetryPolicy;
+import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.QueueLedger;
 import io.waybill.ledger.claim.Receipts;
 import io.waybill.ledger.claim.StoredQueue;
@@ -15,8 +18,11 @@ import io.waybill.ledger.control.Cascades;
 import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.db.Transaction;
+import io.waybill.ledger.queues.QueueOptions;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.removal.Eraser;
 import io.waybill.ledger.reports.Histories;
@@ -47,6 +53,22 @@ class LargeFamilyIT {
   private static final int FAMILY = 1 + 2 * MANY;
 
   private static final byte[] PAYLOAD = "1".getBytes(UTF_8);
+  private static final WorkerOptions ORDERED =
+      new WorkerOptions(
+          "q",
+          1,
+          1,
+          null,
+          new RetryPolicy(1, Duration.ZERO, Duration.ZERO),
+          Duration.ofMinutes(1),
+          null,
+          Format.JSON,
+          null,
+          null,
+          Accept.LEDGER,
+          true,
+          new WorkerOptions.Sharing(0, true),
+          null);
 
   private final Database db = Servers.shared().freshDatabase();
   private final Ledger ledger = Ledger.at(db.url());
@@ -204,6 +226,57 @@ class LargeFamilyIT {
       statement.execute("select pg_advisory_unlock(1)");
       assertThat(longList.join()).isTrue();
     }
+  }
+
+  @Test
+  void parentLearnsHowItsChildrenEndedWithoutReadingThoseThatAreDone() {
+    String children = "select seq from waybill.jobs where parent_seq = " + seq("p");
+    db.execute(
+        "select waybill.finish(array("
+            + children
+            + "), 'dead', '{}', null, null);"
+            + "update waybill.finished set state = 'done', result = '1' where seq in ("
+            + children
+            + " and child_index not in (7, 2000))");
+    db.execute("vacuum waybill.live, waybill.finished");
+    Parameters parent =
+        new Parameters()
+            .with("queue", "q")
+            .with("steps", new String[0])
+            .with("seqs", new long[] {seq("p")})
+            .with("stages", new long[] {1})
+            .with("rooms", new long[] {0});
+
+    try (Transaction measured = ledger.begin()) {
+      long before = rowsRead();
+      Row wait = ledger.run(Sql.of(Waits.class, "read-parked"), parent).get(0);
+      assertThat(rowsRead() - before).isLessThan(100);
+      assertThat(
+              List.of(wait.number("children"), wait.number("failed"), wait.number("first_failed")))
+          .containsExactly((long) MANY, 2L, 7L);
+      measured.commit();
+    }
+  }
+
+  @Test
+  void changeOfOrderLinesUpALongBacklogAPageAtATime() {
+    db.execute(
+        "select count(waybill.submit('q', 't' || n, '1', tenant => 'acme')) from generate_series(1, ?) n",
+        MANY);
+    new QueueOptions(ledger, 1).set(ORDERED);
+
+    assertThat(db.column("select count(*) from waybill.live where turn = 2 group by cmin::text"))
+        .hasSizeGreaterThan(1);
+    assertThat(db.number("select count(*) from waybill.live where turn = 2")).isEqualTo(MANY);
+  }
+
+  private long rowsRead() {
+    return Database.query(
+            ledger.userDataSource(),
+            "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class"
+                + " where relnamespace = 'waybill'::regnamespace",
+            row -> row.getLong(1))
+        .get(0);
   }
 
   private void killedAfterItsFirstStatement(String command, boolean fresh) {

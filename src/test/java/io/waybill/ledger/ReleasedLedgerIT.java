@@ -68,6 +68,7 @@ class ReleasedLedgerIT {
           entry("parked_at_step", "null"),
           entry("tenant", "null"),
           entry("schedule", "null"),
+          entry("disagreement", "null"),
           entry("priority", "\"normal\""));
 
   @RegisterExtension final Rig rig = new Rig();

@@ -5,6 +5,7 @@ import io.waybill.job.worker.Schedule;
 import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.Transaction;
 
@@ -45,7 +46,10 @@ public final class QueueOptions {
             .with("restoring", restoring);
     try (Transaction transaction = ledger.beginOwn()) {
       ledger.run(LOCK, all);
-      ledger.run(SHARE, all);
+      Row page = ledger.run(SHARE, all.with("after", 0L)).get(0);
+      while (page.has("next")) {
+        page = ledger.run(SHARE, all.with("after", page.number("next"))).get(0);
+      }
       new Schedules(ledger).set(options.queue(), options.schedule(), restoring);
       ledger.run(FOLLOW, all);
       transaction.commit();

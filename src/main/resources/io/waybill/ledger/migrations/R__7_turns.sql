@@ -347,19 +347,29 @@ begin
   return chosen;
 end $$;
 
--- Sets a queue's cap and order. Jobs that were let out or lined up under others take their turns anew.
-create or replace function waybill.share_queue(queue_name text, cap integer, in_order boolean) returns void
+-- Sets a queue's cap and order. Jobs that were let out or lined up under others take their turns anew, a page
+-- to a call: the caller's transaction calls again with each answer, until that is null.
+create or replace function waybill.share_queue(queue_name text, cap integer, in_order boolean, after bigint default 0)
+returns bigint
 language plpgsql as $$
+declare
+  seqs bigint[];
 begin
-  if exists (select from waybill.queue where name = queue_name and (tenant_cap, ordered) is distinct from (cap, in_order)) then
+  if after = 0 then
+    if not exists (select from waybill.queue
+                   where name = queue_name and (tenant_cap, ordered) is distinct from (cap, in_order)) then
+      return null;
+    end if;
     insert into waybill.queue_turn (queue) values (queue_name) on conflict do nothing;
     perform from waybill.queue_turn where queue = queue_name for update;
     update waybill.queue set tenant_cap = cap, ordered = in_order where name = queue_name;
-    perform waybill.line_up(queue_name, array(
-      select seq from waybill.live
-      where queue = queue_name and tenant is not null and state in ('pending', 'queued')
-        and (dispatch_at is null or turn <> waybill.turn_of(in_order, tenant, parent, first, high))
-      order by seq
-      for update));
   end if;
+  seqs := array(select seq from waybill.live where seq > after order by seq limit 2000);
+  perform waybill.line_up(queue_name, array(
+    select seq from waybill.live
+    where seq = any (seqs) and queue || '' = queue_name and tenant || '' is not null and state in ('pending', 'queued')
+      and (dispatch_at is null or turn <> waybill.turn_of(in_order, tenant, parent, first, high))
+    order by seq
+    for update));
+  return seqs[2000];
 end $$;

@@ -25,6 +25,9 @@ create table waybill.cascade_parent (
 create index cascade_parent_job on waybill.cascade_parent (job);
 create index cascade_parent_family on waybill.cascade_parent (family, cascade);
 
+-- So that a parent that goes on reads none of the children that are done.
+create index finished_failed_child on waybill.finished (parent, (seq + 0)) where parent is not null and state <> 'done';
+
 call waybill.grant_as_on('waybill.job', 'cascade', 'cascade_parent');
 
 drop function if exists waybill.cancel_descendants;

@@ -16,3 +16,5 @@ alter table waybill.queue add column follows bigint;
 alter table waybill.schedule add column removed boolean not null default false;
 
 call waybill.grant_as_on('waybill.job', 'worker_options');
+
+drop function if exists waybill.share_queue;

@@ -1,1 +1,1 @@
-select waybill.share_queue(:?queue, nullif(:?cap, 0), :?ordered)::text
+select waybill.share_queue(:?queue, nullif(:?cap, 0), :?ordered, :?after) as next

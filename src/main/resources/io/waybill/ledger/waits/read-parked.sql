@@ -15,9 +15,10 @@ left join lateral (
   select value from waybill.signal where job = d.seq and name = p.name and p.kind = 'signal' offset 0
 ) s on true
 cross join lateral (
-  select count(*) as children, count(*) filter (where state <> 'done') as failed,
-         min(place) filter (where state <> 'done') as first_failed
-  from (select j.place, (select state from waybill.finished where seq = j.seq) as state
-        from waybill.job j
-        where j.parent = d.seq and j.parent_stage = d.stage and p.kind = 'children' offset 0) child
+  -- Children are numbered in the order of their list, after those of any earlier stage.
+  select coalesce((select max(place) + 1 from waybill.job where parent = d.seq and parent_stage = d.stage), 0) as children,
+         f.failed, (select place from waybill.job where seq = f.first) as first_failed
+  from (select count(*) as failed, min(seq + 0) as first from waybill.finished
+        where parent = d.seq and state <> 'done'
+          and seq + 0 >= (select seq from waybill.job where parent = d.seq and parent_stage = d.stage and place = 0)) f
 ) c

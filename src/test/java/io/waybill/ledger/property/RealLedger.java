@@ -108,6 +108,7 @@ final class RealLedger {
         Sql.of(Queues.class, "share-queue"),
         new Parameters()
             .with("queue", QUEUE)
+            .with("after", 0L)
             .with("cap", sharing.cap())
             .with("ordered", sharing.ordered()));
   }
