@@ -146,7 +146,7 @@ final class AskWorker implements AutoCloseable {
       throw ServerFailure.refusal("the worker has halted: " + halted.get(), null);
     } else if (options.budget() != null
         && operations.spending().budgets(Reach.ALL.only(question.queue())).stream()
-            .anyMatch(budget -> budget.waiting() > 0)) {
+            .anyMatch(budget -> budget.waiting() > 0 && budget.usedUp())) {
       throw new BudgetReached();
     }
   }

@@ -1,5 +1,6 @@
 package io.waybill.ledger.calls;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.waybill.job.BudgetKey;
 import io.waybill.ledger.db.Ledger;
@@ -21,7 +22,8 @@ public final class Budgets {
    * A tenant's for each UTC day, or a group's in all.
    *
    * @param spent with the estimates of calls whose cost is not known; null for the tenant {@code *}
-   * @param waiting how many jobs have been set aside for it
+   * @param waiting how many jobs wait for it
+   * @param usedUp whether nothing is left, whatever the calls in flight turn out to cost
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Budget(
@@ -30,7 +32,8 @@ public final class Budgets {
       @Nullable String group,
       BigDecimal amount,
       @Nullable BigDecimal spent,
-      long waiting) {}
+      long waiting,
+      @JsonIgnore boolean usedUp) {}
 
   private final Ledger ledger;
 

@@ -154,6 +154,17 @@ class AskIT extends ModelRig {
   }
 
   @Test
+  void budgetThatOnlyEstimatesHaveFilledDoesNotEndTheRun() throws IOException {
+    server.answer(
+        request -> {
+          Thread.sleep(request.number() <= 3 ? 2000 : 0);
+          return StandIn.echo(request);
+        });
+
+    assertThat(lines(ask(words("in.csv", "a", 12), "--budget=0.006"))).isEqualTo(answers("a", 12));
+  }
+
+  @Test
   void budgetIsThisRunsOwnAndReachingItWritesWhatThereIs() throws IOException {
     String table = words("in.csv", "a", 12);
     Exit first = ask(table, "--budget=0.001", "--concurrency=1");
