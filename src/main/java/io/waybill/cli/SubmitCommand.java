@@ -62,7 +62,9 @@ final class SubmitCommand extends QueueSubcommand {
           "The field with the job's id. Default: id, else custom_id, else the id is derived from the content.")
   @Nullable String idField;
 
-  @Option(names = "--files", description = "Make each file one job, {\"name\", \"text\"}.")
+  @Option(
+      names = "--files",
+      description = "Make each file one job, {\"name\", \"text\"}, also those in a folder.")
   boolean whole;
 
   @Option(

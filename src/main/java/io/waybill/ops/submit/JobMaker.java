@@ -104,6 +104,11 @@ public final class JobMaker {
         fields);
   }
 
+  /** Whether a file's name becomes part of its job. */
+  boolean usesFileNames() {
+    return format == Format.JSON || idFields.contains("name");
+  }
+
   /** Whether a JSON string stands for its characters, without the quotes. */
   boolean takesPlainText() {
     return format != Format.JSON;

@@ -141,9 +141,48 @@ class JobFilesTest {
     assertThat(whole(binary, Format.BYTES).payload()).containsExactly(0xff, 0);
     assertThatThrownBy(() -> whole(binary, Format.JSON))
         .hasMessageStartingWith(binary + ": the file is not UTF-8");
-    assertThatThrownBy(() -> whole(folder, Format.JSON)).hasMessageContaining("it is a folder");
     assertThatThrownBy(() -> whole(folder.resolve("x"), Format.JSON))
         .hasMessageEndingWith("no such file");
+  }
+
+  @Test
+  void filesOfOneNameAreRefusedAndTheirFolderNamesEachByItsPath() throws IOException {
+    for (String name :
+        List.of("b/README.txt", "a/README.txt", "top.txt", ".git/HEAD", "a/.hidden")) {
+      Files.createDirectories(folder.resolve(name).getParent());
+      Files.writeString(folder.resolve(name), name);
+    }
+    Path a = folder.resolve("a/README.txt");
+    Path b = folder.resolve("b/README.txt");
+    JobMaker byName = maker(Format.JSON, "name");
+
+    assertThat(wholeIds(byName, folder)).containsExactly("a/README.txt", "b/README.txt", "top.txt");
+    assertThat(wholeIds(byName, folder.resolve("a/."), folder.resolve("top.txt")))
+        .containsExactly("README.txt", "top.txt");
+    assertThatThrownBy(() -> wholeIds(maker(Format.JSON, null), a, b))
+        .hasMessageStartingWith(a + " and " + b + " would both be named README.txt");
+    assertThatThrownBy(() -> wholeIds(byName, a.getParent(), b.getParent()))
+        .hasMessageContaining("would both be named README.txt");
+    assertThat(wholeIds(maker(Format.TEXT, null), a, b)).as("with no names in them").hasSize(2);
+  }
+
+  @Test
+  void folderThatIsEmptyOrHoldsItselfIsRefused() throws IOException {
+    JobMaker maker = maker(Format.JSON, null);
+    assertThatThrownBy(() -> wholeIds(maker, folder)).hasMessageEndingWith("holds no file");
+
+    Files.createSymbolicLink(folder.resolve("again"), folder);
+    assertThatThrownBy(() -> wholeIds(maker, folder))
+        .hasMessageEndingWith("again: it is a link to a folder that holds it");
+  }
+
+  private static List<String> wholeIds(JobMaker maker, Path... files) {
+    List<String> names = Stream.of(files).map(Path::toString).toList();
+    var ids = new ArrayList<String>();
+    try (var jobs = new JobFiles(names, InputStream.nullInputStream(), true, maker)) {
+      jobs.forEachRemaining(each -> ids.add(each.job().id()));
+    }
+    return ids;
   }
 
   private static NewJob whole(Path file, Format format) {
