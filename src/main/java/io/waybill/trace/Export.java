@@ -5,7 +5,6 @@ import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.context.Scope;
 import io.waybill.runtime.text.BadInput;
-import java.util.Locale;
 import java.util.Objects;
 import org.apache.camel.spi.Registry;
 import org.jspecify.annotations.Nullable;
@@ -65,10 +64,11 @@ public final class Export implements AutoCloseable {
   }
 
   private static @Nullable Otlp start() {
-    if ((setting("otel.exporter.otlp.endpoint") + setting("otel.exporter.otlp.traces.endpoint"))
+    if ((OtelSettings.get("otel.exporter.otlp.endpoint")
+                + OtelSettings.get("otel.exporter.otlp.traces.endpoint"))
             .isEmpty()
-        || setting("otel.sdk.disabled").equalsIgnoreCase("true")
-        || setting("otel.traces.exporter").equals("none")
+        || OtelSettings.get("otel.sdk.disabled").equalsIgnoreCase("true")
+        || OtelSettings.get("otel.traces.exporter").equals("none")
         || SpanSource.ofProcess() != null) {
       return null;
     }
@@ -81,11 +81,5 @@ public final class Export implements AutoCloseable {
       LoggerFactory.getLogger(Export.class).warn("Nothing is traced: {}", e.getMessage());
       return null;
     }
-  }
-
-  /** As the SDK would read it, which is not loaded to ask. */
-  private static String setting(String name) {
-    String variable = System.getenv(name.toUpperCase(Locale.ROOT).replace('.', '_'));
-    return System.getProperty(name, Objects.toString(variable, "")).strip();
   }
 }

@@ -85,7 +85,7 @@ public final class JobSpan implements AutoCloseable {
 
   /** Its context for a request or a message. */
   public Map<String, String> headers() {
-    return isOn() ? W3c.headers(span) : Map.of();
+    return isOn() ? W3c.toSend(span) : Map.of();
   }
 
   /** Makes it the thread's span, with nothing left of whatever the thread did before. */
@@ -104,7 +104,7 @@ public final class JobSpan implements AutoCloseable {
   public void handTo(Exchange exchange) {
     if (source != null && isOn()) {
       Span step = step();
-      W3c.headers(step).forEach(exchange.getMessage()::setHeader);
+      W3c.toSend(step).forEach(exchange.getMessage()::setHeader);
       source
           .propagator()
           .inject(

@@ -93,7 +93,7 @@ final class Otlp {
     fixed.put("otel.metrics.exporter", "none");
     fixed.put("otel.logs.exporter", "none");
     // A cluster may name others for all of its programs, and the jar has none of those.
-    fixed.put("otel.propagators", "tracecontext");
+    fixed.put("otel.propagators", W3c.isWanted() ? "tracecontext" : "none");
     if (given.getString("otel.service.name", "").isBlank()
         && !given.getMap("otel.resource.attributes").containsKey("service.name")) {
       fixed.put("otel.service.name", "waybill");

@@ -72,8 +72,18 @@ final class W3c {
         : headers.get(PARENT);
   }
 
+  /** Nothing if {@code OTEL_PROPAGATORS} is set and leaves this format out. */
+  static Map<String, String> toSend(Span span) {
+    return isWanted() ? headers(span) : Map.of();
+  }
+
+  static boolean isWanted() {
+    String chosen = OtelSettings.get("otel.propagators");
+    return chosen.isEmpty() || chosen.contains("tracecontext");
+  }
+
   /** Never baggage, which is the host's own business and no provider's. */
-  static Map<String, String> headers(Span span) {
+  private static Map<String, String> headers(Span span) {
     Map<String, String> headers = new HashMap<>();
     W3CTraceContextPropagator.getInstance()
         .inject(

@@ -167,6 +167,35 @@ class ExportIT {
   }
 
   @Test
+  void withNoPropagatorJobsAreTracedAndNoServiceIsToldOfIt() throws Exception {
+    Collector collector = rig.closeLater(new Collector());
+    StubService service = rig.closeLater(new StubService());
+    Files.writeString(
+        folder.resolve("a.camel.yaml"),
+        """
+        - from:
+            uri: waybill:%s
+            steps:
+              - to: waybill-http:%s/own
+              - convertBodyTo: {type: String}
+              - to: %2$s/camels
+        """
+            .formatted(rig.queue, service.origin()));
+    Jar jar =
+        jar()
+            .withEnv(ENDPOINT, collector.url())
+            .withEnv("OTEL_PROPAGATORS", "none")
+            .withEnv("TRACEPARENT", "00-" + TRACE + "-" + CALLER + "-01");
+    Child worker = rig.closeLater(jar.start("run", "--routes", folder.toString()));
+    worker.awaitOutput("started");
+    submit(jar, "a").orFail();
+    rig.awaitState("a", "done");
+
+    assertThat(rig.db.column("select trace from waybill.job").get(0)).contains(TRACE);
+    assertThat(service.seen()).hasSize(2).allMatch(seen -> seen.header("traceparent") == null);
+  }
+
+  @Test
   void withNoCollectorNoSdkIsLoadedAndOnlyACallersContextIsStored() throws IOException {
     rig.worker("", exchange -> {});
     String caller = "00-" + TRACE + "-" + CALLER + "-01";
