@@ -11,6 +11,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.UnknownHostException;
+import java.nio.charset.Charset;
+import java.nio.charset.IllegalCharsetNameException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
@@ -25,6 +27,7 @@ import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
 
 /** One request on its way, which another thread can abort. */
 public final class Sending {
@@ -110,7 +113,17 @@ public final class Sending {
     HttpEntity entity = response.getEntity();
     byte[] bytes = entity == null ? new byte[0] : bytes(entity, room);
     room.grow(Footprint.ofJson(bytes) - Footprint.ofBytes(bytes.length));
-    return new Reply(response.getCode(), headers, new String(bytes, UTF_8), post.secrets());
+    String text = new String(bytes, charset(headers.get("content-type")));
+    return new Reply(response.getCode(), headers, text, post.secrets());
+  }
+
+  /** A reply has been paid for, and a garbled header is no reason to lose it. */
+  private static Charset charset(@Nullable String contentType) {
+    try {
+      return ContentType.getCharset(ContentType.parseLenient(contentType), UTF_8);
+    } catch (IllegalCharsetNameException garbled) {
+      return UTF_8;
+    }
   }
 
   private static byte[] bytes(HttpEntity entity, ReplyRoom room) throws Exception {

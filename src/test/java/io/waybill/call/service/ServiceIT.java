@@ -1,5 +1,7 @@
 package io.waybill.call.service;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -121,6 +123,25 @@ class ServiceIT {
     assertThat(rig.job("binary", "error")).contains("bytes that are no text");
     assertThat(rig.job("broken", "error")).contains("not JSON");
     assertThat(rig.job("image", "error")).contains("bytes that are no text");
+  }
+
+  @Test
+  void replyIsReadInTheCharsetThatItNames() {
+    String utf8 = new String("größe".getBytes(UTF_8), ISO_8859_1);
+    Map<String, Answer> answers =
+        Map.of(
+            "latin", Answer.of(200, "größe").with("Content-Type", "text/plain; charset=iso-8859-1"),
+            "quoted",
+                Answer.of(200, "\"größe\"")
+                    .with("Content-Type", "application/json;Charset=\"windows-1252\""),
+            "unknown", Answer.of(200, utf8).with("Content-Type", "text/plain; charset=no such"),
+            "unnamed", Answer.of(200, utf8).with("Content-Type", "text/plain"));
+    service.answer(request -> answers.get(request.header("Waybill-Job-Id")));
+    worker("maxAttempts=1");
+
+    answers.keySet().forEach(id -> rig.submit(id, "1"));
+
+    awaitEndings("coalesce(result #>> '{}', error)", "größe", "größe", "größe", "größe");
   }
 
   @Test
