@@ -58,6 +58,7 @@ final class TargetLimiter {
   private volatile Status status = Status.UNKNOWN;
   private volatile boolean woken;
   private volatile boolean outdated;
+  private boolean anyPutOff;
   private int mostAsked = Pace.FIRST_CALLS;
   private long askedNanos = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
   private long grantedNanos = askedNanos;
@@ -165,6 +166,7 @@ final class TargetLimiter {
     for (int i = 0; i < begun.answers().size(); i++) {
       answer(asked.get(i), begun.answers().get(i));
     }
+    anyPutOff = begun.answers().stream().anyMatch(Answer.Later.class::isInstance);
     mostAsked = Math.min(Math.max(Pace.FIRST_CALLS, 2 * begun.answers().size()), MOST_ASKED);
     dueNanos =
         askedNanos + TimeUnit.MILLISECONDS.toNanos(rest(asked.stream().noneMatch(Place::isOpen)));
@@ -201,6 +203,9 @@ final class TargetLimiter {
   }
 
   private void answer(Place place, Answer answer) {
+    if (answer instanceof Answer.Later) {
+      return;
+    }
     synchronized (line) {
       line.remove(place, place.isUrgent());
     }
@@ -215,7 +220,7 @@ final class TargetLimiter {
     Caller caller = place.caller();
     if (caller != null && (caller.attempt.isOver() || caller.mustLeave(place.nanos()))) {
       place.answer().completeExceptionally(new SentBack("it was still waiting for " + label()));
-    } else if (caller != null && callee.allowance().maxConcurrent() > 0) {
+    } else if (caller != null && (callee.allowance().maxConcurrent() > 0 || anyPutOff)) {
       caller.attempt.replies().noteWaitForPlace();
     }
   }

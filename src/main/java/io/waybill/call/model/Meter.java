@@ -41,11 +41,12 @@ final class Meter {
     this.mostReserved = tokenGap == 0 ? MOST_TOKENS : (long) Math.ceil(60 / tokenGap);
   }
 
-  Estimate estimate(Prompt prompt) {
+  Estimate estimate(Prompt prompt, String step) {
     long input = 1 + textBytes(prompt.json()) / BYTES_PER_TOKEN;
     long stated = statedOutput(prompt);
     long output = stated > 0 || !prompt.api().generates() ? stated : usualOutput();
-    return new Estimate(Math.min(input + output, mostReserved), cost(prompt, input, 0, 0, output));
+    return new Estimate(
+        Math.min(input + output, mostReserved), cost(prompt, input, 0, 0, output), step);
   }
 
   /** {@code typical} is false for a probe, whose short reply says nothing of the jobs'. */
@@ -100,10 +101,19 @@ final class Meter {
         stated != null ? stated : cost(prompt, input, cached, written, output));
   }
 
-  /** Bounded, since the ledger would refuse 1e999999. */
+  /** With the user's own key for the provider behind it, OpenRouter's cost is only its fee. */
   private static @Nullable BigDecimal statedCost(JsonNode usage) {
-    JsonNode cost =
-        usage.path("cost").isObject() ? usage.path("cost").path("total_cost") : usage.path("cost");
+    JsonNode cost = usage.path("cost");
+    BigDecimal stated = amount(cost.isObject() ? cost.path("total_cost") : cost);
+    if (!usage.path("is_byok").asBoolean()) {
+      return stated;
+    }
+    BigDecimal upstream = amount(usage.path("cost_details").path("upstream_inference_cost"));
+    return upstream == null || stated == null ? upstream : upstream.add(stated);
+  }
+
+  /** Bounded, since the ledger would refuse 1e999999. */
+  private static @Nullable BigDecimal amount(JsonNode cost) {
     return cost.isNumber() && cost.doubleValue() >= 0 && cost.doubleValue() < 1e9
         ? BigDecimal.valueOf(cost.doubleValue()).setScale(12, RoundingMode.HALF_UP)
         : null;

@@ -33,8 +33,8 @@ final class Model implements Callee {
     chosen.add(Objects.toString(model, ""));
   }
 
-  ModelRequest request(Prompt prompt) {
-    return new ModelRequest(settings, meter, prompt, /* isProbe= */ false);
+  ModelRequest request(Prompt prompt, String step) {
+    return new ModelRequest(settings, meter, prompt, step);
   }
 
   @Override
@@ -60,7 +60,7 @@ final class Model implements Callee {
   @Override
   public Request probe(String model, String path) {
     Prompt word = Prompt.probe(Api.ofUrl(path).orElse(Api.CHAT), model);
-    return new ModelRequest(settings, meter, word, /* isProbe= */ true);
+    return new ModelRequest(settings, meter, word, /* step= */ null);
   }
 
   @Override

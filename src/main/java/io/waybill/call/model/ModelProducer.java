@@ -50,7 +50,8 @@ final class ModelProducer extends DefaultProducer {
           "waybill-model:{} sends a body that is an object as it is; system, maxTokens and its other options apply only to text",
           model.name());
     }
-    ModelRequest request = model.request(prompt);
+    ModelRequest request =
+        model.request(prompt, String.valueOf(exchange.getExchangeExtension().getHistoryNodeId()));
     Checkpoints.of(exchange)
         .run(
             exchange,

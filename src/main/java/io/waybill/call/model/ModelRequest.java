@@ -14,6 +14,7 @@ import io.waybill.runtime.text.Json;
 import io.waybill.trace.JobSpan;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +23,17 @@ final class ModelRequest implements Request {
   private final ModelSettings settings;
   private final Meter meter;
   private final Prompt prompt;
-  private final boolean isProbe;
+
+  /** Camel's id for the step that sends it; null for a probe. */
+  private final @Nullable String step;
+
   final byte[] body;
 
-  ModelRequest(ModelSettings settings, Meter meter, Prompt prompt, boolean isProbe) {
+  ModelRequest(ModelSettings settings, Meter meter, Prompt prompt, @Nullable String step) {
     this.settings = settings;
     this.meter = meter;
     this.prompt = prompt;
-    this.isProbe = isProbe;
+    this.step = step;
     try {
       body = Json.MAPPER.writeValueAsBytes(prompt.json());
     } catch (JsonProcessingException e) {
@@ -61,7 +65,7 @@ final class ModelRequest implements Request {
 
   @Override
   public Estimate estimate() {
-    return meter.estimate(prompt);
+    return meter.estimate(prompt, Objects.toString(step, ""));
   }
 
   @Override
@@ -82,6 +86,6 @@ final class ModelRequest implements Request {
 
   @Override
   public Bill bill(Outcome outcome, @Nullable Reply reply) {
-    return meter.bill(prompt, outcome, reply, !isProbe);
+    return meter.bill(prompt, outcome, reply, step != null);
   }
 }

@@ -61,7 +61,7 @@ final class ServiceRequest implements Request {
 
   @Override
   public Estimate estimate() {
-    return new Estimate(0, null);
+    return new Estimate(0, null, "");
   }
 
   /** With the origin alone, since a webhook's path is its secret. */

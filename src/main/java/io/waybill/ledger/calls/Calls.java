@@ -67,6 +67,9 @@ public final class Calls {
     /** It is on record. */
     record Go() implements Answer {}
 
+    /** It must ask again, though calls behind it may start. */
+    record Later() implements Answer {}
+
     /** Its job was cancelled, or its claim has lapsed. */
     record Fenced() implements Answer {}
 
@@ -85,8 +88,13 @@ public final class Calls {
     public static final Past NONE = new Past(false, false, false);
   }
 
-  /** What a call is expected to take. The cost is null for a model with no prices. */
-  public record Estimate(long tokens, @Nullable BigDecimal cost) {}
+  /**
+   * What a call is expected to take.
+   *
+   * @param cost null for a model with no prices
+   * @param step names, within its queue, the step whose earlier replies correct that
+   */
+  public record Estimate(long tokens, @Nullable BigDecimal cost, String step) {}
 
   /** One request. A probe has no claim, and stands under the queue whose job was refused. */
   public record Call(
@@ -195,6 +203,7 @@ public final class Calls {
             .texts("callIds", calls, call -> call.id().toString())
             .numbers("tokens", calls, call -> call.estimate().tokens())
             .texts("costs", calls, call -> amount(call.estimate().cost()))
+            .texts("steps", calls, call -> call.estimate().step())
             .flags("waited", calls, call -> call.past().waited())
             .flags("refused", calls, call -> call.past().refused())
             .flags("overdue", calls, call -> call.past().overdue());
@@ -308,6 +317,7 @@ public final class Calls {
   private static Answer answer(Row row) {
     return switch (row.text("answer")) {
       case "go" -> new Answer.Go();
+      case "later" -> new Answer.Later();
       case "fenced" -> new Answer.Fenced();
       case "probe" -> new Answer.Probe();
       default -> new Answer.MustWait(Wait.Kind.of(row.text("answer")), row.text("awaited"));

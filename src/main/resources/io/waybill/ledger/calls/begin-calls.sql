@@ -7,7 +7,8 @@ with begun as materialized (
     array(select w::waybill.wanted_call
           from unnest(:?numbers::bigint[], :?queues::text[], :?ids::text[], :?seqs::bigint[], :?claims::bigint[],
                       :?attempts::bigint[], :?callIds::text[]::uuid[], :?tokens::bigint[],
-                      :?costs::text[]::numeric[], :?waited::boolean[], :?refused::boolean[], :?overdue::boolean[]) w))
+                      :?costs::text[]::numeric[], :?steps::text[],
+                      :?waited::boolean[], :?refused::boolean[], :?overdue::boolean[]) w))
 )
 select b.answer, b.awaited, s.*
 from waybill.target_status(:?key || left((select count(*) from begun)::text, 0)) s

@@ -63,7 +63,7 @@ begin
 end $$;
 
 -- Starts as many of the given calls as the limits allow, in order, and answers with a row for each that
--- it decided: go, fenced, probe (send one in its place), or the kind and key of what its job must wait
+-- it decided: go, later, fenced, probe (send one in its place), or the kind and key of what its job must wait
 -- for. It is one function so that no worker can hold the lock between statements.
 create or replace function waybill.begin_calls(
   callee text, model_name text, worker_id bigint, limits waybill.call_limits, wanted waybill.wanted_call[])
@@ -81,6 +81,7 @@ declare
   w waybill.wanted_call;
   t timestamptz;
   in_flight bigint := 0;
+  any_reserved boolean := false;
   lanes_wait boolean;
   is_trial boolean;
   trial_gap interval;
@@ -91,6 +92,11 @@ declare
   keys text[];
   key_text text;
   budget text;
+  its_step bigint;
+  usual numeric;
+  is_guess boolean;
+  is_free boolean;
+  guesses jsonb := '{}';
   taken jsonb := '{}';
   tenants text[];
   groups bigint[];
@@ -129,14 +135,8 @@ begin
     g.failures := 0;
   end if;
   if cardinality(wanted) > 0 and (limits.most_in_flight > 0 or m.spent >= m.daily_budget) then
-    select count(*) into in_flight from waybill.in_flight(t) c where c.name = callee;
-    -- Calls in flight count at their estimates, and may yet leave room.
-    if m.spent >= m.daily_budget and in_flight = 0 and g.pause is distinct from 'budget' then
-      g.pause := 'budget';
-      g.reason := format('its daily budget of %s is spent', m.daily_budget);
-      g.paused_since := t;
-      g.until := (m.day + 1)::timestamp at time zone 'UTC';
-    end if;
+    select count(*), coalesce(bool_or(c.reserved_cost > 0), false) into in_flight, any_reserved
+    from waybill.in_flight(t) c where c.name = callee;
   end if;
   lanes_wait := exists (select from waybill.limited_lane where target = target_key and until > t);
   trial_gap := least(limits.probe_gap * second, greatest(second, t - g.paused_since));
@@ -148,7 +148,31 @@ begin
     awaited := null;
     its_lane := waybill.lane_of(job_tenants[i], job_groups[i], true);
     keys := case when budgets then waybill.budget_keys(job_tenants[i], job_groups[i]) else '{}' end;
-    budget := case when budgets then waybill.barring_budget(keys, limits.priced, taken) end;
+    its_step := case when w.id is not null and w.cost is not null
+                     then hashtextextended(concat_ws(' ', w.queue, w.step, target_key), 0) end;
+    is_guess := false;
+    -- Under a budget, a call counts for no less than its step's replies have cost, with a margin.
+    if its_step is not null
+       and (m.daily_budget is not null or exists (select from unnest(keys) k where waybill.budget_of(k) is not null)) then
+      select s.usual into usual from waybill.step_cost s where s.key = its_step and s.at > t - interval '1 hour';
+      is_guess := not found and w.cost > 0;
+      w.cost := greatest(w.cost, 1.25 * usual);
+    end if;
+    if is_guess and guesses -> w.queue is null then
+      guesses := guesses || jsonb_build_object(w.queue, (
+        select count(*) from waybill.in_flight(t) c where c.name = callee and c.queue || '' = w.queue and c.guess));
+    end if;
+    is_free := limits.priced and w.cost is not distinct from 0;
+    budget := case when budgets and not is_free then waybill.barring_budget(keys, limits.priced, taken) end;
+    -- Calls in flight count at their estimates, and may yet leave room.
+    if is_free and g.pause = 'budget' then
+      g.pause := null;
+    elsif not is_free and m.spent >= m.daily_budget and not any_reserved and g.pause is distinct from 'budget' then
+      g.pause := 'budget';
+      g.reason := format('its daily budget of %s is spent', m.daily_budget);
+      g.paused_since := t;
+      g.until := (m.day + 1)::timestamp at time zone 'UTC';
+    end if;
     -- A job that has run out of patience makes one last call, so that it dies with an answer of its own.
     is_trial := waybill.is_refusing(g) and w.id is not null and not w.overdue and (w.refused or g.until <= t);
     -- The same call again, because the reply to the first was lost.
@@ -171,9 +195,13 @@ begin
     elsif is_trial and not waybill.may_try(g, w.waited, its_lane, trial_gap, t) then
       answer := 'pause';
       awaited := target_key;
+    -- Until a reply has shown what the step's calls cost, only three go out. With the one that then crosses
+    -- the budget, that is four too many at worst. Other calls pass those that wait.
+    elsif is_guess and not is_trial and (guesses ->> w.queue)::bigint >= 3 then
+      answer := 'later';
     else
       exit when greatest(m.next_request_at, m.next_token_at, g.next_request_at, g.next_token_at) > t
-        or g.pause = 'rate limit' or m.spent >= m.daily_budget
+        or g.pause = 'rate limit' or (m.spent >= m.daily_budget and not is_free)
         or (limits.most_in_flight > 0 and in_flight >= limits.most_in_flight);
       if is_trial then
         g.trial_at := greatest(g.trial_at, t) + trial_gap;
@@ -186,9 +214,12 @@ begin
         end if;
       end if;
       insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt,
-                                queue, id, call_id, name, model, reserved_cost, tenant, grp)
+                                queue, id, call_id, name, model, reserved_cost, tenant, grp, step_key, guess)
       values (worker_id, w.number, w.claim, t, w.tokens, w.attempt,
-              w.queue, w.id, w.call_id, callee, model_name, w.cost, job_tenants[i], job_groups[i]);
+              w.queue, w.id, w.call_id, callee, model_name, w.cost, job_tenants[i], job_groups[i], its_step, is_guess);
+      if is_guess then
+        guesses := guesses || jsonb_build_object(w.queue, (guesses ->> w.queue)::bigint + 1);
+      end if;
       if w.cost is not null and (job_tenants[i] is not null or job_groups[i] is not null) then
         tenants := tenants || job_tenants[i];
         groups := groups || job_groups[i];
@@ -208,6 +239,7 @@ begin
       g.since_learned := g.since_learned + 1;
       m.spent := m.spent + coalesce(w.cost, 0);
       in_flight := in_flight + 1;
+      any_reserved := any_reserved or not is_free;
     end if;
     return next;
   end loop;
@@ -287,6 +319,7 @@ declare
   corrections numeric[];
   known numeric[];
   counted waybill.call[];
+  replied waybill.call[];
 begin
   select * into m from waybill.model where name = callee for update;
   select * into g from waybill.target where key = callee || ' ' || model_name for update;
@@ -328,6 +361,10 @@ begin
       starts := starts || c.started_at;
       corrections := corrections || e.cost - coalesce(c.reserved_cost, 0);
       known := known || c.cost;
+    end if;
+
+    if c.step_key is not null and e.outcome in ('ok', 'unusable') then
+      replied := replied || c;
     end if;
 
     continue when e.outcome = 'unsent';
@@ -392,6 +429,14 @@ begin
     set day = excluded.day, spent = s.spent * (s.day = excluded.day)::int + excluded.spent,
         input_tokens = s.input_tokens + excluded.input_tokens,
         output_tokens = s.output_tokens + excluded.output_tokens, cost = s.cost + excluded.cost;
+  end if;
+  -- It rises at once, and sinks by a tenth of the difference with each statement.
+  if replied is not null then
+    insert into waybill.step_cost as s
+    select k.step_key, t, max(k.cost), k.queue from unnest(replied) k group by k.step_key, k.queue
+    on conflict (key) do update
+    set at = t, usual = case when s.at < t - interval '1 hour' then excluded.usual
+                             else greatest(excluded.usual, round(0.9 * s.usual + 0.1 * coalesce(excluded.usual, s.usual), 12)) end;
   end if;
   if stated_requests > 0 or stated_tokens > 0 then
     if g.limited_since is null and g.stated_at < t - interval '10 minutes' then

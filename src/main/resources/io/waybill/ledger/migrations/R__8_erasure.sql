@@ -193,6 +193,7 @@ begin
   update waybill.job_group set then_queue = null, armed = false where then_queue = queue_name;
   update waybill.model set queues = array_remove(queues, queue_name) where queue_name = any (queues);
   delete from waybill.queue_spend where queue = queue_name;
+  delete from waybill.step_cost where queue = queue_name;
   delete from waybill.schedule where queue = queue_name;
   delete from waybill.worker_options where queue = queue_name;
   delete from waybill.queue_turn where queue = queue_name;

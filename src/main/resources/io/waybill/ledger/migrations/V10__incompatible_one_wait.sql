@@ -101,7 +101,21 @@ alter table waybill.target
   -- Whether counted_rate holds for every lane, and not only while the limited ones make most calls.
   add column counted_for_all boolean not null default true;
 
-alter table waybill.call drop column probe;
+-- What the replies to one model step of one queue have lately cost, on the high side.
+create table waybill.step_cost (
+  -- A hash of the target, the queue and the step.
+  key   bigint primary key,
+  at    timestamptz not null,
+  -- Null if they did not say.
+  usual numeric,
+  queue text collate "C" not null
+) with (fillfactor = 30);
+
+alter table waybill.call
+  drop column probe,
+  add column step_key bigint,
+  -- It went out under a budget before any reply had shown what its step's calls cost.
+  add column guess boolean not null default false;
 create index call_failed on waybill.call (call_id, started_at) where outcome not in ('ok', 'unusable');
 
 -- The set gaps are the NAME's, and the learned gaps the target's, in seconds. A limit of 0 is none.
@@ -112,7 +126,7 @@ create type waybill.call_limits as (
 -- One with no id is a probe.
 create type waybill.wanted_call as (
   number bigint, queue text, id text, seq bigint, claim bigint, attempt bigint, call_id uuid, tokens bigint,
-  cost numeric, waited boolean, refused boolean, overdue boolean);
+  cost numeric, step text, waited boolean, refused boolean, overdue boolean);
 
 -- -1 stands for unknown. A failure that is plainly the request's own does not count against the target.
 create type waybill.ended_call as (
@@ -122,4 +136,4 @@ create type waybill.ended_call as (
 drop function if exists waybill.begin_calls, waybill.end_calls, waybill.standing, waybill.settle,
   waybill.within_budget, waybill.budget_refusal, waybill.budget_holds, waybill.price_key;
 
-call waybill.grant_as_on('waybill.job', 'awaited', 'limited_lane');
+call waybill.grant_as_on('waybill.job', 'awaited', 'limited_lane', 'step_cost');

@@ -161,6 +161,9 @@ class ReplyTableTest {
           small | "prompt_tokens_details": {"cached_tokens": 600}                             | 0.0011
           big   | "prompt_cache_hit_tokens": 1000                                             | 0.002
           big   | "cost": 0.5                                                                 | 0.5
+          big   | "cost": 0.01, "is_byok": true, "cost_details": {"upstream_inference_cost": 0.2}  | 0.21
+          big   | "cost": 0.2, "is_byok": false, "cost_details": {"upstream_inference_cost": 0.2}  | 0.2
+          big   | "cost": 0.01, "is_byok": true                                               | 0.011
           big   | "cost": 1e999                                                               | 0.011
           """)
   void costGoesByTheModelsPricesUnlessTheReplyStatesIt(String model, String more, String cost) {
@@ -191,7 +194,7 @@ class ReplyTableTest {
     Prompt prompt =
         new Prompt(Api.CHAT, (ObjectNode) Json.MAPPER.readTree(json), new Prompt.Whole());
 
-    assertThat(meter(Map.of()).estimate(prompt).tokens()).isEqualTo(1002);
+    assertThat(meter(Map.of()).estimate(prompt, "").tokens()).isEqualTo(1002);
   }
 
   @Test
