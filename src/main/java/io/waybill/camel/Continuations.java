@@ -20,6 +20,7 @@ import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.processor.Pipeline;
+import org.apache.camel.processor.StepProcessor;
 import org.apache.camel.spi.IdAware;
 import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.support.processor.DelegateAsyncProcessor;
@@ -43,8 +44,7 @@ public final class Continuations extends DelegateAsyncProcessor {
     super(steps);
     String prefix = Objects.toString(route.getNodePrefixId(), "");
     for (String nodeId : nodeIds) {
-
-      following(steps, prefix + nodeId)
+      following(route, steps, prefix + nodeId)
           .ifPresent(
               rest -> {
                 // Never stopped, since that would stop the steps that it shares with the route.
@@ -64,6 +64,7 @@ public final class Continuations extends DelegateAsyncProcessor {
         && consumer.getProcessor() instanceof DelegateAsyncProcessor wrapper)) {
       throw new HookFailed(route.getCamelContext(), "go on after a waiting step");
     }
+    ClaimChecks.check(route.getCamelContext());
     Continuations installed =
         wrapper.getProcessor() instanceof Continuations earlier
             ? earlier
@@ -109,9 +110,9 @@ public final class Continuations extends DelegateAsyncProcessor {
    * What follows the node within {@code processor}, if the node is there. No predicate is asked
    * again.
    */
-  private static Optional<List<Processor>> following(Object processor, String nodeId) {
+  private static Optional<List<Processor>> following(Route route, Object processor, String nodeId) {
     if (processor instanceof Channel channel) {
-      return following(channel.getNextProcessor(), nodeId);
+      return following(route, channel.getNextProcessor(), nodeId);
     } else if (processor instanceof IdAware node
         && nodeId.equals(node.getId())
         && !(processor instanceof Pipeline)) {
@@ -120,10 +121,15 @@ public final class Continuations extends DelegateAsyncProcessor {
     List<?> inside =
         processor instanceof Navigate<?> parent && parent.hasNext() ? parent.next() : List.of();
     for (int i = 0; i < inside.size(); i++) {
-      Optional<List<Processor>> rest = following(inside.get(i), nodeId);
+      Optional<List<Processor>> rest = following(route, inside.get(i), nodeId);
       if (rest.isPresent()) {
         if (processor instanceof Pipeline) {
           inside.subList(i + 1, inside.size()).forEach(next -> rest.get().add((Processor) next));
+        }
+        if (processor instanceof StepProcessor step) {
+          // The rest of a step is still within it, for ${stepId} and for its events.
+          Processor within = new StepProcessor(route.getCamelContext(), rest.get(), step.getId());
+          return Optional.of(new ArrayList<>(List.of(within)));
         }
         return rest;
       }

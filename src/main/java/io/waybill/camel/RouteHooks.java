@@ -3,6 +3,7 @@ package io.waybill.camel;
 import io.waybill.attempt.body.BodyConverter;
 import io.waybill.attempt.body.TypedBean;
 import io.waybill.attempt.checkpoint.CostlySteps;
+import io.waybill.attempt.checkpoint.OuterVariables;
 import io.waybill.runtime.BundleRoutes;
 import io.waybill.runtime.Proxies;
 import java.lang.reflect.InvocationHandler;
@@ -47,6 +48,9 @@ public final class RouteHooks implements InvocationHandler {
     }
     guards.check(route.getCamelContext());
     FailureLog.check(route.getEndpoint());
+    if (!OuterVariables.areNoticed(route.getCamelContext())) {
+      throw new HookFailed(route.getCamelContext(), "notice that a variable is read");
+    }
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.waybill.cli;
 
-import io.waybill.ops.Control;
+import io.waybill.ops.Signalled;
 import io.waybill.runtime.text.Texts;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -27,13 +27,8 @@ final class SignalCommand extends QueueSubcommand {
 
   @Override
   public Integer call() {
-    Control.Signalled sent =
-        operations().control().signal(queue, id, name, Texts.utf8(value), actor());
-    print(
-        sent,
-        () ->
-            terminal()
-                .line(sent.created() ? "sent " + name + " to " + id : id + " already had " + name));
+    Signalled sent = operations().control().signal(queue, id, name, Texts.utf8(value), actor());
+    print(sent, () -> terminal().line(sent.message()));
     return Exit.FINE;
   }
 }

@@ -26,7 +26,8 @@ final class StatusCommand extends Subcommand {
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
       List<QueueStatus> queues = client.operations().status();
-      List<Obstacle> obstacles = Obstacles.ofQueues(queues);
+      List<Obstacle> obstacles = new ArrayList<>(Obstacles.ofQueues(queues));
+      obstacles.addAll(client.operations().lostSteps());
       List<PausedModel> paused = client.operations().pausedModels();
       print(
           new Status(queues, obstacles, paused),

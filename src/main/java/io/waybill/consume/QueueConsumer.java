@@ -10,6 +10,7 @@ import io.waybill.ledger.claim.StoredQueue;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.queues.QueueOptions;
 import io.waybill.ledger.queues.Queues;
+import io.waybill.ledger.waits.LostSteps;
 import io.waybill.ledger.workers.Presence;
 import io.waybill.runtime.BundleRoutes;
 import io.waybill.runtime.Loop;
@@ -61,6 +62,7 @@ public final class QueueConsumer {
     volatile boolean startSucceeded;
     volatile boolean brokerAgrees;
     boolean registered;
+    volatile boolean lostStepsTold;
     volatile boolean described;
     volatile boolean mustRestore;
 
@@ -260,6 +262,10 @@ public final class QueueConsumer {
       work.close();
     }
     boolean ledgerIsThere = tryServer(worker.ledger().outage(), () -> register(now));
+    if (ledgerIsThere && !now.lostStepsTold) {
+      now.lostStepsTold = true;
+      tellLostSteps(now);
+    }
     if (!tryServer(broker.outage(), broker::connect) || !ledgerIsThere) {
       return untilTick();
     } else if (!work.isAttached()) {
@@ -278,6 +284,18 @@ public final class QueueConsumer {
       letters.open(options.prefetch());
     }
     return untilTick();
+  }
+
+  /** Once for each start, and before any of those jobs can die here. */
+  private void tellLostSteps(Running now) {
+    try {
+      for (LostSteps.Count lost :
+          new LostSteps(worker.ledger()).count(queue, now.runner.route().waitingSteps())) {
+        LOG.warn("queue={}: {}; {}", queue, lost.describe(), LostSteps.Count.ADVICE);
+      }
+    } catch (ServerFailure e) {
+      LOG.warn("queue={}: its parked jobs' steps were not checked: {}", queue, e.getMessage());
+    }
   }
 
   /** All queues tick together, so that an idle worker wakes its threads once for all of them. */

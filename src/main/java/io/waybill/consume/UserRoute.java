@@ -9,6 +9,7 @@ import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.attempt.commit.CommitRoute;
 import io.waybill.camel.RouteHooks;
 import io.waybill.job.Claim;
+import io.waybill.job.StepTable;
 import io.waybill.job.payload.Format;
 import io.waybill.job.retry.SentBack;
 import io.waybill.job.worker.WorkerOptions;
@@ -22,7 +23,7 @@ import io.waybill.trace.JobSpan;
 import io.waybill.trace.Tracing;
 import io.waybill.waiting.Parking;
 import io.waybill.waiting.WaitingSteps;
-import java.util.Set;
+import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
@@ -60,9 +61,9 @@ final class UserRoute {
     this.schema = options.schema() == null ? null : new SchemaFile(context, options.schema());
   }
 
-  /** The names of the steps at which its jobs can wait. */
-  Set<String> waitingSteps() {
-    return waiting.names();
+  /** The steps at which its jobs can wait. */
+  List<StepTable.Step> waitingSteps() {
+    return waiting.all();
   }
 
   /** Starts the span of an attempt. */

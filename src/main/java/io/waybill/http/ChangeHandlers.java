@@ -1,8 +1,8 @@
 package io.waybill.http;
 
 import io.waybill.ledger.reports.Scope;
-import io.waybill.ops.Control;
 import io.waybill.ops.Operations;
+import io.waybill.ops.Signalled;
 import io.waybill.ops.inspect.Deaths;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
@@ -73,7 +73,7 @@ final class ChangeHandlers {
 
   HttpReply signal(ApiCall call) {
     call.bearer().checkAgain();
-    Control.Signalled sent =
+    Signalled sent =
         operations
             .control()
             .signal(

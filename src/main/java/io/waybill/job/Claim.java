@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One worker's fenced right to run a job.
  *
  * @param token never reused within a worker
- * @param failures failed attempts since the job was submitted or replayed
+ * @param failures failed attempts since the submit, the last replay or the latest waiting step
  * @param stage how often the job has left its checkpoints behind
  * @param rerun whether the job was claimed or replayed before, and so may have checkpoints
  * @param resumes whether it goes on after a wait

@@ -20,6 +20,13 @@ public final class WaitTable {
     PASSED_WITHOUT_SIGNAL
   }
 
+  /** The time at which it was sent decides, however long the job then had to wait for a worker. */
+  public enum Signal {
+    NONE,
+    IN_TIME,
+    LATE
+  }
+
   /**
    * What a ledger knows of a wait.
    *
@@ -28,7 +35,7 @@ public final class WaitTable {
    */
   public record Facts(
       Wait.Kind kind,
-      boolean signalled,
+      Signal signal,
       boolean timeIsUp,
       boolean childUnfinished,
       boolean childFailed,
@@ -66,7 +73,10 @@ public final class WaitTable {
       return facts.childFailed() ? Outcome.CHILD_FAILED : Outcome.MET;
     } else if (facts.mark() == Mark.PASSED_WITHOUT_SIGNAL) {
       return Outcome.TIMED_OUT;
-    } else if (facts.signalled()) {
+    } else if (facts.signal() == Signal.LATE) {
+      // Earlier releases let a late signal pass, and every attempt must go the same way.
+      return facts.mark() == Mark.PASSED ? Outcome.MET : Outcome.TIMED_OUT;
+    } else if (facts.signal() == Signal.IN_TIME) {
       return Outcome.MET;
     } else if (!facts.timeIsUp()) {
       return Outcome.NOT_OVER;

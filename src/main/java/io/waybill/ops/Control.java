@@ -62,9 +62,6 @@ public final class Control {
   /** {@code changed} is false if it was not paused. */
   public record ModelResumed(String model, boolean changed) {}
 
-  /** {@code created} is false if the job had that signal already. */
-  public record Signalled(String queue, String id, String name, boolean created) {}
-
   private final Ledger ledger;
   private final Waits waits;
   private final Queues queues;
@@ -142,18 +139,20 @@ public final class Control {
   public Signalled signal(String queue, String id, String name, byte[] json, String actor) {
     Limits.checkSignal(name);
     String job = "job '" + Texts.oneLine(id) + "'";
-    Waits.Signalled answer =
-        Limits.idProblem(id) == null
-            ? waits.signal(known(queue), id, name, signalValue(json), actor)
-            : Waits.Signalled.UNKNOWN;
-    return switch (answer) {
-      case SENT, KNOWN -> new Signalled(queue, id, name, answer == Waits.Signalled.SENT);
+    if (Limits.idProblem(id) != null) {
+      throw new UnknownJob(queue, id);
+    }
+    Waits.Answer answer = waits.signal(known(queue), id, name, signalValue(json), actor);
+    return switch (answer.outcome()) {
+      case SENT, KNOWN -> Signalled.of(queue, id, name, answer);
       case UNKNOWN -> throw new UnknownJob(queue, id);
       case DIFFERS ->
           throw new Conflict(job + " already has the signal " + name + ", with another value");
       case DONE, PRUNED ->
           throw new Conflict(
-              job + " takes no more signals: it is " + answer.name().toLowerCase(Locale.ROOT));
+              job
+                  + " takes no more signals: it is "
+                  + answer.outcome().name().toLowerCase(Locale.ROOT));
       case FULL -> throw new Conflict(job + " takes no more signals: it has the limit of 1,000");
     };
   }

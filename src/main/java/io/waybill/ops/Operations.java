@@ -31,6 +31,7 @@ import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.Deaths;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.JobPoller;
+import io.waybill.ops.inspect.Obstacle;
 import io.waybill.ops.inspect.Obstacles;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.ops.inspect.ResultLines;
@@ -179,6 +180,10 @@ public final class Operations {
 
   public List<QueueStatus> status() {
     return stats.queues();
+  }
+
+  public List<Obstacle> lostSteps() {
+    return obstacles.lostSteps();
   }
 
   public List<PausedModel> pausedModels() {

@@ -221,7 +221,10 @@ final class MemoryLedger implements QueueLedger {
     job.state = JobState.PARKED;
     job.attempts--;
     job.error = null;
-    job.stage += parked.place() == null ? 0 : 1;
+    if (parked.place() != null) {
+      job.stage++;
+      job.failures = 0;
+    }
   }
 
   private synchronized Commit done(Done done) {

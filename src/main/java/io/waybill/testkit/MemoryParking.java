@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.waybill.job.Claim;
 import io.waybill.job.Conflict;
 import io.waybill.job.JobState;
+import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.WaitTable;
 import io.waybill.job.WaitTable.Mark;
@@ -128,13 +129,15 @@ final class MemoryParking implements ParkingLedger {
             .filter(i -> waiting.children.get((int) i).state() != JobState.DONE)
             .boxed()
             .toList();
-    WaitTable.Decision decision =
-        WaitTable.decide(facts(claim.id()), steps.continuing().contains(place.step()));
-    waiting.mark = decision.mark();
+    StepTable.Choice step = StepTable.choose(place.stop(), steps.all());
+    WaitTable.Decision decision = WaitTable.decide(facts(claim.id()), steps.continues(step));
+    if (step instanceof StepTable.Found) {
+      waiting.mark = decision.mark();
+    }
     return completedFuture(
         Optional.of(
             new Waking(
-                place.step(),
+                step,
                 place.waitsFor(),
                 decision,
                 /* elsewhere= */ false,
@@ -160,7 +163,7 @@ final class MemoryParking implements ParkingLedger {
     Waiting waiting = waiting(id);
     return new WaitTable.Facts(
         waiting.place.waitsFor().kind(),
-        signal(id).isPresent(),
+        signal(id).isPresent() ? WaitTable.Signal.IN_TIME : WaitTable.Signal.NONE,
         waiting.elapsed,
         waiting.children.size() < waiting.place.children().size(),
         waiting.children.stream().anyMatch(child -> child.state() != JobState.DONE),

@@ -2,47 +2,44 @@ package io.waybill.waiting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import io.waybill.api.PermanentFailure;
-import io.waybill.api.WaybillHeaders;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.body.Bodies;
+import io.waybill.camel.ClaimChecks;
 import io.waybill.job.Limits;
 import io.waybill.job.payload.Footprint;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.Json;
-import io.waybill.runtime.text.Texts;
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
+import java.util.Objects;
 import org.apache.camel.Exchange;
+import org.apache.camel.support.DefaultExchange;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * An exchange's body, headers, variables and properties, as a parked job keeps them: a JSON array
- * of a kind, a name and a value for each. The value is JSON text in a string, or Base64 for bytes.
+ * An exchange as a parked job keeps it. Each entry is a letter for its part, a letter for its form,
+ * and then its name and its value, each after its length. Nothing is escaped, so text and bytes
+ * count against the limit as their own size.
  */
 final class ExchangeState {
-  private static final Logger LOG = LoggerFactory.getLogger(ExchangeState.class);
-  private static final Pattern CREDENTIAL =
-      Pattern.compile(
-          "(?i).*(authorization|cookie|password|passwd|passphrase|secret(?!ar)|credential|(api|access|private|subscription)[-_.]?key"
-              + "|(access|auth|api|bearer|refresh|session|security|csrf|private)[-_.]?token).*|(.*[-_.:])?token");
-  private static final Pattern CAMELS =
-      Pattern.compile(
-          "(header:[^.]*\\.)?(Camel(?!Waybill)|org\\.apache\\.camel\\.|breadcrumbId$|tracing\\.|OpenTracing\\.).*");
+  private static final byte BODY = 'b';
+  private static final byte HEADER = 'h';
+  private static final byte VARIABLE = 'v';
+  private static final byte PROPERTY = 'p';
 
-  /** The headers that each attempt sets for itself, as it does all of Waybill's properties. */
-  private static final Set<String> OF_AN_ATTEMPT =
-      Set.of(WaybillHeaders.ATTEMPT, WaybillHeaders.JOB_ID, WaybillHeaders.QUEUE);
+  /** These two are claim checks, whose bytes are the state of another exchange. */
+  private static final byte PUSHED = 's';
+
+  private static final byte KEYED = 'k';
+
+  private static final byte TEXT = 'T';
+  private static final byte JSON = 'J';
+  private static final byte BYTES = 'B';
 
   private final Bodies bodies;
-  private final Set<String> mentioned = ConcurrentHashMap.newKeySet();
 
   ExchangeState(Bodies bodies) {
     this.bodies = bodies;
@@ -50,85 +47,137 @@ final class ExchangeState {
 
   /** A value that cannot be kept is a permanent failure that names it. */
   byte[] capture(Exchange exchange, boolean withBody) throws Exception {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try (JsonGenerator json = Json.MAPPER.createGenerator(out)) {
-      json.writeStartArray();
-      if (withBody) {
-        write(json, exchange, "body", "", exchange.getMessage().getBody());
-      }
-      writeAll(json, exchange, "header", exchange.getMessage().getHeaders());
-      writeAll(json, exchange, "variable", exchange.getVariables());
-      writeAll(json, exchange, "property", exchange.getProperties());
-      json.writeEndArray();
-    }
-    if (out.size() > Limits.MAX_BYTES) {
-      throw new PermanentFailure(
-          "the body, headers, variables and properties at the wait are together larger than the limit of 16 MiB");
+    ByteArrayOutputStream out = entries(exchange, withBody, "at the wait");
+    for (ClaimChecks.Entry claim : ClaimChecks.of(exchange)) {
+      write(
+          out,
+          claim.key() == null ? PUSHED : KEYED,
+          BYTES,
+          Objects.toString(claim.key(), ""),
+          entries(claim.exchange(), /* withBody= */ true, "in a claim check at the wait")
+              .toByteArray());
     }
     return out.toByteArray();
   }
 
   static void restore(byte[] state, Exchange exchange, ReplyRoom room) throws Exception {
-    try (JsonParser json = Json.MAPPER.createParser(state)) {
-      json.nextToken();
-      for (String kind; (kind = json.nextTextValue()) != null; ) {
-        String name = json.nextTextValue();
-        json.nextToken();
-        Object value =
-            kind.endsWith(" bytes") ? json.getBinaryValue() : parse(json.getText(), room);
-        switch (kind.replace(" bytes", "")) {
-          case "body" -> exchange.getMessage().setBody(value);
-          case "header" -> exchange.getMessage().setHeader(name, value);
-          case "variable" -> exchange.setVariable(name, value);
-          default -> exchange.setProperty(name, value);
-        }
+    if (state.length > 0 && state[0] == '[') {
+      restoreJsonArray(state, exchange, room);
+      return;
+    }
+    for (ByteBuffer in = ByteBuffer.wrap(state); in.hasRemaining(); ) {
+      byte part = in.get();
+      byte form = in.get();
+      String name = new String(field(in), UTF_8);
+      byte[] bytes = field(in);
+      if (part == PUSHED || part == KEYED) {
+        Exchange claim = new DefaultExchange(exchange.getContext());
+        restore(bytes, claim, room);
+        ClaimChecks.add(exchange, new ClaimChecks.Entry(part == KEYED ? name : null, claim));
+      } else if (form == JSON) {
+        set(exchange, part, name, parse(bytes, room));
+      } else {
+        set(exchange, part, name, form == TEXT ? new String(bytes, UTF_8) : bytes);
       }
     }
   }
 
   /** JSON text as a value, once there is room for its maps and lists. */
   static @Nullable Object parse(String text, ReplyRoom room) throws Exception {
-    byte[] json = text.getBytes(UTF_8);
+    return parse(text.getBytes(UTF_8), room);
+  }
+
+  private static @Nullable Object parse(byte[] json, ReplyRoom room) throws Exception {
     room.grow(Footprint.ofJson(json) - Footprint.ofBytes(json.length));
     return Json.MAPPER.readValue(json, Object.class);
   }
 
-  private void writeAll(
-      JsonGenerator json, Exchange exchange, String kind, Map<String, Object> entries)
+  /**
+   * As earlier releases stored it: a part's word, a name and a value for each entry. The value is
+   * JSON text in a string, or Base64 for bytes.
+   */
+  private static void restoreJsonArray(byte[] state, Exchange exchange, ReplyRoom room)
       throws Exception {
-    for (Map.Entry<String, Object> entry : entries.entrySet()) {
-      String name = entry.getKey();
-      boolean waybills = kind.equals("property") && name.startsWith("CamelWaybill");
-      if (waybills || OF_AN_ATTEMPT.contains(name) || CAMELS.matcher(name).matches()) {
-        continue;
-      }
-      if (!CREDENTIAL.matcher(name).matches()) {
-        write(json, exchange, kind, name, entry.getValue());
-      } else if (mentioned.size() < 100 && mentioned.add(kind + name)) {
-        LOG.info(
-            "The {} {} looks like a credential, and is not kept across a wait; set it again after the wait",
-            kind,
-            Texts.oneLine(name));
+    try (JsonParser json = Json.MAPPER.createParser(state)) {
+      json.nextToken();
+      for (String part; (part = json.nextTextValue()) != null; ) {
+        String name = json.nextTextValue();
+        json.nextToken();
+        Object value =
+            part.endsWith(" bytes") ? json.getBinaryValue() : parse(json.getText(), room);
+        set(exchange, (byte) part.charAt(0), name, value);
       }
     }
   }
 
-  private void write(
-      JsonGenerator json, Exchange exchange, String kind, String name, @Nullable Object content)
-      throws Exception {
-    Value value =
-        content instanceof byte[] bytes
-            ? new Value(bytes, false)
-            : bodies.value(
-                exchange,
-                content,
-                kind + (name.isEmpty() ? "" : " '" + name + "'") + " at the wait");
-    json.writeString(value.isJson() ? kind : kind + " bytes");
-    json.writeString(name);
-    if (value.isJson()) {
-      json.writeUTF8String(value.bytes(), 0, value.bytes().length);
-    } else {
-      json.writeBinary(value.bytes());
+  private static void set(Exchange exchange, byte part, String name, @Nullable Object value) {
+    switch (part) {
+      case BODY -> exchange.getMessage().setBody(value);
+      case HEADER -> exchange.getMessage().setHeader(name, value);
+      case VARIABLE -> exchange.setVariable(name, value);
+      default -> exchange.setProperty(name, value);
     }
+  }
+
+  private static byte[] field(ByteBuffer in) {
+    byte[] bytes = new byte[in.getInt()];
+    in.get(bytes);
+    return bytes;
+  }
+
+  private ByteArrayOutputStream entries(Exchange exchange, boolean withBody, String where)
+      throws Exception {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    if (withBody) {
+      writeValue(out, exchange, BODY, "", exchange.getMessage().getBody(), "body " + where);
+    }
+    writeAll(out, exchange, HEADER, KeptEntries.headers(exchange), "header '%s' " + where);
+    writeAll(out, exchange, VARIABLE, KeptEntries.variables(exchange), "variable '%s' " + where);
+    writeAll(out, exchange, PROPERTY, KeptEntries.properties(exchange), "property '%s' " + where);
+    return out;
+  }
+
+  private void writeAll(
+      ByteArrayOutputStream out,
+      Exchange exchange,
+      byte part,
+      Map<String, Object> entries,
+      String what)
+      throws Exception {
+    for (Map.Entry<String, Object> entry : entries.entrySet()) {
+      String name = entry.getKey();
+      writeValue(out, exchange, part, name, entry.getValue(), what.replace("%s", name));
+    }
+  }
+
+  private void writeValue(
+      ByteArrayOutputStream out,
+      Exchange exchange,
+      byte part,
+      String name,
+      @Nullable Object content,
+      String what)
+      throws Exception {
+    if (content instanceof byte[] bytes) {
+      write(out, part, BYTES, name, bytes);
+    } else if (content instanceof String text && UTF_8.newEncoder().canEncode(text)) {
+      write(out, part, TEXT, name, text.getBytes(UTF_8));
+    } else {
+      Value value = bodies.value(exchange, content, what);
+      write(out, part, value.isJson() ? JSON : BYTES, name, value.bytes());
+    }
+  }
+
+  private static void write(
+      ByteArrayOutputStream out, byte part, byte form, String name, byte[] value) {
+    byte[] key = name.getBytes(UTF_8);
+    ByteBuffer head = ByteBuffer.allocate(2 + 2 * Integer.BYTES + key.length);
+    head.put(part).put(form).putInt(key.length).put(key).putInt(value.length);
+    if ((long) out.size() + head.capacity() + value.length > Limits.MAX_BYTES) {
+      throw new PermanentFailure(
+          "the body, headers, variables, properties and claim checks at the wait are together larger than the limit of 16 MiB");
+    }
+    out.writeBytes(head.array());
+    out.writeBytes(value);
   }
 }

@@ -8,6 +8,7 @@ import io.waybill.attempt.Attempt;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.SendBackScope;
 import io.waybill.job.Limits;
+import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.payload.Format;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
@@ -19,9 +20,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.BaseStream;
 import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
+import org.apache.camel.trait.message.MessageTrait;
 import org.jspecify.annotations.Nullable;
 
 /** Stops one attempt at a waiting step, and keeps where that was. */
@@ -62,12 +65,19 @@ public final class Parking {
       throw new PermanentFailure(
           "onTimeout and onFailure of " + scheme + ": cannot be computed; write fail or continue");
     }
+    if (exchange.getMessage().getPayloadForTrait(MessageTrait.ATTACHMENTS) instanceof Map<?, ?> all
+        && !all.isEmpty()) {
+      throw new PermanentFailure(
+          scheme
+              + ": cannot keep the message's attachments; move them to variables, or remove them");
+    }
     boolean maps = wait.kind() == Wait.Kind.CHILDREN;
     byte[] state = parking.steps.state.capture(exchange, /* withBody= */ !maps);
     try (JobSpan span = maps ? parking.attempt.span().send(wait.name()) : JobSpan.NONE) {
       List<byte[]> children = maps ? parking.children(wait.name()) : List.of();
       span.with("messaging.batch.message_count", children.size());
-      parking.place = new Place(step.name(), wait, state, children, span.toStore());
+      StepTable.Stop stop = StepTable.stopAt(step.step(), wait, parking.steps.all());
+      parking.place = new Place(stop, wait, state, children, span.toStore());
     } catch (Exception e) {
       SendBackScope.note(exchange, e);
       throw e;

@@ -3,13 +3,16 @@ package io.waybill.waiting;
 import static org.apache.camel.model.ProcessorDefinitionHelper.filterTypeInOutputs;
 
 import io.waybill.attempt.Addresses;
+import io.waybill.job.StepTable;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.FilterDefinition;
@@ -17,6 +20,9 @@ import org.apache.camel.model.OnCompletionDefinition;
 import org.apache.camel.model.PipelineDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.SagaDefinition;
+import org.apache.camel.model.SetVariableDefinition;
+import org.apache.camel.model.SetVariablesDefinition;
 import org.apache.camel.model.StepDefinition;
 import org.apache.camel.model.ToDefinition;
 import org.apache.camel.model.ToDynamicDefinition;
@@ -28,14 +34,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what the ledger calls it: its own id, or else its URI without options. Camel's
  *     generated ids move when a route is edited
+ * @param address its URI without options
  * @param nodeId Camel's id for it in this run
  * @param continues whether the route goes on after a timeout or a failed child
  */
-public record WaitingStep(String name, String nodeId, boolean continues) {
+public record WaitingStep(String name, String address, String nodeId, boolean continues) {
   private static final Pattern WAITS =
       Pattern.compile("(?s)(waybill-(?:await|sleep|map)):(?://)?([^?]*)(.*)");
   private static final Pattern CONTINUES =
       Pattern.compile("(?i)[?&]on-?(timeout|failure)=(RAW[({])?continue[)}]?(&|$)");
+  private static final Pattern SHARED = Pattern.compile("(?s)(global|route|group):.*");
   private static final int MAX_NAME_CHARS = 500;
 
   /** The route's waiting steps. One that no job could go on from is refused. */
@@ -51,7 +59,7 @@ public record WaitingStep(String name, String nodeId, boolean continues) {
             name.length() > MAX_NAME_CHARS ? "needs a shorter id" : problem(context, route, node);
         WaitingStep step =
             new WaitingStep(
-                name, String.valueOf(node.getId()), CONTINUES.matcher(uri.group(3)).find());
+                name, plain, String.valueOf(node.getId()), CONTINUES.matcher(uri.group(3)).find());
         if (problem == null && steps.put(name, step) != null) {
           problem = "stands twice in its route; give each an id, by which its parked jobs find it";
         }
@@ -61,6 +69,10 @@ public record WaitingStep(String name, String nodeId, boolean continues) {
       }
     }
     return List.copyOf(steps.values());
+  }
+
+  StepTable.Step step() {
+    return new StepTable.Step(name, address);
   }
 
   private static @Nullable String problem(
@@ -76,20 +88,50 @@ public record WaitingStep(String name, String nodeId, boolean continues) {
     } else if (route.getOutputs().stream().anyMatch(OnCompletionDefinition.class::isInstance)) {
       return "cannot share a route with onCompletion, which would run at the wait and not at the end; use onCommit";
     }
-    for (ProcessorDefinition<?> outer = node.getParent();
-        outer != null;
-        outer = outer.getParent()) {
-      if (!(outer instanceof RouteDefinition
-          || outer instanceof ChoiceDefinition
-          || outer instanceof FilterDefinition
-          || outer instanceof PipelineDefinition
-          || outer instanceof StepDefinition)) {
+    List<ProcessorDefinition<?>> all = within(route.getOutputs());
+    // Not by its parents: Camel moves steps into a saga or a transaction, and does not tell them.
+    for (ProcessorDefinition<?> outer : all) {
+      if (!(outer instanceof ChoiceDefinition
+              || outer instanceof FilterDefinition
+              || outer instanceof PipelineDefinition
+              || outer instanceof StepDefinition)
+          && within(outer.getOutputs()).contains(node)) {
         return "cannot stand inside "
-            + outer.getShortName()
-            + ", since a job could not go on from there; only choice and filter can hold it";
+            + (outer instanceof SagaDefinition ? "saga" : outer.getShortName())
+            + ", since a job could not go on from there; only choice, filter and step can hold it";
       }
     }
-    return null;
+    String later = all.subList(all.indexOf(node) + 1, all.size()).toString();
+    return all.subList(0, all.indexOf(node)).stream()
+        .flatMap(WaitingStep::variablesSet)
+        .filter(name -> SHARED.matcher(name).matches())
+        .filter(name -> Pattern.compile(Pattern.quote(name) + "(?![\\w-])").matcher(later).find())
+        .map(
+            name ->
+                "cannot keep the variable %s for the steps after it, since that lives in one worker's memory; use a variable with no scope"
+                    .formatted(name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The steps and all that they hold, as they are written from top to bottom. */
+  private static List<ProcessorDefinition<?>> within(List<ProcessorDefinition<?>> steps) {
+    List<ProcessorDefinition<?>> all = new ArrayList<>();
+    for (ProcessorDefinition<?> step : filterTypeInOutputs(steps, ProcessorDefinition.class)) {
+      all.add(step);
+    }
+    return all;
+  }
+
+  private static Stream<String> variablesSet(ProcessorDefinition<?> node) {
+    if (node instanceof SetVariableDefinition one) {
+      return Stream.ofNullable(one.getName());
+    } else if (node instanceof SetVariablesDefinition many) {
+      return many.getVariables().stream().flatMap(WaitingStep::variablesSet);
+    } else if (node instanceof ToDynamicDefinition to) {
+      return Stream.ofNullable(to.getVariableReceive());
+    }
+    return Stream.ofNullable(node instanceof ToDefinition to ? to.getVariableReceive() : null);
   }
 
   private static boolean usesVariables(ProcessorDefinition<?> node) {

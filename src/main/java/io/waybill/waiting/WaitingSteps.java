@@ -7,6 +7,7 @@ import io.waybill.attempt.body.Bodies;
 import io.waybill.camel.Continuations;
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
+import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.WaitTable.Outcome;
 import io.waybill.job.payload.Footprint;
@@ -54,7 +55,7 @@ public final class WaitingSteps {
     byName = steps.stream().collect(Collectors.toMap(WaitingStep::name, step -> step));
     names =
         new ParkingLedger.Steps(
-            Set.copyOf(byName.keySet()),
+            steps.stream().map(WaitingStep::step).toList(),
             steps.stream()
                 .filter(WaitingStep::continues)
                 .map(WaitingStep::name)
@@ -76,7 +77,7 @@ public final class WaitingSteps {
     return defined.stream().filter(step -> made.contains(step.nodeId())).toList();
   }
 
-  public Set<String> names() {
+  public List<StepTable.Step> all() {
     return names.all();
   }
 
@@ -126,18 +127,18 @@ public final class WaitingSteps {
   }
 
   private WaitingStep step(Waking waking) {
-    WaitingStep step = byName.get(waking.step());
-    if (step != null) {
-      return step;
-    } else if (waking.elsewhere()) {
+    if (waking.step() instanceof StepTable.Found found) {
+      return Objects.requireNonNull(byName.get(found.step().name()));
+    }
+    String where = ((StepTable.Lost) waking.step()).where();
+    if (waking.elsewhere()) {
       throw new SentBack(
-          FOR_ANOTHER_WORKER,
-          "this worker's route lacks the step " + waking.step() + ", and another's has it");
+          FOR_ANOTHER_WORKER, "it was waiting " + where + "; another worker has the step");
     }
     throw new Refused(
-        "it was waiting at the step "
-            + waking.step()
-            + ", which its route no longer has; bring the step back and replay it, or replay it with --fresh");
+        "it was waiting "
+            + where
+            + "; bring the step back and replay it, or replay it with --fresh");
   }
 
   private Refused failure(Claim claim, Waking waking) {

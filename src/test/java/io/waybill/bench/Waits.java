@@ -33,13 +33,14 @@ final class Waits {
         insert into waybill.job (seq, size, queue, id, digest, submitted_by, payload)
         select seq, 2, queue, 'parked-' || 1000000000 + n, sha256('{}'), 'bench', '{}' from made
       ), places as (
-        insert into waybill.parked (job, wake_at, kind, name, step, state)
-        select seq, wake_at, 'signal', 'go', 'waybill-await:go', '{}' from made
+        insert into waybill.parked (job, queue, wake_at, kind, name, step, state)
+        select seq, queue, wake_at, 'signal', 'go', 'waybill-await:go', '{}' from made
       ), events as (
         insert into waybill.event (job, kind, attempt) select seq, 'parked', 1 from made
       )
-      insert into waybill.live (seq, queue, state, due_at, dispatch_at, started_at, dispatches, stage, resumes)
-      select seq, queue, 'parked', wake_at, wake_at, now(), 1, 1, true from made
+      insert into waybill.live (seq, queue, state, due_at, dispatch_at, started_at, dispatches, stage, resumes,
+                                wait_kind, wait_key, wait_since)
+      select seq, queue, 'parked', wake_at, wake_at, now(), 1, 1, true, 'signal', 'go', now() from made
       """;
 
   /** Submits one parent for all the jobs, which is done when it has had their results. */

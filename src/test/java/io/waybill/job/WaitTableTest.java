@@ -6,6 +6,7 @@ import io.waybill.job.WaitTable.Decision;
 import io.waybill.job.WaitTable.Facts;
 import io.waybill.job.WaitTable.Mark;
 import io.waybill.job.WaitTable.Outcome;
+import io.waybill.job.WaitTable.Signal;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -17,6 +18,10 @@ class WaitTableTest {
     "SIGNAL, '', NOT_PASSED, NOT_OVER, false, NOT_PASSED",
     "SIGNAL, signal, NOT_PASSED, MET, false, PASSED",
     "SIGNAL, signal time, PASSED, MET, false, PASSED",
+    "SIGNAL, signal time, NOT_PASSED, MET, false, PASSED",
+    "SIGNAL, late time, NOT_PASSED, TIMED_OUT, true, NOT_PASSED",
+    "SIGNAL, late time continues, NOT_PASSED, TIMED_OUT, false, PASSED_WITHOUT_SIGNAL",
+    "SIGNAL, late time, PASSED, MET, false, PASSED",
     "SIGNAL, time, NOT_PASSED, TIMED_OUT, true, NOT_PASSED",
     "SIGNAL, time continues, NOT_PASSED, TIMED_OUT, false, PASSED_WITHOUT_SIGNAL",
     "SIGNAL, signal time continues, PASSED_WITHOUT_SIGNAL, TIMED_OUT, false, PASSED_WITHOUT_SIGNAL",
@@ -33,7 +38,9 @@ class WaitTableTest {
     Facts facts =
         new Facts(
             kind,
-            holds.contains("signal"),
+            holds.contains("late")
+                ? Signal.LATE
+                : holds.contains("signal") ? Signal.IN_TIME : Signal.NONE,
             holds.contains("time"),
             holds.contains("unfinished"),
             holds.contains("failed"),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
+import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.delivery.Accept;
 import io.waybill.job.delivery.Envelope;
@@ -302,7 +303,13 @@ class LargeFamilyIT {
   private CompletableFuture<Boolean> park(String id, Wait wait, int children) {
     var request = new QueueLedger.Request(id, new Envelope(id, PAYLOAD, 0, null), ++claims, "c", 1);
     Claim claim = ((QueueLedger.Answer.Granted) queue.claim(request).join()).claim();
-    Place place = new Place("step", wait, PAYLOAD, Collections.nCopies(children, PAYLOAD), null);
+    Place place =
+        new Place(
+            new StepTable.Stop("step", wait.kind(), wait.name(), null, null),
+            wait,
+            PAYLOAD,
+            Collections.nCopies(children, PAYLOAD),
+            null);
     return parkings.apply(new Parked(claim, place, false));
   }
 

@@ -174,6 +174,12 @@ class ReleasedWaitsIT {
 
     cli.run("migrate").orFail();
     assertThat(column("state")).isEqualTo(states);
+    assertThat(
+            rig.db.column(
+                """
+                select s.sent_at = e.at from waybill.signal s
+                left join waybill.event e on e.job = s.job and e.kind = 'signalled'"""))
+        .containsExactly("t", "t");
 
     Application worker = startWorker(Map.of());
     deliverMessages();

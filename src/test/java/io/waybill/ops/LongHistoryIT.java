@@ -4,6 +4,7 @@ import static io.waybill.job.JobState.DEAD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.job.JobState;
+import io.waybill.job.StepTable.Step;
 import io.waybill.job.payload.Format;
 import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
@@ -14,6 +15,7 @@ import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.Scope;
+import io.waybill.ledger.waits.LostSteps;
 import io.waybill.maintenance.Retention;
 import io.waybill.ops.access.Reach;
 import io.waybill.runtime.Progress;
@@ -97,6 +99,34 @@ class LongHistoryIT {
         "retention",
         pruned ? FEW_ROWS : 2000 + FEW_ROWS,
         new Retention(ledger, Duration.ofDays(7))::runOnce);
+    softly.assertAll();
+  }
+
+  @Test
+  void jobsThatLostTheirStepAreCountedWithoutTheDeadOnesAndOnlyAfterAChange() {
+    finishMany(false);
+    db.execute("select waybill.submit('q', 'new-' || n, '1') from generate_series(1, 5000) n");
+    db.execute("update waybill.live set resumes = true");
+    db.execute(
+        """
+        insert into waybill.parked (job, queue, wake_at, kind, name, step, address, rivals, state)
+        select seq, queue, now(), 'signal', id, 'gate', 'waybill-await:${body}', '[]', '' from waybill.job""");
+    db.execute("analyze");
+    LostSteps lost = new LostSteps(ledger);
+
+    reads(
+        "an unchanged route",
+        FEW_ROWS,
+        () ->
+            assertThat(lost.count("q", List.of(new Step("gate", "waybill-await:${body}"))))
+                .isEmpty());
+    reads(
+        "a changed route",
+        2 * 5000 + FEW_ROWS,
+        () ->
+            assertThat(lost.count("q", List.of(new Step("gate", "waybill-await:new-10"))))
+                .extracting(LostSteps.Count::jobs)
+                .containsExactly(4999L));
     softly.assertAll();
   }
 

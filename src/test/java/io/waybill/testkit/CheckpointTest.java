@@ -152,7 +152,7 @@ class CheckpointTest extends CostlyRoutes {
 
     Exchange got = inside.getExchanges().get(0);
     assertThat(got.getMessage().getBody()).isEqualTo(5);
-    assertThat(got.getVariable("outer")).isNull();
+    assertThatThrownBy(() -> got.getVariable("outer")).hasMessageContaining("gets only the body");
     assertThat(got.getMessage().getHeaders())
         .hasSize(5)
         .containsKey(WaybillHeaders.CALL_ID)

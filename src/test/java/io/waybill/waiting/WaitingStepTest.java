@@ -5,11 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.waybill.worker.WaybillComponent;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
+import org.apache.camel.NamedNode;
+import org.apache.camel.Processor;
+import org.apache.camel.Route;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.saga.InMemorySagaService;
+import org.apache.camel.spi.TransactedPolicy;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
+import org.apache.camel.support.processor.idempotent.MemoryIdempotentRepository;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -41,6 +47,32 @@ class WaitingStepTest {
                         ResourceHelper.fromString(
                             "a.yaml",
                             "- from: {uri: 'waybill:q', steps: [split: {simple: x, steps: [to: 'waybill-sleep:1s']}]}"))),
+        refused(
+            "inside idempotentConsumer",
+            in ->
+                in.from("waybill:q")
+                    .idempotentConsumer(in.body(), new MemoryIdempotentRepository())
+                    .to(WAIT)),
+        refused("inside saga", in -> wrapped(in, "saga: {}")),
+        refused("inside transacted", in -> wrapped(in, "transacted: {ref: around}")),
+        refused(
+            "inside policy",
+            in -> wrapped(in, "policy: {ref: around, steps: [to: '" + WAIT + "b']}")),
+        refused(
+            "the variable route:total",
+            in ->
+                in.from("waybill:q")
+                    .setVariable("route:total", in.body())
+                    .to(WAIT)
+                    .setBody(in.simple("${variable.route:total}"))),
+        refused(
+            "the variable global:total",
+            in ->
+                in.from("waybill:q")
+                    .toV("log:a", null, "global:total")
+                    .to(WAIT)
+                    .filter(in.variable("global:total").isNotNull())
+                    .log("x")),
         refused("stands twice", in -> in.from("waybill:q").to(WAIT).to(WAIT + "?timeout=1d")),
         refused("write fail or continue", in -> in.from("waybill:q").to(WAIT + "?onTimeout=skip")),
         refused("has no option timeOutt", in -> in.from("waybill:q").to(WAIT + "?timeOutt=1d")),
@@ -60,6 +92,29 @@ class WaitingStepTest {
 
       assertThatThrownBy(context::start).rootCause().hasMessageContaining(why);
     }
+  }
+
+  /** In YAML such a step stands beside the steps that Camel then moves into it. */
+  private static void wrapped(RouteBuilder in, String step) throws Exception {
+    in.getContext().addService(new InMemorySagaService());
+    in.getContext()
+        .getRegistry()
+        .bind(
+            "around",
+            new TransactedPolicy() {
+              @Override
+              public void beforeWrap(Route route, NamedNode definition) {}
+
+              @Override
+              public Processor wrap(Route route, Processor steps) {
+                return steps;
+              }
+            });
+    PluginHelper.getRoutesLoader(in.getContext())
+        .loadRoutes(
+            ResourceHelper.fromString(
+                "a.yaml",
+                "- from: {uri: 'waybill:q', steps: [%s, to: '%s']}".formatted(step, WAIT)));
   }
 
   private static Arguments refused(String why, LambdaRouteBuilder routes) {

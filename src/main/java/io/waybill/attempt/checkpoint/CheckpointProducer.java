@@ -79,6 +79,7 @@ public final class CheckpointProducer extends DefaultProducer {
     SendBackScope scope =
         Objects.requireNonNullElse(SendBackScope.of(outer), attempt.scope()).inner();
     inner.setProperty(SendBackScope.PROPERTY, scope);
+    OuterVariables variables = OuterVariables.watch(outer, inner, step.label());
     // Its own, and ended here: a stream that the endpoint gives back is closed when it ends.
     UnitOfWork work = PluginHelper.getUnitOfWorkFactory(outer.getContext()).createUnitOfWork(inner);
     inner.getExchangeExtension().setUnitOfWork(work);
@@ -86,6 +87,7 @@ public final class CheckpointProducer extends DefaultProducer {
       target.process(inner);
       // An endpoint that swallowed it has made something up, which must not be saved.
       scope.throwIfSentBack();
+      variables.throwIfRead();
       Failures.throwIfAny(inner);
       return bodies.value(inner, "output of " + step.label());
     } finally {

@@ -2,6 +2,7 @@ package io.waybill.ledger.waits;
 
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
+import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.WaitTable;
 import io.waybill.job.payload.Format;
@@ -16,12 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** Where one queue's jobs wait. A route test puts memory behind it. Answers wait out an outage. */
 public interface ParkingLedger {
   /**
-   * The step that a job has stopped at, its exchange as JSON, and its children's payloads and trace
+   * The step that a job has stopped at, its saved exchange, and its children's payloads and trace
    * context.
    */
   @SuppressWarnings("ArrayRecordComponent") // States are large, never changed and never compared.
   record Place(
-      String step, Wait waitsFor, byte[] state, List<byte[]> children, @Nullable String trace) {}
+      StepTable.Stop stop,
+      Wait waitsFor,
+      byte[] state,
+      List<byte[]> children,
+      @Nullable String trace) {}
 
   /**
    * An attempt that ended at a wait, and whether it saved any checkpoint. With no place it goes
@@ -30,7 +35,11 @@ public interface ParkingLedger {
   record Parked(Claim claim, @Nullable Place place, boolean saved) {}
 
   /** A route's waiting steps, and those of them that go on after a timeout or a failed child. */
-  record Steps(Set<String> all, Set<String> continuing) {}
+  record Steps(List<StepTable.Step> all, Set<String> continuing) {
+    public boolean continues(StepTable.Choice choice) {
+      return choice instanceof StepTable.Found found && continuing.contains(found.step().name());
+    }
+  }
 
   /**
    * How a job's wait stands.
@@ -41,7 +50,7 @@ public interface ParkingLedger {
    */
   @SuppressWarnings("ArrayRecordComponent") // States are large, never changed and never compared.
   record Waking(
-      String step,
+      StepTable.Choice step,
       Wait waitsFor,
       WaitTable.Decision decision,
       boolean elsewhere,
@@ -61,8 +70,8 @@ public interface ParkingLedger {
   Function<Parked, CompletableFuture<Boolean>> parkings(Statement park);
 
   /**
-   * Has {@link WaitTable} decide, and keeps its mark if the route has the step. Empty if the job
-   * has been replayed fresh, pruned or finished since it was claimed.
+   * Has {@link StepTable} and {@link WaitTable} decide, and keeps the mark if the route has the
+   * step. Empty if the job has been replayed fresh, pruned or finished since it was claimed.
    */
   CompletableFuture<Optional<Waking>> wake(Claim claim, Steps steps, int room);
 

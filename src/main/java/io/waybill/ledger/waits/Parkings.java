@@ -1,5 +1,6 @@
 package io.waybill.ledger.waits;
 
+import io.waybill.job.StepTable.Stop;
 import io.waybill.job.Wait;
 import io.waybill.job.submit.Membership;
 import io.waybill.job.submit.NewJob;
@@ -127,6 +128,7 @@ final class Parkings {
   private Parameters columns(List<Parked> all) {
     List<Optional<Place>> places =
         all.stream().map(each -> Optional.ofNullable(each.place())).toList();
+    List<Optional<Stop>> stops = places.stream().map(place -> place.map(Place::stop)).toList();
     List<Optional<Wait>> waits = places.stream().map(place -> place.map(Place::waitsFor)).toList();
     return new Parameters()
         .with("worker", worker)
@@ -134,7 +136,9 @@ final class Parkings {
         .texts("ids", all, each -> each.claim().id())
         .numbers("claims", all, each -> each.claim().token())
         .flags("saved", all, Parked::saved)
-        .texts("steps", places, place -> place.map(Place::step).orElse(null))
+        .texts("steps", stops, stop -> stop.map(Stop::step).orElse(null))
+        .texts("addresses", stops, stop -> stop.map(Stop::address).orElse(null))
+        .texts("rivals", stops, stop -> stop.map(StoredStops::rivals).orElse(null))
         .bytes("states", places, place -> place.map(Place::state).orElse(new byte[0]))
         .texts(
             "details",

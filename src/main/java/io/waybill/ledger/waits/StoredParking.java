@@ -1,11 +1,16 @@
 package io.waybill.ledger.waits;
 
 import io.waybill.job.Claim;
+import io.waybill.job.StepTable;
+import io.waybill.job.StepTable.Choice;
+import io.waybill.job.StepTable.Found;
+import io.waybill.job.StepTable.Stop;
 import io.waybill.job.Wait;
 import io.waybill.job.WaitTable;
 import io.waybill.job.WaitTable.Decision;
 import io.waybill.job.WaitTable.Facts;
 import io.waybill.job.WaitTable.Mark;
+import io.waybill.job.WaitTable.Signal;
 import io.waybill.job.payload.Format;
 import io.waybill.ledger.db.GroupCommit;
 import io.waybill.ledger.db.JdbcSteps.Statement;
@@ -78,23 +83,30 @@ public final class StoredParking implements ParkingLedger {
     Steps steps = all.get(all.size() - 1).steps();
     Parameters wanted =
         new Parameters()
-            .with("queue", queue)
-            .texts("steps", List.copyOf(steps.all()), step -> step)
             .numbers("seqs", all, each -> each.claim().seq())
             .numbers("stages", all, each -> each.claim().stage())
             .numbers("rooms", all, Wanted::room);
     List<Optional<Waking>> found =
         new ArrayList<>(Collections.nCopies(all.size(), Optional.empty()));
     List<Marked> changed = new ArrayList<>();
+    List<List<StepTable.Step>> others = null;
     for (Row row : ledger.run(READ, wanted)) {
       int index = row.integer("n") - 1;
-      String step = row.text("step");
+      Stop stop = StoredStops.read(row);
+      Choice step = StepTable.choose(stop, steps.all());
       Facts facts = facts(row);
-      Decision decision = WaitTable.decide(facts, steps.continuing().contains(step));
-      if (steps.all().contains(step) && decision.mark() != facts.mark()) {
+      Decision decision = WaitTable.decide(facts, steps.continues(step));
+      boolean elsewhere = false;
+      if (!(step instanceof Found)) {
+        if (others == null) {
+          others = new LostSteps(ledger).liveRoutes().getOrDefault(queue, List.of());
+        }
+        elsewhere =
+            others.stream().anyMatch(route -> StepTable.choose(stop, route) instanceof Found);
+      } else if (decision.mark() != facts.mark()) {
         changed.add(new Marked(all.get(index).claim(), decision.mark()));
       }
-      found.set(index, Optional.of(waking(row, facts.kind(), decision)));
+      found.set(index, Optional.of(waking(row, step, decision, elsewhere)));
     }
     if (!changed.isEmpty()) {
       mark(changed);
@@ -117,20 +129,27 @@ public final class StoredParking implements ParkingLedger {
     Mark passed = row.flag("timed_out") ? Mark.PASSED_WITHOUT_SIGNAL : Mark.PASSED;
     return new Facts(
         Wait.Kind.valueOf(row.text("kind").toUpperCase(Locale.ROOT)),
-        row.flag("signalled"),
+        signal(row),
         row.flag("time_is_up"),
         row.flag("child_unfinished"),
         row.number("failed") > 0,
         row.flag("passed") ? passed : Mark.NOT_PASSED);
   }
 
-  private static Waking waking(Row row, Wait.Kind kind, Decision decision) {
+  private static Signal signal(Row row) {
+    if (!row.has("signal_is_late")) {
+      return Signal.NONE;
+    }
+    return row.flag("signal_is_late") ? Signal.LATE : Signal.IN_TIME;
+  }
+
+  private static Waking waking(Row row, Choice step, Decision decision, boolean elsewhere) {
     Duration time = row.has("wait_millis") ? Duration.ofMillis(row.number("wait_millis")) : null;
     return new Waking(
-        row.text("step"),
-        new Wait(kind, row.text("name"), time),
+        step,
+        new Wait(Wait.Kind.of(row.text("kind")), row.text("name"), time),
         decision,
-        row.flag("elsewhere"),
+        elsewhere,
         row.number("size"),
         row.has("state") ? row.bytes("state") : null,
         row.textOrNull("signal"),

@@ -1,7 +1,10 @@
 package io.waybill.ledger.waits;
 
+import io.waybill.job.JobState;
+import io.waybill.job.Wait;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
+import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,16 @@ public final class Waits {
   }
 
   /**
+   * What became of a signal, and how its job stood.
+   *
+   * @param state null for a job that is unknown
+   * @param waitsFor the waiting step's wait that it has yet to pass, or that has timed out
+   * @param timeIsUp whether that wait's deadline came before its signal, if it has one
+   */
+  public record Answer(
+      Signalled outcome, @Nullable JobState state, @Nullable Wait waitsFor, boolean timeIsUp) {}
+
+  /**
    * One look at what may be over.
    *
    * @param taken how many notes it took
@@ -44,7 +57,7 @@ public final class Waits {
     return ledger.run(END, new Parameters()).get(0).as(Look.class);
   }
 
-  public Signalled signal(String queue, String id, String name, String json, String actor) {
+  public Answer signal(String queue, String id, String name, String json, String actor) {
     Parameters signal =
         new Parameters()
             .with("queue", queue)
@@ -52,7 +65,11 @@ public final class Waits {
             .with("name", name)
             .with("value", json)
             .with("actor", actor);
-    return Signalled.valueOf(
-        ledger.run(SIGNAL, signal).get(0).text("answer").toUpperCase(Locale.ROOT));
+    Row row = ledger.run(SIGNAL, signal).get(0);
+    return new Answer(
+        Signalled.valueOf(row.text("answer").toUpperCase(Locale.ROOT)),
+        row.has("state") ? JobState.of(row.text("state")) : null,
+        row.has("kind") ? new Wait(Wait.Kind.of(row.text("kind")), row.text("name"), null) : null,
+        row.flag("time_is_up"));
   }
 }

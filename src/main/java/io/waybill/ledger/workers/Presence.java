@@ -1,5 +1,6 @@
 package io.waybill.ledger.workers;
 
+import io.waybill.job.StepTable;
 import io.waybill.ledger.db.IndexedConnections;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
@@ -8,6 +9,7 @@ import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.Transaction;
+import io.waybill.ledger.waits.StoredStops;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -39,7 +41,7 @@ public final class Presence implements AutoCloseable {
    * empty, and its waiting steps.
    */
   public record QueueReport(
-      String queue, int prefetch, int waiting, String trouble, Set<String> steps) {}
+      String queue, int prefetch, int waiting, String trouble, List<StepTable.Step> steps) {}
 
   /**
    * What a heartbeat learns.
@@ -89,7 +91,10 @@ public final class Presence implements AutoCloseable {
             .with(
                 "steps",
                 queues.stream()
-                    .flatMap(each -> each.steps().stream().map(step -> each.queue() + " " + step))
+                    .flatMap(
+                        each ->
+                            each.steps().stream()
+                                .map(step -> StoredStops.announce(each.queue(), step)))
                     .toArray(String[]::new));
     signedOn = false;
     List<Row> rows = run(HEARTBEAT, report);

@@ -7,6 +7,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.QueueStats;
+import io.waybill.ledger.waits.LostSteps;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;
@@ -90,6 +91,12 @@ public final class Checkup {
       add("ledger", Verdict.OK, "version " + version + ", with every right");
       queues = new Queues(ledger).all();
       queues.forEach(queue -> workers(queue, new QueueStats(ledger).workers(queue.name())));
+      for (LostSteps.Count lost : new LostSteps(ledger).count()) {
+        add(
+            "queue " + lost.queue(),
+            Verdict.WARNING,
+            lost.describe() + "; " + LostSteps.Count.ADVICE);
+      }
     } else if (facts.canCreate()) {
       add(
           "ledger",

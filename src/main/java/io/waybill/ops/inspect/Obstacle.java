@@ -5,6 +5,7 @@ import io.waybill.job.BudgetKey;
 import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.calls.Target;
 import io.waybill.ledger.reports.JobWait;
+import io.waybill.ledger.waits.LostSteps;
 import io.waybill.ops.access.Reach;
 import java.time.Instant;
 import java.util.List;
@@ -66,7 +67,9 @@ public record Obstacle(
     CAP,
     TURN,
     DISPATCH,
-    SLOT;
+    SLOT,
+    /** A deploy has taken away the step from which jobs would go on. */
+    STEP;
 
     @JsonValue
     @Override
@@ -114,6 +117,11 @@ public record Obstacle(
       case PAUSE, RATE_LIMIT -> what.lasting(wait.since(), null);
       default -> what.lasting(wait.since(), wait.deadline());
     };
+  }
+
+  /** The count is a detail, since it takes in other tenants' jobs. */
+  static Obstacle of(LostSteps.Count lost, String reason) {
+    return of(By.STEP, lost.queue(), reason).explained(lost.describe(), LostSteps.Count.ADVICE);
   }
 
   private static String label(String targetKey) {

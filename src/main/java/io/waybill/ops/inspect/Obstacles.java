@@ -13,6 +13,7 @@ import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.LiveWorker;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.Relations;
+import io.waybill.ledger.waits.LostSteps;
 import io.waybill.ledger.workers.Presence;
 import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.Obstacle.By;
@@ -33,10 +34,19 @@ public final class Obstacles {
 
   private final QueueStats stats;
   private final CallReports calls;
+  private final LostSteps lostSteps;
 
   public Obstacles(Ledger ledger) {
     stats = new QueueStats(ledger);
     calls = new CallReports(ledger);
+    lostSteps = new LostSteps(ledger);
+  }
+
+  /** The steps that jobs wait at and no live worker has. */
+  public List<Obstacle> lostSteps() {
+    return lostSteps.count().stream()
+        .map(lost -> Obstacle.of(lost, "queue " + lost.queue() + " has lost a waiting step"))
+        .toList();
   }
 
   /** Why the jobs will not start for now; null if workers are at it. */
@@ -68,6 +78,9 @@ public final class Obstacles {
       ofQueue(queue, 1).filter(each -> each.by() == By.WORKER).forEach(all::add);
     } else {
       own(queue, job, relations.pending(), reach).ifPresent(all::add);
+      lostSteps
+          .of(queue, job.id())
+          .ifPresent(lost -> all.add(Obstacle.of(lost, "no worker has its waiting step")));
       ofQueue(queue, 0).forEach(all::add);
       if (all.isEmpty()) {
         all.add(

@@ -92,8 +92,8 @@ export const sendSignal = ({ queue, id }, name) =>
     ],
     verb: 'Send signal',
     change: async ({ value }) => {
-      const { created } = JSON.parse(await send('PUT', jobPath(queue, id, `signals/${name}`), { text: value.value.trim() }));
-      return created ? ['good', `sent ${name}`] : ['warn', 'the job already had that signal'];
+      const { created, awaited, message } = JSON.parse(await send('PUT', jobPath(queue, id, `signals/${name}`), { text: value.value.trim() }));
+      return [created && awaited ? 'good' : 'warn', message];
     },
   });
 

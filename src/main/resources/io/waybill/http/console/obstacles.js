@@ -6,7 +6,7 @@ import { noticeWith, pill, when } from './parts.js';
 import { isService, sentence } from './words.js';
 
 /** The rest are ordinary waits. */
-const TONES = { broker: 'bad', worker: 'bad', consumer: 'bad', pause: 'warn', model: 'warn', budget: 'warn', price: 'warn' };
+const TONES = { broker: 'bad', worker: 'bad', consumer: 'bad', step: 'bad', pause: 'warn', model: 'warn', budget: 'warn', price: 'warn' };
 
 const UNTIL = { signal: 'times out ', model: 'next try ', budget: 'begins again ' };
 

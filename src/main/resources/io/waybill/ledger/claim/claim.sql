@@ -23,6 +23,7 @@ where l.seq = any (array[j.seq]) and j.digest = d.digest and d.claim <> 0
       and coalesce(l.expires_at > now(), true)
       and not exists (select from waybill.queue where name = :?queue and paused_at is not null)
   end
-returning d.n, l.seq, l.attempts, l.failures, l.stage, l.rerun, l.resumes, j.headers, j.trace,
+returning d.n, l.seq, l.attempts, l.failures - l.failures_before_wait as failures, l.stage, l.rerun,
+          l.resumes, j.headers, j.trace,
           coalesce(j.grp, 0) as grp, j.parent is not null as child, l.tenant, l.high, l.lane is not null as took_turn,
           l.wait_call::text, l.wait_refusals, (1000 * extract(epoch from now() - l.wait_since))::bigint as waited_millis

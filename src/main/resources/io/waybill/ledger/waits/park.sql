@@ -2,29 +2,34 @@
 -- With no step, the job only goes back to a wait that proved not to be over.
 with attempt as materialized (
   select l.seq, l.queue, l.attempts, l.started_at, l.channel, l.tag, l.rerun, d.claim, d.step, d.kind,
-         d.name, d.wait, d.state, d.detail, d.saved, d.id, d.n,
+         d.name, d.address, d.rivals, d.wait, d.state, d.detail, d.saved, d.id, d.n,
          coalesce(d.kind, p.kind) as wait_kind, nullif(coalesce(d.name, p.name), '') as wait_key,
          case when d.step is null then p.wake_at
               when d.wait < 0 then 'infinity'
               else now() + d.wait * interval '1 millisecond' end as wake_at
   from unnest(:?seqs::bigint[], :?ids::text[], :?claims::bigint[], :?steps::text[], :?kinds::text[],
-              :?names::text[], :?waits::bigint[], :?states::bytea[], :?details::text[], :?saved::boolean[])
-       with ordinality as d (seq, id, claim, step, kind, name, wait, state, detail, saved, n)
+              :?names::text[], :?waits::bigint[], :?states::bytea[], :?details::text[], :?saved::boolean[],
+              :?addresses::text[], :?rivals::text[])
+       with ordinality as d (seq, id, claim, step, kind, name, wait, state, detail, saved, address, rivals, n)
   cross join lateral (
     select * from waybill.live where seq = d.seq and worker = :?worker and claim = d.claim for update
   ) l
   left join lateral (select kind, name, wake_at from waybill.parked where job = d.seq and d.step is null offset 0) p on true
 ), placed as (
-  insert into waybill.parked (job, wake_at, wait_millis, kind, name, step, state)
-  select seq, wake_at, nullif(wait, -1), kind, name, step, state from attempt where step is not null
+  insert into waybill.parked (job, queue, wake_at, wait_millis, kind, name, step, state, address, rivals)
+  select seq, queue, wake_at, nullif(wait, -1), kind, name, step, state, address, rivals
+  from attempt where step is not null
   on conflict (job) do update
   set wake_at = excluded.wake_at, wait_millis = excluded.wait_millis, kind = excluded.kind,
-      name = excluded.name, step = excluded.step, state = excluded.state, passed = false, timed_out = false
+      name = excluded.name, step = excluded.step, state = excluded.state, passed = false, timed_out = false,
+      address = excluded.address, rivals = excluded.rivals
 ), changed as (
   update waybill.live l
   set state = 'parked', worker = null, claim = null, due_at = a.wake_at, dispatch_at = a.wake_at,
       attempts = l.attempts - 1, suspicion = 0, error = null, resumes = true,
       wait_kind = a.wait_kind, wait_key = a.wait_key, wait_since = now(), wait_call = null, wait_refusals = null,
+      -- Nothing before this step runs again, so maxAttempts starts afresh.
+      failures_before_wait = case when a.step is null then l.failures_before_wait else l.failures end,
       stage = l.stage + (a.step is not null)::int
   from attempt a
   where l.seq = any (array[a.seq])

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
+import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.delivery.Envelope;
 import io.waybill.job.delivery.PublishOutcome;
@@ -464,7 +465,11 @@ class LedgerIT {
   private void park(Claim claim, Wait wait, int children) {
     Place place =
         new Place(
-            "step", wait, new byte[0], Collections.nCopies(children, "1".getBytes(UTF_8)), null);
+            new StepTable.Stop("step", wait.kind(), wait.name(), null, null),
+            wait,
+            new byte[0],
+            Collections.nCopies(children, "1".getBytes(UTF_8)),
+            null);
     claims()
         .parking()
         .parkings(all -> ledger.run(Sql.of(Waits.class, "park"), all))

@@ -38,6 +38,7 @@ final class Model {
     final List<Job> children = new ArrayList<>();
     final Map<String, String> checkpoints = new TreeMap<>();
     final Map<String, Spelling> signals = new TreeMap<>();
+    final Map<String, Integer> signalledAt = new TreeMap<>();
     JobState state = PENDING;
     Spelling spelling = Spelling.USUAL;
     @Nullable String group;
@@ -249,7 +250,11 @@ final class Model {
     }
     boolean forSignal = stop.step.kind() == Wait.Kind.SIGNAL;
     Spelling signal =
-        forSignal && !stop.passedWithoutSignal ? job.signals.get(stop.step.signal()) : null;
+        forSignal
+                && !stop.passedWithoutSignal
+                && job.signalledAt.getOrDefault(stop.step.signal(), NEVER) <= stop.until
+            ? job.signals.get(stop.step.signal())
+            : null;
     boolean timedOut = forSignal && signal == null;
     boolean failed = timedOut || stop.children.stream().anyMatch(child -> child.state != DONE);
     stop.passed = stop.step.lenient() || !failed;
@@ -318,6 +323,7 @@ final class Model {
     job.state = PARKED;
     job.attempts--;
     job.stage++;
+    job.failures = 0;
     job.checkpoints.clear();
     job.stop = new Stop(step);
     job.stop.until = step.hasTime() ? now + Step.DELAY : NEVER;
@@ -382,6 +388,7 @@ final class Model {
       return Signalled.DONE;
     }
     job.signals.put(name, value);
+    job.signalledAt.put(name, now);
     return Signalled.SENT;
   }
 

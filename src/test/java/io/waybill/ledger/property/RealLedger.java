@@ -8,6 +8,7 @@ import io.waybill.api.RetryLater;
 import io.waybill.job.Claim;
 import io.waybill.job.JobState;
 import io.waybill.job.Priority;
+import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.WaitTable;
 import io.waybill.job.delivery.Accept;
@@ -55,12 +56,14 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Takes steps through the product's classes, in the place of a worker, a relay and an operator. */
@@ -74,8 +77,9 @@ final class RealLedger {
   private static final Sql DONE = Sql.of(Dispositions.class, "done");
   private static final Sql FAIL = Sql.of(Dispositions.class, "fail");
   private static final Sql PARK = Sql.of(Waits.class, "park");
-  private static final ParkingLedger.Steps STEPS =
-      new ParkingLedger.Steps(Set.of("strict", "lenient"), Set.of("lenient"));
+
+  /** The route has each step at which a job has parked. */
+  private final Set<StepTable.Step> route = new LinkedHashSet<>();
 
   private final Ledger ledger;
   private final Tables tables;
@@ -207,7 +211,14 @@ final class RealLedger {
     if (!claim.resumes()) {
       return "from the top";
     }
-    ParkingLedger.Waking waking = queue.parking().wake(claim, STEPS, ROOM).join().orElseThrow();
+    var steps =
+        new ParkingLedger.Steps(
+            List.copyOf(route),
+            route.stream()
+                .map(StepTable.Step::name)
+                .filter(name -> name.startsWith("lenient"))
+                .collect(Collectors.toSet()));
+    ParkingLedger.Waking waking = queue.parking().wake(claim, steps, ROOM).join().orElseThrow();
     if (waking.decision().outcome() == WaitTable.Outcome.NOT_OVER) {
       park(attempt, null);
       return "waits again";
@@ -284,11 +295,20 @@ final class RealLedger {
       children.add(json(job + "." + (earlier + i), Spelling.USUAL).getBytes(UTF_8));
     }
     String name = step.kind() == Wait.Kind.CHILDREN ? QUEUE : step.signal();
+    var wait = new Wait(step.kind(), name, step.hasTime() ? DELAY : null);
+    String address =
+        switch (step.kind()) {
+          case SIGNAL -> "waybill-await:" + name;
+          case CHILDREN -> "waybill-map:" + name;
+          default -> "waybill-sleep:30m";
+        };
+    var at = new StepTable.Step((step.lenient() ? "lenient " : "strict ") + address, address);
+    route.add(at);
     return park(
         step.attempt(),
         new ParkingLedger.Place(
-            step.lenient() ? "lenient" : "strict",
-            new Wait(step.kind(), name, step.hasTime() ? DELAY : null),
+            StepTable.stopAt(at, wait, List.copyOf(route)),
+            wait,
             output(step.attempt()),
             children,
             null));
@@ -324,11 +344,13 @@ final class RealLedger {
   private void beat() {
     presence.beat(
         claims.keySet().stream().filter(each -> !frozen.contains(each)).map(Long::valueOf).toList(),
-        List.of(new Presence.QueueReport(QUEUE, ROOM, 0, "", STEPS.all())));
+        List.of(new Presence.QueueReport(QUEUE, ROOM, 0, "", List.copyOf(route))));
   }
 
   Waits.Signalled signal(String job, String name, Spelling value) {
-    return new Waits(ledger).signal(QUEUE, byName.get(job).id(), name, json(job, value), ACTOR);
+    return new Waits(ledger)
+        .signal(QUEUE, byName.get(job).id(), name, json(job, value), ACTOR)
+        .outcome();
   }
 
   List<String> cancel(List<String> jobs) {

@@ -1,0 +1,42 @@
+package io.waybill.ops;
+
+import io.waybill.job.JobState;
+import io.waybill.job.Wait;
+import io.waybill.ledger.waits.Waits;
+import java.util.Objects;
+
+/**
+ * The answer to a signal that its job has taken.
+ *
+ * @param created false if the job had that signal already
+ * @param awaited whether the job was waiting for it, and it came in time
+ * @param message all of that for a person, with what the job waits for instead
+ */
+public record Signalled(
+    String queue, String id, String name, boolean created, boolean awaited, String message) {
+
+  static Signalled of(String queue, String id, String name, Waits.Answer answer) {
+    boolean created = answer.outcome() == Waits.Signalled.SENT;
+    JobState state = Objects.requireNonNull(answer.state());
+    Wait wait = answer.waitsFor();
+    boolean forThis = wait != null && wait.kind() == Wait.Kind.SIGNAL && wait.name().equals(name);
+    boolean awaited = forThis && !answer.timeIsUp() && !state.isFinished();
+    String message = created ? "sent " + name + " to " + id : id + " already had " + name;
+    if (forThis && answer.timeIsUp()) {
+      message += "; it is kept, but it came too late: the job's wait for it has timed out";
+    } else if (wait != null && state == JobState.PARKED && !forThis) {
+      message += "; it is kept, but the job " + waits(wait);
+    } else if (created && !awaited) {
+      message += "; it is kept, but the job is " + state + ", and is not waiting for it";
+    }
+    return new Signalled(queue, id, name, created, awaited, message);
+  }
+
+  private static String waits(Wait wait) {
+    return switch (wait.kind()) {
+      case SIGNAL -> "waits for the signal " + wait.name();
+      case CHILDREN -> "waits for its children in " + wait.name();
+      default -> "sleeps";
+    };
+  }
+}
