@@ -249,20 +249,11 @@ public final class Control {
       Predicate<JobSummary> chosen,
       Function<List<String>, Map<String, Long>> change) {
     LongStream.Builder changed = LongStream.builder();
-    // No index has a group's members by state, so one statement might read a million to find none.
-    List<JobState> listed = scope.group() == 0 ? states : List.of(JobState.values());
     for (Long after = 0L; after != null; ) {
       Page<JobSummary> page =
-          listings.page(scope, listed, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
-      List<String> ids =
-          page.items().stream()
-              .filter(job -> states.contains(job.state()))
-              .filter(chosen)
-              .map(JobSummary::id)
-              .toList();
-      if (!ids.isEmpty()) {
-        change.apply(ids).values().forEach(changed::add);
-      }
+          listings.page(scope, states, Listings.Order.OLDEST, after, Listings.MAX_PAGE);
+      List<String> ids = page.items().stream().filter(chosen).map(JobSummary::id).toList();
+      change.apply(ids).values().forEach(changed::add);
       after = page.next();
     }
     return changed.build();

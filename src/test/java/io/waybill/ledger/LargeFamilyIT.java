@@ -26,8 +26,11 @@ import io.waybill.ledger.db.Transaction;
 import io.waybill.ledger.queues.QueueOptions;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.removal.Eraser;
+import io.waybill.ledger.reports.Groups;
 import io.waybill.ledger.reports.Histories;
+import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Relations;
+import io.waybill.ledger.reports.Scope;
 import io.waybill.ledger.waits.ParkingLedger.Parked;
 import io.waybill.ledger.waits.ParkingLedger.Place;
 import io.waybill.ledger.waits.Waits;
@@ -269,6 +272,31 @@ class LargeFamilyIT {
     assertThat(db.column("select count(*) from waybill.live where turn = 2 group by cmin::text"))
         .hasSizeGreaterThan(1);
     assertThat(db.number("select count(*) from waybill.live where turn = 2")).isEqualTo(MANY);
+  }
+
+  @Test
+  void groupsUnfinishedAndFailedMembersAreFoundWithoutReadingThoseThatAreDone() {
+    db.execute(
+        "select count(waybill.submit('q', n::text, '1', in_group => 'g')) from generate_series(1, ?) n",
+        MANY);
+    db.execute(
+        """
+        select waybill.finish(array(select seq from waybill.jobs where group_name = 'g' and id <> 'g/9'), 'dead', '{}', null, null);
+        update waybill.finished set state = 'done', result = '1'
+        where seq not in (select seq from waybill.jobs where id in ('g/7', 'g/2000'))
+        """);
+    db.execute("vacuum waybill.live, waybill.finished");
+    Scope group = new Groups(ledger).scope("q", "g", null).orElseThrow();
+    List<JobState> states = List.of(JobState.PENDING, JobState.DEAD, JobState.CANCELLED);
+
+    try (Transaction measured = ledger.begin()) {
+      long before = rowsRead();
+      assertThat(new Listings(ledger).page(group, states, Listings.Order.OLDEST, 0, 10).items())
+          .extracting(Listings.JobSummary::id)
+          .containsExactly("g/7", "g/9", "g/2000");
+      assertThat(rowsRead() - before).isLessThan(100);
+      measured.commit();
+    }
   }
 
   private long rowsRead() {

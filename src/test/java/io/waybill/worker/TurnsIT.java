@@ -88,6 +88,8 @@ class TurnsIT extends ParkingRig {
   void capHoldsAcrossWorkersStaleMessagesAndACancelAndTakesNoSlotFromOthers() throws Exception {
     worker("concurrency=2&tenantConcurrency=2", route -> route.process(gates));
     worker("concurrency=2&tenantConcurrency=2", route -> route.process(gates));
+    // With both jobs on one worker, the stale message could wait there for a slot.
+    Rig.eventually(() -> assertThat(rig.amqp.consumerCount(rig.queue)).isEqualTo(2));
     submit("a", 5, "--tenant", "A");
     gates.awaitRun("a0", "a1");
     rig.publish("a4", "{\"id\":\"a4\"}");

@@ -108,7 +108,22 @@ create or replace function waybill.page(
 returns setof bigint
 language plpgsql stable as $$
 begin
-  if group_id <> 0 or (its_tenant <> '' and 'done' = any (states)) then
+  if group_id <> 0 and 'done' <> all (states) then
+    return query execute format($query$
+      (select seq from waybill.live
+       where $2 && '{pending,queued,running,parked}' and grp = $1 and state = any ($2) and seq %1$s $3
+         and ($5 = '' or tenant || '' = $5)
+       order by seq %2$s limit $4)
+      union all
+      select f.seq from unnest($2) as s (state), lateral (
+        select seq from waybill.finished
+        where grp = $1 and state = s.state and state <> 'done' and seq + 0 %1$s $3 and ($5 = '' or tenant = $5)
+        order by seq + 0 %2$s limit $4) f
+      order by seq %2$s limit $4
+      $query$, case when latest_first then '<' else '>' end, case when latest_first then 'desc' end)
+    using group_id, states, after, most, its_tenant;
+    return;
+  elsif group_id <> 0 or (its_tenant <> '' and 'done' = any (states)) then
     return query execute format($query$
       select seq from waybill.job j
       where ($1 = 0 or grp = $1 and parent is null) and ($5 = '' or tenant = $5 and queue = $6) and seq %1$s $3

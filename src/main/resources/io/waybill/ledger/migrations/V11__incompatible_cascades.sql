@@ -1,6 +1,6 @@
 -- A cancel, replay or erasure that has yet to reach all the descendants of its jobs.
 create table waybill.cascade (
-  id             bigint generated always as identity primary key,
+  id             bigint primary key default nextval('waybill.job_seq'),
   -- Until then its command takes the steps, and after that any worker.
   attended_until timestamptz not null,
   -- The earlier ones in the same families, which must end first.
@@ -25,8 +25,9 @@ create table waybill.cascade_parent (
 create index cascade_parent_job on waybill.cascade_parent (job);
 create index cascade_parent_family on waybill.cascade_parent (family, cascade);
 
--- So that a parent that goes on reads none of the children that are done.
+-- So that a parent that goes on, and a group's cancel or replay, read none of the jobs that are done.
 create index finished_failed_child on waybill.finished (parent, (seq + 0)) where parent is not null and state <> 'done';
+create index finished_failed_member on waybill.finished (grp, state, (seq + 0)) where grp is not null and state <> 'done';
 
 call waybill.grant_as_on('waybill.job', 'cascade', 'cascade_parent');
 
