@@ -207,7 +207,7 @@ class ParkingIT extends ParkingRig {
     awaitCount("parked", 2);
     rig.submit("busy", "1");
     gates.awaitRun("busy");
-    worker("", route -> route.process(mark("new")));
+    worker("", route -> route.process(mark("new")).to("waybill-sleep:0").id("approve"));
 
     cli("signal", "a", "approval").orFail();
     Rig.eventually(() -> assertThat(rig.events("a")).contains("postponed"));
