@@ -268,9 +268,24 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>org.dhatim</groupId>
-      <artifactId>fastexcel-reader</artifactId>
-      <version>0.20.2</version>
+      <groupId>com.fasterxml</groupId>
+      <artifactId>aalto-xml</artifactId>
+      <version>1.4.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <!-- Only its number formats. The reader in poi-ooxml adds 20 MB, refuses Strict Open XML, and
+           reports neither merged cells nor formulas that have no value. -->
+      <groupId>org.apache.poi</groupId>
+      <artifactId>poi</artifactId>
+      <version>6.0.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <!-- POI logs through Log4j's API, which complains on the terminal if nothing is behind it. -->
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <version>2.26.1</version>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -2,6 +2,7 @@ package io.waybill.ask;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.builder.RouteBuilder;
@@ -29,13 +30,17 @@ final class AskRoute extends RouteBuilder {
         .schema()
         .ifPresent(json -> options.add("schema=" + pinned("askSchema", json.toString())));
     String step = question.model().stepIn(getContext());
+    // Not in the URI, where Camel would read braces, & and + in a value as its own.
+    Map<String, Object> fields = new HashMap<>();
+    question.requestFields().values().forEach((name, value) -> fields.put("field." + name, value));
+    String uri = options.isEmpty() ? step : step + "?" + String.join("&", options);
 
     from("waybill:"
             + question.queue()
             + "?accept=ledger&maxAttempts=3&backoff=1s&concurrency="
             + concurrency)
         .setBody(job -> job.getMessage().getBody(Map.class).get(RowRequest.FIELD))
-        .to(options.isEmpty() ? step : step + "?" + String.join("&", options))
+        .to(getContext().getEndpoint(uri, fields))
         .setBody(job -> Collections.singletonMap(ANSWER, job.getMessage().getBody()));
   }
 

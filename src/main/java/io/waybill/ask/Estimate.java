@@ -33,7 +33,9 @@ public record Estimate(
             ? 1.0 / PersonalModel.BYTES_PER_TOKEN
             : used.inputTokens() / (double) (used.bytes() + used.jobs() * extra);
     double outputPerCall =
-        used.jobs() == 0 ? PersonalModel.FIRST_OUTPUT : used.outputTokens() / (double) used.jobs();
+        used.jobs() == 0
+            ? Math.min(PersonalModel.FIRST_OUTPUT, question.requestFields().replyLimit())
+            : used.outputTokens() / (double) used.jobs();
     long input = Math.round((plan.bytesToAsk + plan.calls() * extra) * tokensPerByte);
     long output = Math.round(plan.calls() * outputPerCall);
     return new Estimate(

@@ -3,6 +3,7 @@ package io.waybill.ask;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.waybill.app.Settings;
 import io.waybill.call.model.PersonalModel;
 import io.waybill.job.payload.Content;
@@ -32,23 +33,28 @@ public final class Question {
   private final Template template;
   private final @Nullable String system;
   private final @Nullable JsonNode schema;
+  private final RequestFields requestFields;
   private final PersonalModel model;
   private final String group;
 
   private Question(
-      String prompt, @Nullable String system, @Nullable JsonNode schema, PersonalModel model) {
+      String prompt,
+      @Nullable String system,
+      @Nullable JsonNode schema,
+      RequestFields requestFields,
+      PersonalModel model) {
+    this.requestFields = requestFields;
     this.template = Template.parse(prompt);
     this.system = system;
     this.schema = schema;
     this.model = model;
-    String whole =
-        Json.MAPPER
-            .createArrayNode()
-            .add(prompt)
-            .add(system)
-            .add(schema)
-            .add(model.identity())
-            .toString();
+    ArrayNode parts =
+        Json.MAPPER.createArrayNode().add(prompt).add(system).add(schema).add(model.identity());
+    // A question with no fields must keep its name, by which its stored answers are found.
+    if (!requestFields.values().isEmpty()) {
+      requestFields.values().forEach(parts.addObject()::put);
+    }
+    String whole = parts.toString();
     this.group =
         title(prompt) + HexFormat.of().formatHex(Content.digest(whole.getBytes(UTF_8)), 0, 8);
   }
@@ -58,6 +64,7 @@ public final class Question {
       Path prompt,
       @Nullable Path system,
       @Nullable Path schema,
+      RequestFields requestFields,
       Settings settings,
       Map<String, String> overrides) {
     Map<String, String> named = new HashMap<>();
@@ -69,6 +76,7 @@ public final class Question {
             text("--prompt", prompt),
             system == null ? null : text("--system", system),
             schema == null ? null : schema(reader, schema),
+            requestFields,
             new PersonalModel(settings.readBy(reader).with(named)));
     if (question.template.fields().isEmpty()) {
       throw new BadInput(
@@ -79,6 +87,11 @@ public final class Question {
 
   public boolean isPriced() {
     return model.cost(0, 0).isPresent();
+  }
+
+  /** Those that the prompt names. */
+  public List<String> columns() {
+    return template.fields();
   }
 
   String group() {
@@ -104,6 +117,10 @@ public final class Question {
 
   Optional<JsonNode> schema() {
     return Optional.ofNullable(schema);
+  }
+
+  RequestFields requestFields() {
+    return requestFields;
   }
 
   PersonalModel model() {

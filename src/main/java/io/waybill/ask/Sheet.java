@@ -10,9 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -30,13 +32,18 @@ public final class Sheet {
   private final long limit;
   private final Map<String, Integer> columns = new HashMap<>();
   private final Map<UUID, Weight> requests = new HashMap<>();
+
+  /** The places of the sample's rows among those that have something to ask; null takes all. */
+  private final @Nullable Set<Long> sample;
+
   private long rows;
   private long emptyRows;
 
   /**
-   * Takes the first {@code limit} rows. Refuses an unknown column, and a row that can be no job.
+   * Takes the first {@code limit} rows, or a sample of those that are not empty. Refuses an unknown
+   * column, and a row that can be no job.
    */
-  public Sheet(Table table, Question question, long limit) {
+  public Sheet(Table table, Question question, long limit, @Nullable Long sampleSize) {
     this.table = table;
     this.template = question.template();
     this.limit = limit;
@@ -45,6 +52,7 @@ public final class Sheet {
     } catch (BadInput e) {
       throw new BadInput("the prompt does not fit the table: " + e.getMessage());
     }
+    sample = sampleSize == null ? null : Sample.of(rowsToAsk(), sampleSize);
     try (Stream<Entry> all = entries()) {
       all.forEach(this::count);
     }
@@ -52,12 +60,31 @@ public final class Sheet {
 
   /** A new pass over the file, to be closed. */
   Stream<Entry> entries() {
+    Stream<Row> taken = pass();
+    Set<Long> chosen = sample;
+    if (chosen != null) {
+      AtomicLong place = new AtomicLong();
+      taken = taken.filter(row -> asksSomething(row) && chosen.contains(place.getAndIncrement()));
+    }
+    return taken.map(row -> new Entry(row, request(row)));
+  }
+
+  private Stream<Row> pass() {
     Rows pass = table.rows();
     return StreamSupport.stream(
             Spliterators.spliteratorUnknownSize(pass, Spliterator.ORDERED), false)
         .onClose(pass::close)
-        .limit(limit)
-        .map(row -> new Entry(row, request(row)));
+        .limit(limit);
+  }
+
+  private long rowsToAsk() {
+    try (Stream<Row> all = pass()) {
+      return all.filter(this::asksSomething).count();
+    }
+  }
+
+  private boolean asksSomething(Row row) {
+    return !columns.values().stream().map(row::text).allMatch(Sheet::showsNothing);
   }
 
   Table table() {
@@ -81,7 +108,7 @@ public final class Sheet {
   }
 
   private @Nullable RowRequest request(Row row) {
-    if (columns.values().stream().map(row::text).allMatch(Sheet::showsNothing)) {
+    if (!asksSomething(row)) {
       return null;
     }
     return RowRequest.of(

@@ -7,6 +7,7 @@ import io.waybill.ask.Estimate;
 import io.waybill.ask.Output;
 import io.waybill.ask.Question;
 import io.waybill.ask.Report;
+import io.waybill.ask.RequestFields;
 import io.waybill.ask.RunOptions;
 import io.waybill.ask.Sheet;
 import io.waybill.cli.local.Home;
@@ -17,6 +18,7 @@ import io.waybill.runtime.text.BadInput;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,18 @@ final class AskCommand extends Subcommand {
   @Option(names = "--model", paramLabel = "NAME", description = "Default: OPENAI_MODEL.")
   @Nullable String model;
 
+  @Option(names = "--max-tokens", paramLabel = "N", description = "The most tokens in a reply.")
+  @Nullable Integer maxTokens;
+
+  @Option(names = "--temperature", paramLabel = "T", description = "Default: the server's.")
+  @Nullable BigDecimal temperature;
+
+  @Option(
+      names = "--field",
+      paramLabel = "NAME=VALUE",
+      description = "Any other field of the request, as JSON or else as text. Can be repeated.")
+  List<String> fields = new ArrayList<>();
+
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
@@ -66,6 +80,12 @@ final class AskCommand extends Subcommand {
 
   @Option(names = "--limit", paramLabel = "N", description = "Take only the first N rows.")
   long limit = Long.MAX_VALUE;
+
+  @Option(
+      names = "--sample",
+      paramLabel = "N",
+      description = "Take only N rows from all over the table, the same ones at each run.")
+  @Nullable Long sample;
 
   @Option(names = "--estimate", description = "Give the calls, tokens and cost, and make no call.")
   boolean estimate;
@@ -92,16 +112,21 @@ final class AskCommand extends Subcommand {
 
   @Override
   public Integer call() throws Exception {
-    if (limit < 1 || concurrency < 1) {
-      throw new BadInput("--limit and --concurrency take a number above zero");
+    if (limit < 1 || concurrency < 1 || (sample != null && sample < 1)) {
+      throw new BadInput("--limit, --sample and --concurrency take a number above zero");
+    } else if (sample != null && limit != Long.MAX_VALUE) {
+      throw new BadInput("give --limit or --sample, but not both");
     } else if (json() && output == null && !estimate) {
       throw new BadInput("--json prints the totals, so it needs -o for the table");
     }
     quietenWorkerLog();
     Settings settings = settings();
-    Question question = Question.read(prompt, system, schema, settings, modelSettings());
+    RequestFields requestFields = new RequestFields(maxTokens, temperature, fields);
+    Question question =
+        Question.read(prompt, system, schema, requestFields, settings, modelSettings());
     RunOptions options = new RunOptions(retry, budget(question), concurrency, actor());
-    Sheet sheet = new Sheet(flags.open(table, terminal()), question, limit);
+    Sheet sheet =
+        new Sheet(flags.open(table, question.columns(), terminal()), question, limit, sample);
     List<Path> inputs = Stream.of(table, prompt, system, schema).filter(Objects::nonNull).toList();
     Output answers = new Output(question, sheet, output, terminal().out(), inputs);
 

@@ -141,7 +141,7 @@ final class SubmitCommand extends QueueSubcommand {
   private Submitted submit(Operations operations, JobMaker maker, Membership membership) {
     try (JobFiles jobs =
         new JobFiles(files.isEmpty() ? List.of("-") : files, terminal().in(), whole, maker)
-            .openingTables(file -> tableFlags.open(file, terminal()))) {
+            .openingTables((file, named) -> tableFlags.open(file, named, terminal()))) {
       return operations.submit(queue, membership, jobs, actor(), this::showProgress);
     } catch (BadInput e) {
       throw new BadInput(e.getMessage() + ". Nothing was stored");

@@ -5,6 +5,7 @@ import io.waybill.runtime.text.Texts;
 import io.waybill.table.Table;
 import io.waybill.table.TableOptions;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -30,18 +31,28 @@ final class TableFlags {
   @Nullable String separator;
 
   @Option(
+      names = "--quotes",
+      negatable = true,
+      description =
+          "Whether quotes enclose cells. Default: yes in a CSV; in a TSV, as the file shows.")
+  @Nullable Boolean quotes;
+
+  @Option(
       names = "--header-row",
       paramLabel = "N",
-      description = "The row with the columns' names. Default: the first below any title.")
-  @Nullable Integer headerRow;
+      description =
+          "The row with the columns' names, or rows such as 2-3. Default: the first below any title.")
+  @Nullable String headerRows;
 
-  /** Says so if rows above the header are left out, since that is a judgement. */
-  Table open(Path file, Terminal terminal) {
-    var table = Table.open(file, new TableOptions(encoding, sheet, separator, headerRow));
-    if (headerRow == null && table.headerRow() > 1) {
+  /** Says so if the header is not just the first row, since that is a judgement. */
+  Table open(Path file, List<String> named, Terminal terminal) {
+    var options = new TableOptions(encoding, sheet, separator, quotes, headerRows);
+    var table = Table.open(file, options, named);
+    String rows = table.headerRows();
+    if (headerRows == null && !rows.matches("[01]")) {
       terminal.note(
-          "took row "
-              + table.headerRow()
+          (rows.contains("-") ? "took rows " : "took row ")
+              + rows
               + " of "
               + Texts.oneLine(file.toString())
               + " as the header; --header-row chooses another");

@@ -2,68 +2,85 @@ package io.waybill.table;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.math.RoundingMode;
-import java.text.DecimalFormat;
-import java.text.DecimalFormatSymbols;
-import java.time.Duration;
-import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.poi.ss.usermodel.BuiltinFormats;
+import org.apache.poi.ss.usermodel.DataFormatter;
+import org.apache.poi.ss.usermodel.DateUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows a number as a workbook's format code does, in English. Where the code leaves the form to
- * the reader's locale, a date is ISO 8601. What it cannot show, such as a fraction, is the plain
- * number.
+ * Shows a number as a workbook's format code does, in English. Apache POI does the showing. This
+ * class keeps from it what it would show wrongly: a date then is ISO 8601, and a number is plain.
  */
 final class CellFormat {
   private static final String GENERAL = "General";
-  private static final Pattern TOKEN =
+  private static final String ISO_DAY = "yyyy-mm-dd";
+  private static final String ISO_TIME = "yyyy-mm-dd hh:mm:ss";
+
+  /** Text, padding, and a colour, condition or locale; but not elapsed time, such as [h]. */
+  private static final Pattern LITERAL =
+      Pattern.compile("(?i)\"[^\"]*\"|[\\\\_*].|\\[(?![hms]+])[^]]*]");
+
+  /** A locale with more than four digits names a calendar too. */
+  private static final Pattern OTHER_CALENDAR =
       Pattern.compile(
-          "(?i)\"[^\"]*\"|[\\\\_*].|\\[[^]]*]|general|am/pm|a/p|y+|m+|d+|h+|s+|[#0?][#0?,.]*(?:e[+-]0+)?|\\.[#0]+|.");
-  private static final LocalDateTime DAY_ZERO = LocalDateTime.of(1899, 12, 30, 0, 0);
+          "(?i)\\[\\$-(?:\\p{XDigit}*(?!0[01])\\p{XDigit}{6}|[2-9A-F]\\p{XDigit}{4}|[^],]*,\\w+)]");
+
   private static final double LAST_DAY = 2_958_466;
+  private static final int MAX_CODE_CHARS = 255;
   private static final MathContext SHOWN_DIGITS = new MathContext(15);
 
+  /** Its place in POI's own table of formats: none. */
+  private static final int NO_ID = -1;
+
   private final String code;
+  private final boolean general;
 
-  /** For numbers above, below and at zero, as far as the code has them. */
-  private final List<List<String>> sections = new ArrayList<>();
+  /** The text around a general number, as in {@code General" kg"}. */
+  private final String before;
 
-  private final Map<String, DecimalFormat> numbers = new HashMap<>();
-  private final Map<String, DateTimeFormatter> dates = new HashMap<>();
+  private final String after;
   private final boolean time;
+  private final boolean date;
+  private final String timeCode;
+  private @Nullable DataFormatter formatter;
 
-  CellFormat(String code) {
-    this.code = code;
-    sections.add(new ArrayList<>());
-    for (Matcher token = TOKEN.matcher(code); token.find(); ) {
-      if (token.group().equals(";")) {
-        sections.add(new ArrayList<>());
-      } else {
-        sections.get(sections.size() - 1).add(token.group());
-      }
-    }
-    time = has("\\[?[ymdhs]+]?");
+  CellFormat(String given) {
+    code = given.isEmpty() || given.length() > MAX_CODE_CHARS ? GENERAL : given;
+    // Blanks keep the places, so that a semicolon in quotes ends no section.
+    String bare = LITERAL.matcher(code).replaceAll(text -> " ".repeat(text.group().length()));
+    String symbols = bare.split(";", -1)[0].toLowerCase(Locale.ROOT);
+    String first = code.substring(0, Math.min(symbols.length(), code.length()));
+    general = symbols.strip().matches("general|@");
+    String[] around = first.replaceAll("\\[[^]]*]|[_*].|[\"\\\\]", "").split("(?i)general|@", 2);
+    before = around[0].stripLeading();
+    after = around[around.length - 1].stripTrailing();
+    String letters = symbols.replaceAll("general|am/pm|a/p|e[-+]|[^a-z]", "");
+    time = letters.matches(".*[ymdhsgeb].*") && !symbols.matches("[^a-z]*[0#?].*");
+    date = time && (letters.matches(".*([ydgeb]|mmm).*") || symbols.strip().matches("m+"));
+    boolean showable =
+        time
+            && letters.matches("[ymdhst]+")
+            && !OTHER_CALENDAR.matcher(first).find()
+            && DateUtil.isADateFormat(NO_ID, first);
+    timeCode = showable ? first : !date ? "[h]:mm:ss" : letters.contains("h") ? ISO_TIME : ISO_DAY;
   }
 
-  /** The code for a cell, whose {@code id} may be one of those that a file need not spell out. */
-  static String code(@Nullable Integer id, @Nullable String code) {
-    return switch (id == null ? -1 : id) {
-      case 14, 27, 28, 29, 30, 31, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58 -> "yyyy-mm-dd";
-      case 22 -> "yyyy-mm-dd hh:mm";
-      case 32, 33 -> "h:mm:ss";
-      case 47 -> "mm:ss.0";
-      case 5, 6, 41, 42 -> code == null ? "#,##0" : code;
-      case 7, 8, 43, 44 -> code == null ? "#,##0.00" : code;
-      default -> code == null || code.isEmpty() ? GENERAL : code;
-    };
+  /** One that a file need not spell out. Where its form is left to the locale, a date is ISO. */
+  static CellFormat builtIn(int id) {
+    String code =
+        switch (id) {
+          case 0 -> GENERAL;
+          case 14, 27, 28, 29, 30, 31, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58 -> ISO_DAY;
+          case 71, 72, 73, 74, 81 -> ISO_DAY;
+          case 22, 77 -> "yyyy-mm-dd hh:mm";
+          case 32, 33, 75, 76 -> "h:mm:ss";
+          case 5, 6, 41, 42 -> "#,##0";
+          case 7, 8, 43, 44 -> "#,##0.00";
+          default -> BuiltinFormats.getBuiltinFormat(id);
+        };
+    return new CellFormat(code == null || code.startsWith("reserved") ? GENERAL : code);
   }
 
   @Nullable String unlessGeneral() {
@@ -72,25 +89,30 @@ final class CellFormat {
 
   /** Whether it shows a day, and not only a time or a duration. */
   boolean isDate() {
-    return time && has("[yd]+|mmm+");
+    return date;
+  }
+
+  /** Whether it shows a day, a time or a duration. */
+  boolean isTime() {
+    return time;
   }
 
   String show(BigDecimal number) {
-    if (unlessGeneral() == null) {
+    double value = number.doubleValue();
+    if (general) {
+      // POI would round a long number, such as an id, to six digits.
+      return before + plain(number) + after;
+    } else if (time ? value < 0 || value >= LAST_DAY : !Double.isFinite(value)) {
       return plain(number);
-    } else if (time) {
-      double days = number.doubleValue();
-      return days < 0 || days >= LAST_DAY ? plain(number) : showTime(days);
     }
-    int section = number.signum() < 0 ? 1 : number.signum() == 0 ? 2 : 0;
-    return section < sections.size()
-        ? showNumber(sections.get(section), number.abs(), number)
-        : (number.signum() < 0 ? "-" : "")
-            + showNumber(sections.get(0), number.abs(), number.abs());
-  }
-
-  private boolean has(String token) {
-    return sections.get(0).stream().anyMatch(each -> each.toLowerCase(Locale.ROOT).matches(token));
+    if (formatter == null) {
+      formatter = new DataFormatter(Locale.US);
+    }
+    try {
+      return formatter.formatRawCellContents(value, NO_ID, time ? timeCode : code).strip();
+    } catch (RuntimeException unknownToPoi) {
+      return plain(number);
+    }
   }
 
   /** Every digit of a whole number; a sum such as 0.1 + 0.2 without its binary noise. */
@@ -98,147 +120,5 @@ final class CellFormat {
     BigDecimal exact = number.stripTrailingZeros();
     BigDecimal shown = exact.scale() > 0 ? exact.round(SHOWN_DIGITS).stripTrailingZeros() : exact;
     return Math.abs(shown.scale()) > 30 ? shown.toString() : shown.toPlainString();
-  }
-
-  private String showNumber(List<String> tokens, BigDecimal size, BigDecimal otherwise) {
-    List<String> digits = tokens.stream().filter(CellFormat::isDigits).toList();
-    boolean conditional = code.contains("[<") || code.contains("[>") || code.contains("[=");
-    boolean mask = digits.size() > 1;
-    if (conditional
-        || Math.abs(size.scale()) > 30
-        || tokens.contains("/")
-        || (mask && !String.join("", digits).matches("[0#]+"))) {
-      return plain(otherwise);
-    }
-    BigDecimal value = (tokens.contains("%") ? size.movePointRight(2) : size).round(SHOWN_DIGITS);
-    // A mask such as 000-0000 takes its digits from the right.
-    String left = mask ? digits(String.join("", digits).replace('#', '0'), value) : "";
-    int runs = digits.size();
-    StringBuilder shown = new StringBuilder();
-    for (int i = tokens.size() - 1; i >= 0; i--) {
-      String token = tokens.get(i);
-      if (isDigits(token) && mask) {
-        runs--;
-        int from = runs == 0 ? 0 : left.length() - token.length();
-        shown.insert(0, left.substring(from));
-        left = left.substring(0, from);
-      } else if (isDigits(token)) {
-        shown.insert(0, digits(token, value));
-      } else {
-        shown.insert(
-            0, token.equals("@") || token.equalsIgnoreCase(GENERAL) ? plain(size) : literal(token));
-      }
-    }
-    return shown.toString().strip();
-  }
-
-  private static boolean isDigits(String token) {
-    return "#0?".indexOf(token.charAt(0)) >= 0 || (token.charAt(0) == '.' && token.length() > 1);
-  }
-
-  private String digits(String token, BigDecimal value) {
-    int end = token.length();
-    while (token.charAt(end - 1) == ',') {
-      end--;
-    }
-    // Each comma at the end divides by a thousand.
-    BigDecimal scaled = value.movePointLeft(3 * (token.length() - end));
-    if (scaled.signum() == 0 && token.indexOf('0') < 0) {
-      return "";
-    }
-    try {
-      String shown =
-          numbers
-              .computeIfAbsent(token.substring(0, end), CellFormat::decimalFormat)
-              .format(scaled);
-      return token.contains("+") ? shown.replaceFirst("E(?!-)", "E+") : shown;
-    } catch (IllegalArgumentException unknownToJava) {
-      return plain(value);
-    }
-  }
-
-  private static DecimalFormat decimalFormat(String digits) {
-    DecimalFormat format =
-        new DecimalFormat(
-            digits.replace('?', '#').replaceFirst("[eE][+-]", "E"),
-            DecimalFormatSymbols.getInstance(Locale.ROOT));
-    format.setRoundingMode(RoundingMode.HALF_UP);
-    return format;
-  }
-
-  private String showTime(double days) {
-    List<String> tokens = sections.get(0);
-    long millis =
-        code.contains("s.0") ? Math.round(days * 86_400_000) : Math.round(days * 86_400) * 1000;
-    // Spreadsheets count a 29 February 1900.
-    LocalDateTime at = DAY_ZERO.plusDays(days < 60 ? 1 : 0).plus(Duration.ofMillis(millis));
-    boolean twelveHours =
-        tokens.stream()
-            .anyMatch(token -> token.equalsIgnoreCase("am/pm") || token.equalsIgnoreCase("a/p"));
-    StringBuilder shown = new StringBuilder();
-    for (int i = 0; i < tokens.size(); i++) {
-      String token = tokens.get(i).toLowerCase(Locale.ROOT);
-      shown.append(
-          switch (token) {
-            case "y", "yy" -> part("yy", at);
-            case "yyy", "yyyy" -> part("yyyy", at);
-            case "m", "mm" ->
-                part(isMinutes(tokens, i) ? token : token.toUpperCase(Locale.ROOT), at);
-            case "mmm", "mmmm", "mmmmm" -> part(token.toUpperCase(Locale.ROOT), at);
-            case "d", "dd", "s", "ss" -> part(token, at);
-            case "ddd", "dddd" -> part(token.replace('d', 'E'), at);
-            case "h", "hh" -> part(twelveHours ? token : token.toUpperCase(Locale.ROOT), at);
-            case "am/pm" -> part("a", at);
-            case "a/p" -> part("a", at).substring(0, 1);
-            case ".0", ".00", ".000" -> part(token.replace('0', 'S'), at);
-            case "[h]", "[hh]" -> elapsed(token, millis / 3_600_000);
-            case "[m]", "[mm]" -> elapsed(token, millis / 60_000);
-            case "[s]", "[ss]" -> elapsed(token, millis / 1000);
-            default -> literal(tokens.get(i));
-          });
-    }
-    return shown.toString().strip();
-  }
-
-  private String part(String pattern, LocalDateTime at) {
-    return dates
-        .computeIfAbsent(pattern, key -> DateTimeFormatter.ofPattern(key, Locale.ENGLISH))
-        .format(at);
-  }
-
-  private static String elapsed(String token, long count) {
-    return (count < 10 && token.length() > 3 ? "0" : "") + count;
-  }
-
-  /** An {@code m} is the month, unless it follows hours or precedes seconds. */
-  private static boolean isMinutes(List<String> tokens, int at) {
-    return neighbour(tokens, at, -1) == 'h' || neighbour(tokens, at, 1) == 's';
-  }
-
-  private static char neighbour(List<String> tokens, int at, int step) {
-    for (int i = at + step; i >= 0 && i < tokens.size(); i += step) {
-      String token = tokens.get(i);
-      char unit =
-          Character.toLowerCase(token.charAt(token.startsWith("[") && token.length() > 1 ? 1 : 0));
-      if ("ymdhs".indexOf(unit) >= 0) {
-        return unit;
-      }
-    }
-    return ' ';
-  }
-
-  private static String literal(String token) {
-    if (token.length() == 1) {
-      return token;
-    }
-    return switch (token.charAt(0)) {
-      case '"' -> token.substring(1, token.length() - 1);
-      case '\\' -> token.substring(1);
-      case '_', '*' -> "";
-      // A currency with its locale, such as [$USD-409]; else a colour.
-      case '[' ->
-          token.startsWith("[$") ? token.substring(2, token.length() - 1).split("-", -1)[0] : "";
-      default -> token;
-    };
   }
 }

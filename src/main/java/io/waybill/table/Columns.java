@@ -10,13 +10,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The names of a table's columns, or of a job's fields, found as loosely as people type them. */
 public final class Columns {
   private static final Pattern SPACES = Pattern.compile("[\\s\\p{Z}\\p{Cf}]+");
+  private static final String COLUMN = "column";
   private static final int MAX_LISTED = 50;
 
   private final List<String> names;
@@ -32,7 +33,7 @@ public final class Columns {
   }
 
   public static Columns of(List<String> names) {
-    return new Columns(names, "column");
+    return new Columns(names, COLUMN);
   }
 
   /** The same, for errors that speak of fields. */
@@ -56,9 +57,33 @@ public final class Columns {
     if (found.size() == 1) {
       return found.get(0);
     }
+    int other = alike.isEmpty() ? byOtherName(name) : -1;
+    if (other >= 0) {
+      return other;
+    }
     String problem =
         alike.isEmpty() ? "there is no " + noun + " " : "more than one " + noun + " is called ";
-    throw new BadInput(problem + quoted(name) + "; the " + noun + "s are " + listed(names));
+    throw new BadInput(
+        problem
+            + quoted(name)
+            + (alike.isEmpty() || !noun.equals(COLUMN)
+                ? "; the " + noun + "s are " + listed(names)
+                : "; name it as one of " + listed(alike.stream().map(Columns::place).toList())));
+  }
+
+  /** A column also answers to its place, and to the numbered name that a job has for it. */
+  private int byOtherName(String name) {
+    List<String> numbered = noun.equals(COLUMN) ? distinctNames() : List.of();
+    String wanted = key(name);
+    return IntStream.range(0, numbered.size())
+        .filter(i -> key(numbered.get(i)).equals(wanted) || key(place(i)).equals(wanted))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  /** What a column is called that has no name. */
+  static String place(int index) {
+    return COLUMN + " " + (index + 1);
   }
 
   /**
@@ -66,27 +91,27 @@ public final class Columns {
    * has.
    */
   public String unused(String wanted) {
-    return firstFree(wanted, this::has);
+    String name = wanted;
+    for (int n = 2; has(name); n++) {
+      name = wanted + "_" + n;
+    }
+    return name;
   }
 
   /** The names as keys of one JSON object: a repeated one is numbered. */
   public List<String> distinctNames() {
     Set<String> distinct = new LinkedHashSet<>();
+    Map<String, Integer> lastNumber = new HashMap<>();
     for (String name : names) {
-      distinct.add(
-          distinct.contains(name)
-              ? firstFree(name, each -> has(each) || distinct.contains(each))
-              : name);
+      String free = name;
+      if (distinct.contains(name)) {
+        do {
+          free = name + "_" + (1 + lastNumber.merge(name, 1, Integer::sum));
+        } while (has(free) || distinct.contains(free));
+      }
+      distinct.add(free);
     }
     return List.copyOf(distinct);
-  }
-
-  private static String firstFree(String wanted, Predicate<String> taken) {
-    String name = wanted;
-    for (int n = 2; taken.test(name); n++) {
-      name = wanted + "_" + n;
-    }
-    return name;
   }
 
   static String listed(List<String> names) {

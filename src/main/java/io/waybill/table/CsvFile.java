@@ -11,10 +11,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,18 +33,40 @@ record CsvFile(TextFile text, char separator, boolean quoted) implements RowRead
       super(
           "row "
               + row
-              + " has a quote that is not closed, text after a closing quote, or too much text; double each quote inside a quoted cell, or give --separator");
+              + " has a quote that is not closed, text after a closing quote, or too much text; double each quote inside a quoted cell, or give --no-quotes or --separator");
     }
   }
 
-  static CsvFile of(TextFile text, FileType type, @Nullable String separator) throws IOException {
-    CsvFile file =
-        new CsvFile(text, separator == null ? separatorOf(text, type) : named(separator), true);
-    // Spreadsheets quote the cells of a TSV, and databases do not.
-    CsvFile unquoted = new CsvFile(text, file.separator, false);
-    return file.separator == '\t' && file.widths().isEmpty() && unquoted.widths().size() == 1
-        ? unquoted
-        : file;
+  static CsvFile of(TextFile text, FileType type, TableOptions options) throws IOException {
+    String given = options.separator();
+    Boolean quotes = options.quotes();
+    char separator =
+        given == null ? separatorOf(text, type, quotes == null || quotes) : named(given);
+    return quotes == null && separator == '\t'
+        ? tabbed(text)
+        : new CsvFile(text, separator, quotes == null || quotes);
+  }
+
+  /** Spreadsheets quote the cells of a TSV and databases do not, so both readings are tried. */
+  private static CsvFile tabbed(TextFile text) throws IOException {
+    CsvFile quoted = new CsvFile(text, '\t', true);
+    CsvFile unquoted = new CsvFile(text, '\t', false);
+    Shape shape;
+    try {
+      shape = quoted.shape();
+    } catch (BadQuotes e) {
+      if (unquoted.shape().even()) {
+        return unquoted;
+      }
+      throw e;
+    }
+    if (shape.joinedRow() > 0 && unquoted.shape().width() <= shape.width()) {
+      throw new BadInput(
+          "a quote in row "
+              + shape.joinedRow()
+              + " joins what may be several cells or rows into one cell; give --no-quotes if quotes are plain text in this file, or else --quotes");
+    }
+    return quoted;
   }
 
   private static char named(String separator) {
@@ -63,7 +83,7 @@ record CsvFile(TextFile text, char separator, boolean quoted) implements RowRead
   }
 
   /** The one that gives the most rows the same number of cells. */
-  private static char separatorOf(TextFile text, FileType type) throws IOException {
+  private static char separatorOf(TextFile text, FileType type, boolean quoted) throws IOException {
     try (BufferedReader reader = text.open()) {
       String hint = takeHint(reader);
       if (hint != null) {
@@ -73,7 +93,7 @@ record CsvFile(TextFile text, char separator, boolean quoted) implements RowRead
     char usual = type == FileType.TSV ? '\t' : ',';
     NavigableMap<Long, List<Character>> byFit = new TreeMap<>();
     for (char each : new char[] {',', ';', '\t', '|'}) {
-      long fit = new CsvFile(text, each, true).fit();
+      long fit = new CsvFile(text, each, quoted).fit();
       if (each == '\t' && usual == '\t' && new CsvFile(text, each, false).fit() > 0) {
         return usual;
       }
@@ -116,19 +136,34 @@ record CsvFile(TextFile text, char separator, boolean quoted) implements RowRead
     return 100 * agreeing - Math.min(titles, 99);
   }
 
-  /** The numbers of cells in the rows that have several; none if the quotes do not pair. */
-  private Set<Integer> widths() throws IOException {
-    Set<Integer> widths = new HashSet<>();
+  /**
+   * How the rows come out in one reading.
+   *
+   * @param even whether all rows below any titles have {@code width} cells
+   * @param joinedRow the first with a cell that holds the separator or, if there is only one
+   *     column, a line break; else 0
+   */
+  private record Shape(int width, boolean even, long joinedRow) {}
+
+  private Shape shape() throws IOException {
+    int width = 1;
+    boolean even = true;
+    long withSeparator = 0;
+    long withLines = 0;
     try (RowReader rows = open()) {
-      for (Row row; (row = rows.next()) != null; ) {
-        if (row.cells().size() > 1 || (!widths.isEmpty() && !row.isEmpty())) {
-          widths.add(row.cells().size());
+      for (Row row; (row = rows.nextFilled()) != null; ) {
+        even &= width == 1 || row.cells().size() == width;
+        width = Math.max(width, row.cells().size());
+        if (withSeparator == 0
+            && row.cells().stream().anyMatch(cell -> cell.text().indexOf(separator) >= 0)) {
+          withSeparator = row.number();
+        }
+        if (withLines == 0 && width == 1 && row.text(0).contains("\n")) {
+          withLines = row.number();
         }
       }
-      return widths;
-    } catch (BadQuotes e) {
-      return Set.of();
     }
+    return new Shape(width, even, withSeparator == 0 && width == 1 ? withLines : withSeparator);
   }
 
   /** Reads past a first line such as {@code sep=;}, which Excel obeys and hides. */

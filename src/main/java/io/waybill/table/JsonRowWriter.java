@@ -21,7 +21,7 @@ final class JsonRowWriter implements RowWriter {
     ObjectNode line = Json.MAPPER.createObjectNode();
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
-      if (cell.format() != null) {
+      if (cell.formatCode() != null) {
         // The number behind a date, or behind 007, means nothing without its format.
         line.put(fields.get(i), cell.text());
       } else if (!cell.value().isMissingNode()) {

@@ -1,13 +1,23 @@
 package io.waybill.table;
 
+import io.waybill.runtime.text.BadInput;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** One row of a table. Columns count from 0. */
 public final class Row {
   private final long number;
   private final List<Cell> cells;
 
+  /** The columns that were cut off its left, which a cell's address still counts. */
+  private final int cut;
+
   Row(long number, List<Cell> cells) {
+    this(number, cells, 0);
+  }
+
+  private Row(long number, List<Cell> cells, int cut) {
+    this.cut = cut;
     this.number = number;
     this.cells = cells;
   }
@@ -18,9 +28,16 @@ public final class Row {
   }
 
   /**
-   * The cell as it is shown. Its lines end in LF, so that a file saved on Windows asks the same.
+   * The cell as it is shown. Its lines end in LF, so that a file saved on Windows asks the same. A
+   * formula that has no value is refused.
    */
   public String text(int column) {
+    if (cell(column).isUncalculated()) {
+      throw new BadInput(
+          "the formula in cell "
+              + new CellAddress(cut + column, number)
+              + " was saved without its value; open the file in a spreadsheet and save it");
+    }
     return cell(column).text().replace("\r\n", "\n").replace('\r', '\n');
   }
 
@@ -50,7 +67,18 @@ public final class Row {
     return (int) cells.stream().takeWhile(Cell::isBlank).count();
   }
 
+  /** The number of cells that hold something. */
+  long filled() {
+    return filled(0, cells.size());
+  }
+
+  long filled(int from, int to) {
+    return IntStream.range(from, Math.min(to, cells.size()))
+        .filter(column -> !cells.get(column).isBlank())
+        .count();
+  }
+
   Row from(int column) {
-    return new Row(number, cells.subList(column, cells.size()));
+    return new Row(number, cells.subList(column, cells.size()), cut + column);
   }
 }

@@ -11,13 +11,22 @@ interface RowReader extends Closeable {
   /** Null after the last. */
   @Nullable Row next() throws IOException;
 
-  /** The rows from which a file's layout is judged: the first that are not empty. */
+  /** The next that is not empty. */
+  default @Nullable Row nextFilled() throws IOException {
+    Row row = next();
+    while (row != null && row.isEmpty()) {
+      row = next();
+    }
+    return row;
+  }
+
+  /** The rows among which the header is looked for: the first 1,000, or fewer if they are large. */
   default List<Row> sample() throws IOException {
     List<Row> sample = new ArrayList<>();
-    for (Row row; sample.size() < 50 && (row = next()) != null; ) {
-      if (!row.isEmpty()) {
-        sample.add(row);
-      }
+    long room = 8 << 20;
+    for (Row row; sample.size() < 1000 && room > 0 && (row = nextFilled()) != null; ) {
+      sample.add(row);
+      room -= row.cells().stream().mapToLong(cell -> 64 + cell.value().asText().length()).sum();
     }
     return sample;
   }

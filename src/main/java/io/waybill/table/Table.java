@@ -15,7 +15,7 @@ public final class Table {
   private final Path file;
   private final BasicFileAttributes opened;
   private final RowReader.Source source;
-  private final Row header;
+  private final Header header;
   private final int margin;
   private final Columns columns;
 
@@ -25,7 +25,7 @@ public final class Table {
       Path file,
       BasicFileAttributes opened,
       RowReader.Source source,
-      Row header,
+      Header header,
       int margin,
       List<String> names) {
     this.file = file;
@@ -41,10 +41,17 @@ public final class Table {
     return FileType.of(file).filter(type -> type != FileType.JSON_LINES).isPresent();
   }
 
+  /** For a user who has named no column. */
+  public static Table open(Path file, TableOptions options) {
+    return open(file, options, List.of());
+  }
+
   /**
    * Reads the whole file once, so that a fault in its last row is known before the first is used.
+   *
+   * @param named the columns that a prompt or an option asks for, by which the header is known
    */
-  public static Table open(Path file, TableOptions options) {
+  public static Table open(Path file, TableOptions options, List<String> named) {
     try {
       BasicFileAttributes opened = Files.readAttributes(file, BasicFileAttributes.class);
       if (!opened.isRegularFile()) {
@@ -58,18 +65,19 @@ public final class Table {
       RowReader.Source source =
           type == FileType.XLSX
               ? WorkbookFile.of(file, options.sheet())
-              : CsvFile.of(TextFile.of(file, options.encoding()), type, options.separator());
-      Row header = header(source, options.headerRow());
+              : CsvFile.of(TextFile.of(file, options.encoding()), type, options);
+      Header found = header(source, options.headerRows(), named);
+      Row header = found.row();
       Span used = usedColumns(source, header);
       List<String> names =
           IntStream.range(used.from, used.to)
               .mapToObj(
                   i ->
                       header.cell(i).isBlank()
-                          ? "column " + (i - used.from + 1)
+                          ? Columns.place(i - used.from)
                           : header.text(i).strip())
               .toList();
-      return new Table(file, opened, source, header.from(used.from), used.from, names);
+      return new Table(file, opened, source, found, used.from, names);
     } catch (IOException | BadInput e) {
       throw FileErrors.reading(file, e);
     } catch (OutOfMemoryError e) {
@@ -93,22 +101,28 @@ public final class Table {
         file,
         opened,
         source,
-        new Row(0, source.fields().stream().map(Cell::of).toList()),
+        Header.of(new Row(0, source.fields().stream().map(Cell::of).toList())),
         0,
         source.fields());
   }
 
-  private static Row header(RowReader.Source source, @Nullable Integer number) throws IOException {
+  private static Header header(RowReader.Source source, @Nullable String given, List<String> named)
+      throws IOException {
     try (RowReader rows = source.open()) {
-      if (number == null) {
-        return HeaderRow.find(rows.sample());
+      if (given == null) {
+        return HeaderRule.find(rows.sample(), named);
       }
-      for (Row row; (row = rows.next()) != null && row.number() <= number; ) {
-        if (row.number() == number && !row.isEmpty()) {
-          return row;
+      Header header = null;
+      for (Row row;
+          (row = rows.nextFilled()) != null && row.number() <= TableOptions.last(given); ) {
+        if (row.number() >= TableOptions.first(given)) {
+          header = header == null ? Header.of(row) : header.over(row);
         }
       }
-      throw new BadInput("--header-row is " + number + ", and that row is empty");
+      if (header == null) {
+        throw new BadInput("--header-row is " + given + ", and that row is empty");
+      }
+      return header;
     }
   }
 
@@ -146,9 +160,9 @@ public final class Table {
     return columns;
   }
 
-  /** The number of the row that names the columns; 0 in JSON Lines. */
-  public long headerRow() {
-    return header.number();
+  /** The row or rows that name the columns, as {@code --header-row} takes them; 0 in JSON Lines. */
+  public String headerRows() {
+    return header.numbers();
   }
 
   /**
@@ -161,7 +175,7 @@ public final class Table {
           || !Files.getLastModifiedTime(file).equals(opened.lastModifiedTime())) {
         throw new BadInput("it changed while it was in use; run the command again");
       }
-      return new Rows(file, source.open(), header.number(), margin);
+      return new Rows(file, source.open(), header.row().number(), margin);
     } catch (IOException | BadInput e) {
       throw FileErrors.reading(file, e);
     }
@@ -172,7 +186,7 @@ public final class Table {
   }
 
   Row header() {
-    return header;
+    return header.row().from(margin);
   }
 
   Optional<CsvFile> asCsv() {

@@ -53,10 +53,10 @@ final class WorkbookRowWriter implements RowWriter {
       sheet.width(column, 20);
       sheet.style(row, column).bold().set();
     }
-    if (cell.value().isNumber() && (cell.format() != null || fitsNumber(cell.text()))) {
+    if (cell.value().isNumber() && (cell.formatCode() != null || fitsNumber(cell.text()))) {
       sheet.value(row, column, cell.value().decimalValue());
-      if (cell.format() != null) {
-        sheet.style(row, column).format(cell.format()).set();
+      if (cell.formatCode() != null) {
+        sheet.style(row, column).format(cell.formatCode()).set();
       }
     } else if (cell.value().isBoolean()) {
       sheet.value(row, column, cell.value().booleanValue());

@@ -139,6 +139,12 @@ class SubmitIT {
     Path out = folder.resolve("out.csv");
     Path lines = folder.resolve("out.jsonl");
 
+    String twice =
+        Files.writeString(folder.resolve("twice.csv"), "a,b,c\nId,item,Id\n1,nail,2\n").toString();
+    assertThat(cli.run("submit", rig.queue, twice, "--header-row", "2").err())
+        .contains("one of 'column 1', 'column 3' with --id-field");
+    assertThat(cli.run("submit", rig.queue, twice, "--id-field", "Id").err())
+        .contains("took row 2 of");
     var mistyped = cli.run("submit", rig.queue, in, "--id-field", "key");
     assertThat(mistyped.err()).contains("no column 'key'; the columns are 'ID', 'Shop', 'Text'");
     var submitted = cli.run("submit", rig.queue, in, "--tenant-field", "shop", "--wait");

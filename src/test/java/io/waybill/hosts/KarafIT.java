@@ -4,13 +4,12 @@ import static io.waybill.support.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
 import io.waybill.support.ReservedPort;
 import io.waybill.support.Rig;
 import io.waybill.support.StubService;
-import io.waybill.table.TableWriter;
+import io.waybill.table.Book;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -99,10 +98,12 @@ class KarafIT {
         {"id": "c"}
         {"id": "bad", "bad": true}
         """);
-    try (TableWriter waits = TableWriter.toFile(karaf.file("waits.xlsx"), null, List.of("id"))) {
-      waits.write(null, List.of(TextNode.valueOf("waits")));
-      waits.commit();
-    }
+    // Its id comes from a number format, so the library that shows those must load in the bundle.
+    new Book()
+        .format(164, "\"waits\";0;0")
+        .row("id")
+        .row("<c s='1'><v>1</v></c>")
+        .save(karaf.file("waits.xlsx"));
     karaf.shell("waybill:submit " + rig.queue + " jobs.jsonl");
     karaf.awaitLog("the step greeter", 1);
     eventually(() -> assertThat(rig.amqp.consumerCount(rig.queue)).isZero());

@@ -73,10 +73,6 @@ class TableTest {
           """
       a,b;c/1,2;3                 | any of ',', ';'; say which with --separator
       a,b/1,2/3,4/5,6,7           | row 4 has 3 cells, and the header in row 1 has 2
-      a,b/1,2,3/4,5,6             | row 1 or row 2; say which with --header-row
-      review/good, yes/bad, no    | row 1 or row 2; say which with --header-row
-      review/good/fine/bad, no    | row 1 or row 4; say which with --header-row
-      Title//review/good          | row 1 or row 3; say which with --header-row
       a,b/1,2/3,"open/4,5         | row 3 has a quote that is not closed
       //                          | it is empty
       """)
@@ -93,7 +89,8 @@ class TableTest {
 
     assertThatThrownBy(() -> Table.open(file, TableOptions.NONE))
         .hasMessageContaining("--encoding windows-1252");
-    assertThat(column(Table.open(file, new TableOptions("windows-1252", null, ";", 2)), "a,b"))
+    assertThat(
+            column(Table.open(file, new TableOptions("windows-1252", null, ";", null, "2")), "a,b"))
         .containsExactly("é,2");
   }
 
@@ -103,6 +100,46 @@ class TableTest {
         .containsExactly("good", "nice; really", "bad");
     assertThat(column(open("a.tsv", "id\treview\n1\t\"Great\" buy, yes\n2\t\"ok\n"), "review"))
         .containsExactly("\"Great\" buy, yes", "\"ok");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "id>review/1>\"Great/2>fine/3>a screen of 15\", 3",
+    "id>review>note/1>\"Great>a/2>fine/3>15\">b, 3",
+    "id>review>size/1>\"Great>15\", 1",
+    "review/\"Great/fine/15\", 3"
+  })
+  void quotesThatMayHaveJoinedCellsOfATsvAreLeftToAnOption(String lines, int rows)
+      throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("a.tsv"), lines.replace('/', '\n').replace('>', '\t'));
+
+    assertThatThrownBy(() -> Table.open(file, TableOptions.NONE))
+        .hasMessageContainingAll("a quote in row 2", "--no-quotes");
+    assertThat(column(Table.open(file, new TableOptions(null, null, null, false, null)), "review"))
+        .hasSize(rows)
+        .startsWith("\"Great");
+    assertThat(column(Table.open(file, new TableOptions(null, null, null, true, null)), "review"))
+        .singleElement()
+        .asString()
+        .endsWith("15");
+  }
+
+  @Test
+  void quotedTabThatNoColumnCouldTakeIsText() throws IOException {
+    assertThat(column(open("a.tsv", "id\tcode\n1\t\"a\tb\"\n"), "code")).containsExactly("a\tb");
+  }
+
+  @Test
+  void columnsOfOneNameAreToldApartByTheirPlaceOrNumber() throws IOException {
+    Columns columns = open("a.csv", "Id,item,Id\n1,nail,2\n").columns();
+
+    assertThatThrownBy(() -> columns.indexOf("id")).hasMessageContaining("'column 1', 'column 3'");
+    assertThat(columns.indexOf("column 1")).isZero();
+    assertThat(columns.indexOf("id_2")).isEqualTo(2);
+    assertThat(open("b.csv", "x,x_3" + ",x".repeat(15_999)).columns().distinctNames())
+        .startsWith("x", "x_3", "x_2", "x_4")
+        .endsWith("x_16001");
   }
 
   @Test

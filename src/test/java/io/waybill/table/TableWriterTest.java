@@ -51,6 +51,11 @@ class TableWriterTest {
       +49 170 123       | +49 170 123
       -                 | -
       a=b               | a=b
+      ＝1+1             | '＝1+1
+      ＠SUM(A1)         | '＠SUM(A1)
+      x;=1+1            | x;'=1+1
+      x; -A1;＋A1       | x; '-A1;'＋A1
+      1;-5;a-b          | 1;-5;a-b
       """)
   void noCellOfACsvBecomesAFormula(String cell, String written) throws IOException {
     Table table = open("in.csv", "a,b\nx," + cell + "\n");
@@ -61,6 +66,20 @@ class TableWriterTest {
     }
 
     assertThat(out.toString(UTF_8)).isEqualTo("a,b,%1$s\nx,%1$s,%1$s\n".formatted(written));
+  }
+
+  @Test
+  void noPartOfACellBecomesAFormulaWhereAnotherSeparatorIsExpected() throws IOException {
+    String answer = "a,=1;=2\t=3\n=4;\"=5";
+
+    assertThat(written("a,b\n1,2\n", "out.csv", answer)).isEqualTo("a,=1;'=2\t'=3\n'=4;\"'=5");
+    assertThat(written("a;b\n1;2\n", "out.csv", answer)).isEqualTo("a,'=1;=2\t'=3\n'=4;\"=5");
+    assertThat(written("a,b\n1,2\n", "out.tsv", "list:\n- one")).isEqualTo("list:\n- one");
+  }
+
+  private String written(String input, String name, String answer) throws IOException {
+    Path file = copy(open("in.csv", input), name, answer);
+    return TableTest.column(Table.open(file, TableOptions.NONE), "answer").get(0);
   }
 
   @Test

@@ -57,7 +57,7 @@ public final class AskPrinter implements Watcher {
         .row(
             "based on",
             estimate.measured() == 0
-                ? "a guess; a trial with --limit 20 gives real usage"
+                ? "a guess; a trial with --sample 20 gives real usage"
                 : "the real usage of " + rows(estimate.measured()))
         .print(terminal);
   }

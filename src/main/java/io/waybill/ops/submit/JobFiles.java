@@ -29,7 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs of several files in turn, with one file open at a time. {@code -} is standard input. */
@@ -44,7 +44,8 @@ public final class JobFiles implements Iterator<Input>, AutoCloseable {
   private @Nullable Path folder;
   private Iterator<Path> inFolder = Collections.emptyIterator();
   private Iterator<Input> current = Collections.emptyIterator();
-  private Function<Path, Table> tables = file -> Table.open(file, TableOptions.NONE);
+  private BiFunction<Path, List<String>, Table> tables =
+      (file, columns) -> Table.open(file, TableOptions.NONE, columns);
   private volatile Closeable open = InputStream.nullInputStream();
 
   /**
@@ -58,8 +59,8 @@ public final class JobFiles implements Iterator<Input>, AutoCloseable {
     this.maker = maker;
   }
 
-  /** How a file with the name of a table is opened. */
-  public JobFiles openingTables(Function<Path, Table> opener) {
+  /** How a file with the name of a table is opened, given the columns that options name. */
+  public JobFiles openingTables(BiFunction<Path, List<String>, Table> opener) {
     tables = opener;
     return this;
   }
@@ -96,7 +97,7 @@ public final class JobFiles implements Iterator<Input>, AutoCloseable {
         inFolder = filesIn(file).iterator();
         return Collections.emptyIterator();
       } else if (!whole && Table.isTable(file)) {
-        TableJobs rows = new TableJobs(name, tables.apply(file), maker);
+        TableJobs rows = new TableJobs(name, columns -> tables.apply(file, columns), maker);
         open = rows;
         return rows;
       }

@@ -2,6 +2,7 @@ package io.waybill.ops.submit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.job.submit.Input;
+import io.waybill.job.submit.NewJob;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Replies;
@@ -16,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,15 +34,20 @@ final class TableJobs implements Iterator<Input>, Closeable {
   private final Rows rows;
   private @Nullable Row ahead;
 
-  TableJobs(String name, Table table, JobMaker maker) {
+  TableJobs(String name, Function<List<String>, Table> opener, JobMaker maker) {
     this.name = Texts.oneLine(name);
     this.maker = maker;
+    List<String> required = maker.namingFields(usual -> false);
+    Table table = opener.apply(required);
     Columns columns = table.columns();
     keys = columns.distinctNames();
-    try {
-      maker.namingFields(columns::has).forEach(field -> naming.put(field, columns.indexOf(field)));
-    } catch (BadInput e) {
-      throw new BadInput(this.name + ": " + e.getMessage());
+    for (String field : maker.namingFields(columns::has)) {
+      try {
+        naming.put(field, columns.indexOf(field));
+      } catch (BadInput e) {
+        String option = required.contains(field) ? "" : " with --id-field";
+        throw new BadInput(this.name + ": " + e.getMessage() + option);
+      }
     }
     rows = table.rows();
   }
@@ -61,6 +68,15 @@ final class TableJobs implements Iterator<Input>, Closeable {
       throw new NoSuchElementException();
     }
     ahead = null;
+    String origin = name + ":" + row.number();
+    try {
+      return new Input(job(row), origin);
+    } catch (BadInput e) {
+      throw new BadInput(origin + ": " + e.getMessage());
+    }
+  }
+
+  private NewJob job(Row row) {
     ObjectNode payload = Json.MAPPER.createObjectNode();
     for (int i = 0; i < keys.size(); i++) {
       payload.put(keys.get(i), row.text(i));
@@ -68,12 +84,7 @@ final class TableJobs implements Iterator<Input>, Closeable {
     Map<String, String> fields = new HashMap<>();
     naming.forEach((field, column) -> fields.put(field, row.text(column).strip()));
     fields.values().removeIf(String::isEmpty);
-    String origin = name + ":" + row.number();
-    try {
-      return new Input(maker.make(Replies.json(payload), fields), origin);
-    } catch (BadInput e) {
-      throw new BadInput(origin + ": " + e.getMessage());
-    }
+    return maker.make(Replies.json(payload), fields);
   }
 
   @Override

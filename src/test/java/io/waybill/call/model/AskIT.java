@@ -9,6 +9,7 @@ import io.waybill.support.Child;
 import io.waybill.support.Child.Exit;
 import io.waybill.support.Fault;
 import io.waybill.support.Servers;
+import io.waybill.table.Book;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -162,6 +163,65 @@ class AskIT extends ModelRig {
         });
 
     assertThat(lines(ask(words("in.csv", "a", 12), "--budget=0.006"))).isEqualTo(answers("a", 12));
+  }
+
+  @Test
+  void fieldsAreSentAsTheyAreTypedAndArePartOfTheQuestion() throws IOException {
+    String table = words("in.csv", "a", 1);
+    String text = "--field=user=#a&b+c {{d}} 100%";
+    String nested = "--field=extra={\"a\":{\"b\":[1]}}";
+    ask(table, "--max-tokens=40", "--temperature=0.50", text, nested).orFail();
+
+    JsonNode sent = server.seen().get(0).json();
+    assertThat(sent.path("max_tokens").intValue()).isEqualTo(40);
+    assertThat(sent.path("temperature").doubleValue()).isEqualTo(0.5);
+    assertThat(sent.path("user").asText()).isEqualTo("#a&b+c {{d}} 100%");
+    assertThat(sent.at("/extra/a/b/0").intValue()).isOne();
+    assertThat(toAsk(table, nested, text, "--temperature=.5", "--max-tokens=40")).isZero();
+    assertThat(toAsk(table, nested, text, "--temperature=.5", "--max-tokens=41")).isOne();
+    assertThat(toAsk(table, nested, text, "--temperature=.6", "--max-tokens=40")).isOne();
+    assertThat(toAsk(table, nested, "--temperature=.5", "--max-tokens=40")).isOne();
+    assertThat(ask(table, "--max-tokens=9", "--estimate", "--json").out())
+        .containsPattern("\"outputTokens\" ?: ?9,");
+
+    for (String wrong : List.of("seed", "model=large", "max_tokens=5", "stream=true")) {
+      Exit refused = ask(table, "--max-tokens=40", "--field", wrong);
+      assertThat(refused.code()).isEqualTo(2);
+      assertThat(refused.err()).contains(wrong.split("=", 2)[0]);
+    }
+    assertThat(server.count()).isOne();
+  }
+
+  @Test
+  void sampleTakesTheSameRowsFromAllOverTheFileAndTheFullRunReusesThem() throws IOException {
+    String table = words("in.csv", "a", 40);
+    Files.writeString(Path.of(table), Files.readString(Path.of(table)).replace("\na", "\n\na"));
+
+    List<String> sample = lines(ask(table, "--sample=4"));
+    assertThat(sample.subList(1, sample.size()))
+        .extracting(line -> (Integer.parseInt(line.substring(1, line.indexOf(','))) - 1) / 10)
+        .containsExactly(0, 1, 2, 3);
+    assertThat(lines(ask(table, "--sample=4"))).isEqualTo(sample);
+    assertThat(server.count()).isEqualTo(4);
+    assertThat(toAsk(table, "--sample=99")).isEqualTo(36);
+    assertThat(lines(ask(table))).containsAll(answers("a", 40));
+    assertThat(server.count()).isEqualTo(40);
+  }
+
+  @Test
+  void promptFindsItsHeaderAndOnlyItsOwnColumnsNeedTheirFormulasCalculated() throws IOException {
+    String table =
+        new Book()
+            .row("list", "of")
+            .row("word", "twice")
+            .row("nail", "<c><f>A3&amp;A3</f><v/></c>")
+            .save(folder.resolve("in.xlsx"))
+            .toString();
+    assertThat(lines(ask(table))).containsExactly("word,twice,answer", "nail,,re: Say nail");
+
+    file("prompt.txt", "Say {{word}} and {{twice}}");
+    assertThat(ask(table).err()).contains("the formula in cell B3");
+    assertThat(server.count()).isOne();
   }
 
   @Test
