@@ -12,15 +12,22 @@ import java.util.stream.Stream;
 
 /** Finds the header: by the names that the user gave, else as the one plain choice, else not. */
 final class HeaderRule {
-  /** A number, a date, or what a sentence leaves when it is cut at a comma. */
-  private static final Pattern NO_NAME = Pattern.compile("[-+]?\\d[\\d.,:/-]*| \\p{Ll}.*");
+  private static final Pattern NUMBER_OR_DATE = Pattern.compile("[-+]?\\d[\\d.,:/-]*");
+
+  /** A number that is not a year, and so names no column. */
+  private static final Pattern AMOUNT = Pattern.compile("(?!(19|20)\\d\\d$)-?\\d+([.,]\\d+)?");
 
   private static final int MAX_TITLES = 10;
 
   private final List<Header> rows;
+  private final boolean secondIsData;
 
   private HeaderRule(List<Header> rows) {
     this.rows = rows;
+    secondIsData =
+        rows.size() > 1
+            && !hasGapAbove(1)
+            && row(1).cells().stream().anyMatch(cell -> AMOUNT.matcher(cell.text()).matches());
   }
 
   /** {@code sample} has no empty row. {@code named} are the columns that the user asks for. */
@@ -73,22 +80,15 @@ final class HeaderRule {
         Comparator.comparingLong(at -> IntStream.of(columns).filter(i -> fills(at, i)).count()));
   }
 
-  /**
-   * The first row may leave a column unnamed if the next starts with a number, as no header does.
-   */
+  /** Directly above data, the first row may leave columns unnamed, as a cross table does. */
   private boolean fills(int at, int column) {
-    return !row(at).cell(column).isBlank()
-        || (at == 0
-            && column < row(0).extent()
-            && rows.size() > 1
-            && !hasGapAbove(1)
-            && row(1).cell(0).text().matches("\\d+"));
+    return !row(at).cell(column).isBlank() || (at == 0 && secondIsData && column < row(0).extent());
   }
 
   private boolean standsBelowTitles(int at) {
     boolean setApart = hasGapAbove(at) || rows.get(at - 1).isTitleOf(row(at));
     long wideBelow = indexes().skip(at + 1L).filter(this::several).count();
-    boolean headsATable = hasGapAbove(at) || wideBelow * 2 > rows.size() - at - 1;
+    boolean headsATable = (at == 1 && hasGapAbove(at)) || wideBelow * 2 > rows.size() - at - 1;
     return at <= MAX_TITLES && setApart && headsATable && hasOnlyNames(at);
   }
 
@@ -102,9 +102,15 @@ final class HeaderRule {
         .filter(at -> row(at).filled() >= row(header).filled());
   }
 
+  /** A leading space is what a sentence leaves when it is cut at a comma. */
   private boolean hasOnlyNames(int at) {
+    boolean mayBeProse = at > 0 && !hasGapAbove(at);
     return row(at).cells().stream()
-        .noneMatch(cell -> cell.value().isNumber() || NO_NAME.matcher(cell.text()).matches());
+        .noneMatch(
+            cell ->
+                cell.value().isNumber()
+                    || NUMBER_OR_DATE.matcher(cell.text()).matches()
+                    || (mayBeProse && cell.text().startsWith(" ")));
   }
 
   private boolean hasGapAbove(int at) {

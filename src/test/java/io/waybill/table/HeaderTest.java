@@ -27,6 +27,8 @@ class HeaderTest {
       item,qty//nail,1/bolt,2                                      |          | 1
       item,note/nail,long//bolt,short/nut,flat                     |          | 1
       ,item/0,nail/1,bolt                                          |          | 1
+      ,May,June/north,1,2/south,3,4                                |          | 1
+      Stock//item, qty/nail, 1                                     |          | 3
       item,qty,/nail,1,/bolt,2,ask Ann/nut,3,                      |          | 1
       Question,/q1,/q2,a note/q3,/q4,                              | Question | 1
       Trade,by,sea,air/All,of,t,t/Port,Code,2024,2025/Dover,DO,1,2 | port     | 3
@@ -50,6 +52,7 @@ class HeaderTest {
       review/good/fine/bad, no                  | row 1 ('review') or row 4 ('bad', 'no')
       Title//review/good                        | row 1 ('Title') or row 3 ('review')
       Question,/q1,/q2,a note/q3,/q4,           | row 1 ('Question') or row 3 ('q2', 'a note')
+      Question,/q1,//q2,a note/q3,/q4,          | row 1 ('Question') or row 4 ('q2', 'a note')
       Stock,Printed today//item,qty/nail,1      | row 1 ('Stock', 'Printed today') or row 3 ('item', 'qty')
       Day,2027-01-02/By,Ann//item,qty/nail,1    | row 1 ('Day', '2027-01-02') or row 4 ('item', 'qty')
       Stock,,Printed/item,qty,note/nail,1,x     | row 1 ('Stock', 'Printed') or row 2 ('item', 'qty', 'note')
