@@ -27,6 +27,11 @@ final class CellFormat {
       Pattern.compile(
           "(?i)\\[\\$-(?:\\p{XDigit}*(?!0[01])\\p{XDigit}{6}|[2-9A-F]\\p{XDigit}{4}|[^],]*,\\w+)]");
 
+  /** Padding, and a locale such as [$-x-sysdate], on which POI trips; then what must stay. */
+  private static final Pattern LAYOUT =
+      Pattern.compile("[_*].|\\[\\$-[^]]*]|(\"[^\"]*\"|\\\\.|\\[[^]]*])");
+
+  private static final Pattern SPACES = Pattern.compile(" {2,}");
   private static final double LAST_DAY = 2_958_466;
   private static final int MAX_CODE_CHARS = 255;
   private static final MathContext SHOWN_DIGITS = new MathContext(15);
@@ -43,7 +48,7 @@ final class CellFormat {
   private final String after;
   private final boolean time;
   private final boolean date;
-  private final String timeCode;
+  private final String codeForPoi;
   private @Nullable DataFormatter formatter;
 
   CellFormat(String given) {
@@ -63,8 +68,13 @@ final class CellFormat {
         time
             && letters.matches("[ymdhst]+")
             && !OTHER_CALENDAR.matcher(first).find()
-            && DateUtil.isADateFormat(NO_ID, first);
-    timeCode = showable ? first : !date ? "[h]:mm:ss" : letters.contains("h") ? ISO_TIME : ISO_DAY;
+            && DateUtil.isADateFormat(NO_ID, withoutLayout(first));
+    String iso = !date ? "[h]:mm:ss" : letters.contains("h") ? ISO_TIME : ISO_DAY;
+    codeForPoi = withoutLayout(!time ? code : showable ? first : iso);
+  }
+
+  private static String withoutLayout(String code) {
+    return LAYOUT.matcher(code).replaceAll("$1");
   }
 
   /** One that a file need not spell out. Where its form is left to the locale, a date is ISO. */
@@ -109,7 +119,8 @@ final class CellFormat {
       formatter = new DataFormatter(Locale.US);
     }
     try {
-      return formatter.formatRawCellContents(value, NO_ID, time ? timeCode : code).strip();
+      String shown = formatter.formatRawCellContents(value, NO_ID, codeForPoi);
+      return SPACES.matcher(shown).replaceAll(" ").strip();
     } catch (RuntimeException unknownToPoi) {
       return plain(number);
     }
