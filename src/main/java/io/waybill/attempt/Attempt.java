@@ -33,7 +33,7 @@ public final class Attempt {
     boolean wantsWaitsEnded();
 
     /** How long a step can wait without putting the delivery at risk. */
-    Duration patience();
+    Duration longestWait();
 
     /**
      * This worker takes none of the queue's jobs for as long as {@code trouble} gives one of its
@@ -169,7 +169,7 @@ public final class Attempt {
     long start = System.nanoTime();
     replies.begin(
         claim.seq(),
-        () -> starts.isLeaving() || System.nanoTime() - start > starts.patience().toNanos());
+        () -> starts.isLeaving() || System.nanoTime() - start > starts.longestWait().toNanos());
   }
 
   /** Makes {@code exchange} the job's own. */

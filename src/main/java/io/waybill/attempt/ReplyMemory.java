@@ -16,7 +16,7 @@ final class ReplyMemory {
   final Memory heap;
 
   /** How long a step may wait for memory while it is in another's way. */
-  final Duration patience;
+  final Duration longestWait;
 
   /** For one reply at a time that is read only to be saved. Its reader waits for no other job. */
   final Semaphore saving = new Semaphore(1, true);
@@ -26,9 +26,9 @@ final class ReplyMemory {
 
   private final Set<Long> wentBack = new LinkedHashSet<>();
 
-  ReplyMemory(Memory heap, Duration patience) {
+  ReplyMemory(Memory heap, Duration longestWait) {
     this.heap = heap;
-    this.patience = patience;
+    this.longestWait = longestWait;
   }
 
   synchronized void noteGoingBack(long job) {

@@ -79,7 +79,7 @@ public final class ReplyShare {
     return await(
         bytes,
         () ->
-            System.nanoTime() - start >= memory.patience.toNanos()
+            System.nanoTime() - start >= memory.longestWait.toNanos()
                 && (isBranch
                     || reading.hasQueuedThreads()
                     || (isCall && memory.placeWantedNanos - start > 0)));

@@ -65,7 +65,7 @@ final class Caller {
   boolean mustLeave(long waitingSinceNanos) {
     long waitedNanos = System.nanoTime() - waitingSinceNanos;
     return (attempt.starts().wantsWaitsEnded() && waitedNanos > SHORT.toNanos())
-        || waitedNanos > attempt.starts().patience().toNanos();
+        || waitedNanos > attempt.starts().longestWait().toNanos();
   }
 
   /** Until the key fires, or the job's patience runs out. */

@@ -165,7 +165,7 @@ final class StartLimiter implements Attempt.Starts {
 
   /** The delivery may have waited for a slot already, and the attempt is still to come. */
   @Override
-  public Duration patience() {
+  public Duration longestWait() {
     return worker.maxWait().dividedBy(2);
   }
 
