@@ -91,7 +91,7 @@ final class RefusalRule {
     boolean looksDown = allFail || (repeats && !call.answeredSince() && fault != Fault.DOUBTFUL);
     Set<Effect> effects = EnumSet.noneOf(Effect.class);
 
-    if (fault == Fault.DOUBTFUL && !evidence.paused()) {
+    if (fault == Fault.DOUBTFUL && !evidence.paused() && !call.outlivedOutage()) {
       if (failure.probe() == Probe.NOT_ASKED) {
         return verdict(Fate.ASK_PROBE, effects);
       } else if (failure.probe() == Probe.PASSED

@@ -26,6 +26,8 @@ class RefusalRuleTest {
           500 |     | IMPOSSIBLE | row                        | WAIT_FOR_TARGET [PAUSE]
           504 |     | IMPOSSIBLE | paused                     | WAIT_FOR_TARGET [PAUSE]
           500 |     | IMPOSSIBLE | third silent               | OWN []
+          504 |     | IMPOSSIBLE | outlived                   | WAIT_ALONE 500 ms []
+          504 |     | NOT_ASKED  | outlived                   | WAIT_ALONE 500 ms [PROBE]
           500 |     | NOT_ASKED  |                            | ASK_PROBE []
           500 |     | PASSED     |                            | OWN []
           500 |     | FAILED     | paused                     | WAIT_FOR_TARGET []
@@ -67,7 +69,8 @@ class RefusalRuleTest {
                     refusals,
                     facts.contains("through"),
                     !facts.contains("silent"),
-                    facts.contains("blamed")),
+                    facts.contains("blamed"),
+                    facts.contains("outlived")),
                 new Evidence.Lanes(
                     false,
                     0,

@@ -131,7 +131,8 @@ final class SimulatedLedger {
             alike.size(),
             throughAt > first,
             alike.size() >= 3 && answeredAt > alike.get(alike.size() - 3).end,
-            alike.stream().anyMatch(each -> each.blamed)),
+            alike.stream().anyMatch(each -> each.blamed),
+            latest.get(latest.size() - 1).start < outageEndedAt),
         new Evidence.Lanes(
             own.limitedAt > now - 3600,
             own.since > own.throughAt ? (long) (1000 * (now - own.since)) : 0,

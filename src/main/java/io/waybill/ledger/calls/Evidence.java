@@ -24,9 +24,15 @@ public record Evidence(
    * @param throughSince whether a call that started after the first of those has got through
    * @param answeredSince whether any reply has come during the last three of those
    * @param blamed whether one of those was found to be the job's own
+   * @param outlivedOutage whether the latest one was still out when an outage ended
    */
   public record History(
-      int refusals, int alike, boolean throughSince, boolean answeredSince, boolean blamed) {}
+      int refusals,
+      int alike,
+      boolean throughSince,
+      boolean answeredSince,
+      boolean blamed,
+      boolean outlivedOutage) {}
 
   /**
    * Who has met 429s.

@@ -1,6 +1,7 @@
 -- What the ledger knows that bears on a failed call. Evidence describes each column.
 with own as materialized (
   select g, c.call_id, c.queue, c.id, coalesce(c.status, 0) as status, waybill.lane_of(c.tenant, c.grp, true) as lane,
+         c.started_at < g.outage_ended_at as outlived_outage,
          -- The first attempt since the job was submitted or replayed.
          (select attempts - failures - interruptions from waybill.live where seq = :?seq) as first_attempt,
          (select wait_since from waybill.live where seq = :?seq) as wait_since,
@@ -26,7 +27,7 @@ with own as materialized (
     order by started_at desc limit 20) c
 )
 select waybill.is_refusing(g) as paused, (g).failures, (g).all_failed_at > (g).through_at as maybe_down,
-       e.refusals::int, e.alike::int, e.blamed,
+       e.refusals::int, e.alike::int, e.blamed, outlived_outage,
        coalesce((g).through_at > e.first_at, false) as through_since,
        coalesce((g).answered_at > e.third_at, false) as answered_since,
        (1000 * extract(epoch from now() - (g).answered_at))::bigint as quiet_millis,

@@ -178,10 +178,15 @@ class ServiceRefusalIT {
     worker("timeout=500ms&maxAttempts=1&concurrency=4");
     submit("job", 40, null);
     Rig.eventually(() -> assertThat(postponed() + rig.count("dead")).isEqualTo(40));
+    long first = rig.count("dead");
+    assertThat(first).isBetween(4L, 7L);
 
+    // The latest try still hangs when the next one ends the pause.
+    int sent = service.seen().size();
+    Rig.eventually(() -> assertThat(service.seen()).hasSizeGreaterThan(sent + 1));
     service.answer(StubService::echo);
     Rig.eventually(() -> assertThat(rig.count("done") + rig.count("dead")).isEqualTo(40));
-    assertThat(rig.count("dead")).isBetween(4L, 7L);
+    assertThat(rig.count("dead")).isEqualTo(first);
   }
 
   private void refuseBadJobs(Answer refusal) {
