@@ -88,6 +88,11 @@ public final class CallOptions {
     return with("batch", longest.toMillis() + "ms");
   }
 
+  /** Anthropic's beta features, joined by commas, for the header {@code anthropic-beta}. */
+  public CallOptions beta(String features) {
+    return with("beta", features);
+  }
+
   /** Those that have been set, by the names of their methods. */
   public Map<String, Object> asMap() {
     return values;

@@ -112,6 +112,7 @@ public final class Application implements AutoCloseable {
     main.start();
     if (front != null) {
       front.started();
+      front.takeFunctions();
     }
   }
 

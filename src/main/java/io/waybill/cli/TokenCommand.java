@@ -51,8 +51,16 @@ final class TokenCommand extends Subcommand {
         split = ",",
         paramLabel = "RIGHT",
         description =
-            "Any of submit, read, signal and operate (replay, cancel, erase, pause, resume).")
+            "Any of submit, read, signal, operate (replay, cancel, erase, pause, resume) and work (run functions).")
     List<String> rights = new ArrayList<>();
+
+    @Option(
+        names = "--model",
+        arity = "1..*",
+        split = ",",
+        paramLabel = "NAME",
+        description = "With work: the models that its functions may call, or '*'. Default: default.")
+    List<String> models = new ArrayList<>();
 
     @Option(
         names = "--tenant",
@@ -66,7 +74,7 @@ final class TokenCommand extends Subcommand {
           rights.stream()
               .map(word -> Texts.choice("--rights", word.strip(), List.of(Right.values())))
               .toList();
-      Access.Issued issued = operations().access().create(name, queues, granted, tenant, actor());
+      Access.Issued issued = operations().access().create(name, queues, granted, models, tenant, actor());
       print(
           issued,
           () -> {
@@ -92,12 +100,13 @@ final class TokenCommand extends Subcommand {
         return;
       }
       TextTable table =
-          new TextTable().row("NAME", "QUEUES", "RIGHTS", "TENANT", "CREATED", "BY", "ENDS");
+          new TextTable().row("NAME", "QUEUES", "RIGHTS", "MODELS", "TENANT", "CREATED", "BY", "ENDS");
       for (Token token : tokens) {
         table.row(
             token.name(),
             String.join(",", token.queues()),
             String.join(",", token.rights()),
+            token.models().isEmpty() ? "-" : String.join(",", token.models()),
             Objects.toString(token.tenant(), "-"),
             Words.time(token.createdAt()),
             token.createdBy(),

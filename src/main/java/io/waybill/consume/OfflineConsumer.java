@@ -49,7 +49,7 @@ public final class OfflineConsumer extends DefaultConsumer {
   public void deliver(Delivery delivery) throws Exception {
     Runner started = Objects.requireNonNull(runner, "the route is not running");
     // A limiter of its own, so that neither the rate nor what an earlier job met holds it up.
-    StartLimiter limiter = new StartLimiter(options, worker, () -> 0, null);
+    StartLimiter limiter = new StartLimiter(options, worker, () -> 0);
     Exchange exchange = new DefaultExchange(context);
     exchange
         .getMessage()

@@ -1,5 +1,6 @@
 package io.waybill.consume;
 
+import java.util.Objects;
 import io.waybill.broker.Broker;
 import io.waybill.broker.connection.Topology;
 import io.waybill.broker.consume.Subscription;
@@ -39,6 +40,9 @@ public final class QueueConsumer {
   private static final Duration TICK = Duration.ofMillis(500);
   private static final Duration UNTIL_ROUTES_START = Duration.ofMillis(20);
 
+  /** For a queue with no size of its own. */
+  private static final int LETTERS_AT_ONCE = 256;
+
   private final CamelContext context;
   private final WorkerParts worker;
   private final Schema schema;
@@ -50,7 +54,7 @@ public final class QueueConsumer {
   private final Outage queueOutage;
   private final Outage stuck;
   private final AtomicBoolean stranded = new AtomicBoolean();
-  private volatile WorkerOptions options;
+  private volatile WorkerOptions expected;
   private volatile @Nullable Running running;
   private volatile @Nullable Route lastStarted;
   private volatile boolean declared;
@@ -83,7 +87,7 @@ public final class QueueConsumer {
     this.worker = worker;
     this.schema = schema;
     this.broker = broker;
-    this.options = options;
+    expected = options;
     queue = options.queue();
     jobs =
         new StoredQueue(worker.ledger(), queue, worker.id(), worker.receipts(), worker.formats());
@@ -95,20 +99,39 @@ public final class QueueConsumer {
   }
 
   /** A user's route for this queue is being made, and may start later. */
-  public void expect(WorkerOptions expected) {
+  public void expect(WorkerOptions options) {
     if (running == null) {
-      options = expected;
+      expected = options;
     }
   }
 
   public WorkerOptions options() {
-    return options;
+    return current().map(now -> now.runner.options()).orElse(expected);
+  }
+
+  /** Gives a running queue other options, but keeps its size. Running jobs go on. */
+  public synchronized void change(WorkerOptions chosen) {
+    Running now = Objects.requireNonNull(running);
+    unlessAway(() -> declare(now, chosen));
+    now.runner.limiter().follow(old -> chosen.sized(old.concurrency(), old.prefetch()));
+    now.runner.limiter().start();
+    synchronized (now) {
+      now.described = false;
+    }
+    unlessAway(() -> register(now));
+  }
+
+  /** Does not block. */
+  public void resize(int concurrency, int prefetch) {
+    limiter().ifPresent(own -> own.follow(old -> old.sized(concurrency, prefetch)));
+    wake();
   }
 
   /**
    * Adds the worker and dead-letter routes. Once the user's route runs, its start has succeeded.
    */
   public void addRoutes() throws Exception {
+    WorkerOptions options = options();
     new WorkerSteps(worker, jobs, this::pin, () -> stranded.set(true)).addRoute(context, options);
     if (options.declare()) {
       BundleRoutes.add(
@@ -128,12 +151,12 @@ public final class QueueConsumer {
     if (running != null) {
       throw new BadInput("two routes consume waybill:" + queue + "; a process can have only one");
     }
-    options = chosen;
+    expected = chosen;
     declared = false;
     Running now =
         new Running(Runner.of(userRoute, chosen, worker, jobs), queueOutage, this::runOnce);
     unlessAway(schema::ensure);
-    unlessAway(() -> declare(now));
+    unlessAway(() -> declare(now, chosen));
     unlessAway(() -> register(now));
     running = now;
     lastStarted = userRoute.getRoute();
@@ -271,17 +294,20 @@ public final class QueueConsumer {
     } else if (!work.isAttached()) {
       return UNTIL_ROUTES_START;
     }
-    boolean openWork = working && !work.isOpen();
+    WorkerOptions options = now.runner.options();
+    boolean openWork = working && options.prefetch() > 0 && !work.isOpen();
     boolean openLetters = options.declare() && letters.isAttached() && !letters.isOpen();
     if (openWork || openLetters || !declared) {
-      declare(now);
+      declare(now, options);
     }
     if (openWork) {
       work.open(options.prefetch());
       LOG.info("queue={} is being consumed", queue);
+    } else if (working && options.prefetch() > 0) {
+      work.resize(options.prefetch());
     }
     if (openLetters) {
-      letters.open(options.prefetch());
+      letters.open(options.remote() ? LETTERS_AT_ONCE : options.prefetch());
     }
     return untilTick();
   }
@@ -306,6 +332,7 @@ public final class QueueConsumer {
   /** A start that fails must not change what earlier workers said of the queue. */
   private void register(Running now) {
     synchronized (now) {
+      WorkerOptions options = now.runner.options();
       boolean settled = now.startSucceeded && now.brokerAgrees;
       if (!now.registered || (settled && !now.described)) {
         schema.ensure();
@@ -323,7 +350,7 @@ public final class QueueConsumer {
     }
   }
 
-  private void declare(Running now) {
+  private void declare(Running now, WorkerOptions options) {
     declared = true;
     try {
       if (options.declare()) {

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A user's route from its start to its stop, with the threads and slots that it runs on. */
 record Runner(
-    WorkerOptions options,
     StartLimiter limiter,
     JobThreads threads,
     UserRoute route,
@@ -23,20 +22,18 @@ record Runner(
       DefaultConsumer userRoute, WorkerOptions options, WorkerParts worker, QueueLedger jobs)
       throws Exception {
     JobThreads threads = new JobThreads(options.queue());
-    Rate rate = options.rate();
     String uri = options.onCommit();
     return new Runner(
-        options,
-        new StartLimiter(
-            options,
-            worker,
-            threads::stuck,
-            rate == null ? null : new QueueStarts(worker.ledger(), options.queue(), rate)),
+        new StartLimiter(options, worker, threads::stuck),
         threads,
         new UserRoute(userRoute, options, jobs),
         uri == null
             ? null
             : new CommitRoute(userRoute.getEndpoint().getCamelContext(), uri, jobs, threads));
+  }
+
+  WorkerOptions options() {
+    return limiter.options();
   }
 
   /** Interrupts whatever still runs, and returns those claims. */

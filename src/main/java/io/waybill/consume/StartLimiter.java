@@ -1,5 +1,7 @@
 package io.waybill.consume;
 
+import java.util.function.UnaryOperator;
+import io.waybill.job.worker.Rate;
 import io.waybill.attempt.Attempt;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.Priority;
@@ -50,44 +52,55 @@ final class StartLimiter implements Attempt.Starts {
     NONE
   }
 
-  private final WorkerOptions options;
   private final WorkerParts worker;
   private final IntSupplier stuckThreads;
   private final TwoToOne<StartRequest> waiting = new TwoToOne<>();
   private final Set<Supplier<Optional<String>>> troubles = new HashSet<>();
-  private final @Nullable Loop rateLoop;
+  private volatile WorkerOptions options;
+  private volatile @Nullable Loop rateLoop;
   private int active;
   private int takenStarts;
   private int unusedStarts;
   private volatile long nextStartNanos = System.nanoTime();
   private boolean paused;
   private boolean closed;
-  private long closedNanos;
+  private long closedNanos = System.nanoTime();
   private boolean abandoned;
 
-  /**
-   * {@code stuckThreads} have outlived their attempts, and each keeps a slot. {@code shared} is for
-   * a queue with a {@code rate}.
-   */
-  StartLimiter(
-      WorkerOptions options,
-      WorkerParts worker,
-      IntSupplier stuckThreads,
-      @Nullable QueueStarts shared) {
+  /** {@code stuckThreads} have outlived their attempts, and each keeps a slot. */
+  StartLimiter(WorkerOptions options, WorkerParts worker, IntSupplier stuckThreads) {
     this.options = options;
     this.worker = worker;
     this.stuckThreads = stuckThreads;
-    this.rateLoop =
-        shared == null
-            ? null
-            : new Loop(
-                "rate-" + options.queue(), worker.ledger().outage(), () -> takeStarts(shared));
   }
 
+  /** Also when the {@code rate} has changed. */
   void start() {
-    if (rateLoop != null) {
-      rateLoop.start();
+    Optional.ofNullable(rateLoop).ifPresent(Loop::stop);
+    Rate rate = options.rate();
+    if (rate == null) {
+      change(() -> rateLoop = null);
+      return;
     }
+    QueueStarts shared = new QueueStarts(worker.ledger(), options.queue(), rate);
+    Loop loop =
+        new Loop("rate-" + options.queue(), worker.ledger().outage(), () -> takeStarts(shared));
+    rateLoop = loop;
+    nextStartNanos = System.nanoTime();
+    loop.start();
+  }
+
+  WorkerOptions options() {
+    return options;
+  }
+
+  /** For a queue whose slots come and go. */
+  void follow(UnaryOperator<WorkerOptions> next) {
+    change(
+        () -> {
+          closedNanos = takesNone() ? closedNanos : System.nanoTime();
+          options = next.apply(options);
+        });
   }
 
   /** Ends every wait, now and from now on, whatever still runs. */
@@ -100,12 +113,10 @@ final class StartLimiter implements Attempt.Starts {
   void close() {
     change(
         () -> {
-          closedNanos = closed ? closedNanos : System.nanoTime();
+          closedNanos = takesNone() ? closedNanos : System.nanoTime();
           closed = true;
         });
-    if (rateLoop != null) {
-      rateLoop.stop();
-    }
+    Optional.ofNullable(rateLoop).ifPresent(Loop::stop);
   }
 
   CompletableFuture<Grant> acquire(Delivery delivery, long footprint) {
@@ -160,7 +171,7 @@ final class StartLimiter implements Attempt.Starts {
 
   @Override
   public synchronized boolean wantsWaitsEnded() {
-    return paused || isStoppingSlowly();
+    return paused || (closed && isStoppingSlowly());
   }
 
   /** The delivery may have waited for a slot already, and the attempt is still to come. */
@@ -195,16 +206,16 @@ final class StartLimiter implements Attempt.Starts {
   }
 
   synchronized boolean isStoppingSlowly() {
-    return closed && System.nanoTime() - closedNanos > SHORT_STOP.toNanos();
+    return takesNone() && System.nanoTime() - closedNanos > SHORT_STOP.toNanos();
   }
 
   synchronized boolean isClosed() {
     return closed;
   }
 
-  /** Whether a pause, or a step's trouble, is why there may be no consumer. */
+  /** Whether a pause, a step's trouble or a lack of slots is why there may be no consumer. */
   synchronized boolean isLimited() {
-    return paused || !troubles.isEmpty();
+    return paused || !troubles.isEmpty() || options.prefetch() == 0;
   }
 
   synchronized Optional<String> trouble() {
@@ -214,7 +225,11 @@ final class StartLimiter implements Attempt.Starts {
   }
 
   boolean isAllStuck() {
-    return stuckThreads.getAsInt() >= options.concurrency();
+    return stuckThreads.getAsInt() >= Math.max(1, options.concurrency());
+  }
+
+  private boolean takesNone() {
+    return closed || options.prefetch() == 0;
   }
 
   private boolean isWorking() {

@@ -304,6 +304,7 @@ final class WorkerSteps {
     switch (failure.outcome()) {
       case FAILED -> LOG.warn("{} failed, and runs again in {}: {}", arrival, delay, error);
       case POSTPONED -> LOG.debug("{} runs again in {}: {}", arrival, delay, error);
+      case INTERRUPTED -> LOG.warn("{} was interrupted: {}", arrival, error);
       case DEAD, REFUSED -> LOG.warn("{} is dead: {}", arrival, error);
     }
     LOG.debug("{} threw", arrival, thrown);

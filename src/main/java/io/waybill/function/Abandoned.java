@@ -4,7 +4,7 @@ package io.waybill.function;
  * Unwinds a function whose run is over. It is an error so that {@code catch (Exception e)} lets it
  * by.
  */
-final class Abandoned extends Error {
+public final class Abandoned extends Error {
   private static final long serialVersionUID = 1L;
 
   Abandoned() {

@@ -30,7 +30,8 @@ public final class FunctionComponent extends DefaultComponent {
     this.services = services;
   }
 
-  void add(String name, JobFunction<?, ?> function) {
+  /** Gives a function a name of its own. */
+  public void add(String name, JobFunction<?, ?> function) {
     own.put(name, function);
   }
 

@@ -70,7 +70,6 @@ final class FunctionRecord {
 
   private final Attempt attempt;
   private final Claim claim;
-  private final Checkpoints checkpoints;
   private final CheckpointLedger ledger;
   private final Map<String, Named> names = new HashMap<>();
 
@@ -88,7 +87,6 @@ final class FunctionRecord {
   FunctionRecord(Attempt attempt, Checkpoints checkpoints) throws Exception {
     this.attempt = attempt;
     this.claim = attempt.claim();
-    this.checkpoints = checkpoints;
     this.ledger = checkpoints.lendLedger();
     for (Entry entry : claim.rerun() ? read(null) : List.<Entry>of()) {
       bytes += entry.value().bytes().length;
@@ -154,7 +152,7 @@ final class FunctionRecord {
           case TRIED -> 2;
           case PASSED -> 3;
         };
-    return checkpoints.idOf(name, count);
+    return Checkpoints.idOf(claim, name, count);
   }
 
   /** Before anything new is begun. */

@@ -68,6 +68,7 @@ final class FunctionRun {
   final Exchange exchange;
   final Attempt attempt;
   final Parts parts;
+  final Run run;
   final NamedCalls calls;
   final ModelCalls models;
   final FunctionWaits waits;
@@ -75,7 +76,6 @@ final class FunctionRun {
   private final Checkpoints checkpoints;
   private final WaitingStep step;
   private final FunctionRecord record;
-  private final Run run;
 
   FunctionRun(Exchange exchange, Parts parts) throws Exception {
     this.exchange = exchange;

@@ -157,6 +157,10 @@ final class JavaJob implements Job {
     return tree(run.submit(name, queue, payload)).asText();
   }
 
+  ProxyJob asProxy() {
+    return new ProxyJob(run);
+  }
+
   private <T> T result(String map, JsonNode result, Class<T> type) {
     return read(result, type, "a result of '" + map + "'");
   }

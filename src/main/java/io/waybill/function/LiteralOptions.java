@@ -25,7 +25,8 @@ record LiteralOptions(
     @Nullable ObjectNode fields,
     @Nullable List<String> fallback,
     @Nullable String fallbackAfter,
-    @Nullable String batch) {
+    @Nullable String batch,
+    @Nullable String beta) {
 
   /** {@code ofType} is the schema to use if the options have none. */
   static ModelOptions read(Map<String, Object> options, @Nullable SchemaFile ofType) {
@@ -39,6 +40,9 @@ record LiteralOptions(
   }
 
   private ModelOptions toOptions(@Nullable SchemaFile ofType) {
+    if (beta != null && !beta.matches("[\\w., -]{1,1000}")) {
+      throw new BadInput("beta takes the names of Anthropic's beta features, joined by commas");
+    }
     ObjectNode request = Json.MAPPER.createObjectNode();
     request.put("temperature", temperature).put("top_p", topP).put("max_tokens", maxTokens);
     request.removeNulls();
@@ -52,7 +56,7 @@ record LiteralOptions(
         new ModelOptions.ForText(
             null, system, schema == null ? ofType : new SchemaFile(schema), strict, request),
         /* checkpoint= */ true,
-        Map.of(),
+        beta == null ? Map.of() : Map.of("anthropic-beta", beta),
         Objects.requireNonNullElse(fallback, List.of()),
         fallbackAfter == null ? null : Durations.parse("fallbackAfter", fallbackAfter),
         batch == null ? null : Durations.parsePositive("batch", batch));

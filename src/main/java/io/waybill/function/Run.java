@@ -1,5 +1,6 @@
 package io.waybill.function;
 
+import java.util.function.Supplier;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.checkpoint.Batched;
 import io.waybill.job.Wait;
@@ -58,6 +59,7 @@ final class Run {
   /** Once the run is over, those that it has abandoned stay here. */
   private final Map<Call, Awaited> waiting = new LinkedHashMap<>(0);
 
+  private ProxyJob.@Nullable Idleness elsewhere;
   private int busy;
   private long changedAt;
   private boolean over;
@@ -108,9 +110,9 @@ final class Run {
         }
         while (!isOver()) {
           long now = System.nanoTime();
-          long moment = hasThreads.get() ? MOMENT_WITH_THREADS : MOMENT;
+          long moment = hasThreads.get() && elsewhere == null ? MOMENT_WITH_THREADS : MOMENT;
           long untilParking = busy > 0 ? moment : changedAt + moment - now;
-          if (untilParking <= 0 && !mainIsComputing()) {
+          if (untilParking <= 0 && isIdle()) {
             parks = true;
             stop();
           } else if (lookAt - now <= 0) {
@@ -175,6 +177,25 @@ final class Run {
     }
   }
 
+  /** For a function in another process, of which no thread here shows whether it is busy. */
+  synchronized void parkOnlyIf(ProxyJob.Idleness idleness) {
+    elsewhere = idleness;
+  }
+
+  /** Makes this thread's calls as if it ran that step. */
+  <T> T inside(Call step, Supplier<T> calls) {
+    synchronized (this) {
+      open.put(Thread.currentThread(), step);
+    }
+    try {
+      return calls.get();
+    } finally {
+      synchronized (this) {
+        open.remove(Thread.currentThread());
+      }
+    }
+  }
+
   /** A step that is open may still make calls of its own, since it must finish. */
   synchronized Call begin() {
     Call call = new Call();
@@ -234,8 +255,10 @@ final class Run {
     return over || attempt.isOver();
   }
 
-  private boolean mainIsComputing() {
-    return !open.containsKey(main) && main.getState() == Thread.State.RUNNABLE;
+  private boolean isIdle() {
+    return elsewhere == null
+        ? open.containsKey(main) || main.getState() != Thread.State.RUNNABLE
+        : elsewhere.isIdle(changedAt, waiting.size());
   }
 
   private void count(int more) {

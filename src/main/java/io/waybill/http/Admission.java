@@ -1,5 +1,6 @@
 package io.waybill.http;
 
+import io.waybill.function.remote.Grant;
 import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.http.HttpServerRequest;
@@ -74,6 +75,22 @@ final class Admission {
     return call;
   }
 
+  /** For the WebSocket of a process that runs functions. */
+  Grant admitToWork(HttpServerRequest request, String secret) {
+    Bearer bearer = operations.access().identify(secret);
+    if (!bearer.has(Right.WORK)) {
+      throw new Problem(403, "this token does not have the right to work");
+    } else if (!"websocket".equalsIgnoreCase(request.getHeader("Upgrade"))) {
+      throw new Problem(400, "this path is a WebSocket; a proxy must pass on its Upgrade header");
+    }
+    return new Grant(
+        bearer.token().name(),
+        bearer::reaches,
+        bearer.token().models(),
+        bearer.seal(),
+        bearer::hasEnded);
+  }
+
   /** Neither refusal tells of queues that the token does not reach. */
   private Queue queue(String name, Bearer bearer) {
     String quoted = "'" + Texts.oneLine(name) + "'";
@@ -87,7 +104,7 @@ final class Admission {
           404,
           "unknown queue "
               + quoted
-              + "; a queue becomes known when a worker first runs a route for it");
+              + "; a queue becomes known when a route or a function first runs for it");
     }
   }
 }

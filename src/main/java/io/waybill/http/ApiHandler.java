@@ -1,5 +1,8 @@
 package io.waybill.http;
 
+import io.waybill.function.remote.RemoteFunctions;
+import java.util.function.Supplier;
+import java.util.Map;
 import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.Context;
@@ -29,10 +32,16 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
   private final Endpoints endpoints;
   private final Admission admission;
   private final Consumer<String> onSignIn;
+  private final Supplier<RemoteFunctions> functions;
   private final ApiThreads threads = new ApiThreads();
 
   /** {@code onSignIn} hears the secret of each session that begins here. */
-  ApiHandler(Operations operations, Readiness readiness, Consumer<String> onSignIn) {
+  ApiHandler(
+      Operations operations,
+      Readiness readiness,
+      Consumer<String> onSignIn,
+      Supplier<RemoteFunctions> functions) {
+    this.functions = functions;
     this.onSignIn = onSignIn;
     this.operations = operations;
     this.readiness = readiness;
@@ -56,6 +65,10 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
     request.pause();
     Context eventLoop = context.vertx().getOrCreateContext();
     Executor onEventLoop = task -> eventLoop.runOnContext(none -> task.run());
+    if (request.path().equals("/api/work")) {
+      upgrade(context, eventLoop, onEventLoop);
+      return;
+    }
     RequestMemory memory = new RequestMemory();
     RequestBody body = new RequestBody(request, eventLoop, memory);
     CompletableFuture<Boolean> gone = new CompletableFuture<>();
@@ -77,6 +90,33 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
                     abandon(request, failure);
                   }
                 });
+  }
+
+  private void upgrade(RoutingContext context, Context eventLoop, Executor onEventLoop) {
+    HttpServerRequest request = context.request();
+    var unused =
+        CompletableFuture.completedFuture(request)
+            .thenApply(this::screen)
+            .thenApplyAsync(secret -> admission.admitToWork(request, secret), threads.readers)
+            .thenApplyAsync(grant -> Map.entry(grant, functions.get()), threads.readers)
+            .thenComposeAsync(
+                admitted ->
+                    request
+                        .toWebSocket()
+                        .onSuccess(
+                            socket ->
+                                WorkSocket.serve(
+                                    socket, eventLoop, admitted.getValue(), admitted.getKey()))
+                        .otherwiseEmpty()
+                        .toCompletionStage(),
+                onEventLoop)
+            .exceptionallyAsync(
+                failure -> {
+                  request.resume();
+                  Problem.of(failure).reply().send(context);
+                  return null;
+                },
+                onEventLoop);
   }
 
   /** Not even a problem could be sent, and the client must not wait for one. */

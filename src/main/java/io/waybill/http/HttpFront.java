@@ -1,5 +1,9 @@
 package io.waybill.http;
 
+import io.waybill.worker.RemoteRoutes;
+import io.waybill.function.remote.RemoteFunctions;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.ext.web.Router;
@@ -39,10 +43,15 @@ public final class HttpFront implements AutoCloseable {
   /** Begun on a port picked at random. An open tab would send them to whoever has it next. */
   private final Queue<String> passingSessions = new ConcurrentLinkedQueue<>();
 
+  private final CamelContext context;
+  private boolean takesFunctions;
+  private @Nullable RemoteFunctions functions;
+
   /**
    * Listens at once, and until {@code context} stops. Call {@link #started} once it has started.
    */
   public HttpFront(CamelContext context, Listener wanted) {
+    this.context = context;
     VertxPlatformHttpServer server = listen(context, wanted);
     listener = new Listener(wanted.host(), server.getPort(), wanted.names());
     Node node = Node.of(context);
@@ -50,7 +59,7 @@ public final class HttpFront implements AutoCloseable {
     readiness = new Readiness(context);
     api =
         new ApiHandler(
-            operations, readiness, wanted.port() == 0 ? passingSessions::add : session -> {});
+            operations, readiness, wanted.port() == 0 ? passingSessions::add : session -> {}, this::functions);
     Metrics metrics = new Metrics(operations, readiness);
     node.observe(metrics.work());
 
@@ -76,8 +85,28 @@ public final class HttpFront implements AutoCloseable {
     readiness.start();
   }
 
+  /** From now on, remote functions may connect. */
+  public synchronized void takeFunctions() {
+    takesFunctions = true;
+  }
+
+  /** Made for the first that comes. */
+  private synchronized RemoteFunctions functions() {
+    if (functions == null && takesFunctions) {
+      functions = RemoteRoutes.install(context);
+    }
+    if (functions == null || !functions.hasRoom()) {
+      throw new Problem(503, "this server takes no function now");
+    }
+    return functions;
+  }
+
   /** Answers those who wait for a job, so that they can ask another worker. */
   public void stopping() {
+    synchronized (this) {
+      takesFunctions = false;
+      Optional.ofNullable(functions).ifPresent(RemoteFunctions::stopping);
+    }
     operations.poller().dismiss();
     try {
       for (String session; (session = passingSessions.poll()) != null; ) {
@@ -94,6 +123,7 @@ public final class HttpFront implements AutoCloseable {
   @Override
   public void close() {
     stopping();
+    Optional.ofNullable(functions).ifPresent(RemoteFunctions::close);
     readiness.close();
     api.close();
   }

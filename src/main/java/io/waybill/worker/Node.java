@@ -1,5 +1,6 @@
 package io.waybill.worker;
 
+import java.time.Duration;
 import io.waybill.broker.Broker;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.dispatch.PublishRoute;
@@ -108,6 +109,10 @@ public final class Node {
     if (made != null) {
       made.addRoutes();
     }
+  }
+
+  Duration lapse() {
+    return settings.lapse();
   }
 
   PublishRoute publishRoute() {

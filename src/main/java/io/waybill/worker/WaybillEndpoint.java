@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
     syntax = "waybill:queue",
     category = Category.MESSAGING)
 public final class WaybillEndpoint extends DefaultEndpoint {
-  private static final int MAX_CONCURRENCY = 10_000;
+  static final int MAX_CONCURRENCY = 10_000;
   private static final int MAX_PREFETCH = 65_535;
 
   @UriPath(description = "The queue.")
@@ -127,6 +127,8 @@ public final class WaybillEndpoint extends DefaultEndpoint {
   @UriParam(label = "consumer", defaultValue = "UTC", description = "The time zone of cron.")
   private @Nullable String zone;
 
+  private boolean remote;
+
   WaybillEndpoint(String uri, WaybillComponent component, String queue) {
     super(uri, component);
     this.queue = queue;
@@ -159,7 +161,12 @@ public final class WaybillEndpoint extends DefaultEndpoint {
     return new OfflineConsumer(this, processor, options(), node().worker().parts, jobs);
   }
 
-  private WorkerOptions options() {
+  /** Its jobs are for remote functions, and it takes none until some have slots for them. */
+  void markRemote() {
+    remote = true;
+  }
+
+  WorkerOptions options() {
     Format chosenFormat = word("format", format, Format.values());
     if (schema != null && chosenFormat != Format.JSON) {
       throw refuse("has a schema, which needs format=json");
@@ -172,8 +179,8 @@ public final class WaybillEndpoint extends DefaultEndpoint {
     }
     return new WorkerOptions(
         queue,
-        within("concurrency", concurrency, MAX_CONCURRENCY),
-        within("prefetch", prefetch == null ? 2 * concurrency : prefetch, MAX_PREFETCH),
+        remote ? 0 : within("concurrency", concurrency, MAX_CONCURRENCY),
+        remote ? 0 : within("prefetch", prefetch == null ? 2 * concurrency : prefetch, MAX_PREFETCH),
         rate == null ? null : Rate.parse(name("rate"), rate),
         new RetryPolicy(
             within("maxAttempts", maxAttempts, Integer.MAX_VALUE),
@@ -191,7 +198,8 @@ public final class WaybillEndpoint extends DefaultEndpoint {
                 ? 0
                 : within("tenantConcurrency", tenantConcurrency, Integer.MAX_VALUE),
             ordered),
-        schedule());
+        schedule(),
+        remote);
   }
 
   private @Nullable Schedule schedule() {

@@ -135,7 +135,7 @@ final class Worker {
     return queues.named(queue).format();
   }
 
-  private Optional<QueueConsumer> existingConsumer(String queue) {
+  Optional<QueueConsumer> existingConsumer(String queue) {
     return Optional.ofNullable(consumers.get(queue));
   }
 

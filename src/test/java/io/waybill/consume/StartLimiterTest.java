@@ -66,7 +66,8 @@ class StartLimiterTest {
             Accept.ANY,
             true,
             WorkerOptions.Sharing.FREELY,
-            null),
+            null,
+            false),
         new WorkerParts(
             1,
             ledger,
@@ -78,8 +79,7 @@ class StartLimiterTest {
             queue -> {},
             () -> {},
             queue -> Format.JSON),
-        () -> 0,
-        null);
+        () -> 0);
   }
 
   private static CompletableFuture<StartLimiter.Grant> acquire(StartLimiter limiter) {

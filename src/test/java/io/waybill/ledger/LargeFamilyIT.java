@@ -72,7 +72,8 @@ class LargeFamilyIT {
           Accept.LEDGER,
           true,
           new WorkerOptions.Sharing(0, true),
-          null);
+          null,
+          false);
 
   private final Database db = Servers.shared().freshDatabase();
   private final Ledger ledger = Ledger.at(db.url());

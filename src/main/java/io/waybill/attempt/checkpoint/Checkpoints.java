@@ -241,7 +241,7 @@ public final class Checkpoints {
   }
 
   /** The id of something that a function has named. Each {@code count} gives another. */
-  public UUID idOf(String name, int count) {
+  public static UUID idOf(Claim claim, String name, int count) {
     return CallIds.id(claim, Content.digest(("function " + name).getBytes(UTF_8)), count);
   }
 

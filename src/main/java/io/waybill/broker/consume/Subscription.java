@@ -34,6 +34,12 @@ public final class Subscription {
   private volatile @Nullable Channel channel;
   private volatile @Nullable DefaultConsumer consumerOnChannel;
 
+  /** Of the consumer on the channel. 0 once it is cancelled. */
+  private int prefetch;
+
+  /** Null for the consumer that Spring began. */
+  private @Nullable String tag;
+
   private final class Container extends DirectMessageListenerContainer {
     Container() {
       super(link);
@@ -97,6 +103,8 @@ public final class Subscription {
   public synchronized void open(int prefetch) {
     close();
     link.open();
+    this.prefetch = prefetch;
+    tag = null;
     try {
       Objects.requireNonNull(container).setPrefetchCount(prefetch);
       Objects.requireNonNull(container).addQueueNames(queue);
@@ -111,17 +119,32 @@ public final class Subscription {
   /** Stops deliveries, and keeps the channel for those that are still to be settled. */
   public synchronized void cancel() {
     DefaultConsumer consumer = consumerOnChannel;
-    consumerOnChannel = null;
-    if (consumer != null && isOpen()) {
+    if (consumer != null && isOpen() && prefetch > 0) {
+      prefetch = 0;
       try {
         // With no reply, at which Spring would close the channel.
         consumer
             .getChannel()
             .asyncRpc(
                 new AMQP.Basic.Cancel.Builder()
-                    .consumerTag(consumer.getConsumerTag())
+                    .consumerTag(tag == null ? consumer.getConsumerTag() : tag)
                     .nowait()
                     .build());
+      } catch (IOException | RuntimeException e) {
+        throw link.explain(e);
+      }
+    }
+  }
+
+  /** A consumer keeps its prefetch for life, so this begins another on the same channel. */
+  public synchronized void resize(int wanted) {
+    DefaultConsumer consumer = consumerOnChannel;
+    if (consumer != null && isOpen() && prefetch != wanted && (tag != null || consumer.getConsumerTag() != null)) {
+      cancel();
+      try {
+        consumer.getChannel().basicQos(wanted);
+        tag = consumer.getChannel().basicConsume(queue, /* autoAck= */ false, consumer);
+        prefetch = wanted;
       } catch (IOException | RuntimeException e) {
         throw link.explain(e);
       }

@@ -20,7 +20,9 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
     POSTPONED,
     DEAD,
     /** Dead with no attempt spent, because the route could not run. */
-    REFUSED
+    REFUSED,
+    /** The process that ran it is gone, and the job may be the cause. */
+    INTERRUPTED
   }
 
   /**
@@ -46,6 +48,9 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
       for (Throwable cause : Texts.causes(thrown)) {
         if (cause instanceof Refused) {
           return new Failure(Outcome.REFUSED, Duration.ZERO, message(cause));
+        }
+        if (cause instanceof Interrupted) {
+          return new Failure(Outcome.INTERRUPTED, Duration.ZERO, message(cause));
         }
         if (cause instanceof PermanentFailure) {
           return new Failure(Outcome.DEAD, Duration.ZERO, message(cause));
@@ -96,8 +101,9 @@ public record RetryPolicy(int maxAttempts, Duration backoff, Duration maxBackoff
       String name = cause.getClass().getSimpleName();
       String message = message(cause);
       if (!isWrapper(cause) && text.indexOf(message) < 0) {
-        text.append(text.isEmpty() ? "" : "; caused by ").append(name);
-        text.append(message.equals(name) ? "" : ": " + message);
+        text.append(text.isEmpty() ? "" : "; caused by ");
+        text.append(cause instanceof Raised || message.equals(name) ? "" : name + ": ");
+        text.append(message);
       }
     }
     return text.isEmpty() ? thrown.getClass().getName() : Texts.error(text.toString());

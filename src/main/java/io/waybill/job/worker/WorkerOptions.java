@@ -6,7 +6,12 @@ import io.waybill.job.retry.RetryPolicy;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The checked options of one {@code from("waybill:QUEUE")}. */
+/**
+ * The checked options of one {@code from("waybill:QUEUE")}.
+ *
+ * @param prefetch 0 while the queue has nothing to run its jobs
+ * @param remote whether functions in other processes run them
+ */
 public record WorkerOptions(
     String queue,
     int concurrency,
@@ -21,7 +26,13 @@ public record WorkerOptions(
     Accept accept,
     boolean declare,
     Sharing sharing,
-    @Nullable Schedule schedule) {
+    @Nullable Schedule schedule,
+    boolean remote) {
+
+  public WorkerOptions sized(int newConcurrency, int newPrefetch) {
+    return new WorkerOptions(
+        queue, newConcurrency, newPrefetch, rate, retry, timeout, ttl, format, schema, onCommit, accept, declare, sharing, schedule, remote);
+  }
 
   /** What holds for each tenant across all workers. A cap of 0 is none. */
   public record Sharing(int cap, boolean ordered) {

@@ -87,7 +87,7 @@ public final class Row {
     } else if (type == JobState.class) {
       return JobState.of(text(column));
     } else if (type == List.class) {
-      return List.of(text(column).split(" "));
+      return text(column).isEmpty() ? List.of() : List.of(text(column).split(" "));
     }
     return value(column);
   }

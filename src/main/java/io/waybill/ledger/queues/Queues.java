@@ -21,10 +21,10 @@ public final class Queues {
 
   /**
    * A queue with the options of the worker that it follows; {@code declared} is false if others
-   * manage it.
+   * manage it, and {@code remote} is true if it belongs to remote functions.
    */
   public record Queue(
-      String name, Format format, boolean declared, @Nullable Duration ttl, boolean paused) {}
+      String name, Format format, boolean declared, @Nullable Duration ttl, boolean paused, boolean remote) {}
 
   private final Ledger ledger;
 
@@ -34,11 +34,29 @@ public final class Queues {
 
   /** Makes the queue known, and says whether it is paused. A known queue keeps its options. */
   public boolean register(WorkerOptions options) {
-    return register(options.queue(), options.format(), options.declare(), options.ttl());
+    return register(
+        options.queue(),
+        columns(options.queue(), options.format(), options.declare(), options.ttl()),
+        options.remote());
   }
 
   public boolean register(String name, Format format, boolean declared, @Nullable Duration ttl) {
-    return ledger.query(REGISTER, columns(name, format, declared, ttl)).get(0).flag("paused");
+    return register(name, columns(name, format, declared, ttl), /* remote= */ false);
+  }
+
+  private boolean register(String name, Parameters columns, boolean remote) {
+    Row queue = ledger.query(REGISTER, columns.with("remote", remote)).get(0);
+    if (queue.flag("remote") != remote) {
+      throw belongsToOthers(name, !remote);
+    }
+    return queue.flag("paused");
+  }
+
+  /** Otherwise a token could take a route's jobs, and neither could go on with the other's. */
+  public static BadInput belongsToOthers(String queue, boolean remote) {
+    return new BadInput(
+        "the queue %s belongs to %s; choose another name, or remove it with `waybill queue delete`"
+            .formatted(queue, remote ? "remote functions" : "a route"));
   }
 
   static Parameters columns(String name, Format format, boolean declared, @Nullable Duration ttl) {
@@ -73,7 +91,7 @@ public final class Queues {
             + Texts.oneLine(name)
             + "' (known: "
             + (all.isEmpty() ? "none" : known)
-            + "); a queue becomes known when a worker first runs a route for it");
+            + "); a queue becomes known when a route or a function first runs for it");
   }
 
   private static Queue queue(Row row) {
@@ -82,6 +100,7 @@ public final class Queues {
         Format.of(row.text("format")),
         row.flag("declared"),
         row.has("ttl_millis") ? Duration.ofMillis(row.number("ttl_millis")) : null,
-        row.flag("paused"));
+        row.flag("paused"),
+        row.flag("remote"));
   }
 }

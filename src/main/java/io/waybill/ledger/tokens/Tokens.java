@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tokens {
   private static final Sql CREATE = Sql.of(Tokens.class, "create-token");
   private static final Sql FIND = Sql.of(Tokens.class, "find-token");
+  private static final Sql SEAL = Sql.of(Tokens.class, "find-seal");
   private static final Sql LOCK = Sql.of(Tokens.class, "lock-token");
   private static final Sql ALL = Sql.of(Tokens.class, "tokens");
   private static final Sql REVOKE = Sql.of(Tokens.class, "revoke-token");
@@ -26,6 +27,7 @@ public final class Tokens {
    *
    * @param kind {@code api}, or the console's {@code link} or {@code session}
    * @param queues names, or {@code *} for every queue
+   * @param models the NAMEs that its functions may call, or {@code *} for all
    * @param tenant the only one whose jobs it can submit, see and change; null for all
    */
   public record Token(
@@ -33,6 +35,7 @@ public final class Tokens {
       String kind,
       List<String> queues,
       List<String> rights,
+      List<String> models,
       @Nullable String tenant,
       Instant createdAt,
       String createdBy,
@@ -51,6 +54,7 @@ public final class Tokens {
       String name,
       List<String> queues,
       List<String> rights,
+      List<String> models,
       @Nullable String tenant,
       @Nullable Duration life,
       String actor) {
@@ -62,6 +66,7 @@ public final class Tokens {
             .with("kind", life == null ? "api" : "link")
             .texts("queues", queues, queue -> queue)
             .texts("rights", rights, right -> right)
+            .texts("models", models, model -> model)
             .with("tenant", Objects.toString(tenant, ""))
             .with("life", life == null ? 0 : life.toMillis())
             .with("actor", actor));
@@ -70,6 +75,11 @@ public final class Tokens {
   /** The live API token or session with this hash. */
   public Optional<Token> find(byte[] hash) {
     return one(FIND, new Parameters().with("hash", hash));
+  }
+
+  /** A secret that belongs to an API token, and that its bearer does not know. */
+  public String seal(byte[] hash) {
+    return ledger.query(SEAL, new Parameters().with("hash", hash)).get(0).text("seal");
   }
 
   /** Keeps tokens of this name from being revoked until this thread's transaction ends. */

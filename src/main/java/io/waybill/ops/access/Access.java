@@ -52,12 +52,13 @@ public final class Access {
 
   /**
    * {@code queues} need not be known yet; {@code *} stands for all. With a {@code tenant}, the
-   * token is confined to that tenant's jobs.
+   * token is confined to that tenant's jobs. {@code models} are for the right to work.
    */
   public Issued create(
       String name,
       List<String> queues,
       Collection<Right> rights,
+      List<String> models,
       @Nullable String tenant,
       String actor) {
     Optional.ofNullable(tenant).ifPresent(Limits::checkTenant);
@@ -69,6 +70,7 @@ public final class Access {
     } else if (queues.isEmpty() || rights.isEmpty()) {
       throw new BadInput("a token needs at least one queue and one right");
     }
+    List<String> callable = callable(models, rights.contains(Right.WORK), tenant);
     List<String> scope =
         queues.stream()
             .map(String::strip)
@@ -77,7 +79,7 @@ public final class Access {
             .toList();
     String secret = newSecret();
     return tokens
-        .create(hash(secret), name, scope, words(rights), tenant, null, actor)
+        .create(hash(secret), name, scope, words(rights), callable, tenant, null, actor)
         .map(token -> new Issued(secret, token))
         .orElseThrow(
             () ->
@@ -116,6 +118,7 @@ public final class Access {
                 "console:" + user,
                 List.of(Bearer.EVERY_QUEUE),
                 rights,
+                List.of(),
                 null,
                 LINK_LIFE,
                 actor)
@@ -146,6 +149,22 @@ public final class Access {
       }
     }
     return cancelled;
+  }
+
+  private static List<String> callable(List<String> models, boolean works, @Nullable String tenant) {
+    if (works && tenant != null) {
+      throw new BadInput("work cannot go with --tenant, since a function gets every tenant's jobs");
+    } else if (!works && !models.isEmpty()) {
+      throw new BadInput("--model is for a token with the right work");
+    }
+    List<String> names = models.stream().map(String::strip).distinct().toList();
+    for (String name : names) {
+      if (!name.equals("*") && !NAME.matcher(name).matches()) {
+        throw new BadInput(
+            "'" + Texts.oneLine(name) + "' is no NAME of the settings waybill.model.NAME.*");
+      }
+    }
+    return works && names.isEmpty() ? List.of("default") : names;
   }
 
   private static List<String> words(Collection<Right> rights) {

@@ -45,9 +45,18 @@ public final class Bearer implements Submitter.Sender {
     return new Reach(this::reaches, tenant());
   }
 
-  /** Refuses a token that has ended since it was shown. */
+  public String seal() {
+    return tokens.seal(hash);
+  }
+
+  /** Whether the token has ended since it was shown. */
+  public boolean hasEnded() {
+    return tokens.find(hash).isEmpty();
+  }
+
+  /** Refuses a token that has. */
   public void checkAgain() {
-    if (tokens.find(hash).isEmpty()) {
+    if (hasEnded()) {
       throw invalid();
     }
   }

@@ -8,7 +8,9 @@ public enum Right {
   READ,
   /** Replay, cancel, pause and resume. */
   OPERATE,
-  SIGNAL;
+  SIGNAL,
+  /** Run their jobs as remote functions. */
+  WORK;
 
   @Override
   public String toString() {

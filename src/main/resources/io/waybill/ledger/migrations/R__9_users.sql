@@ -79,7 +79,7 @@ begin
     raise invalid_parameter_value using
       message = format('unknown queue %L; known queues: %s', queue_name,
         coalesce((select string_agg(q.name, ', ' order by q.name) from waybill.queue q), 'none')),
-      hint = 'A queue becomes known when a worker first runs a route for it.';
+      hint = 'A queue becomes known when a route or a function first runs for it.';
   end if;
   return found_format;
 end $$;

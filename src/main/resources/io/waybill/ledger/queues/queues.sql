@@ -1,3 +1,3 @@
-select name, format, declared, ttl_millis, paused_at is not null as paused
+select name, format, declared, ttl_millis, paused_at is not null as paused, remote
 from waybill.queue
 order by name

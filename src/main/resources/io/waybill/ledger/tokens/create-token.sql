@@ -2,9 +2,9 @@
 with cleared as (
   delete from waybill.token where expires_at < now()
 )
-insert into waybill.token (hash, name, kind, queues, rights, tenant, created_by, expires_at)
-values (:?hash, :?name, :?kind, :?queues::text[], :?rights::text[], nullif(:?tenant, ''), :?actor,
+insert into waybill.token (hash, name, kind, queues, rights, models, tenant, created_by, expires_at)
+values (:?hash, :?name, :?kind, :?queues::text[], :?rights::text[], :?models::text[], nullif(:?tenant, ''), :?actor,
         now() + nullif(:?life::bigint, 0) * interval '1 millisecond')
 on conflict do nothing
 returning name, kind, array_to_string(queues, ' ') as queues, array_to_string(rights, ' ') as rights,
-          tenant, created_at, created_by, expires_at, revoked_at
+          array_to_string(models, ' ') as models, tenant, created_at, created_by, expires_at, revoked_at

@@ -1,4 +1,4 @@
 select name, kind, array_to_string(queues, ' ') as queues, array_to_string(rights, ' ') as rights,
-       tenant, created_at, created_by, expires_at, revoked_at
+       array_to_string(models, ' ') as models, tenant, created_at, created_by, expires_at, revoked_at
 from waybill.token
 where hash = :?hash and kind <> 'link' and revoked_at is null and coalesce(expires_at > now(), true)

@@ -1,0 +1,136 @@
+package io.waybill.function.remote;
+
+import io.waybill.runtime.Memory;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The receiving side of one WebSocket. Its owner calls it on one thread, and it never blocks. */
+public final class Connection {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+  /** For the messages that are being dealt with, of all connections. */
+  private static final Memory MESSAGES = Memory.partOfHeap(4);
+
+  /** A smaller one is not counted. */
+  private static final int SMALL_BYTES = 16 * 1024;
+
+  /** A message, its value, and the form in which that is stored or sent on. */
+  private static final int COPIES = 3;
+
+  final Wire wire;
+  final Grant grant;
+  final long openedNanos = System.nanoTime();
+  volatile @Nullable Peer peer;
+  volatile boolean closed;
+
+  /** Its silence is then the worker's own doing. */
+  volatile boolean paused;
+
+  private final RemoteFunctions functions;
+
+  Connection(RemoteFunctions functions, Wire wire, Grant grant) {
+    this.functions = functions;
+    this.wire = wire;
+    this.grant = grant;
+  }
+
+  /** One line, without its break. */
+  public void hear(byte[] line) {
+    if (line.length <= SMALL_BYTES) {
+      take(line, () -> {});
+      return;
+    }
+    Memory.Reservation room = MESSAGES.reserve((long) COPIES * line.length);
+    if (room.granted().isDone()) {
+      take(line, room::release);
+      return;
+    }
+    pause();
+    var unused =
+        room.granted()
+            .thenRunAsync(
+                () -> {
+                  take(line, room::release);
+                  if (peer != null) {
+                    resume();
+                  }
+                },
+                wire::later);
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Any sign of life. */
+  public void heard() {
+    Peer now = peer;
+    if (now != null && !closed) {
+      now.heardNanos = System.nanoTime();
+    }
+  }
+
+  /** Tells the process why, and closes. It is not to try again. */
+  public void refuse(String why) {
+    if (!closed) {
+      LOG.warn("A function's connection with the token {} is refused: {}", grant, why);
+      wire.send(Line.write(Line.head("refused").put("error", why), null));
+      close();
+    }
+  }
+
+  /** Also for a socket that has closed by itself. */
+  public void close() {
+    closed = true;
+    wire.close();
+    functions.lose(this);
+  }
+
+  void pause() {
+    paused = true;
+    wire.pause();
+  }
+
+  void resume() {
+    heard();
+    paused = false;
+    wire.resume();
+  }
+
+  private void take(byte[] bytes, Runnable done) {
+    try {
+      Peer known = peer;
+      if (closed) {
+        done.run();
+      } else if (known == null) {
+        functions.greet(this, Hello.read(Line.read(bytes), grant));
+        done.run();
+      } else {
+        pass(known, Line.read(bytes), done);
+      }
+    } catch (BadInput e) {
+      done.run();
+      refuse(Texts.oneLine(String.valueOf(e.getMessage())));
+    }
+  }
+
+  private void pass(Peer from, Line line, Runnable done) {
+    String type = line.type();
+    if (type.equals("leave")) {
+      functions.letLeave(from, /* atOnce= */ line.flag("now"));
+      done.run();
+    } else if (type.equals("late")) {
+      functions.keepLate(from, line, done);
+    } else {
+      RemoteRun run = from.runs.get(line.number("run"));
+      if (run == null) {
+        done.run();
+      } else {
+        run.hear(line, done);
+      }
+    }
+  }
+}

@@ -1,0 +1,179 @@
+package io.waybill.function.remote;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.waybill.function.ProxyJob;
+import io.waybill.job.Claim;
+import io.waybill.job.retry.SentBack;
+import io.waybill.runtime.text.BadInput;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a function in another process. It passes that process's calls to the job. */
+final class RemoteRun {
+  /** Each holds a thread of the worker. */
+  private static final int MAX_OPEN_CALLS = 1000;
+
+  final long id;
+  final ProxyJob job;
+  final Peer peer;
+  private final Executor threads;
+  private final Map<Long, RemoteCall> calls = new HashMap<>(2);
+
+  /** The function's own ending, or why none will come. */
+  private final CompletableFuture<Line> returned = new CompletableFuture<>();
+
+  private long probes;
+  private long probedChange;
+  private boolean probeAnswered;
+  private volatile boolean lost;
+
+  RemoteRun(long id, ProxyJob job, Peer peer, Executor threads) {
+    this.id = id;
+    this.job = job;
+    this.peer = peer;
+    this.threads = threads;
+    job.parkOnlyIf(this::isIdle);
+  }
+
+  String queue() {
+    return job.attempt().claim().queue();
+  }
+
+  /** On the job's thread, which keeps the process's slot taken for as long as its function runs. */
+  byte[] run(byte[] input) throws Exception {
+    Claim claim = job.attempt().claim();
+    ObjectNode start =
+        head("start")
+            .put("queue", claim.queue())
+            .put("id", claim.id())
+            .put("tenant", claim.owners().tenant())
+            .put("attempt", claim.attempt())
+            .put("ticket", peer.tickets.issue(claim));
+    start.putRawValue("headers", new RawValue(claim.headers() == null ? "{}" : claim.headers()));
+    send(start, input);
+    while (true) {
+      try {
+        return RemoteCall.outcome(returned.get());
+      } catch (InterruptedException over) {
+        send(head("end"), null);
+      } catch (BadInput misuse) {
+        job.refuse(String.valueOf(misuse.getMessage()));
+        throw misuse;
+      } catch (ExecutionException none) {
+        throw (SentBack) none.getCause();
+      }
+    }
+  }
+
+  /** On the connection's thread. {@code done} is run when the line is no longer held. */
+  void hear(Line line, Runnable done) {
+    String type = line.type();
+    if (type.equals("idle")) {
+      noteIdle(line.number("probe"));
+      done.run();
+    } else if (!type.equals("output") && !type.equals("failure")) {
+      begin(new RemoteCall(this, line), done);
+    } else if (line.number("call") == 0) {
+      returned.complete(line);
+      done.run();
+    } else {
+      RemoteCall call = find(line.number("call"));
+      if (call == null) {
+        done.run();
+      } else {
+        call.end(line, done);
+      }
+    }
+  }
+
+  synchronized @Nullable RemoteCall find(long call) {
+    return calls.get(call);
+  }
+
+  /** Its connection is gone, and with it any message. From now on it hears only of its outputs. */
+  void lose() {
+    lost = true;
+  }
+
+  /** Ends a run that was lost. Of its steps, it goes on waiting only for those in {@code alive}. */
+  void giveUp(SentBack why, Set<Hello.StepId> alive) {
+    job.sendBack(why);
+    List<RemoteCall> open;
+    synchronized (this) {
+      open = List.copyOf(calls.values());
+    }
+    open.stream()
+        .filter(call -> !alive.contains(new Hello.StepId(id, call.id)))
+        .forEach(call -> call.giveUp(why));
+    returned.completeExceptionally(why);
+  }
+
+  synchronized boolean isOver() {
+    return returned.isDone() && calls.isEmpty();
+  }
+
+  ObjectNode head(String type) {
+    return Line.head(type).put("run", id);
+  }
+
+  void send(ObjectNode head, byte @Nullable [] value) {
+    if (!lost) {
+      peer.send(Line.write(head, value));
+    }
+  }
+
+  private void begin(RemoteCall call, Runnable done) {
+    boolean tooMany;
+    synchronized (this) {
+      tooMany = calls.size() >= MAX_OPEN_CALLS;
+      if (!tooMany && calls.putIfAbsent(call.id, call) != null) {
+        throw new BadInput("two open calls of a run have the same number");
+      }
+    }
+    if (tooMany) {
+      job.refuse(
+          "a function can have at most 1,000 calls open at once; use a semaphore, or hand the work to other jobs with map");
+      send(head("abandoned").put("call", call.id), null);
+      done.run();
+      return;
+    }
+    threads.execute(
+        () -> {
+          try {
+            call.make(done);
+          } finally {
+            done.run();
+            synchronized (this) {
+              calls.remove(call.id);
+            }
+            peer.forgetIfOver(this);
+          }
+        });
+  }
+
+  /**
+   * The process is asked, since a busy one may be long on its way to a step. Parked without that
+   * step, the job could wait for ever for the answer to a question that it has not sent.
+   */
+  private synchronized boolean isIdle(long change, int waits) {
+    if (calls.size() != waits || lost) {
+      return false;
+    } else if (probes == 0 || probedChange != change) {
+      probedChange = change;
+      probeAnswered = false;
+      send(head("probe").put("probe", ++probes), null);
+    }
+    return probeAnswered;
+  }
+
+  private synchronized void noteIdle(long probe) {
+    probeAnswered |= probe == probes;
+  }
+}

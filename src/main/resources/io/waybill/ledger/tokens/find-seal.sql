@@ -1,0 +1,1 @@
+select seal::text from waybill.token where hash = :?hash
