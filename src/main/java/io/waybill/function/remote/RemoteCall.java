@@ -61,7 +61,7 @@ final class RemoteCall {
   }
 
   /** The value of an {@code output}, or else what a {@code failure} stands for. */
-  static byte[] outcome(Line ending) throws InterruptedException {
+  static byte[] outcome(Line ending) {
     if (ending.type().equals("output")) {
       return ending.value();
     }
@@ -70,7 +70,6 @@ final class RemoteCall {
       case "permanent" -> throw new PermanentFailure(error);
       case "later" -> throw new RetryLater(Durations.parse("the delay", ending.text("delay")), error);
       case "misuse" -> throw new BadInput(error);
-      case "cancelled" -> throw new InterruptedException();
       default -> throw new Raised(error);
     }
   }
@@ -156,6 +155,9 @@ final class RemoteCall {
     try {
       Line ending = ended.join();
       var unused = Thread.interrupted();
+      if (ending.has("kind") && ending.text("kind").equals("cancelled")) {
+        throw new InterruptedException();
+      }
       byte[] output = checked(name, outcome(ending));
       handedIn = output;
       return output;

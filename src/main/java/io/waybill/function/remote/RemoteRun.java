@@ -1,5 +1,6 @@
 package io.waybill.function.remote;
 
+import io.waybill.runtime.text.Texts;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.waybill.function.ProxyJob;
@@ -77,6 +78,9 @@ final class RemoteRun {
     String type = line.type();
     if (type.equals("idle")) {
       noteIdle(line.number("probe"));
+      done.run();
+    } else if (type.equals("misuse")) {
+      job.refuse(Texts.error(line.text("error")));
       done.run();
     } else if (!type.equals("output") && !type.equals("failure")) {
       begin(new RemoteCall(this, line), done);

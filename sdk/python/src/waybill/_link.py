@@ -1,0 +1,167 @@
+"""The WebSocket to a worker. It has a thread of its own, which no function can block."""
+
+from __future__ import annotations
+
+import asyncio
+import concurrent.futures
+import json
+import logging
+import random
+import threading
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import InvalidStatus, WebSocketException
+
+from waybill._address import Address
+from waybill._errors import WaybillError
+
+_log = logging.getLogger("waybill")
+_FRAME_BYTES = 64 * 1024
+_LONGEST_REST = 2.0
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+Message = tuple[dict[str, Any], bytes]
+
+
+def line(head: dict[str, Any], value: bytes | None = None) -> bytes:
+    return b"%b\t%b\n" % (_encode(head).encode(), value or b"")
+
+
+class Listener(Protocol):
+    """Is called on the link's thread."""
+
+    def opened(self) -> None:
+        """Must call `begin`."""
+
+    def hear(self, messages: list[Message]) -> None: ...
+
+    def lost(self) -> None: ...
+
+    def is_finished(self) -> bool: ...
+
+
+class Link:
+    def __init__(self, address: Callable[[], Address], listener: Listener) -> None:
+        self._address = address
+        self._listener = listener
+        self._lock = threading.Lock()
+        self._unsent: list[bytes] | None = None
+        self._rest = 0.0
+        self._trouble = ""
+        self._wanted = asyncio.Event()
+        self.loop = asyncio.new_event_loop()
+
+    def begin(self, lines: list[bytes]) -> None:
+        """Those are the first lines on a new connection. Any that were sent before are dropped."""
+        with self._lock:
+            self._unsent = lines
+        self._wanted.set()
+
+    def send(self, one: bytes) -> None:
+        """From any thread. Without a connection it is dropped."""
+        with self._lock:
+            if self._unsent is not None:
+                if not self._unsent:
+                    self.loop.call_soon_threadsafe(self._wanted.set)
+                self._unsent.append(one)
+
+    def run(self, finished: concurrent.futures.Future[None]) -> None:
+        """Connects again and again, until the listener has finished or the worker refuses."""
+        try:
+            self.loop.run_until_complete(self._keep())
+            finished.set_result(None)
+        except BaseException as failure:
+            finished.set_exception(failure)
+        finally:
+            self.loop.close()
+
+    async def _keep(self) -> None:
+        while not self._listener.is_finished():
+            try:
+                await self._talk(self._address())
+                trouble = "the worker closed the connection"
+            except InvalidStatus as refusal:
+                trouble = _explain(refusal)
+            except _Refused:
+                raise
+            except (OSError, asyncio.TimeoutError, WebSocketException, WaybillError) as problem:
+                trouble = str(problem) or type(problem).__name__
+            if not self._listener.is_finished():
+                if trouble != self._trouble:
+                    _log.warning("Waiting for the worker: %s", trouble)
+                self._trouble = trouble
+                await asyncio.sleep(self._rest * random.uniform(0.5, 1))
+                self._rest = min(2 * self._rest + 0.1, _LONGEST_REST)
+
+    async def _talk(self, address: Address) -> None:
+        async with connect(
+            f"ws{address.url.removeprefix('http')}/api/work",
+            additional_headers={"Authorization": f"Bearer {address.token}"},
+            compression=None,
+            proxy=None,
+            ping_interval=5,
+            ping_timeout=20,
+            close_timeout=2,
+            logger=_QUIET,
+        ) as socket:
+            self._listener.opened()
+            writer = asyncio.create_task(self._write(socket))
+            try:
+                await self._read(socket)
+            finally:
+                with self._lock:
+                    self._unsent = None
+                writer.cancel()
+                self._listener.lost()
+                await asyncio.gather(writer, return_exceptions=True)
+
+    async def _write(self, socket: ClientConnection) -> None:
+        while await self._wanted.wait():
+            self._wanted.clear()
+            with self._lock:
+                lines, self._unsent = self._unsent or [], []
+            stream = memoryview(b"".join(lines))
+            for at in range(0, len(stream), _FRAME_BYTES):
+                await socket.send(stream[at : at + _FRAME_BYTES])
+
+    async def _read(self, socket: ClientConnection) -> None:
+        begun: list[bytes] = []
+        while True:
+            whole, has_end, rest = (await socket.recv(decode=False)).rpartition(b"\n")
+            if has_end:
+                lines = b"".join([*begun, whole]).split(b"\n")
+                begun.clear()
+                self._listener.hear([self._parse(each) for each in lines])
+            begun.append(rest)
+
+    def _parse(self, one: bytes) -> Message:
+        first, _, value = one.partition(b"\t")
+        head = json.loads(first.decode())
+        if head["type"] == "refused":
+            raise _Refused(head["error"])
+        if head["type"] == "welcome":
+            self._rest, self._trouble = 0.0, ""
+        return head, value
+
+
+class _Refused(WaybillError):
+    """Another try would be refused too."""
+
+
+# At the level DEBUG, websockets would log the token and every job's content.
+_QUIET = logging.getLogger("waybill.socket")
+_QUIET.setLevel(logging.WARNING)
+
+
+def _explain(refusal: InvalidStatus) -> str:
+    status = refusal.response.status_code
+    try:
+        detail = json.loads(refusal.response.body)["detail"]
+    except (ValueError, KeyError, TypeError):
+        # A proxy's, whose worker may be on its way back.
+        return f"its address answers {status}"
+    if status < 500:
+        raise _Refused(detail) from None
+    return str(detail)
