@@ -19,6 +19,7 @@ from waybill._errors import WaybillError
 
 _log = logging.getLogger("waybill")
 _FRAME_BYTES = 64 * 1024
+_SHORTEST_REST = 0.2
 _LONGEST_REST = 2.0
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -48,7 +49,7 @@ class Link:
         self._listener = listener
         self._lock = threading.Lock()
         self._unsent: list[bytes] | None = None
-        self._rest = 0.0
+        self._rest = _SHORTEST_REST
         self._trouble = ""
         self._wanted = asyncio.Event()
         self.loop = asyncio.new_event_loop()
@@ -93,7 +94,7 @@ class Link:
                     _log.warning("Waiting for the worker: %s", trouble)
                 self._trouble = trouble
                 await asyncio.sleep(self._rest * random.uniform(0.5, 1))
-                self._rest = min(2 * self._rest + 0.1, _LONGEST_REST)
+                self._rest = min(2 * self._rest, _LONGEST_REST)
 
     async def _talk(self, address: Address) -> None:
         async with connect(
@@ -142,7 +143,7 @@ class Link:
         if head["type"] == "refused":
             raise _Refused(head["error"])
         if head["type"] == "welcome":
-            self._rest, self._trouble = 0.0, ""
+            self._rest, self._trouble = _SHORTEST_REST, ""
         return head, value
 
 

@@ -63,6 +63,8 @@ def step(name: str, code: functools.partial[Any]) -> Request:
     what = f"the output of {name!r}"
     function = code.func
     into = function if isinstance(function, type) else _unless_misused(what, _values.annotation, function, "return")
+    # These need no conversion, and a careless annotation must not cost a job.
+    into = Any if into in (str, int, float, bool, dict, list, None) else into
     # The step has had its effect, so the function must not take a misfit for the step's failure.
     return Request(
         "step", name, lambda value: _unless_misused(what, _values.read, value, into), {}, code=code

@@ -92,7 +92,7 @@ def annotation(function: Any, name: str) -> Any:
     try:
         return eval(written, getattr(function, "__globals__", {}))
     except NameError as unknown:
-        raise ValueError(f"{unknown}; define the type {written} at the top of its module") from None
+        raise ValueError(f"{unknown}; import the type {written} at the top of its module, or use a lambda") from None
 
 
 def read(value: Any, into: Any, path: str = "it") -> Any:

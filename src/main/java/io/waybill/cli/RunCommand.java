@@ -1,5 +1,7 @@
 package io.waybill.cli;
 
+import java.nio.file.Files;
+import io.waybill.http.Listener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.Application;
@@ -82,13 +84,16 @@ final class RunCommand extends Subcommand {
             ? settings.get("waybill.classes").map(all -> List.of(all.split(","))).orElse(List.of())
             : classes;
     // With Java routes, a folder is read only if it was asked for.
-    Path folder = code.named(settings).orElse(names.isEmpty() ? RouteFlags.USUAL_FOLDER : null);
+    // A worker with a port needs no route, since functions can connect to it.
+    boolean serves = Listener.from(settings::get).isPresent();
+    boolean usual = names.isEmpty() && (!serves || Files.exists(RouteFlags.USUAL_FOLDER));
+    Path folder = code.named(settings).orElse(usual ? RouteFlags.USUAL_FOLDER : null);
     ClassLoader loader = code.loader(settings, folder);
     Thread.currentThread().setContextClassLoader(loader);
     List<RoutesBuilder> java =
         names.stream().map(name -> UserCode.routes(name.strip(), loader)).toList();
     List<Resource> yaml = folder == null ? List.of() : RouteFolder.read(folder);
-    if (yaml.isEmpty() && java.isEmpty()) {
+    if (yaml.isEmpty() && java.isEmpty() && (!serves || code.named(settings).isPresent())) {
       throw new BadInput(
           "there is no *.camel.yaml file in " + folder + "; a route's file name must end so");
     }

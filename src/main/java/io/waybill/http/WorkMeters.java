@@ -71,6 +71,7 @@ final class WorkMeters implements Observer {
         switch (outcome) {
           case FAILED -> "failed";
           case POSTPONED -> "postponed";
+          case INTERRUPTED -> "interrupted";
           case DEAD, REFUSED -> "dead";
         });
   }
@@ -104,7 +105,7 @@ final class WorkMeters implements Observer {
           byOutcome("publishes", "Publishes of jobs", "confirmed", "returned", "nacked", "unknown");
       attempts =
           byOutcome(
-              "attempts", "Committed attempts", "done", "parked", "failed", "postponed", "dead");
+              "attempts", "Committed attempts", "done", "parked", "failed", "postponed", "interrupted", "dead");
       acks = counter("acks.sent", "Acks sent on a work queue");
       nacks = counter("nacks.sent", "Nacks sent on a work queue");
       unsent = counter("settlements.unsent", "Acks and nacks not sent: the channel was gone");

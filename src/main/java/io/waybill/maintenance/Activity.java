@@ -84,7 +84,7 @@ public final class Activity implements Observer {
 
   @Override
   public void failed(String queue, Outcome outcome) {
-    if (outcome != Outcome.POSTPONED) {
+    if (outcome != Outcome.POSTPONED && outcome != Outcome.INTERRUPTED) {
       counts(queue).failed().increment();
     }
     metrics.failed(queue, outcome);

@@ -1,5 +1,6 @@
 package io.waybill.function.remote;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import io.waybill.job.retry.SentBack;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +17,9 @@ final class Peer {
   final Tickets tickets;
   final Hello hello;
   final Map<Long, RemoteRun> runs = new ConcurrentHashMap<>();
+
+  /** Those that are on their way to the ledger. */
+  final AtomicInteger lateOutputs = new AtomicInteger();
 
   /** By queue, the runs whose functions have not ended. */
   private final Map<String, Integer> running = new HashMap<>();
@@ -69,7 +73,7 @@ final class Peer {
   /** The close tells the process that no job is on its way to it. */
   void closeIfLeft() {
     Connection now = connection;
-    if (leaving && runs.isEmpty() && now != null) {
+    if (leaving && runs.isEmpty() && lateOutputs.get() == 0 && now != null) {
       now.wire.close();
     }
   }

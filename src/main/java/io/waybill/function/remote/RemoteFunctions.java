@@ -151,6 +151,7 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
     String name = line.text("name");
     long run = line.number("run");
     long call = line.number("call");
+    peer.lateOutputs.incrementAndGet();
     callThreads.execute(
         () -> {
           try {
@@ -164,6 +165,8 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
             Optional.ofNullable(peer.runs.get(run))
                 .map(own -> own.find(call))
                 .ifPresent(step -> step.giveUp(connectionWasLost()));
+            peer.lateOutputs.decrementAndGet();
+            peer.closeIfLeft();
           }
         });
   }

@@ -35,11 +35,13 @@ public final class QueueStats {
   /**
    * One queue at a glance.
    *
+   * @param remote whether it belongs to remote functions
    * @param jobs a count for every state
    * @param oldestWaitingSeconds how long a due job has waited to start; null if none waits
    */
   public record QueueStatus(
       String queue,
+      boolean remote,
       Map<JobState, Long> jobs,
       @Nullable Long oldestWaitingSeconds,
       @Nullable Instant pausedAt,
@@ -121,6 +123,7 @@ public final class QueueStats {
       queues.add(
           new QueueStatus(
               name,
+              row.flag("remote"),
               byState(counts.getOrDefault(name, List.of())),
               since == null ? null : Duration.between(since, row.time("now")).toSeconds(),
               row.timeOrNull("paused_at"),

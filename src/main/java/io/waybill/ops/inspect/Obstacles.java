@@ -1,5 +1,6 @@
 package io.waybill.ops.inspect;
 
+import io.waybill.ledger.queues.Queues;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
 import io.waybill.ledger.batches.BatchReports;
@@ -37,12 +38,14 @@ public final class Obstacles {
   private static final Duration LONG_WAIT = Duration.ofMinutes(2);
 
   private final QueueStats stats;
+  private final Queues queues;
   private final CallReports calls;
   private final LostSteps lostSteps;
   private final BatchReports batches;
 
   public Obstacles(Ledger ledger) {
     stats = new QueueStats(ledger);
+    queues = new Queues(ledger);
     calls = new CallReports(ledger);
     lostSteps = new LostSteps(ledger);
     batches = new BatchReports(ledger);
@@ -119,7 +122,7 @@ public final class Obstacles {
         stats.pause(queue).map(pause -> paused(queue, pause.since(), pause.reason())).stream(),
         workers.stream().anyMatch(worker -> worker.trouble() == null)
             ? Stream.empty()
-            : ofWorkers(queue, workers, running).stream());
+            : ofWorkers(queue, queues.named(queue).remote(), workers, running).stream());
   }
 
   /** A wait that is worth telling, since it does not come and go by the second. */
@@ -229,7 +232,7 @@ public final class Obstacles {
     if (running > 0
         || !queue.workers().isEmpty()
         || (pausedAt == null && queue.oldestWaitingSeconds() != null)) {
-      all.addAll(ofWorkers(queue.queue(), queue.workers(), running));
+      all.addAll(ofWorkers(queue.queue(), queue.remote(), queue.workers(), running));
     }
     return all;
   }
@@ -240,12 +243,15 @@ public final class Obstacles {
         .lasting(since, null);
   }
 
-  private static List<Obstacle> ofWorkers(String queue, List<LiveWorker> workers, long running) {
+  private static List<Obstacle> ofWorkers(String queue, boolean remote, List<LiveWorker> workers, long running) {
     if (workers.isEmpty()) {
       String lost = running == 0 ? null : "the next one will take back what was running";
       return List.of(
-          Obstacle.of(By.WORKER, queue, "no worker is alive for queue " + queue)
-              .explained(lost, "start one with `waybill run`"));
+          remote
+              ? Obstacle.of(By.WORKER, queue, "no function is connected for queue " + queue)
+                  .explained(lost, "start its program, and a worker that it can reach")
+              : Obstacle.of(By.WORKER, queue, "no worker is alive for queue " + queue)
+                  .explained(lost, "start one with `waybill run`"));
     }
     List<Obstacle> all = new ArrayList<>();
     for (LiveWorker worker : workers) {

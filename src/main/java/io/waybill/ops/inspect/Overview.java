@@ -199,7 +199,7 @@ public final class Overview {
         .map(
             each ->
                 new QueueStatus(
-                    each.queue(),
+                    each.queue(), each.remote(),
                     Objects.requireNonNull(counts.get(each.queue())),
                     null,
                     each.pausedAt(),
