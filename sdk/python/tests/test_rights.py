@@ -132,10 +132,11 @@ def test_connection_cannot_touch_anothers_attempt(rig):
     same_token = Raw(rig)
     same_token.send({"type": "output", **run}, "forged")
     same_token.send({**late, "ticket": start["ticket"] + "b"}, "forged")
-    assert "was not given to this token" in same_token.next()["error"]
+    assert same_token.next()["type"] == "kept"
     other_token = Raw(rig, token_for(rig)[1])
     other_token.send(late, "forged")
-    assert "was not given to this token" in other_token.next()["error"]
+    assert other_token.next()["type"] == "kept"
+    assert rig.steps() == {}
 
     owner.send({"type": "step", **run, "call": 1, "name": "pay"})
     assert owner.next()["type"] == "go"

@@ -1,5 +1,7 @@
 package io.waybill.app;
 
+import java.util.stream.Collectors;
+import java.io.File;
 import io.waybill.runtime.text.BadInput;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +36,15 @@ public final class RouteFolder {
     } catch (IOException e) {
       throw new BadInput("cannot read the routes in " + folder + ": " + e);
     }
+  }
+
+  /** Changes when a route or a Java file there does. */
+  public static String fingerprint(Path folder) {
+    File[] files = folder.toFile().listFiles((same, name) -> name.matches("[^.].*\\.(yaml|java)"));
+    return Stream.of(files == null ? new File[] {folder.toFile()} : files)
+        .map(file -> file + " " + file.length() + " " + file.lastModified())
+        .sorted()
+        .collect(Collectors.joining("\n"));
   }
 
   /** Editors and macOS leave hidden companions with the same ending. */

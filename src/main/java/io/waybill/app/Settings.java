@@ -85,6 +85,11 @@ public final class Settings {
     return this;
   }
 
+  /** Whether they name either server. */
+  public boolean namesServers() {
+    return get("waybill.db.url").isPresent() || get("waybill.amqp.url").isPresent();
+  }
+
   public String amqpUrl() {
     return get("waybill.amqp.url").orElseThrow(Broker::missingUrl);
   }

@@ -1,5 +1,6 @@
 package io.waybill.cli;
 
+import io.waybill.cli.local.StateFolder;
 import io.waybill.app.Settings;
 import io.waybill.app.Stop;
 import io.waybill.ask.Ask;
@@ -150,7 +151,8 @@ final class AskCommand extends Subcommand {
       throw new BadInput("--json prints the totals, so it needs -o for the table");
     }
     quietenWorkerLog();
-    Settings settings = settings();
+    // Never those of `waybill dev`, or a later run might not find the answers that are paid for.
+    Settings settings = main().ownSettings();
     RequestFields requestFields = new RequestFields(maxTokens, temperature, fields);
     Question question =
         Question.read(prompt, system, schema, requestFields, settings, modelSettings());
@@ -220,21 +222,9 @@ final class AskCommand extends Subcommand {
 
   /** With only one of the URLs set, the other is asked for. */
   private static @Nullable PrivateServers privateServers(Settings settings) throws IOException {
-    if (settings.get("waybill.db.url").isPresent()
-        || settings.get("waybill.amqp.url").isPresent()) {
-      return null;
-    }
-    Path state =
-        variable("XDG_STATE_HOME")
-            .orElse(
-                variable("HOME")
-                    .orElse(Path.of(System.getProperty("user.home")))
-                    .resolve(".local/state"));
-    return PrivateServers.lasting(Home.find(), state.resolve("waybill/ask"));
-  }
-
-  private static Optional<Path> variable(String name) {
-    return Optional.ofNullable(System.getenv(name)).map(Path::of).filter(Path::isAbsolute);
+    return settings.namesServers()
+        ? null
+        : PrivateServers.lasting(Home.find(), StateFolder.resolve("ask"));
   }
 
   private Settings start(PrivateServers servers, Settings settings)

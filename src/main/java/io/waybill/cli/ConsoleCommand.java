@@ -1,5 +1,6 @@
 package io.waybill.cli;
 
+import io.waybill.cli.local.RunningDev;
 import io.waybill.app.ConsoleServer;
 import io.waybill.app.Settings;
 import io.waybill.http.Listener;
@@ -44,6 +45,7 @@ final class ConsoleCommand extends Subcommand {
     Optional<String> worker =
         Optional.ofNullable(url)
             .map(given -> given.replaceFirst("/+$", ""))
+            .or(() -> main().dev(main().ownSettings()).map(RunningDev::url))
             .or(() -> Listener.from(settings::get).filter(at -> at.port() != 0).map(Listener::url));
     Operations operations = operations();
     if (worker.isPresent()) {

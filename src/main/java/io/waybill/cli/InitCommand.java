@@ -1,5 +1,8 @@
 package io.waybill.cli;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.net.URI;
 import io.waybill.cli.local.Home;
 import io.waybill.cli.output.Words;
 import io.waybill.runtime.text.BadInput;
@@ -34,9 +37,15 @@ final class InitCommand extends Subcommand {
   @Option(names = "--java", description = "Make it a Maven project, with a step and its test.")
   boolean java;
 
+  @Option(names = "--python", description = "Write a Python function and its test, and no route.")
+  boolean python;
+
   @Override
   public Integer call() {
-    Map<String, String> files = files();
+    if (java && python) {
+      throw new BadInput("choose either --java or --python");
+    }
+    Map<String, String> files = python ? pythonFiles() : files();
     for (String name : files.keySet()) {
       if (Files.exists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
         throw new BadInput(folder.resolve(name) + " exists already; nothing was written");
@@ -63,11 +72,25 @@ final class InitCommand extends Subcommand {
     return files;
   }
 
+  private static Map<String, String> pythonFiles() {
+    return new TreeMap<>(
+        Map.of(
+            "app.py", "app.py",
+            "test_app.py", "test_app.py",
+            "requirements.txt", "requirements.txt",
+            "run", "run.sh"));
+  }
+
   private void write(String name, String source) {
     Path file = folder.resolve(name).toAbsolutePath();
     try (InputStream content = InitCommand.class.getResourceAsStream("starter/" + source)) {
       Files.createDirectories(file.getParent());
-      Files.copy(Objects.requireNonNull(content, source), file);
+      String text = new String(Objects.requireNonNull(content, source).readAllBytes(), UTF_8);
+      URI library = Home.find().folder().resolve("sdk/python").toUri();
+      Files.writeString(file, text.replace("{library}", library.toString()), CREATE_NEW);
+      if (text.startsWith("#!")) {
+        var unused = file.toFile().setExecutable(true);
+      }
     } catch (IOException e) {
       throw new BadInput(
           "cannot write "
@@ -83,6 +106,9 @@ final class InitCommand extends Subcommand {
     Home home = Home.find();
     String waybill =
         Files.exists(home.script("waybill")) ? Words.quoted(home.script("waybill")) : "waybill";
+    if (python) {
+      return List.of(waybill + " dev", Words.quoted(folder.toAbsolutePath().normalize().resolve("run")));
+    }
     List<String> next = new ArrayList<>(List.of("cd " + Words.quoted(folder)));
     if (java) {
       next.add(install(home.folder()));
@@ -108,8 +134,12 @@ final class InitCommand extends Subcommand {
   private void describe(Reply reply) {
     reply.files().forEach(name -> terminal().line("wrote " + folder.resolve(name)));
     terminal().line("");
-    terminal().line("Set the two URLs in config/application.properties or the environment. Then,");
-    terminal().line("with a second terminal for the commands after `run`:");
+    if (python) {
+      terminal().line("Then run each of these in a terminal of its own:");
+    } else {
+      terminal().line("Set the two URLs in config/application.properties or the environment. Then,");
+      terminal().line("with a second terminal for the commands after `run`:");
+    }
     reply.next().forEach(command -> terminal().line("  " + command));
   }
 }

@@ -1,5 +1,7 @@
 package io.waybill.cli;
 
+import io.waybill.cli.local.RunningDev;
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.Settings;
@@ -29,7 +31,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     synopsisSubcommandLabel = "COMMAND",
     footer = {
       "",
-      "Set WAYBILL_AMQP_URL and WAYBILL_DB_URL, or try `waybill demo`, which needs neither.",
+      "Set WAYBILL_AMQP_URL and WAYBILL_DB_URL, or try `waybill demo` or `waybill dev`, which need neither.",
       "Exit codes: 0 fine; 1 a job or a service failed; 2 bad usage or input, nothing stored;",
       "3 stored and due, but not yet queued."
     })
@@ -41,6 +43,7 @@ public final class Main {
           DemoCommand.class,
           AskCommand.class,
           InitCommand.class,
+          DevCommand.class,
           RunCommand.class,
           SubmitCommand.class,
           StatusCommand.class,
@@ -155,7 +158,17 @@ public final class Main {
     }
   }
 
+  /** With no server of the user's own, those of a running {@code waybill dev}. */
   Settings settings() {
+    Settings own = ownSettings();
+    return dev(own).map(dev -> own.with(dev.settings())).orElse(own);
+  }
+
+  Optional<RunningDev> dev(Settings own) {
+    return hosted || own.namesServers() ? Optional.empty() : RunningDev.find();
+  }
+
+  Settings ownSettings() {
     return Settings.load(config).with(overrides).checked();
   }
 
@@ -183,6 +196,7 @@ public final class Main {
     boolean submits = command instanceof SubmitCommand || command instanceof AskCommand;
     boolean serves =
         command instanceof RunCommand
+            || command instanceof DevCommand
             || command instanceof ConsoleCommand
             || command instanceof DemoCommand;
     boolean traces = !hosted && (submits || serves);

@@ -1,5 +1,12 @@
 package io.waybill.cli;
 
+import org.apache.camel.spi.Resource;
+import org.apache.camel.RoutesBuilder;
+import java.util.List;
+import io.waybill.runtime.text.BadInput;
+import io.waybill.app.RouteFolder;
+import io.waybill.app.RouteErrors;
+import io.waybill.app.Application;
 import io.waybill.app.Settings;
 import io.waybill.app.UserCode;
 import java.nio.file.Path;
@@ -27,6 +34,25 @@ final class RouteFlags {
   /** The folder or file of routes, if one was asked for. */
   Optional<Path> named(Settings settings) {
     return Optional.ofNullable(routes).or(() -> settings.get("waybill.routes")).map(Path::of);
+  }
+
+  /** Starts a worker for the routes in {@code folder}, and those in the named classes. */
+  Application start(
+      Settings settings, @Nullable Path folder, List<String> classes, boolean needsRoute) {
+    ClassLoader loader = loader(settings, folder);
+    Thread.currentThread().setContextClassLoader(loader);
+    List<RoutesBuilder> java =
+        classes.stream().map(name -> UserCode.routes(name.strip(), loader)).toList();
+    List<Resource> yaml = folder == null ? List.of() : RouteFolder.read(folder);
+    if (yaml.isEmpty() && java.isEmpty() && needsRoute) {
+      throw new BadInput(
+          "there is no *.camel.yaml file in " + folder + "; a route's file name must end so");
+    }
+    try {
+      return Application.start(settings, loader, yaml, java);
+    } catch (RuntimeException | LinkageError e) {
+      throw RouteErrors.explain(e);
+    }
   }
 
   /** With the Java files in {@code folder}. */

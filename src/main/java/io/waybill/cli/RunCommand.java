@@ -88,19 +88,6 @@ final class RunCommand extends Subcommand {
     boolean serves = Listener.from(settings::get).isPresent();
     boolean usual = names.isEmpty() && (!serves || Files.exists(RouteFlags.USUAL_FOLDER));
     Path folder = code.named(settings).orElse(usual ? RouteFlags.USUAL_FOLDER : null);
-    ClassLoader loader = code.loader(settings, folder);
-    Thread.currentThread().setContextClassLoader(loader);
-    List<RoutesBuilder> java =
-        names.stream().map(name -> UserCode.routes(name.strip(), loader)).toList();
-    List<Resource> yaml = folder == null ? List.of() : RouteFolder.read(folder);
-    if (yaml.isEmpty() && java.isEmpty() && (!serves || code.named(settings).isPresent())) {
-      throw new BadInput(
-          "there is no *.camel.yaml file in " + folder + "; a route's file name must end so");
-    }
-    try {
-      return Application.start(settings, loader, yaml, java);
-    } catch (RuntimeException | LinkageError e) {
-      throw RouteErrors.explain(e);
-    }
+    return code.start(settings, folder, names, !serves || code.named(settings).isPresent());
   }
 }

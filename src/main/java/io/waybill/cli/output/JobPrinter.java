@@ -70,7 +70,12 @@ public final class JobPrinter {
         job.payload());
     addJson(table, "result", job.result());
     if (summary.error() != null) {
-      table.row(summary.state() == JobState.DEAD ? "error" : "last error", summary.error());
+      // A traceback keeps its lines. Each is indented, so none can pass for a field.
+      String label = summary.state() == JobState.DEAD ? "error" : "last error";
+      for (String line : summary.error().split("\n", -1)) {
+        table.row(label, line);
+        label = "";
+      }
     }
     return table;
   }
@@ -138,7 +143,7 @@ public final class JobPrinter {
             step.until() == null ? null : "until " + Words.time(step.until()),
             step.model() == null ? null : "answered by " + step.model(),
             children == null ? null : Words.jobs(children) + " in " + step.queue(),
-            step.error())
+            step.error() == null ? null : step.error().lines().findFirst().orElse(null))
         .filter(Objects::nonNull)
         .collect(Collectors.joining("; "));
   }

@@ -147,7 +147,7 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
 
   /** The output of a step whose connection was lost, here or at another worker. */
   void keepLate(Peer peer, Line line, Runnable done) {
-    Claim claim = peer.tickets.check(line.text("ticket"));
+    String ticket = line.text("ticket");
     String name = line.text("name");
     long run = line.number("run");
     long call = line.number("call");
@@ -155,6 +155,7 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
     callThreads.execute(
         () -> {
           try {
+            Claim claim = peer.tickets.check(ticket);
             byte[] output = RemoteCall.checked(name, line.value());
             var unused = checkpoints.save(ProxyJob.lateOutput(claim, name, output)).join();
           } catch (RuntimeException e) {
