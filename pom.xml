@@ -813,6 +813,8 @@
                       <tarfileset dir="." prefix="${top}" includes="bin/waybill bin/services" filemode="755"/>
                       <tarfileset dir="." prefix="${top}"
                           includes="bin/services.d/ config/ docs/ routes/ README.md CHANGELOG.md LICENSE compose.yaml"/>
+                      <tarfileset dir="sdk/python" prefix="${top}/sdk/python"
+                          includes="pyproject.toml README.md LICENSE src/" excludes="**/__pycache__/"/>
                       <tarfileset file="${out}/waybill.jar" prefix="${top}/lib"/>
                       <tarfileset file="${out}/${top}.jar" fullpath="${top}/lib/maven/waybill.jar"/>
                       <tarfileset file="pom.xml" fullpath="${top}/lib/maven/waybill.pom"/>

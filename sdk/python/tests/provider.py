@@ -11,7 +11,11 @@ def chat(content=None, calls=(), finish="stop"):
     message = {"role": "assistant", "content": content}
     if calls:
         message["tool_calls"] = [
-            {"id": id, "type": "function", "function": {"name": name, "arguments": json.dumps(given)}}
+            {
+                "id": id,
+                "type": "function",
+                "function": {"name": name, "arguments": json.dumps(given)},
+            }
             for id, name, given in calls
         ]
     return {
@@ -31,7 +35,15 @@ def response(content=None, calls=()):
     output = [
         {"type": "function_call", "call_id": id, "name": name, "arguments": json.dumps(given)}
         for id, name, given in calls
-    ] or [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [said]}]
+    ] or [
+        {
+            "type": "message",
+            "id": "m",
+            "role": "assistant",
+            "status": "completed",
+            "content": [said],
+        }
+    ]
     return {
         "id": "r",
         "object": "response",

@@ -27,7 +27,8 @@ AGENTS_SDK = """
                 return "refused"
             return await job.step(f"refund-{order}", effect, "refund")
 
-        client = openai.AsyncOpenAI(api_key="unused", http_client=job.http_client("agent", **OPTIONS))
+        durable = job.http_client("agent", **OPTIONS)
+        client = openai.AsyncOpenAI(api_key="unused", http_client=durable)
         model = agents.OpenAIResponsesModel("small", client)
         agent = agents.Agent(name="clerk", model=model, tools=[look_up, refund])
         return (await agents.Runner.run(agent, task)).final_output
@@ -63,7 +64,9 @@ def clerk(path, body):
         reply, results = message, [each["content"] for each in blocks if "tool_use_id" in each]
     if len(results) == 2:
         return reply("refunded" if "refund" in json.dumps(results[1]) else "not refunded")
-    return reply(calls=[(f"call{len(results)}", ["look_up", "refund"][len(results)], {"order": "7"})])
+    return reply(
+        calls=[(f"call{len(results)}", ["look_up", "refund"][len(results)], {"order": "7"})]
+    )
 
 
 @pytest.mark.parametrize("source", [AGENTS_SDK, PYDANTIC_AI], ids=["agents-sdk", "pydantic-ai"])
@@ -116,7 +119,11 @@ def test_plain_clients_reach_each_api_with_the_workers_key(rig):
             gpt.chat.completions.create(model="m", messages=asked).choices[0].message.content,
             gpt.responses.create(model="m", input="?").output_text,
             gpt.embeddings.create(model="m", input="?").data[0].embedding,
-            claude.beta.messages.create(model="m", messages=asked, max_tokens=100_000, betas=["new-thing"]).content[0].text,
+            claude.beta.messages.create(
+                model="m", messages=asked, max_tokens=100_000, betas=["new-thing"]
+            )
+            .content[0]
+            .text,
         ]
         job.wait_for("end")
         return said

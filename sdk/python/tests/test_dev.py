@@ -24,7 +24,12 @@ def test_three_commands_and_then_a_changed_route_and_a_restart(tmp_path, monkeyp
 
     def waybill(*arguments, input=""):
         done = subprocess.run(
-            [scripts / "waybill", *arguments], cwd=tmp_path, input=input, capture_output=True, text=True, timeout=PATIENCE
+            [scripts / "waybill", *arguments],
+            cwd=tmp_path,
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
         )
         return done.stdout + done.stderr
 

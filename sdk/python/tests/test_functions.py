@@ -81,8 +81,9 @@ def test_plain_function_has_the_same_calls_and_may_use_threads(rig):
 
 
 @pytest.mark.parametrize(
-    "value", ["tab\t line\n nul\0 é 😀 \ud800", 2**80, -0.5, 1e300, [], None, "x" * 3_000_000]
-    , ids=lambda value: ascii(value)[:12],
+    "value",
+    ["tab\t line\n nul\0 é 😀 \ud800", 2**80, -0.5, 1e300, [], None, "x" * 3_000_000],
+    ids=lambda value: ascii(value)[:12],
 )
 def test_value_is_the_same_at_every_stop(rig, value):
     seen = []
@@ -233,7 +234,11 @@ def test_loser_of_a_race_is_dropped(rig):
     async def work(job, _):
         tasks = [
             asyncio.create_task(call)
-            for call in (job.wait_for("never"), job.step("slow", asyncio.sleep, 600), job.model("fast", "x"))
+            for call in (
+                job.wait_for("never"),
+                job.step("slow", asyncio.sleep, 600),
+                job.model("fast", "x"),
+            )
         ]
         (winner,), losers = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for loser in losers:

@@ -19,7 +19,9 @@ def test_connection_is_refused_with_the_reason(rig):
     _, narrow = token_for(rig)
     _, reader = token_for(rig, rights="read")
     routed = new_name()
-    rig.another_worker(f"- from: {{uri: 'waybill:{routed}', steps: [log: x]}}").await_output("consumed")
+    rig.another_worker(f"- from: {{uri: 'waybill:{routed}', steps: [log: x]}}").await_output(
+        "consumed"
+    )
 
     def refusal(**how):
         return rig.serve(lambda job, _: None, **how).refusal
@@ -67,7 +69,11 @@ def test_options_of_a_call_stay_text(rig):
     secret.write_text("hunter2")
     texts = [f"resource:file:{secret}", "{{env:A_SECRET}}", "${env.A_SECRET}"]
 
-    rig.run(lambda job, _: [job.model(str(n), each, system=each, model_id=each) for n, each in enumerate(texts)])
+    rig.run(
+        lambda job, _: [
+            job.model(str(n), each, system=each, model_id=each) for n, each in enumerate(texts)
+        ]
+    )
 
     assert [request["messages"][0]["content"] for request in rig.provider.direct] == texts
     assert "hunter2" not in json.dumps(rig.provider.direct)

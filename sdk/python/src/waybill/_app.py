@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import concurrent.futures
+import functools
 import inspect
 import logging
 import signal
@@ -44,7 +45,7 @@ class App:
     """Without `url` and `token` it takes WAYBILL_URL and WAYBILL_TOKEN, or finds `waybill dev`."""
 
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
-        self._address = lambda: _address.find(url, token)
+        self._address = functools.partial(_address.find, url, token)
         self._functions: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {}
         self._session: Session | None = None
         self._stops = 0

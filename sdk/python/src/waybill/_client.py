@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import functools
 import http.client
 import json
 import time
@@ -40,7 +41,7 @@ class Client:
     def __init__(
         self, url: str | None = None, token: str | None = None, *, patience: float = 30
     ) -> None:
-        self._address = lambda: _address.find(url, token)
+        self._address = functools.partial(_address.find, url, token)
         self._patience = patience
 
     def submit(
@@ -48,7 +49,9 @@ class Client:
     ) -> str:
         """Gives the job's id. The same id and payload again add nothing."""
         id = str(uuid.uuid4()) if id is None else id
-        self._send("PUT", f"{_queue(queue)}/jobs/-", {**_query(options), "id": id}, _values.write(payload))
+        self._send(
+            "PUT", f"{_queue(queue)}/jobs/-", {**_query(options), "id": id}, _values.write(payload)
+        )
         return id
 
     def submit_many(
@@ -68,7 +71,7 @@ class Client:
         return self._send("GET", f"{_queue(queue)}/jobs/-", {"id": id})
 
     def result(self, queue: str, id: str, into: Any = Any, *, timeout: float | None = None) -> Any:
-        """Waits for the job's result. Raises `JobFailed`, or `TimeoutError` after so many seconds."""
+        """Waits for the result. Raises `JobFailed`, or `TimeoutError` after so many seconds."""
         end = time.monotonic() + (float("inf") if timeout is None else timeout)
         while True:
             wait = _values.duration(min(end - time.monotonic(), _LONGEST_WAIT))
@@ -92,8 +95,13 @@ class Client:
     ) -> dict[str, Any]:
         address = self._address()
         url = urlsplit(address.url)
-        connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
-        headers = {"Authorization": f"Bearer {address.token}", "Content-Type": f"application/{kind}"}
+        connect = (
+            http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
+        )
+        headers = {
+            "Authorization": f"Bearer {address.token}",
+            "Content-Type": f"application/{kind}",
+        }
         target = f"{url.path}{path}?{urlencode(query, quote_via=quote)}"
         failing_since = None
         while True:

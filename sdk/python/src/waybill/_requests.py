@@ -62,7 +62,11 @@ class Request:
 def step(name: str, code: functools.partial[Any]) -> Request:
     what = f"the output of {name!r}"
     function = code.func
-    into = function if isinstance(function, type) else _unless_misused(what, _values.annotation, function, "return")
+    into = (
+        function
+        if isinstance(function, type)
+        else _unless_misused(what, _values.annotation, function, "return")
+    )
     # These need no conversion, and a careless annotation must not cost a job.
     into = Any if into in (str, int, float, bool, dict, list, None) else into
     # The step has had its effect, so the function must not take a misfit for the step's failure.
@@ -77,7 +81,9 @@ def model(name: str, prompt: Any, into: Any, given: Mapping[str, Any]) -> Reques
         options["fallback"] = [options["fallback"]]
     wrapped = False
     if isinstance(prompt, str) and into not in (str, Any) and "schema" not in options:
-        options["schema"], wrapped = _unless_misused(f"the answer of {name!r}", _values.schema, into)
+        options["schema"], wrapped = _unless_misused(
+            f"the answer of {name!r}", _values.schema, into
+        )
     return Request(
         "model",
         name,

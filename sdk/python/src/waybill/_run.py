@@ -205,7 +205,7 @@ class RemoteRun:
             self._task.get_loop().call_soon_threadsafe(self._abandon_all)
 
     def _await_quiet(self, probe: int, tries: int) -> None:
-        """A task that is ready may be on its way to a step, until the loop has had time to spare."""
+        """A task may be on its way to a step, until the event loop has had time to spare."""
         loop = asyncio.get_running_loop()
         moment = _MOMENT_WITH_THREADS if self._task is None and self._has_threads else _MOMENT
         due = loop.time() + moment
@@ -229,7 +229,9 @@ class RemoteRun:
             self.id, call.id, line({**head, "ticket": self._facts["ticket"]}, output)
         )
 
-    def _send(self, kind: str, call: int, fields: dict[str, Any], value: bytes | None = None) -> None:
+    def _send(
+        self, kind: str, call: int, fields: dict[str, Any], value: bytes | None = None
+    ) -> None:
         self._owner.send(line({"type": kind, "run": self.id, "call": call, **fields}, value))
 
 

@@ -181,4 +181,4 @@ def _outcome(own: Call, answer: Answer) -> Any:
     if answer.type == "failed":
         kind = WaitTimedOut if answer.head.get("timedOut") else PermanentFailure
         raise kind(answer.head["error"])
-    return own.request.answer(answer.value or own.output)
+    return own.request.answer(answer.value or own.output or b"")

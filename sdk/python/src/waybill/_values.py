@@ -92,7 +92,9 @@ def annotation(function: Any, name: str) -> Any:
     try:
         return eval(written, getattr(function, "__globals__", {}))
     except NameError as unknown:
-        raise ValueError(f"{unknown}; import the type {written} at the top of its module, or use a lambda") from None
+        raise ValueError(
+            f"{unknown}; import the type {written} at the top of its module, or use a lambda"
+        ) from None
 
 
 def read(value: Any, into: Any, path: str = "it") -> Any:
@@ -227,7 +229,9 @@ def _fields(kind: Any) -> dict[str, Any]:
             hints = typing.get_type_hints(kind)
         except NameError as unknown:
             raise ValueError(f"{unknown}, which {kind.__name__} needs") from None
-        _FIELDS[kind] = {each.name: hints[each.name] for each in dataclasses.fields(kind) if each.init}
+        _FIELDS[kind] = {
+            each.name: hints[each.name] for each in dataclasses.fields(kind) if each.init
+        }
     return _FIELDS[kind]
 
 
