@@ -1,13 +1,13 @@
 package io.waybill.app;
 
-import java.util.stream.Collectors;
-import java.io.File;
 import io.waybill.runtime.text.BadInput;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.support.ResourceHelper;

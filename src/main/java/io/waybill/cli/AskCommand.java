@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.cli.local.StateFolder;
 import io.waybill.app.Settings;
 import io.waybill.app.Stop;
 import io.waybill.ask.Ask;
@@ -13,6 +12,7 @@ import io.waybill.ask.RunOptions;
 import io.waybill.ask.Sheet;
 import io.waybill.cli.local.Home;
 import io.waybill.cli.local.PrivateServers;
+import io.waybill.cli.local.StateFolder;
 import io.waybill.cli.output.AskPrinter;
 import io.waybill.ops.Spending;
 import io.waybill.runtime.text.BadInput;

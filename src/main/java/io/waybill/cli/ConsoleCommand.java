@@ -1,8 +1,8 @@
 package io.waybill.cli;
 
-import io.waybill.cli.local.RunningDev;
 import io.waybill.app.ConsoleServer;
 import io.waybill.app.Settings;
+import io.waybill.cli.local.RunningDev;
 import io.waybill.http.Listener;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Access;

@@ -56,7 +56,8 @@ final class DevCommand extends Subcommand {
     Path folder = StateFolder.resolve("dev");
     Files.createDirectories(folder.getParent());
     StopSignals.onStop(stop::ask);
-    stop.whenHurried(() -> Optional.ofNullable(worker).ifPresent(now -> now.limitStop(Duration.ZERO)));
+    stop.whenHurried(
+        () -> Optional.ofNullable(worker).ifPresent(now -> now.limitStop(Duration.ZERO)));
     try (FileChannel lock = FileChannel.open(StateFolder.resolve("dev.lock"), CREATE, WRITE)) {
       if (lock.tryLock() == null) {
         throw new BadInput("`waybill dev` is running already; stop that one first");

@@ -1,14 +1,15 @@
 package io.waybill.cli;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.URI;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+
 import io.waybill.cli.local.Home;
 import io.waybill.cli.output.Words;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -107,7 +108,8 @@ final class InitCommand extends Subcommand {
     String waybill =
         Files.exists(home.script("waybill")) ? Words.quoted(home.script("waybill")) : "waybill";
     if (python) {
-      return List.of(waybill + " dev", Words.quoted(folder.toAbsolutePath().normalize().resolve("run")));
+      return List.of(
+          waybill + " dev", Words.quoted(folder.toAbsolutePath().normalize().resolve("run")));
     }
     List<String> next = new ArrayList<>(List.of("cd " + Words.quoted(folder)));
     if (java) {
@@ -137,7 +139,8 @@ final class InitCommand extends Subcommand {
     if (python) {
       terminal().line("Then run each of these in a terminal of its own:");
     } else {
-      terminal().line("Set the two URLs in config/application.properties or the environment. Then,");
+      terminal()
+          .line("Set the two URLs in config/application.properties or the environment. Then,");
       terminal().line("with a second terminal for the commands after `run`:");
     }
     reply.next().forEach(command -> terminal().line("  " + command));

@@ -1,10 +1,9 @@
 package io.waybill.cli;
 
-import io.waybill.cli.local.RunningDev;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.Settings;
+import io.waybill.cli.local.RunningDev;
 import io.waybill.cli.output.Terminal;
 import io.waybill.trace.Export;
 import java.io.File;
@@ -15,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -1,16 +1,16 @@
 package io.waybill.cli;
 
-import org.apache.camel.spi.Resource;
-import org.apache.camel.RoutesBuilder;
-import java.util.List;
-import io.waybill.runtime.text.BadInput;
-import io.waybill.app.RouteFolder;
-import io.waybill.app.RouteErrors;
 import io.waybill.app.Application;
+import io.waybill.app.RouteErrors;
+import io.waybill.app.RouteFolder;
 import io.waybill.app.Settings;
 import io.waybill.app.UserCode;
+import io.waybill.runtime.text.BadInput;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import org.apache.camel.RoutesBuilder;
+import org.apache.camel.spi.Resource;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

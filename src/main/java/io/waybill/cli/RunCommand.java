@@ -1,23 +1,17 @@
 package io.waybill.cli;
 
-import java.nio.file.Files;
-import io.waybill.http.Listener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.app.Application;
-import io.waybill.app.RouteErrors;
-import io.waybill.app.RouteFolder;
 import io.waybill.app.Settings;
 import io.waybill.app.Stop;
-import io.waybill.app.UserCode;
+import io.waybill.http.Listener;
 import io.waybill.runtime.Halt;
-import io.waybill.runtime.text.BadInput;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.camel.RoutesBuilder;
-import org.apache.camel.spi.Resource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;

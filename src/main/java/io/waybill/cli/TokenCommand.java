@@ -59,7 +59,8 @@ final class TokenCommand extends Subcommand {
         arity = "1..*",
         split = ",",
         paramLabel = "NAME",
-        description = "With work: the models that its functions may call, or '*'. Default: default.")
+        description =
+            "With work: the models that its functions may call, or '*'. Default: default.")
     List<String> models = new ArrayList<>();
 
     @Option(
@@ -74,7 +75,8 @@ final class TokenCommand extends Subcommand {
           rights.stream()
               .map(word -> Texts.choice("--rights", word.strip(), List.of(Right.values())))
               .toList();
-      Access.Issued issued = operations().access().create(name, queues, granted, models, tenant, actor());
+      Access.Issued issued =
+          operations().access().create(name, queues, granted, models, tenant, actor());
       print(
           issued,
           () -> {
@@ -100,7 +102,8 @@ final class TokenCommand extends Subcommand {
         return;
       }
       TextTable table =
-          new TextTable().row("NAME", "QUEUES", "RIGHTS", "MODELS", "TENANT", "CREATED", "BY", "ENDS");
+          new TextTable()
+              .row("NAME", "QUEUES", "RIGHTS", "MODELS", "TENANT", "CREATED", "BY", "ENDS");
       for (Token token : tokens) {
         table.row(
             token.name(),

@@ -55,8 +55,7 @@ public final class OfflineConsumer extends DefaultConsumer {
         .getMessage()
         .setBody(
             new Arrival(
-                new Runner(
-                    options, limiter, started.threads(), started.route(), started.onCommit()),
+                new Runner(limiter, started.threads(), started.route(), started.onCommit()),
                 delivery));
     CompletableFuture<Exchange> finished = workerRoute().processAsync(exchange);
     while (!finished.isDone()) {

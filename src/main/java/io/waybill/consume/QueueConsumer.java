@@ -1,6 +1,5 @@
 package io.waybill.consume;
 
-import java.util.Objects;
 import io.waybill.broker.Broker;
 import io.waybill.broker.connection.Topology;
 import io.waybill.broker.consume.Subscription;
@@ -20,6 +19,7 @@ import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;

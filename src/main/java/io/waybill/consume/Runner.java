@@ -3,20 +3,15 @@ package io.waybill.consume;
 import io.waybill.attempt.JobThreads;
 import io.waybill.attempt.commit.CommitRoute;
 import io.waybill.job.Claim;
-import io.waybill.job.worker.Rate;
 import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.claim.QueueLedger;
-import io.waybill.ledger.queues.QueueStarts;
 import java.util.List;
 import org.apache.camel.support.DefaultConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A user's route from its start to its stop, with the threads and slots that it runs on. */
 record Runner(
-    StartLimiter limiter,
-    JobThreads threads,
-    UserRoute route,
-    @Nullable CommitRoute onCommit) {
+    StartLimiter limiter, JobThreads threads, UserRoute route, @Nullable CommitRoute onCommit) {
 
   static Runner of(
       DefaultConsumer userRoute, WorkerOptions options, WorkerParts worker, QueueLedger jobs)

@@ -1,10 +1,9 @@
 package io.waybill.consume;
 
-import java.util.function.UnaryOperator;
-import io.waybill.job.worker.Rate;
 import io.waybill.attempt.Attempt;
 import io.waybill.broker.consume.Delivery;
 import io.waybill.job.Priority;
+import io.waybill.job.worker.Rate;
 import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.queues.QueueStarts;
 import io.waybill.runtime.Blocking;
@@ -20,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,7 @@
 package io.waybill.function;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.ReplyRoom;
@@ -18,6 +19,7 @@ import io.waybill.runtime.text.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -126,11 +128,12 @@ public final class ProxyJob {
     }
   }
 
-  @Nullable Object runWith(ProxyFunction function, @Nullable Object input) throws Exception {
+  Object runWith(ProxyFunction function, @Nullable Object input) throws Exception {
     byte[] result = function.runElsewhere(this, Json.MAPPER.writeValueAsBytes(input));
     try (ReplyRoom room = new ReplyRoom(run.attempt.replies(), "result")) {
       room.grow(Footprint.ofJson(result));
-      return Bodies.read(new Value(result, true));
+      return Objects.requireNonNullElse(
+          Bodies.read(new Value(result, true)), NullNode.getInstance());
     } catch (IOException e) {
       throw new PermanentFailure("the result cannot be read as JSON: " + Json.problem(e));
     }

@@ -1,6 +1,5 @@
 package io.waybill.function;
 
-import java.util.function.Supplier;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.checkpoint.Batched;
 import io.waybill.job.Wait;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package io.waybill.http;
 
-import io.waybill.function.remote.Grant;
 import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.http.HttpServerRequest;
+import io.waybill.function.remote.Grant;
 import io.waybill.ledger.queues.Queues.Queue;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Bearer;

@@ -1,8 +1,5 @@
 package io.waybill.http;
 
-import io.waybill.function.remote.RemoteFunctions;
-import java.util.function.Supplier;
-import java.util.Map;
 import static io.waybill.ops.access.Right.SUBMIT;
 
 import io.vertx.core.Context;
@@ -10,6 +7,7 @@ import io.vertx.core.Handler;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import io.waybill.function.remote.RemoteFunctions;
 import io.waybill.job.Limits;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Access;
@@ -17,9 +15,11 @@ import io.waybill.ops.access.Bearer;
 import io.waybill.ops.access.Right;
 import io.waybill.ops.health.Readiness;
 import io.waybill.runtime.Halt;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

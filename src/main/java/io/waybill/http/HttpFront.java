@@ -1,22 +1,21 @@
 package io.waybill.http;
 
-import io.waybill.worker.RemoteRoutes;
-import io.waybill.function.remote.RemoteFunctions;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import io.waybill.function.remote.RemoteFunctions;
 import io.waybill.ops.Operations;
 import io.waybill.ops.health.Readiness;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import io.waybill.worker.Node;
+import io.waybill.worker.RemoteRoutes;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.camel.CamelContext;
@@ -24,6 +23,7 @@ import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServer;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServerConfiguration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,7 +59,10 @@ public final class HttpFront implements AutoCloseable {
     readiness = new Readiness(context);
     api =
         new ApiHandler(
-            operations, readiness, wanted.port() == 0 ? passingSessions::add : session -> {}, this::functions);
+            operations,
+            readiness,
+            wanted.port() == 0 ? passingSessions::add : session -> {},
+            this::functions);
     Metrics metrics = new Metrics(operations, readiness);
     node.observe(metrics.work());
 

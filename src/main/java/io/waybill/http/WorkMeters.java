@@ -105,7 +105,14 @@ final class WorkMeters implements Observer {
           byOutcome("publishes", "Publishes of jobs", "confirmed", "returned", "nacked", "unknown");
       attempts =
           byOutcome(
-              "attempts", "Committed attempts", "done", "parked", "failed", "postponed", "interrupted", "dead");
+              "attempts",
+              "Committed attempts",
+              "done",
+              "parked",
+              "failed",
+              "postponed",
+              "interrupted",
+              "dead");
       acks = counter("acks.sent", "Acks sent on a work queue");
       nacks = counter("nacks.sent", "Nacks sent on a work queue");
       unsent = counter("settlements.unsent", "Acks and nacks not sent: the channel was gone");

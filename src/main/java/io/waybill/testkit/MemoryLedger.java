@@ -264,12 +264,13 @@ final class MemoryLedger implements QueueLedger {
     RetryPolicy.Outcome outcome = failure.outcome();
     job.state =
         switch (outcome) {
-          case FAILED, POSTPONED -> JobState.PENDING;
+          case FAILED, POSTPONED, INTERRUPTED -> JobState.PENDING;
           case DEAD, REFUSED -> JobState.DEAD;
         };
     switch (outcome) {
       case FAILED, DEAD -> job.failures++;
       case POSTPONED, REFUSED -> job.attempts--;
+      case INTERRUPTED -> {}
     }
     job.delay = failure.delay();
     job.error = failure.error();

@@ -1,6 +1,5 @@
 package io.waybill.worker;
 
-import java.time.Duration;
 import io.waybill.broker.Broker;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.dispatch.PublishRoute;
@@ -11,6 +10,7 @@ import io.waybill.trace.CamelTracer;
 import io.waybill.trace.Tracing;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.waybill.worker;
 
-import java.util.List;
 import io.waybill.consume.QueueConsumer;
 import io.waybill.function.FunctionComponent;
 import io.waybill.function.remote.RemoteFunctions;
@@ -10,6 +9,7 @@ import io.waybill.ledger.checkpoints.StoredCheckpoints;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.CamelContext;

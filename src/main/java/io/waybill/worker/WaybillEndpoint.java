@@ -180,7 +180,9 @@ public final class WaybillEndpoint extends DefaultEndpoint {
     return new WorkerOptions(
         queue,
         remote ? 0 : within("concurrency", concurrency, MAX_CONCURRENCY),
-        remote ? 0 : within("prefetch", prefetch == null ? 2 * concurrency : prefetch, MAX_PREFETCH),
+        remote
+            ? 0
+            : within("prefetch", prefetch == null ? 2 * concurrency : prefetch, MAX_PREFETCH),
         rate == null ? null : Rate.parse(name("rate"), rate),
         new RetryPolicy(
             within("maxAttempts", maxAttempts, Integer.MAX_VALUE),

@@ -109,7 +109,8 @@ final class WaybillWorker implements Contestant {
       var made =
           operations()
               .access()
-              .create("bench", List.of(site.queue), List.of(Right.values()), null, "bench");
+              .create(
+                  "bench", List.of(site.queue), List.of(Right.values()), List.of(), null, "bench");
       front = new Front(server.url(), made.token());
     }
     return front;

@@ -155,7 +155,13 @@ class BatchFrontsIT extends BatchRig {
   private Http token(String queue, @Nullable String tenant) {
     return http.as(
         ops.access()
-            .create(Servers.uniqueName("t"), List.of(queue), List.of(Right.READ), tenant, "test")
+            .create(
+                Servers.uniqueName("t"),
+                List.of(queue),
+                List.of(Right.READ),
+                List.of(),
+                tenant,
+                "test")
             .token());
   }
 }

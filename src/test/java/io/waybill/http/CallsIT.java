@@ -69,9 +69,11 @@ class CallsIT extends HttpRig {
         () -> assertThat(http.get("/api/overview").text("/models/0/hold/kind")).isEqualTo("key"));
     var access = Operations.of(worker.node()).access();
     String reader =
-        access.create("reader", List.of("*"), List.of(Right.READ), null, "test").token();
+        access.create("reader", List.of("*"), List.of(Right.READ), List.of(), null, "test").token();
     String stranger =
-        access.create("stranger", List.of("other"), List.of(Right.OPERATE), null, "test").token();
+        access
+            .create("stranger", List.of("other"), List.of(Right.OPERATE), List.of(), null, "test")
+            .token();
 
     http.as(reader).post(resume, "").expect(403);
     http.as(stranger).post(resume, "").expect(400);

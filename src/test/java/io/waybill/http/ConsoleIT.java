@@ -136,7 +136,7 @@ class ConsoleIT extends ConsoleRig {
     String reader =
         Operations.of(worker.node())
             .access()
-            .create("reader", List.of(rig.queue), List.of(Right.READ), null, "test")
+            .create("reader", List.of(rig.queue), List.of(Right.READ), List.of(), null, "test")
             .token();
 
     browser.open(http.url() + "/#/queues/" + rig.queue + "?state=dead");

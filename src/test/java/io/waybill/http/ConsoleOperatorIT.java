@@ -225,7 +225,7 @@ class ConsoleOperatorIT extends ConsoleRig {
     String token =
         Operations.of(worker.node())
             .access()
-            .create("acme", List.of("*"), List.of(Right.READ), "acme", "test")
+            .create("acme", List.of("*"), List.of(Right.READ), List.of(), "acme", "test")
             .token();
     browser.run("localStorage.setItem('waybill.token', '" + token + "')");
     browser.open(http.url() + "/#/");

@@ -62,7 +62,10 @@ public record Http(String url, Map<String, String> headers, HttpClient.Version v
   public static Http of(Application worker) {
     var access = Operations.of(worker.node()).access();
     return at(worker.url().orElseThrow())
-        .as(access.create("app", List.of("*"), List.of(Right.values()), null, "test").token());
+        .as(
+            access
+                .create("app", List.of("*"), List.of(Right.values()), List.of(), null, "test")
+                .token());
   }
 
   public Http as(String token) {

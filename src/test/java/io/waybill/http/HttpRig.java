@@ -83,7 +83,13 @@ abstract class HttpRig {
     return http.as(
         Operations.of(worker.node())
             .access()
-            .create(Servers.uniqueName("t"), List.of(rig.queue), List.of(rights), null, "test")
+            .create(
+                Servers.uniqueName("t"),
+                List.of(rig.queue),
+                List.of(rights),
+                List.of(),
+                null,
+                "test")
             .token());
   }
 

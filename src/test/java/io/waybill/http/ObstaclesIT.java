@@ -143,7 +143,7 @@ class ObstaclesIT extends HttpRig {
   private String token(List<String> queues, String tenant) {
     return Operations.of(worker.node())
         .access()
-        .create(Servers.uniqueName("t"), queues, List.of(Right.READ), tenant, "test")
+        .create(Servers.uniqueName("t"), queues, List.of(Right.READ), List.of(), tenant, "test")
         .token();
   }
 }

@@ -139,7 +139,10 @@ public final class Subscription {
   /** A consumer keeps its prefetch for life, so this begins another on the same channel. */
   public synchronized void resize(int wanted) {
     DefaultConsumer consumer = consumerOnChannel;
-    if (consumer != null && isOpen() && prefetch != wanted && (tag != null || consumer.getConsumerTag() != null)) {
+    if (consumer != null
+        && isOpen()
+        && prefetch != wanted
+        && (tag != null || consumer.getConsumerTag() != null)) {
       cancel();
       try {
         consumer.getChannel().basicQos(wanted);

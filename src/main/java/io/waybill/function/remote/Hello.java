@@ -48,7 +48,9 @@ record Hello(String process, String name, Map<String, Offer> functions, Set<Step
       functions.put(queue, offer(queue, each.getValue()));
     }
     Set<StepId> steps = new HashSet<>();
-    value.path("steps").forEach(id -> steps.add(new StepId(id.path(0).asLong(), id.path(1).asLong())));
+    value
+        .path("steps")
+        .forEach(id -> steps.add(new StepId(id.path(0).asLong(), id.path(1).asLong())));
     String name = Texts.oneLine(line.text("name"));
     return new Hello(
         line.text("process"), name.substring(0, Math.min(name.length(), 200)), functions, steps);
@@ -57,7 +59,8 @@ record Hello(String process, String name, Map<String, Offer> functions, Set<Step
   private static Offer offer(String queue, JsonNode given) {
     JsonNode slots = given.path("concurrency");
     if (!slots.isInt() || slots.intValue() < 1 || slots.intValue() > MAX_SLOTS) {
-      throw new BadInput("the concurrency of " + queue + " must be a whole number from 1 to 10,000");
+      throw new BadInput(
+          "the concurrency of " + queue + " must be a whole number from 1 to 10,000");
     }
     Map<String, String> options = new HashMap<>();
     given.properties().forEach(each -> options.put(each.getKey(), each.getValue().asText()));

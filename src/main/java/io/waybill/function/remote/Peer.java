@@ -1,11 +1,11 @@
 package io.waybill.function.remote;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.waybill.job.retry.SentBack;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**

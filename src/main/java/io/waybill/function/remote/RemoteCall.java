@@ -68,7 +68,8 @@ final class RemoteCall {
     String error = Texts.error(ending.text("error"));
     switch (ending.text("kind")) {
       case "permanent" -> throw new PermanentFailure(error);
-      case "later" -> throw new RetryLater(Durations.parse("the delay", ending.text("delay")), error);
+      case "later" ->
+          throw new RetryLater(Durations.parse("the delay", ending.text("delay")), error);
       case "misuse" -> throw new BadInput(error);
       default -> throw new Raised(error);
     }
@@ -88,8 +89,7 @@ final class RemoteCall {
   @SuppressWarnings("ReferenceEquality") // The same bytes need not be sent back.
   void make(Runnable beforeWaiting) {
     try {
-      byte[] value =
-          outer == null ? call(beforeWaiting) : outer.inside(() -> call(beforeWaiting));
+      byte[] value = outer == null ? call(beforeWaiting) : outer.inside(() -> call(beforeWaiting));
       run.send(head("value"), value == handedIn ? null : value);
     } catch (PermanentFailure failure) {
       run.send(

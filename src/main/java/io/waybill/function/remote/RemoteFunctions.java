@@ -228,7 +228,8 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
     Peer peer =
         peers.values().stream()
             .filter(each -> each.running(queue) < each.slots(queue))
-            .min(Comparator.comparingDouble(each -> (each.running(queue) + 1.0) / each.slots(queue)))
+            .min(
+                Comparator.comparingDouble(each -> (each.running(queue) + 1.0) / each.slots(queue)))
             .orElseThrow(() -> new SentBack("its function's process had just left"));
     RemoteRun run = new RemoteRun(++lastRun, job, peer, callThreads);
     peer.count(queue, 1);

@@ -1,12 +1,12 @@
 package io.waybill.function.remote;
 
-import io.waybill.runtime.text.Texts;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.waybill.function.ProxyJob;
 import io.waybill.job.Claim;
 import io.waybill.job.retry.SentBack;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

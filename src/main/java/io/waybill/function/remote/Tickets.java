@@ -30,7 +30,15 @@ final class Tickets {
 
   String issue(Claim claim) {
     String facts =
-        claim.seq() + " " + claim.stage() + " " + claim.attempt() + " " + claim.queue() + " " + claim.id();
+        claim.seq()
+            + " "
+            + claim.stage()
+            + " "
+            + claim.attempt()
+            + " "
+            + claim.queue()
+            + " "
+            + claim.id();
     return signature(facts) + " " + facts;
   }
 

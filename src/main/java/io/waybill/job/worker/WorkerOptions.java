@@ -31,7 +31,21 @@ public record WorkerOptions(
 
   public WorkerOptions sized(int newConcurrency, int newPrefetch) {
     return new WorkerOptions(
-        queue, newConcurrency, newPrefetch, rate, retry, timeout, ttl, format, schema, onCommit, accept, declare, sharing, schedule, remote);
+        queue,
+        newConcurrency,
+        newPrefetch,
+        rate,
+        retry,
+        timeout,
+        ttl,
+        format,
+        schema,
+        onCommit,
+        accept,
+        declare,
+        sharing,
+        schedule,
+        remote);
   }
 
   /** What holds for each tenant across all workers. A cap of 0 is none. */

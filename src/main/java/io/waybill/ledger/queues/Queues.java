@@ -24,7 +24,12 @@ public final class Queues {
    * manage it, and {@code remote} is true if it belongs to remote functions.
    */
   public record Queue(
-      String name, Format format, boolean declared, @Nullable Duration ttl, boolean paused, boolean remote) {}
+      String name,
+      Format format,
+      boolean declared,
+      @Nullable Duration ttl,
+      boolean paused,
+      boolean remote) {}
 
   private final Ledger ledger;
 

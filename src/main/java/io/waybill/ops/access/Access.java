@@ -151,7 +151,8 @@ public final class Access {
     return cancelled;
   }
 
-  private static List<String> callable(List<String> models, boolean works, @Nullable String tenant) {
+  private static List<String> callable(
+      List<String> models, boolean works, @Nullable String tenant) {
     if (works && tenant != null) {
       throw new BadInput("work cannot go with --tenant, since a function gets every tenant's jobs");
     } else if (!works && !models.isEmpty()) {

@@ -127,7 +127,12 @@ public final class Checkup {
           Verdict.WARNING,
           "it is paused; `waybill resume " + queue.name() + "` lets it go on");
     } else if (workers.isEmpty()) {
-      add(subject, Verdict.WARNING, queue.remote() ? "no function is connected; start its program" : "no worker is alive; start one with `waybill run`");
+      add(
+          subject,
+          Verdict.WARNING,
+          queue.remote()
+              ? "no function is connected; start its program"
+              : "no worker is alive; start one with `waybill run`");
     }
     workers.stream()
         .filter(worker -> worker.trouble() != null)

@@ -1,6 +1,5 @@
 package io.waybill.ops.inspect;
 
-import io.waybill.ledger.queues.Queues;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
 import io.waybill.ledger.batches.BatchReports;
@@ -11,6 +10,7 @@ import io.waybill.ledger.calls.CallReports;
 import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.calls.Target;
 import io.waybill.ledger.db.Ledger;
+import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.JobWait;
 import io.waybill.ledger.reports.Listings.JobSummary;
@@ -243,7 +243,8 @@ public final class Obstacles {
         .lasting(since, null);
   }
 
-  private static List<Obstacle> ofWorkers(String queue, boolean remote, List<LiveWorker> workers, long running) {
+  private static List<Obstacle> ofWorkers(
+      String queue, boolean remote, List<LiveWorker> workers, long running) {
     if (workers.isEmpty()) {
       String lost = running == 0 ? null : "the next one will take back what was running";
       return List.of(

@@ -199,7 +199,8 @@ public final class Overview {
         .map(
             each ->
                 new QueueStatus(
-                    each.queue(), each.remote(),
+                    each.queue(),
+                    each.remote(),
                     Objects.requireNonNull(counts.get(each.queue())),
                     null,
                     each.pausedAt(),
