@@ -341,7 +341,7 @@ def nested(depth):
         (lambda job: job.step("x", lambda: "x" * 17_000_000), "limit of 16 MiB"),
         (lambda job: job.step("x\ny", int), "cannot name a step"),
         (lambda job: job.sleep("x", "soon"), "write a duration"),
-        (lambda job: job.model("x", "y", colour="red"), "colour"),
+        (lambda job: job.model("x", "y", colour="red"), "has no option 'colour'"),
         (lambda job: job.model("x", ["y"]), "needs text, or an object"),
         (lambda job: job.map("x", job.queue, "abc"), "needs a list"),
         (lambda job: nested(300), "the result cannot be read"),

@@ -47,12 +47,9 @@ class Client:
     def submit(
         self, queue: str, payload: Any, *, id: str | None = None, **options: Unpack[SubmitOptions]
     ) -> str:
-        """Gives the job's id. The same id and payload again add nothing."""
-        id = str(uuid.uuid4()) if id is None else id
-        self._send(
-            "PUT", f"{_queue(queue)}/jobs/-", {**_query(options), "id": id}, _values.write(payload)
-        )
-        return id
+        """Gives the job's id, with its group's name. The same id and payload again add nothing."""
+        query = {**_query(options), "id": str(uuid.uuid4()) if id is None else id}
+        return str(self._send("PUT", f"{_queue(queue)}/jobs/-", query, _values.write(payload))["id"])
 
     def submit_many(
         self, queue: str, payloads: Iterable[Any], **options: Unpack[SubmitOptions]

@@ -1,5 +1,7 @@
 package io.waybill.function;
 
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import io.waybill.runtime.text.Texts;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.call.model.ModelOptions;
 import io.waybill.runtime.text.BadInput;
@@ -34,6 +36,10 @@ record LiteralOptions(
     try {
       read = Json.MAPPER.convertValue(options, LiteralOptions.class);
     } catch (IllegalArgumentException e) {
+      if (e.getCause() instanceof UnrecognizedPropertyException unknown) {
+        throw new BadInput(
+            "a model call has no option '" + Texts.oneLine(unknown.getPropertyName()) + "'");
+      }
       throw new BadInput("the options of a model call cannot be read: " + Json.problem(e));
     }
     return read.toOptions(ofType);
