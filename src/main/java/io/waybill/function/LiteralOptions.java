@@ -1,13 +1,13 @@
 package io.waybill.function;
 
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import io.waybill.runtime.text.Texts;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.call.model.ModelOptions;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
+import io.waybill.runtime.text.Texts;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
