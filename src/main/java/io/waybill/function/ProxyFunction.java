@@ -2,6 +2,7 @@ package io.waybill.function;
 
 import io.waybill.api.Job;
 import io.waybill.api.JobFunction;
+import io.waybill.runtime.text.Json;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for a function that runs in another process. */
@@ -11,6 +12,7 @@ public interface ProxyFunction extends JobFunction<Object, Object> {
 
   @Override
   default Object run(Job job, @Nullable Object input) throws Exception {
-    return ((JavaJob) job).asProxy().runWith(this, input);
+    ProxyJob proxy = ((JavaJob) job).asProxy();
+    return proxy.read(runElsewhere(proxy, Json.MAPPER.writeValueAsBytes(input)));
   }
 }

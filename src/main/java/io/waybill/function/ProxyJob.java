@@ -33,12 +33,6 @@ public final class ProxyJob {
     byte[] run(OpenStep step, String key) throws Exception;
   }
 
-  /** Says whether the function has nothing more to ask for. It must not block. */
-  public interface Idleness {
-    /** {@code change} marks the latest start or end of a call, and so many calls are waiting. */
-    boolean isIdle(long change, int waits);
-  }
-
   /** A step whose code is running, and may make calls of its own. */
   public final class OpenStep {
     private final Run.Call call;
@@ -128,8 +122,7 @@ public final class ProxyJob {
     }
   }
 
-  Object runWith(ProxyFunction function, @Nullable Object input) throws Exception {
-    byte[] result = function.runElsewhere(this, Json.MAPPER.writeValueAsBytes(input));
+  Object read(byte[] result) throws Exception {
     try (ReplyRoom room = new ReplyRoom(run.attempt.replies(), "result")) {
       room.grow(Footprint.ofJson(result));
       return Objects.requireNonNullElse(

@@ -59,7 +59,7 @@ final class Run {
   /** Once the run is over, those that it has abandoned stay here. */
   private final Map<Call, Awaited> waiting = new LinkedHashMap<>(0);
 
-  private ProxyJob.@Nullable Idleness elsewhere;
+  private @Nullable Idleness elsewhere;
   private int busy;
   private long changedAt;
   private boolean over;
@@ -178,7 +178,7 @@ final class Run {
   }
 
   /** For a function in another process, of which no thread here shows whether it is busy. */
-  synchronized void parkOnlyIf(ProxyJob.Idleness idleness) {
+  synchronized void parkOnlyIf(Idleness idleness) {
     elsewhere = idleness;
   }
 

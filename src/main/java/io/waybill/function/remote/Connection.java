@@ -1,8 +1,11 @@
 package io.waybill.function.remote;
 
+import io.waybill.runtime.Halt;
 import io.waybill.runtime.Memory;
+import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,17 +27,22 @@ public final class Connection {
   final Grant grant;
   final long openedNanos = System.nanoTime();
   volatile @Nullable Peer peer;
-  volatile boolean closed;
 
   /** Its silence is then the worker's own doing. */
   volatile boolean paused;
 
-  private final RemoteFunctions functions;
+  private volatile boolean closed;
+  private final Peers peers;
+  private final LateOutputs lateOutputs;
+  private final Consumer<Connection> onClose;
 
-  Connection(RemoteFunctions functions, Wire wire, Grant grant) {
-    this.functions = functions;
+  Connection(
+      Wire wire, Grant grant, Peers peers, LateOutputs lateOutputs, Consumer<Connection> onClose) {
     this.wire = wire;
     this.grant = grant;
+    this.peers = peers;
+    this.lateOutputs = lateOutputs;
+    this.onClose = onClose;
   }
 
   /** One line, without its break. */
@@ -86,15 +94,19 @@ public final class Connection {
   public void close() {
     closed = true;
     wire.close();
-    functions.lose(this);
+    onClose.accept(this);
+    Peer known = peer;
+    if (known != null) {
+      peers.lose(known, wire);
+    }
   }
 
-  void pause() {
+  private void pause() {
     paused = true;
     wire.pause();
   }
 
-  void resume() {
+  private void resume() {
     heard();
     paused = false;
     wire.resume();
@@ -106,7 +118,7 @@ public final class Connection {
       if (closed) {
         done.run();
       } else if (known == null) {
-        functions.greet(this, Hello.read(Line.read(bytes), grant));
+        greet(Hello.read(Line.read(bytes), grant));
         done.run();
       } else {
         pass(known, Line.read(bytes), done);
@@ -117,13 +129,45 @@ public final class Connection {
     }
   }
 
+  private void greet(Hello hello) {
+    pause();
+    peers.changes.execute(
+        () -> {
+          try {
+            peer = closed ? null : peers.welcome(wire, grant, hello);
+            // A close that came meanwhile has not seen the peer.
+            if (peer == null || closed) {
+              close();
+            }
+          } catch (RuntimeException e) {
+            turnAway(e);
+          } finally {
+            resume();
+            peers.follow(hello);
+          }
+        });
+  }
+
+  private void turnAway(RuntimeException why) {
+    for (Throwable cause : Texts.causes(why)) {
+      Halt.ifOutOfMemory(cause);
+      if (cause instanceof BadInput
+          || (cause instanceof ServerFailure failure && !failure.isOutage())) {
+        refuse(String.valueOf(cause.getMessage()));
+        return;
+      }
+    }
+    LOG.warn("A function cannot be taken on yet: {}", Texts.rootMessage(why));
+    close();
+  }
+
   private void pass(Peer from, Line line, Runnable done) {
     String type = line.type();
     if (type.equals("leave")) {
-      functions.letLeave(from, /* atOnce= */ line.flag("now"));
+      peers.letLeave(from, /* atOnce= */ line.flag("now"));
       done.run();
     } else if (type.equals("late")) {
-      functions.keepLate(from, line, done);
+      lateOutputs.keep(from, line, done);
     } else {
       RemoteRun run = from.runs.get(line.number("run"));
       if (run == null) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One process that runs functions for this worker. It outlasts its connection while it has runs,
- * since it may come back. {@link RemoteFunctions} guards what changes in it.
+ * since it may come back. {@code Peers} guards what changes in it.
  */
 final class Peer {
   final Grant grant;
@@ -24,7 +24,7 @@ final class Peer {
   /** By queue, the runs whose functions have not ended. */
   private final Map<String, Integer> running = new HashMap<>();
 
-  volatile @Nullable Connection connection;
+  volatile @Nullable Wire wire;
   volatile long heardNanos = System.nanoTime();
   volatile boolean leaving;
 
@@ -39,7 +39,7 @@ final class Peer {
   }
 
   boolean takesJobs() {
-    return connection != null && !leaving;
+    return wire != null && !leaving;
   }
 
   /** How many of the queue's jobs it takes at once. */
@@ -57,34 +57,41 @@ final class Peer {
   }
 
   void send(byte[] line) {
-    Connection now = connection;
+    Wire now = wire;
     if (now != null) {
-      now.wire.send(line);
+      now.send(line);
     }
   }
 
-  void forgetIfOver(RemoteRun run) {
-    if (run.isOver()) {
-      runs.remove(run.id);
-      closeIfLeft();
-    }
+  void add(RemoteRun run) {
+    runs.put(run.id, run);
+    var unused =
+        run.over.thenRun(
+            () -> {
+              runs.remove(run.id);
+              closeIfLeft();
+            });
   }
 
   /** The close tells the process that no job is on its way to it. */
   void closeIfLeft() {
-    Connection now = connection;
+    Wire now = wire;
     if (leaving && runs.isEmpty() && lateOutputs.get() == 0 && now != null) {
-      now.wire.close();
+      now.close();
     }
   }
 
   void disconnect() {
-    Connection old = connection;
+    Wire old = wire;
     runs.values().forEach(RemoteRun::lose);
-    connection = null;
+    wire = null;
     if (old != null) {
-      old.wire.close();
+      old.close();
     }
+  }
+
+  static SentBack cameBack() {
+    return new SentBack("the connection to its function was lost, and has come back");
   }
 
   void giveUpRuns(SentBack why, Set<Hello.StepId> alive) {

@@ -31,7 +31,8 @@ final class RemoteCall {
   private static final List<String> OTHERS = List.of("step", "model", "submit");
 
   final long id;
-  private final RemoteRun run;
+  private final RunWire wire;
+  private final Grant grant;
   private final ProxyJob job;
   private final Line asked;
   private final String type;
@@ -46,17 +47,18 @@ final class RemoteCall {
   private byte @Nullable [] handedIn;
   private @Nullable Thread waiting;
 
-  RemoteCall(RemoteRun run, Line asked) {
-    this.run = run;
+  /** {@code around} is the step in which it is made. */
+  RemoteCall(ProxyJob job, RunWire wire, Grant grant, Line asked, @Nullable RemoteCall around) {
+    this.job = job;
+    this.wire = wire;
+    this.grant = grant;
     this.asked = asked;
-    job = run.job;
     type = asked.type();
     if (!WAITS.contains(type) && !OTHERS.contains(type)) {
       throw new BadInput("there is no message '" + Texts.oneLine(Texts.error(type)) + "'");
     }
     id = asked.number("call");
     name = asked.text("name");
-    RemoteCall around = asked.has("in") ? run.find(asked.number("in")) : null;
     outer = around == null ? null : around.open;
   }
 
@@ -90,18 +92,18 @@ final class RemoteCall {
   void make(Runnable beforeWaiting) {
     try {
       byte[] value = outer == null ? call(beforeWaiting) : outer.inside(() -> call(beforeWaiting));
-      run.send(head("value"), value == handedIn ? null : value);
+      wire.send(head("value"), value == handedIn ? null : value);
     } catch (PermanentFailure failure) {
-      run.send(
+      wire.send(
           head("failed")
               .put("error", failure.getMessage())
               .put("timedOut", failure instanceof WaitTimedOut),
           null);
     } catch (BadInput misuse) {
       job.refuse(String.valueOf(misuse.getMessage()));
-      run.send(head("abandoned"), null);
+      wire.send(head("abandoned"), null);
     } catch (Abandoned | CancellationException over) {
-      run.send(head("abandoned"), null);
+      wire.send(head("abandoned"), null);
     } finally {
       synchronized (this) {
         waiting = null;
@@ -151,7 +153,7 @@ final class RemoteCall {
   /** Deaf to interrupts, since an output that comes after a timeout is still recorded. */
   private byte[] runThere(ProxyJob.OpenStep step, String key) throws InterruptedException {
     open = step;
-    run.send(head("go").put("key", key), null);
+    wire.send(head("go").put("key", key), null);
     try {
       Line ending = ended.join();
       var unused = Thread.interrupted();
@@ -175,7 +177,6 @@ final class RemoteCall {
     if (!body.isTextual() && !body.isObject()) {
       throw new BadInput("'" + name + "' needs text, or an object that is a whole request");
     }
-    Grant grant = run.peer.grant;
     grant.checkModel(given.path("model").asText("default"));
     given.path("fallback").forEach(other -> grant.checkModel(other.asText()));
     if (given.has("batch")) {
@@ -203,10 +204,10 @@ final class RemoteCall {
   }
 
   private String queue() {
-    return run.peer.grant.checkQueue(asked.text("queue"));
+    return grant.checkQueue(asked.text("queue"));
   }
 
   private ObjectNode head(String answer) {
-    return run.head(answer).put("call", id);
+    return wire.head(answer).put("call", id);
   }
 }

@@ -22,48 +22,48 @@ final class RemoteRun {
   private static final int MAX_OPEN_CALLS = 1000;
 
   final long id;
-  final ProxyJob job;
-  final Peer peer;
+  private final ProxyJob job;
+  private final RunWire wire;
+  private final Grant grant;
   private final Executor threads;
   private final Map<Long, RemoteCall> calls = new HashMap<>(2);
 
   /** The function's own ending, or why none will come. */
   private final CompletableFuture<Line> returned = new CompletableFuture<>();
 
+  /** Its function and all its calls have ended. */
+  final CompletableFuture<Boolean> over = new CompletableFuture<>();
+
   private long probes;
   private long probedChange;
   private boolean probeAnswered;
-  private volatile boolean lost;
 
-  RemoteRun(long id, ProxyJob job, Peer peer, Executor threads) {
-    this.id = id;
+  RemoteRun(ProxyJob job, RunWire wire, Grant grant, Executor threads) {
+    id = wire.run;
     this.job = job;
-    this.peer = peer;
+    this.wire = wire;
+    this.grant = grant;
     this.threads = threads;
     job.parkOnlyIf(this::isIdle);
   }
 
-  String queue() {
-    return job.attempt().claim().queue();
-  }
-
   /** On the job's thread, which keeps the process's slot taken for as long as its function runs. */
-  byte[] run(byte[] input) throws Exception {
+  byte[] run(byte[] input, Tickets tickets) throws Exception {
     Claim claim = job.attempt().claim();
     ObjectNode start =
-        head("start")
+        wire.head("start")
             .put("queue", claim.queue())
             .put("id", claim.id())
             .put("tenant", claim.owners().tenant())
             .put("attempt", claim.attempt())
-            .put("ticket", peer.tickets.issue(claim));
+            .put("ticket", tickets.issue(claim));
     start.putRawValue("headers", new RawValue(claim.headers() == null ? "{}" : claim.headers()));
-    send(start, input);
+    wire.send(start, input);
     while (true) {
       try {
         return RemoteCall.outcome(returned.get());
       } catch (InterruptedException over) {
-        send(head("end"), null);
+        wire.send(wire.head("end"), null);
       } catch (BadInput misuse) {
         job.refuse(String.valueOf(misuse.getMessage()));
         throw misuse;
@@ -83,7 +83,8 @@ final class RemoteRun {
       job.refuse(Texts.error(line.text("error")));
       done.run();
     } else if (!type.equals("output") && !type.equals("failure")) {
-      begin(new RemoteCall(this, line), done);
+      RemoteCall around = line.has("in") ? find(line.number("in")) : null;
+      begin(new RemoteCall(job, wire, grant, line, around), done);
     } else if (line.number("call") == 0) {
       returned.complete(line);
       done.run();
@@ -103,7 +104,7 @@ final class RemoteRun {
 
   /** Its connection is gone, and with it any message. From now on it hears only of its outputs. */
   void lose() {
-    lost = true;
+    wire.lose();
   }
 
   /** Ends a run that was lost. Of its steps, it goes on waiting only for those in {@code alive}. */
@@ -119,18 +120,13 @@ final class RemoteRun {
     returned.completeExceptionally(why);
   }
 
-  synchronized boolean isOver() {
-    return returned.isDone() && calls.isEmpty();
-  }
-
-  ObjectNode head(String type) {
-    return Line.head(type).put("run", id);
-  }
-
-  void send(ObjectNode head, byte @Nullable [] value) {
-    if (!lost) {
-      peer.send(Line.write(head, value));
+  void noteIfOver() {
+    synchronized (this) {
+      if (!returned.isDone() || !calls.isEmpty()) {
+        return;
+      }
     }
+    over.complete(true);
   }
 
   private void begin(RemoteCall call, Runnable done) {
@@ -144,7 +140,7 @@ final class RemoteRun {
     if (tooMany) {
       job.refuse(
           "a function can have at most 1,000 calls open at once; use a semaphore, or hand the work to other jobs with map");
-      send(head("abandoned").put("call", call.id), null);
+      wire.send(wire.head("abandoned").put("call", call.id), null);
       done.run();
       return;
     }
@@ -157,7 +153,7 @@ final class RemoteRun {
             synchronized (this) {
               calls.remove(call.id);
             }
-            peer.forgetIfOver(this);
+            noteIfOver();
           }
         });
   }
@@ -167,12 +163,12 @@ final class RemoteRun {
    * step, the job could wait for ever for the answer to a question that it has not sent.
    */
   private synchronized boolean isIdle(long change, int waits) {
-    if (calls.size() != waits || lost) {
+    if (calls.size() != waits || wire.isLost()) {
       return false;
     } else if (probes == 0 || probedChange != change) {
       probedChange = change;
       probeAnswered = false;
-      send(head("probe").put("probe", ++probes), null);
+      wire.send(wire.head("probe").put("probe", ++probes), null);
     }
     return probeAnswered;
   }
