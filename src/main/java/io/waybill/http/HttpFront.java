@@ -39,6 +39,7 @@ public final class HttpFront implements AutoCloseable {
   private final Readiness readiness;
   private final ApiHandler api;
   private final Listener listener;
+  private final VertxPlatformHttpServer server;
 
   /** Begun on a port picked at random. An open tab would send them to whoever has it next. */
   private final Queue<String> passingSessions = new ConcurrentLinkedQueue<>();
@@ -47,12 +48,10 @@ public final class HttpFront implements AutoCloseable {
   private boolean takesFunctions;
   private @Nullable RemoteFunctions functions;
 
-  /**
-   * Listens at once, and until {@code context} stops. Call {@link #started} once it has started.
-   */
+  /** Listens at once. Call {@link #started} once it has started. */
   public HttpFront(CamelContext context, Listener wanted) {
     this.context = context;
-    VertxPlatformHttpServer server = listen(context, wanted);
+    server = listen(context, wanted);
     listener = new Listener(wanted.host(), server.getPort(), wanted.names());
     Node node = Node.of(context);
     operations = new Operations(node.ledger().front(), node::relay, node.tracing());
@@ -129,6 +128,8 @@ public final class HttpFront implements AutoCloseable {
     Optional.ofNullable(functions).ifPresent(RemoteFunctions::close);
     readiness.close();
     api.close();
+    // A context that failed to start does not stop its services.
+    server.stop();
   }
 
   private static void refuse(RoutingContext request, int status, String why) {
