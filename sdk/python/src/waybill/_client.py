@@ -49,7 +49,9 @@ class Client:
     ) -> str:
         """Gives the job's id, with its group's name. The same id and payload again add nothing."""
         query = {**_query(options), "id": str(uuid.uuid4()) if id is None else id}
-        return str(self._send("PUT", f"{_queue(queue)}/jobs/-", query, _values.write(payload))["id"])
+        return str(
+            self._send("PUT", f"{_queue(queue)}/jobs/-", query, _values.write(payload))["id"]
+        )
 
     def submit_many(
         self, queue: str, payloads: Iterable[Any], **options: Unpack[SubmitOptions]

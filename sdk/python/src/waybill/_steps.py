@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import inspect
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from queue import SimpleQueue
@@ -31,7 +32,7 @@ ABANDONED = Answer("abandoned", {})
 
 @dataclass(slots=True, eq=False)
 class Call:
-    """One open call. `deliver` takes its answers, on the function's event loop if it has one."""
+    """One open call. `deliver` takes its answers, on any thread."""
 
     request: Request
     deliver: Callable[[Answer], None]
@@ -106,6 +107,7 @@ class _Waiter:
         self.loop = asyncio.get_running_loop()
         self.next: asyncio.Future[Answer] = self.loop.create_future()
         self.dropped = False
+        self.thread = threading.get_ident()
 
     async def answer(self) -> Answer:
         self.run.begin(self.call)
@@ -147,10 +149,12 @@ class _Waiter:
         return answer
 
     def _pass_on(self, awaitable: Any) -> None:
-        self.loop.call_soon_threadsafe(self._deliver, Answer("await", {}, lambda: awaitable))
+        self._deliver(Answer("await", {}, lambda: awaitable))
 
     def _deliver(self, answer: Answer) -> None:
-        if not self.dropped and not self.next.done():
+        if threading.get_ident() != self.thread:
+            self.loop.call_soon_threadsafe(self._deliver, answer)
+        elif not self.dropped and not self.next.done():
             self.next.set_result(answer)
         elif answer.type in ("go", "await"):
             self.run.fail(self.call, asyncio.CancelledError())

@@ -33,8 +33,9 @@ export const notices = (obstacles, view, actions = {}) =>
 export function condition(queue, { obstacles, models }, { tenant }) {
   const has = (by) => obstacles.some((each) => each.by === by && each.queues.includes(queue.queue));
   if (has('pause')) return pill('warn', 'paused');
-  if (has('worker')) return pill('bad', 'no worker');
-  if (!tenant && queue.workers.length === 0) return pill('cancelled', 'no worker');
+  const nobody = queue.remote ? 'not connected' : 'no worker';
+  if (has('worker')) return pill('bad', nobody);
+  if (!tenant && queue.workers.length === 0) return pill('cancelled', nobody);
   if (queue.workers.every((worker) => worker.trouble)) {
     if (has('broker')) return pill('bad', 'no broker');
     if (has('consumer')) return pill('bad', 'not consuming');
