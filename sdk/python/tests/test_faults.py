@@ -1,10 +1,12 @@
 """Either side is killed, frozen, cut off or deployed anew."""
 
+import asyncio
 import json
 import signal
 import threading
 import time
 
+from provider import chat
 from rig import LAPSE, command, eventually
 
 THREE_STEPS = """
@@ -74,6 +76,47 @@ def test_output_is_handed_in_at_another_worker_when_the_first_is_killed(rig):
 
     assert rig.result() == process.process.pid
     assert rig.effects() == ["first", "second", "third"]
+
+
+def test_output_that_a_step_made_up_after_a_lost_connection_is_not_recorded(rig):
+    balancer = rig.balancer(rig.worker)
+    asked, go = threading.Event(), threading.Event()
+    rig.provider.answer = lambda *_: asked.set() or (go.wait() and chat("yes"))
+
+    async def work(job, _):
+        async def vote():
+            votes = await asyncio.gather(job.model("vote", "?"), return_exceptions=True)
+            return [each for each in votes if isinstance(each, str)]
+
+        return await job.step("votes", vote)
+
+    rig.serve(work, url=balancer.url)
+    rig.submit()
+    eventually(asked.is_set)
+    balancer.cut()
+    balancer.worker = rig.worker
+    eventually(lambda: balancer.sockets)
+    time.sleep(0.5)
+    go.set()
+
+    assert rig.result() == ["yes"]
+    assert len(rig.provider.direct) == 1
+
+
+def test_process_can_connect_while_a_job_that_was_handed_back_waits_for_its_model(rig):
+    asked, go = threading.Event(), threading.Event()
+    rig.undo.callback(go.set)
+    rig.provider.answer = lambda *_: asked.set() or (go.wait() and chat("yes"))
+    first = rig.serve(lambda job, _: job.model("ask", "?"))
+    rig.submit()
+    eventually(asked.is_set)
+    first.close()
+
+    rig.serve(lambda job, _: job.model("ask", "?") if job.id == "a" else "quick")
+    assert rig.result(rig.submit(id="b")) == "quick"
+    go.set()
+    assert rig.result() == "yes"
+    assert len(rig.provider.direct) == 1
 
 
 def test_worker_that_stops_lets_the_step_finish(rig):

@@ -271,6 +271,35 @@ def test_step_may_call_a_model_and_open_steps_finish_after_the_return(rig):
     assert effects == ["re: x"]
 
 
+def test_step_that_was_asked_for_just_before_the_return_is_run(rig):
+    ran, tasks = [], []
+
+    async def work(job, _):
+        tasks.append(asyncio.create_task(job.step("notify", ran.append, job.id)))
+        await asyncio.sleep(0)
+
+    rig.serve(work)
+    rig.client.submit_many(rig.queue, [{"id": str(n)} for n in range(50)])
+    for n in range(50):
+        rig.result(str(n))
+
+    assert len(ran) == 50
+
+
+def test_exception_that_cannot_be_described_still_ends_its_run(rig):
+    class Odd(Exception):
+        @property
+        def response(self):
+            raise OSError
+
+    def work(job, _):
+        raise Odd("strange")
+
+    rig.serve(work, max_attempts=2, concurrency=1)
+
+    assert rig.error(rig.submit()) == "Odd: strange"
+
+
 def test_map_and_submit(rig):
     parts = new_name()
 

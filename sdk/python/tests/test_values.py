@@ -70,3 +70,51 @@ def test_misfit_is_named_by_its_place(change, words):
 
     with pytest.raises(Exception, match=words):
         job.model("order", "?", Order)
+
+
+@dataclass
+class Paid:
+    id: str
+
+
+@dataclass
+class Declined:
+    id: str
+    reason: str = ""
+
+
+@dataclass
+class Refunded:
+    id: str
+
+
+@pytest.mark.parametrize("made", [Paid("1"), Declined("1", "no")])
+def test_union_gives_the_class_that_has_just_those_fields(made):
+    def charge() -> Paid | Declined:
+        return made
+
+    assert testing.Job().step("charge", charge) == made
+
+
+def test_union_that_cannot_be_told_apart_is_refused():
+    def charge() -> Paid | Refunded:
+        return Refunded("1")
+
+    with pytest.raises(AssertionError, match="could be a Paid or a Refunded"):
+        testing.Job().step("charge", charge)
+
+
+class Renamed(pydantic.BaseModel):
+    order_id: int = pydantic.Field(0, serialization_alias="orderId")
+
+
+class Login(pydantic.BaseModel):
+    password: pydantic.SecretStr
+
+
+def test_model_comes_back_as_it_was_or_is_refused():
+    job = testing.Job()
+
+    assert job.step("renamed", Renamed, order_id=5).order_id == 5
+    with pytest.raises(AssertionError, match="a Login would not come back"):
+        job.step("login", Login, password="hunter2")

@@ -20,6 +20,8 @@ class RetryLater(Exception):
     """Has the job run again after `delay`, with no attempt spent."""
 
     def __init__(self, delay: Duration, reason: str = "it asked to be run later") -> None:
+        if not isinstance(delay, (str, int, float, timedelta)):
+            raise TypeError(f"the delay of RetryLater is {delay!r}, and not a duration")
         super().__init__(reason)
         self.delay = delay
 

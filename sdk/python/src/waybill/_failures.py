@@ -19,6 +19,14 @@ _LIBRARY = os.path.dirname(__file__) + os.sep
 
 
 def describe(failure: BaseException) -> dict[str, Any]:
+    try:
+        return _describe(failure)
+    except Exception:
+        # An exception's own members can raise, and a run with no ending would keep its slot.
+        return {"kind": "error", "error": f"{type(failure).__name__}: {_message(failure)}"}
+
+
+def _describe(failure: BaseException) -> dict[str, Any]:
     for cause in _causes(failure, _MOST_CAUSES):
         if isinstance(cause, Misuse):
             return {"kind": "misuse", "error": _message(cause)}

@@ -21,6 +21,7 @@ _log = logging.getLogger("waybill")
 _FRAME_BYTES = 64 * 1024
 _SHORTEST_REST = 0.2
 _LONGEST_REST = 2.0
+_LONGEST_SILENCE = 25
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 Message = tuple[dict[str, Any], bytes]
@@ -41,6 +42,27 @@ class Listener(Protocol):
     def lost(self) -> None: ...
 
     def is_finished(self) -> bool: ...
+
+
+class _Watched(ClientConnection):
+    """Gives up a silent worker. One that is short of memory answers no ping, but sends its own."""
+
+    _heard = True
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._look()
+
+    def data_received(self, data: bytes) -> None:
+        self._heard = True
+        super().data_received(data)
+
+    def _look(self) -> None:
+        if self._heard:
+            self._heard = False
+            self.loop.call_later(_LONGEST_SILENCE / 2, self._look)
+        else:
+            self.transport.abort()
 
 
 class Link:
@@ -102,8 +124,8 @@ class Link:
             additional_headers={"Authorization": f"Bearer {address.token}"},
             compression=None,
             proxy=None,
-            ping_interval=5,
-            ping_timeout=20,
+            ping_interval=None,
+            create_connection=_Watched,
             close_timeout=2,
             logger=_QUIET,
         ) as socket:

@@ -44,7 +44,7 @@ class Child(Generic[T]):
 
 @dataclass(slots=True)
 class Request:
-    """`read` gives the parsed answer its type. Only a step has `code`."""
+    """`read` gives the parsed answer its type. Only a step has `code`, and can be `typed`."""
 
     type: str
     name: str
@@ -52,6 +52,7 @@ class Request:
     fields: dict[str, Any]
     value: bytes | None = None
     code: functools.partial[Any] | None = None
+    typed: bool = False
     wrapped: bool = False
 
     def answer(self, value: bytes) -> Any:
@@ -71,7 +72,12 @@ def step(name: str, code: functools.partial[Any]) -> Request:
     into = Any if into in (str, int, float, bool, dict, list, None) else into
     # The step has had its effect, so the function must not take a misfit for the step's failure.
     return Request(
-        "step", name, lambda value: _unless_misused(what, _values.read, value, into), {}, code=code
+        "step",
+        name,
+        lambda value: _unless_misused(what, _values.read, value, into),
+        {},
+        code=code,
+        typed=into is not Any,
     )
 
 
@@ -135,8 +141,8 @@ def fit(what: str, value: Any, into: Any) -> Any:
         raise PermanentFailure(f"{what} does not fit: {problem}") from None
 
 
-def written(what: str, value: Any) -> bytes:
-    return _unless_misused(what, _values.write, value)
+def written(what: str, value: Any, *, typed: bool = False) -> bytes:
+    return _unless_misused(what, _values.write, value, typed)
 
 
 def _unless_misused(what: str, convert: Callable[..., T], *arguments: Any) -> T:

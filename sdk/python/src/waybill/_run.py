@@ -15,7 +15,7 @@ from waybill import _failures, _requests, _threads, _values
 from waybill._errors import Misuse
 from waybill._job import AsyncJob, Job
 from waybill._link import line
-from waybill._steps import ABANDONED, Answer, Call
+from waybill._steps import Answer, Call
 
 _MOMENT = 0.05
 _MOMENT_WITH_THREADS = 0.5
@@ -92,7 +92,10 @@ class RemoteRun:
                     call.key = head["key"]
                 else:
                     self._close(call)
-            call.deliver(Answer(kind, head, value))
+            if kind == "abandoned":
+                call.abandon()
+            else:
+                call.deliver(Answer(kind, head, value))
 
     def lose(self) -> None:
         """Its connection is gone. The message `lost` must follow."""
@@ -120,7 +123,7 @@ class RemoteRun:
                     head["in"] = call.outer.id
                 self._send(request.type, call.id, head, request.value)
                 return
-        call.deliver(ABANDONED)
+        call.abandon()
 
     def hand_in(self, call: Call, output: bytes) -> None:
         with self._owner.lock:
@@ -194,7 +197,7 @@ class RemoteRun:
                 self._close(call)
             is_quiet = not self._calls
         for call in idle:
-            call.deliver(ABANDONED)
+            call.abandon()
         if is_quiet:
             self._end()
 

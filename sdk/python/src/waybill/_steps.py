@@ -27,9 +27,6 @@ class Answer(NamedTuple):
     value: Any = None
 
 
-ABANDONED = Answer("abandoned", {})
-
-
 @dataclass(slots=True, eq=False)
 class Call:
     """One open call. `deliver` takes its answers, on any thread."""
@@ -40,6 +37,14 @@ class Call:
     id: int = 0
     key: str | None = None
     output: bytes | None = None
+    spoiled: bool = False
+    """A call inside this step was abandoned, so its code may have made its output up."""
+
+    def abandon(self) -> None:
+        around = self.outer
+        while around is not None:
+            around.spoiled, around = True, around.outer
+        self.deliver(Answer("abandoned", {}))
 
 
 class Run(Protocol):
@@ -176,7 +181,11 @@ def _perform(run: Run, step: Call, pass_on: Callable[[Any], None] | None) -> Non
 
 
 def _hand_in(run: Run, step: Call, made: Any) -> None:
-    run.hand_in(step, _requests.written(f"the output of {step.request.name!r}", made))
+    if step.spoiled:
+        run.fail(step, asyncio.CancelledError())
+    else:
+        what = f"the output of {step.request.name!r}"
+        run.hand_in(step, _requests.written(what, made, typed=step.request.typed))
 
 
 def _outcome(own: Call, answer: Answer) -> Any:

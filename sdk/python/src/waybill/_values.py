@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import datetime
 import enum
@@ -46,16 +47,34 @@ def _as_json(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is no JSON, dataclass or Pydantic model")
 
 
-_ENCODER = json.JSONEncoder(
-    separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=_as_json
-)
+def _as_readable(value: Any) -> Any:
+    if not hasattr(value, "model_dump"):
+        return _as_json(value)
+    for by_alias in (True, False):
+        dumped = value.model_dump(mode="json", by_alias=by_alias)
+        with contextlib.suppress(ValueError):
+            if value.model_validate_json(write(dumped)).model_dump() == value.model_dump():
+                return dumped
+    raise ValueError(
+        f"a {type(value).__name__} would not come back from JSON as it is now, as happens with a"
+        " secret; return the plain values"
+    )
 
 
-def write(value: Any) -> bytes:
-    """One line of JSON. Raises ValueError for what cannot be that."""
+_ENCODERS = {
+    typed: json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=how)
+    for typed, how in ((False, _as_json), (True, _as_readable))
+}
+
+
+def write(value: Any, typed: bool = False) -> bytes:
+    """One line of JSON. Raises ValueError for what cannot be that.
+
+    With `typed`, it will be read back into its own type.
+    """
     try:
         # Half of a surrogate pair becomes JSON's own escape for it.
-        written = _ENCODER.encode(value).encode("utf-8", "backslashreplace")
+        written = _ENCODERS[typed].encode(value).encode("utf-8", "backslashreplace")
     except (TypeError, RecursionError) as problem:
         raise ValueError(str(problem)) from None
     if len(written) > MAX_BYTES:
@@ -105,7 +124,7 @@ def read(value: Any, into: Any, path: str = "it") -> Any:
     if hasattr(origin, "model_validate_json"):
         return _validated(value, origin, path)
     if origin in (typing.Union, types.UnionType):
-        return _first_fit(value, arguments, path)
+        return _best_fit(value, arguments, path)
     if origin is Literal and value in arguments:
         return value
     if origin in _PLAIN and type(value) is origin:
@@ -210,14 +229,29 @@ def _item_types(origin: Any, arguments: tuple[Any, ...], count: int) -> Sequence
     return [arguments[0] if arguments else Any] * count
 
 
-def _first_fit(value: Any, choices: tuple[Any, ...], path: str) -> Any:
-    problems = []
+def _best_fit(value: Any, choices: tuple[Any, ...], path: str) -> Any:
+    fits, problems = [], []
     for choice in choices:
         try:
-            return read(value, choice, path)
+            fits.append(read(value, choice, path))
         except ValueError as problem:
             problems.append(str(problem))
-    raise ValueError(", and ".join(problems))
+    if not fits:
+        raise ValueError(", and ".join(problems))
+    if len(fits) == 1 or not isinstance(value, dict):
+        return fits[0]
+
+    def distance(fit: Any) -> tuple[int, int]:
+        keys = json.loads(write(fit)).keys()
+        return len(value.keys() - keys), len(keys - value.keys())
+
+    best, second, *_ = sorted(fits, key=distance)
+    if distance(best) == distance(second) and best != second:
+        raise ValueError(
+            f"{path} could be a {type(best).__name__} or a {type(second).__name__};"
+            " give each a field of a Literal type"
+        )
+    return best
 
 
 _FIELDS: dict[Any, dict[str, Any]] = {}

@@ -75,10 +75,13 @@ public final class RemoteRoutes implements RemoteQueues {
   }
 
   @Override
-  public void close(String queue) {
-    if (open.remove(queue) != null) {
+  public boolean close(String queue) {
+    Open own = open.get(queue);
+    if (own != null && own.consumer().jobsInFlight() == 0) {
+      open.remove(queue);
       remove(queue);
     }
+    return !open.containsKey(queue);
   }
 
   private void add(String queue, WaybillEndpoint endpoint) {

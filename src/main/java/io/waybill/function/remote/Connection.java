@@ -130,6 +130,11 @@ public final class Connection {
   }
 
   private void greet(Hello hello) {
+    // At once, since its jobs would lapse behind another queue's slow start.
+    peer = peers.comeBack(wire, grant, hello);
+    if (peer != null) {
+      return;
+    }
     pause();
     peers.changes.execute(
         () -> {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +36,9 @@ final class Peers {
   /** Oldest first. */
   private final Map<String, Peer> peers = new LinkedHashMap<>();
 
+  /** The queues that have no process left, but still had a job. */
+  private final Set<String> stillBusy = ConcurrentHashMap.newKeySet();
+
   /** A process may come back to another worker, where its old runs' numbers must name nothing. */
   private long lastRun = new SecureRandom().nextLong(1L << 52);
 
@@ -49,15 +53,14 @@ final class Peers {
 
   /** On the thread of {@link #changes}. Gives null if the process should try another worker. */
   @Nullable Peer welcome(Wire wire, Grant grant, Hello hello) {
-    String key = Peer.key(grant, hello);
-    Peer known = comeBack(key, wire, hello);
+    Peer known = comeBack(wire, grant, hello);
     if (known != null || stopping) {
       return known;
     }
     hello.functions().forEach((queue, offer) -> queues.open(queue, offer.options()));
     Peer peer = new Peer(grant, hello);
     synchronized (this) {
-      peers.put(key, peer);
+      peers.put(Peer.key(grant, hello), peer);
       attach(peer, wire);
     }
     LOG.info("{} has connected for {}", peer, hello.functions().keySet());
@@ -125,8 +128,16 @@ final class Peers {
     hello.functions().keySet().forEach(this::follow);
   }
 
-  private synchronized @Nullable Peer comeBack(String key, Wire wire, Hello hello) {
-    Peer peer = peers.get(key);
+  void closeIdleQueues() {
+    for (String queue : List.copyOf(stillBusy)) {
+      stillBusy.remove(queue);
+      changes.execute(() -> follow(queue));
+    }
+  }
+
+  /** Gives null unless the process has runs here. It does not block. */
+  synchronized @Nullable Peer comeBack(Wire wire, Grant grant, Hello hello) {
+    Peer peer = peers.get(Peer.key(grant, hello));
     if (peer != null) {
       peer.disconnect();
       peer.giveUpRuns(Peer.cameBack(), hello.steps());
@@ -183,9 +194,10 @@ final class Peers {
             .flatMap(peer -> Optional.ofNullable(peer.hello.functions().get(queue)).stream())
             .reduce((earlier, later) -> later);
     try {
-      if (!stopping) {
-        latest.ifPresentOrElse(
-            offer -> queues.open(queue, offer.options()), () -> queues.close(queue));
+      if (!stopping && latest.isPresent()) {
+        queues.open(queue, latest.get().options());
+      } else if (!stopping && !queues.close(queue)) {
+        stillBusy.add(queue);
       }
     } catch (RuntimeException e) {
       LOG.warn("queue={} keeps its options: {}", queue, Texts.rootMessage(e));

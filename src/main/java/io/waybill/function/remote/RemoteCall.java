@@ -42,6 +42,9 @@ final class RemoteCall {
   /** How a step's code has ended, or that a wait has been given up. */
   private final CompletableFuture<Line> ended = new CompletableFuture<>();
 
+  /** The function's return can no longer keep it from being made, unless it is a wait. */
+  final CompletableFuture<Boolean> begun = new CompletableFuture<>();
+
   private final CompletableFuture<Boolean> answered = new CompletableFuture<>();
   private volatile ProxyJob.@Nullable OpenStep open;
   private byte @Nullable [] handedIn;
@@ -87,9 +90,14 @@ final class RemoteCall {
     }
   }
 
-  /** Blocks until it is answered. {@code beforeWaiting} is run before a wait that may be long. */
+  /** Blocks until it is answered. {@code letGo} is run before a wait that may be long. */
   @SuppressWarnings("ReferenceEquality") // The same bytes need not be sent back.
-  void make(Runnable beforeWaiting) {
+  void make(Runnable letGo) {
+    Runnable beforeWaiting =
+        () -> {
+          begun.complete(true);
+          letGo.run();
+        };
     try {
       byte[] value = outer == null ? call(beforeWaiting) : outer.inside(() -> call(beforeWaiting));
       wire.send(head("value"), value == handedIn ? null : value);
@@ -108,6 +116,7 @@ final class RemoteCall {
       synchronized (this) {
         waiting = null;
       }
+      begun.complete(true);
       answered.complete(true);
     }
   }
@@ -153,6 +162,7 @@ final class RemoteCall {
   /** Deaf to interrupts, since an output that comes after a timeout is still recorded. */
   private byte[] runThere(ProxyJob.OpenStep step, String key) throws InterruptedException {
     open = step;
+    begun.complete(true);
     wire.send(head("go").put("key", key), null);
     try {
       Line ending = ended.join();

@@ -93,6 +93,7 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
         peers.drop(peer, new Interrupted("its function's process died or froze"));
       }
     }
+    peers.closeIdleQueues();
     return LOOK.compareTo(lapse.dividedBy(4)) < 0 ? LOOK : lapse.dividedBy(4);
   }
 

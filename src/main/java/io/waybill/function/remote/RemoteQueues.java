@@ -18,5 +18,6 @@ public interface RemoteQueues {
    */
   void resize(String queue, int slots, int others);
 
-  void close(String queue);
+  /** Says whether it could. It does not wait for a job whose model call is still open. */
+  boolean close(String queue);
 }

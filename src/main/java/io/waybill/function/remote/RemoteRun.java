@@ -86,7 +86,11 @@ final class RemoteRun {
       RemoteCall around = line.has("in") ? find(line.number("in")) : null;
       begin(new RemoteCall(job, wire, grant, line, around), done);
     } else if (line.number("call") == 0) {
-      returned.complete(line);
+      // A step that was asked for before the return may still be on its way to a thread.
+      var unused =
+          CompletableFuture.allOf(
+                  openCalls().stream().map(call -> call.begun).toArray(CompletableFuture<?>[]::new))
+              .thenRun(() -> returned.complete(line));
       done.run();
     } else {
       RemoteCall call = find(line.number("call"));
@@ -110,11 +114,7 @@ final class RemoteRun {
   /** Ends a run that was lost. Of its steps, it goes on waiting only for those in {@code alive}. */
   void giveUp(SentBack why, Set<Hello.StepId> alive) {
     job.sendBack(why);
-    List<RemoteCall> open;
-    synchronized (this) {
-      open = List.copyOf(calls.values());
-    }
-    open.stream()
+    openCalls().stream()
         .filter(call -> !alive.contains(new Hello.StepId(id, call.id)))
         .forEach(call -> call.giveUp(why));
     returned.completeExceptionally(why);
@@ -127,6 +127,10 @@ final class RemoteRun {
       }
     }
     over.complete(true);
+  }
+
+  private synchronized List<RemoteCall> openCalls() {
+    return List.copyOf(calls.values());
   }
 
   private void begin(RemoteCall call, Runnable done) {
