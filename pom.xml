@@ -507,7 +507,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.3</version>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -624,7 +624,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.3</version>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <waybill.version>${project.version}</waybill.version>
             <maven.home>${maven.home}</maven.home>

@@ -30,7 +30,12 @@ public final class RouteFolder {
             : Stream.of(folder)) {
       List<Resource> routes = new ArrayList<>();
       for (Path file : entries.sorted().toList()) {
-        routes.add(ResourceHelper.fromBytes(file.toString(), Files.readAllBytes(file)));
+        // Camel takes all that follows a name's first dot for its kind, as in orders.v2.camel.yaml.
+        String name =
+            String.valueOf(file.getFileName()).replaceAll("\\.(?=.*\\.camel\\.yaml$)", "_");
+        routes.add(
+            ResourceHelper.fromBytes(
+                file.resolveSibling(name).toString(), Files.readAllBytes(file)));
       }
       return routes;
     } catch (IOException e) {

@@ -1,5 +1,6 @@
 package io.waybill.app;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +8,8 @@ import io.waybill.support.ReservedPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.Exchange;
@@ -15,6 +18,7 @@ import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.support.service.ServiceSupport;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ApplicationTest {
   @AutoClose private final ReservedPort reserved = new ReservedPort();
@@ -54,6 +58,22 @@ class ApplicationTest {
         .hasStackTraceContaining("com/example/Missing");
 
     assertThatCode(() -> listenBriefly(port)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void routeFileMayHaveMoreDotsInItsName(@TempDir Path folder) throws IOException {
+    Files.writeString(
+        folder.resolve("orders.v2.camel.yaml"),
+        "- route: {id: orders, from: {uri: 'direct:in', steps: [log: x]}}");
+
+    try (Application started =
+        Application.start(
+            Settings.of(Map.of()),
+            getClass().getClassLoader(),
+            RouteFolder.read(folder),
+            List.of())) {
+      assertThat(started.context().getRouteIds()).contains("orders");
+    }
   }
 
   private static void listenBriefly(int port) throws IOException {

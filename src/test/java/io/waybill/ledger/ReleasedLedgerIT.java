@@ -53,6 +53,8 @@ class ReleasedLedgerIT {
   private static final Map<String, String> NEWER_FIELDS =
       Map.ofEntries(
           entry("checkpoints", "[]"),
+          entry("remote", "false"),
+          entry("models", "[]"),
           entry("reuses", "0"),
           entry("call_id", "null"),
           entry("batch_discount", "null"),
