@@ -1,8 +1,12 @@
 import os
+import signal
 
 import pytest
 from provider import Provider
 from rig import Rig, Worker, command, new_name
+
+# A shell's background job ignores Ctrl-C, and the tests' processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
