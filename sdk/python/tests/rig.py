@@ -16,9 +16,7 @@ from pathlib import Path
 import waybill
 
 JAR = Path(__file__).parents[3] / "target" / "waybill.jar"
-# Java's tests leave an archive of classes, which halves the time of a start.
-SHARED_CLASSES = [f"-XX:SharedArchiveFile={JAR.parent / 'tests.jsa'}", "-Xlog:cds*=off"]
-JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", *SHARED_CLASSES, "-jar", str(JAR)]
+JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", str(JAR)]
 PATIENCE = 60
 LAPSE = 3
 
