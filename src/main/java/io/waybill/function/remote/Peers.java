@@ -189,14 +189,17 @@ final class Peers {
   }
 
   private void follow(String queue) {
+    if (stopping) {
+      return;
+    }
     Optional<Hello.Offer> latest =
         all().stream()
             .flatMap(peer -> Optional.ofNullable(peer.hello.functions().get(queue)).stream())
             .reduce((earlier, later) -> later);
     try {
-      if (!stopping && latest.isPresent()) {
+      if (latest.isPresent()) {
         queues.open(queue, latest.get().options());
-      } else if (!stopping && !queues.close(queue)) {
+      } else if (!queues.close(queue)) {
         stillBusy.add(queue);
       }
     } catch (RuntimeException e) {
