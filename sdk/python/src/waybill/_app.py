@@ -39,6 +39,8 @@ class QueueOptions(TypedDict, total=False):
     ordered: bool
     cron: str
     zone: str
+    keep_steps: bool
+    on_dead: str
 
 
 class App:

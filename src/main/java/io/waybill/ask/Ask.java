@@ -13,6 +13,7 @@ import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.AskedJobs.Before;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
+import io.waybill.ops.access.Reach;
 import io.waybill.runtime.Blocking;
 import io.waybill.runtime.text.BadInput;
 import java.math.BigDecimal;
@@ -183,7 +184,7 @@ public final class Ask implements AutoCloseable {
   private Totals usage() {
     return operations
         .spending()
-        .usage(Scope.of(question.queue()), CallReports.By.MODEL, null)
+        .usage(Reach.ALL, Scope.of(question.queue()), CallReports.By.MODEL, null)
         .total();
   }
 

@@ -217,7 +217,8 @@ final class AskWorker implements AutoCloseable {
   }
 
   private Optional<BigDecimal> cost() {
-    return Optional.ofNullable(operations.group(question.queue(), question.group()).cost());
+    return Optional.ofNullable(
+        operations.groups().named(Reach.ALL, question.queue(), question.group()).cost());
   }
 
   /** Waits for the calls that are out. */

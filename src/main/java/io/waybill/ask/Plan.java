@@ -1,9 +1,11 @@
 package io.waybill.ask;
 
-import io.waybill.ops.inspect.Cause;
+import io.waybill.ops.causes.Cause;
+import io.waybill.ops.causes.SharedWords;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -25,7 +27,7 @@ final class Plan {
   long batchedRows;
   long rowsToAsk;
   long bytesToAsk;
-  private final Map<String, Report.Cause> causes = new HashMap<>();
+  private final Map<Cause, Report.Cause> causes = new LinkedHashMap<>();
 
   /** With {@code retry}, failed requests are asked again. */
   Plan(Sheet sheet, Answers answers, boolean retry) {
@@ -45,7 +47,12 @@ final class Plan {
 
   /** Of the failed rows, commonest first. */
   List<Report.Cause> causes() {
-    return causes.values().stream()
+    return SharedWords.group(causes.entrySet(), Map.Entry::getKey).values().stream()
+        .map(
+            alike ->
+                new Report.Cause(
+                    alike.stream().mapToLong(each -> each.getValue().rows()).sum(),
+                    alike.get(0).getValue().example()))
         .sorted(
             Comparator.comparing(Report.Cause::rows)
                 .reversed()
@@ -74,7 +81,7 @@ final class Plan {
 
   private void addFailure(RequestState.Failed failed, int rows) {
     failedRows += rows;
-    String cause = Cause.of(failed.id(), failed.error());
+    Cause cause = Cause.of(failed.error(), null);
     // Errors that quote their rows may all differ.
     if (causes.size() < CAUSES_COUNTED || causes.containsKey(cause)) {
       causes.merge(

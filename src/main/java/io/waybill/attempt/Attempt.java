@@ -51,6 +51,7 @@ public final class Attempt {
   private final Clock clock = new Clock();
   private final ReplyShare replies = new ReplyShare(clock);
   private final SendBackScope scope = new SendBackScope(null);
+  private final NamedSteps steps = new NamedSteps();
   private volatile boolean closed;
   private volatile boolean cutShort;
   private volatile boolean hasReply;
@@ -108,6 +109,10 @@ public final class Attempt {
 
   public Clock clock() {
     return clock;
+  }
+
+  public NamedSteps steps() {
+    return steps;
   }
 
   public ReplyShare replies() {

@@ -23,6 +23,7 @@ public record BatchedCall(
 
   /** Holds its estimate and throws {@link Batched}, unless the ledger says to ask directly. */
   Value run(JobCall job) throws Exception {
+    job.purchase.noteRequest(() -> job.request.post(job.purchase.callId()).body());
     Semaphore firstCalls = job.limiter.firstCalls;
     long since = System.nanoTime();
     boolean isFirst = false;
@@ -33,7 +34,8 @@ public record BatchedCall(
                 job.caller.attempt.claim(),
                 job.purchase.callId(),
                 job.request.estimate(),
-                batching);
+                batching,
+                job.step());
         // Ahead of the direct calls, since it takes nothing of their pace.
         Answer answer = job.ask(call, /* first= */ true);
         if (answer instanceof Answer.Go) {

@@ -1,7 +1,7 @@
 package io.waybill.call;
 
 import io.waybill.attempt.Attempt;
-import io.waybill.attempt.checkpoint.Checkpoints.Purchase;
+import io.waybill.attempt.checkpoint.Purchase;
 import io.waybill.call.wire.Connections;
 import io.waybill.job.Wait;
 import io.waybill.job.retry.SentBack;

@@ -2,7 +2,8 @@ package io.waybill.call;
 
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.ReplyRoom;
-import io.waybill.attempt.checkpoint.Checkpoints.Purchase;
+import io.waybill.attempt.checkpoint.CostlyStep;
+import io.waybill.attempt.checkpoint.Purchase;
 import io.waybill.call.CallDecision.Fault;
 import io.waybill.call.CallDecision.Next;
 import io.waybill.call.RefusalRule.Failure;
@@ -15,6 +16,7 @@ import io.waybill.job.BudgetKey;
 import io.waybill.job.Claim;
 import io.waybill.job.Wait;
 import io.waybill.job.retry.SentBack;
+import io.waybill.ledger.calls.Calls;
 import io.waybill.ledger.calls.Calls.Answer;
 import io.waybill.ledger.calls.Calls.Call;
 import io.waybill.ledger.calls.Calls.Outcome;
@@ -56,6 +58,7 @@ final class JobCall {
   Value run() throws Exception {
     for (int resends = 0; ; resends++) {
       Post post = request.post(purchase.callId());
+      purchase.noteRequest(post::body);
       Sending sending = parts.connections().prepare(post);
       OutsideCall sent =
           new OutsideCall(parts, limiter, request, begin(resends > 0), span(post, resends));
@@ -88,10 +91,14 @@ final class JobCall {
 
   /** The step has one. Unless a function has named it, it names the model that answered. */
   private @Nullable Checkpoint checkpoint(Value result) {
-    Checkpoint kept = purchase.handOver(result);
-    return kept == null || caller.rank.index() == 0 || kept.role() != null
-        ? kept
-        : new Checkpoint(kept.claim(), kept.callId(), limiter.callee.label(), result, null);
+    CostlyStep step = purchase.step();
+    return purchase.handOver(
+        caller.rank.index() == 0 || step.role() != null ? step.label() : limiter.callee.label(),
+        result);
+  }
+
+  Calls.Step step() {
+    return new Calls.Step(purchase.step().name(), purchase.callId());
   }
 
   /** Returns when the call is on record and may be sent. */
@@ -103,7 +110,8 @@ final class JobCall {
             claim,
             caller.recordedId(limiter.callee),
             request.estimate(),
-            caller.past());
+            caller.past(),
+            step());
     if (ask(call, first) instanceof Answer.Probe) {
       CompletableFuture<Boolean> probe = prober.sendNow(request.path(), claim.queue());
       if (caller.rank.hasNext() || !hear(probe)) {
@@ -132,10 +140,11 @@ final class JobCall {
   /** Not in the server's own words, which may quote another tenant's job. */
   private SentBack waitFor(Wait.Kind kind, String key) {
     return switch (kind) {
-      case BUDGET -> caller.waitForBudget(kind, key, new BudgetKey(key).spent());
+      case BUDGET -> caller.waitForBudget(kind, key, budget(new BudgetKey(key)).spent());
       case PRICE -> {
         String hint = limiter.callee.missingPrice(request.model()).orElse("");
-        yield caller.waitForBudget(kind, key, BudgetKey.ofPriceWait(key).unpriced() + "; " + hint);
+        yield caller.waitForBudget(
+            kind, key, budget(BudgetKey.ofPriceWait(key)).unpriced() + "; " + hint);
       }
       case MODEL_BUDGET ->
           caller.waitForBudget(kind, key, "the daily budget of " + limiter.label() + " is spent");
@@ -143,6 +152,11 @@ final class JobCall {
       default ->
           caller.waitFor(kind, key, limiter.label() + " is paused; `waybill status` says why");
     };
+  }
+
+  /** A child's group is in another queue, which a reader of this one may lack. */
+  private BudgetKey budget(BudgetKey key) {
+    return key.seenIn(attempt.claim().queue()::equals);
   }
 
   private JobSpan span(Post post, int resends) {

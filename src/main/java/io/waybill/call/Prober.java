@@ -95,7 +95,7 @@ final class Prober {
       return false;
     }
     Request request = limiter.callee.probe(limiter.target.model(), path);
-    Call call = new Call(queue, null, UUID.randomUUID(), request.estimate(), Past.NONE);
+    Call call = new Call(queue, null, UUID.randomUUID(), request.estimate(), Past.NONE, null);
     Sending sending = parts.connections().prepare(request.post(call.id()));
     sending.giveUpAfter(deadline());
     if (!(limiter.await(null, call, /* first= */ true) instanceof Answer.Go)) {

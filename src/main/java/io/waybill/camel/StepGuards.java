@@ -1,5 +1,7 @@
 package io.waybill.camel;
 
+import io.waybill.attempt.Attempt;
+import io.waybill.attempt.NamedSteps;
 import io.waybill.attempt.SendBackScope;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
@@ -17,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands around every step, so that none starts for a job that has been sent back, and none ends as
- * if it had not been. A {@code doCatch} can still clear the exception, but its steps do not run.
+ * if it had not been. A {@code doCatch} can still clear the exception, but its steps do not run. It
+ * also tells {@link NamedSteps} of each step that has an id of its own.
  */
 final class StepGuards implements InterceptStrategy {
   private volatile boolean anyStarted;
@@ -47,6 +50,7 @@ final class StepGuards implements InterceptStrategy {
   private final class Guard extends DelegateAsyncProcessor {
     private final boolean inFinally;
     private final boolean isBalanced;
+    private final @Nullable String id;
 
     Guard(Processor target, NamedNode definition) {
       super(target);
@@ -55,6 +59,10 @@ final class StepGuards implements InterceptStrategy {
               && ProcessorDefinitionHelper.findFirstParentOfType(
                       FinallyDefinition.class, step, true)
                   != null;
+      id =
+          definition instanceof ProcessorDefinition<?> step && step.hasCustomIdAssigned()
+              ? step.getId()
+              : null;
       isBalanced = definition.getParent() instanceof LoadBalanceDefinition;
     }
 
@@ -80,9 +88,20 @@ final class StepGuards implements InterceptStrategy {
         callback.done(true);
         return true;
       }
+      String outer = id == null ? null : NamedSteps.current(exchange);
+      if (id != null) {
+        exchange.setProperty(NamedSteps.CURRENT, id);
+      }
       return super.process(
           exchange,
           sync -> {
+            if (id != null) {
+              exchange.setProperty(NamedSteps.CURRENT, outer);
+              if (exchange.getException() != null
+                  && exchange.getProperty(Attempt.PROPERTY) instanceof Attempt attempt) {
+                attempt.steps().threw(id, exchange.getException());
+              }
+            }
             SendBackScope.stops(exchange);
             if (inFinally) {
               exchange.setProperty(SendBackScope.PROPERTY, scope);

@@ -73,7 +73,7 @@ final class BudgetCommand extends Subcommand {
       table.row(
           daily ? "tenant " + budget.tenant() : "group " + budget.group() + " of " + budget.queue(),
           ModelWords.cost(budget.amount()) + (daily ? " a day" : ""),
-          ModelWords.cost(budget.spent()),
+          ModelWords.spent(budget.spent(), budget.estimated()),
           budget.waiting());
     }
     table.print(terminal());

@@ -69,6 +69,7 @@ final class DevCommand extends Subcommand {
         Map<String, String> fixed = new HashMap<>(servers.start());
         fixed.put("waybill.http.host", "127.0.0.1");
         fixed.put("waybill.http.port", port(own));
+        fixed.put("waybill.keepSteps", own.get("waybill.keepSteps").orElse("true"));
         terminal().note("to delete its jobs, stop it and run: " + servers.command("down"));
         serve(own.with(fixed));
       }

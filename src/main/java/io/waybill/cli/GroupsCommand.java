@@ -27,8 +27,8 @@ final class GroupsCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    Reach chosen = queue == null ? Reach.ALL : Reach.ALL.only(operations().queue(queue).name());
-    Page<Group> page = operations().groups(chosen, after, limit);
+    String known = queue == null ? null : operations().queue(queue).name();
+    Page<Group> page = operations().groups().page(Reach.ALL, known, after, limit);
     print(page, () -> describe(page.items()));
     if (page.next() != null) {
       terminal().note("there are more; go on with --after " + page.next());
@@ -41,15 +41,16 @@ final class GroupsCommand extends Subcommand {
       terminal().line("No groups. `waybill submit --group NAME` makes one.");
       return;
     }
-    TextTable table =
-        new TextTable().row("QUEUE", "GROUP", "FINISHED", "TIME LEFT", "COST", "JOBS");
+    TextTable table = new TextTable().row("QUEUE", "GROUP", "DONE", "TIME LEFT", "COST", "JOBS");
     for (Group group : groups) {
       table.row(
           group.queue(),
           group.name(),
-          group.percent() + "%",
-          group.isFinished() ? "-" : Words.timeLeft(group.secondsLeft()),
-          ModelWords.cost(group.cost()),
+          group.percentDone() + "%",
+          group.isFinished()
+              ? "ended " + Words.time(group.endedAt())
+              : Words.timeLeft(group.secondsLeft()),
+          ModelWords.cost(group.cost(), group.costIsPartial()),
           Words.counts(group.jobs()) + (group.armed() ? "; then " + group.then() : ""));
     }
     table.print(terminal());

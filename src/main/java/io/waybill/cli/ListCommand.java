@@ -7,6 +7,7 @@ import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.access.Reach;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.time.Instant;
@@ -32,6 +33,12 @@ final class ListCommand extends QueueSubcommand {
   @Option(names = "--tenant", paramLabel = "T", description = "Only that tenant's jobs.")
   @Nullable String tenant;
 
+  @Option(
+      names = "--parent",
+      paramLabel = "QUEUE/ID",
+      description = "Only that job's latest children.")
+  @Nullable String parent;
+
   @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: all.")
   long limit = Long.MAX_VALUE;
 
@@ -50,7 +57,12 @@ final class ListCommand extends QueueSubcommand {
     long listed = 0;
     while (next != null && listed < limit) {
       int size = (int) Math.min(Listings.MAX_PAGE, limit - listed);
-      Page<JobSummary> page = operations().list(scope, wanted, Listings.Order.OLDEST, next, size);
+      Page<JobSummary> page =
+          parent == null
+              ? operations()
+                  .jobs()
+                  .list(Reach.ALL, scope, wanted, Listings.Order.OLDEST, next, size)
+              : operations().jobs().listChildren(Reach.ALL, scope, parent, wanted, next, size);
       printPage(page.items(), listed == 0);
       listed += page.items().size();
       next = page.next();
@@ -80,7 +92,11 @@ final class ListCommand extends QueueSubcommand {
     jobs.forEach(
         job ->
             table.row(
-                job.id(), job.state(), job.attempts(), Words.time(job.createdAt()), note(job)));
+                job.id(),
+                job.state(),
+                job.attemptsBegun(),
+                Words.time(job.createdAt()),
+                note(job)));
     table.print(terminal());
   }
 

@@ -53,6 +53,7 @@ public final class Main {
           ResultsCommand.class,
           UsageCommand.class,
           BudgetCommand.class,
+          SignalsCommand.class,
           SignalCommand.class,
           ReplayCommand.class,
           CancelCommand.class,

@@ -6,7 +6,7 @@ import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Control;
 import io.waybill.ops.Control.Changed;
 import io.waybill.ops.Operations;
-import io.waybill.ops.inspect.Deaths;
+import io.waybill.ops.causes.Deaths;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.text.BadInput;
 import java.util.ArrayList;

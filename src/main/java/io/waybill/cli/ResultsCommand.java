@@ -1,8 +1,9 @@
 package io.waybill.cli;
 
-import io.waybill.cli.output.ResultFile;
 import io.waybill.cli.output.Words;
 import io.waybill.ledger.reports.Scope;
+import io.waybill.ops.access.Reach;
+import io.waybill.ops.inspect.ResultFile;
 import io.waybill.ops.inspect.ResultLines;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
@@ -10,7 +11,7 @@ import io.waybill.table.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,6 +32,11 @@ final class ResultsCommand extends QueueSubcommand {
   boolean batch;
 
   @Option(
+      names = "--all",
+      description = "The dead and cancelled jobs too. Each has its state and error.")
+  boolean all;
+
+  @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
       description =
@@ -39,37 +45,29 @@ final class ResultsCommand extends QueueSubcommand {
 
   @Override
   public Integer call() {
-    if (output == null) {
-      read(terminal()::json);
-      return Exit.FINE;
-    }
-    if (main().hosted) {
+    if (output != null && main().hosted) {
       throw new BadInput("-o would write a file on the server; use it with bin/waybill");
-    }
-    if (batch && Table.isTable(output)) {
+    } else if (output != null && batch && Table.isTable(output)) {
       throw new BadInput("--batch writes JSON Lines; give -o a name that ends in .jsonl");
     }
-    try (ResultFile file = new ResultFile(output)) {
-      read(file::add);
-      file.commit();
-    } catch (IOException | UncheckedIOException e) {
-      throw new BadInput(
-          "cannot write " + Texts.oneLine(output.toString()) + ": " + Texts.rootMessage(e));
+    ResultLines.Form form = ResultLines.Form.of(all, batch);
+    Scope scope = operations().scope(queue, group);
+    LongFunction<ResultLines> pages =
+        after -> operations().jobs().results(Reach.ALL, scope, form, after);
+    long pruned =
+        output == null ? ResultLines.forEach(pages, terminal()::json) : write(output, form, pages);
+    if (pruned > 0) {
+      terminal().note("left out " + Words.jobs(pruned) + " whose results were pruned");
     }
     return Exit.FINE;
   }
 
-  private void read(Consumer<Object> eachLine) {
-    Scope scope = operations().scope(queue, group);
-    long pruned = 0;
-    for (Long next = 0L; next != null; ) {
-      ResultLines page = operations().results(scope, batch, next);
-      page.lines().forEach(eachLine);
-      pruned += page.pruned();
-      next = page.next();
-    }
-    if (pruned > 0) {
-      terminal().note("left out " + Words.jobs(pruned) + " whose results were pruned");
+  private static long write(Path file, ResultLines.Form form, LongFunction<ResultLines> pages) {
+    try {
+      return ResultFile.write(file, form, pages);
+    } catch (IOException | UncheckedIOException e) {
+      throw new BadInput(
+          "cannot write " + Texts.oneLine(file.toString()) + ": " + Texts.rootMessage(e));
     }
   }
 }

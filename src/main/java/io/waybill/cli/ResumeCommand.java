@@ -27,7 +27,7 @@ final class ResumeCommand extends Subcommand {
     }
     Control control = operations().control();
     if (queue != null) {
-      Control.QueuePaused resumed = control.resume(queue);
+      Control.QueuePaused resumed = control.resume(queue, null);
       say(resumed, queue, resumed.changed());
     } else if (model != null) {
       Control.ModelResumed resumed = control.resumeModel(model, any -> true);

@@ -1,8 +1,11 @@
 package io.waybill.cli;
 
 import io.waybill.ops.Signalled;
+import io.waybill.ops.access.Reach;
 import io.waybill.runtime.text.Texts;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -25,9 +28,18 @@ final class SignalCommand extends QueueSubcommand {
       description = "Its value. Default: true.")
   String value = "";
 
+  @Option(
+      names = "--wait-id",
+      paramLabel = "WAIT",
+      description = "Only if the job is still at that wait, which `signals` and `show` give.")
+  @Nullable String waitId;
+
   @Override
   public Integer call() {
-    Signalled sent = operations().control().signal(queue, id, name, Texts.utf8(value), actor());
+    Signalled sent =
+        operations()
+            .control()
+            .signal(Reach.ALL, queue, id, name, Texts.utf8(value), waitId, actor());
     print(sent, () -> terminal().line(sent.message()));
     return Exit.FINE;
   }

@@ -2,6 +2,7 @@ package io.waybill.cli;
 
 import io.waybill.app.Client;
 import io.waybill.cli.output.ModelWords;
+import io.waybill.cli.output.TenantPrinter;
 import io.waybill.cli.output.TextTable;
 import io.waybill.cli.output.Words;
 import io.waybill.ledger.batches.BatchReports.Batch;
@@ -9,14 +10,18 @@ import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.queues.Schedules;
 import io.waybill.ledger.reports.QueueStats.Disagreement;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
+import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.Obstacle;
 import io.waybill.ops.inspect.Obstacles;
+import io.waybill.ops.inspect.TenantDetail;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "status", description = "Count each queue's jobs by state, and its live workers.")
 final class StatusCommand extends Subcommand {
@@ -26,11 +31,23 @@ final class StatusCommand extends Subcommand {
       List<PausedModel> pausedModels,
       List<Batch> batches) {}
 
+  @Option(
+      names = "--tenant",
+      paramLabel = "T",
+      description = "Only that tenant's jobs, with its caps, its budget and its spend by day.")
+  @Nullable String tenant;
+
   @Override
   public Integer call() {
     try (Client client = Client.ofLedger(settings())) {
+      if (tenant != null) {
+        TenantDetail detail = client.operations().overview().tenant(Reach.ALL, tenant);
+        print(detail, () -> TenantPrinter.print(detail, terminal()));
+        return Exit.FINE;
+      }
       List<QueueStatus> queues = client.operations().status();
       List<Obstacle> obstacles = new ArrayList<>(Obstacles.ofQueues(queues));
+      obstacles.addAll(Obstacles.ofBudgets(queues));
       obstacles.addAll(client.operations().lostSteps());
       obstacles.addAll(client.operations().batchTroubles());
       List<Batch> batches = client.operations().batches();
@@ -96,8 +113,10 @@ final class StatusCommand extends Subcommand {
 
   private static String ticks(Schedules.Status schedule) {
     Instant skip = schedule.lastSkipped();
+    Schedules.Run last = schedule.lastRun();
     return "next tick %s, by %s in %s"
             .formatted(Words.time(schedule.nextTick()), schedule.cron(), schedule.zone())
+        + (last == null ? "" : "; last run " + last.id() + " is " + last.state())
         + (skip == null
             ? ""
             : "; skipped " + schedule.skipped() + ", the last at " + Words.time(skip));

@@ -10,6 +10,7 @@ import io.waybill.job.submit.Due;
 import io.waybill.job.submit.Membership;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ops.Operations;
+import io.waybill.ops.access.Reach;
 import io.waybill.ops.submit.JobFiles;
 import io.waybill.ops.submit.JobMaker;
 import io.waybill.ops.submit.Submitted;
@@ -127,7 +128,9 @@ final class SubmitCommand extends QueueSubcommand {
         ProgressBar bar =
             new ProgressBar(
                 terminal(),
-                () -> Optional.ofNullable(group).map(name -> operations.group(queue, name).cost()));
+                () ->
+                    Optional.ofNullable(group)
+                        .map(name -> operations.groups().named(Reach.ALL, queue, name).cost()));
         submitted = submitted.with(operations.await(submitted.set(), bar::show));
         code = finish(submitted.dispatched().tally());
       }

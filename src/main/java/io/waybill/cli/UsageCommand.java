@@ -6,6 +6,7 @@ import io.waybill.ledger.calls.CallReports.By;
 import io.waybill.ledger.calls.CallReports.Line;
 import io.waybill.ledger.calls.CallReports.Totals;
 import io.waybill.ledger.calls.CallReports.Usage;
+import io.waybill.ops.access.Reach;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
@@ -35,7 +36,7 @@ final class UsageCommand extends Subcommand {
   @Option(
       names = "--by",
       paramLabel = "WHAT",
-      description = "A line for each model, tenant or group. Default: model.")
+      description = "A line for each model, tenant, group or UTC day. Default: model.")
   String by = By.MODEL.toString();
 
   @Option(names = "--since", paramLabel = "D", description = "Only the last D, such as 24h.")
@@ -51,7 +52,9 @@ final class UsageCommand extends Subcommand {
     Usage usage =
         queue == null
             ? operations().spending().usageEverywhere(tenant, each, range)
-            : operations().spending().usage(operations().scope(queue, group, tenant), each, range);
+            : operations()
+                .spending()
+                .usage(Reach.ALL, operations().scope(queue, group, tenant), each, range);
     print(usage, () -> describe(usage, each));
     return Exit.FINE;
   }
@@ -62,11 +65,12 @@ final class UsageCommand extends Subcommand {
       terminal().line("No model calls.");
       return;
     }
+    boolean byQueue = each == By.MODEL || each == By.GROUP;
     TextTable table =
         new TextTable()
             .row(
-                each == By.TENANT ? "TENANT" : "QUEUE",
-                each == By.TENANT ? "" : each.name(),
+                byQueue ? "QUEUE" : each.name(),
+                byQueue ? each.name() : "",
                 "CALLS",
                 "UNKNOWN",
                 "TOKENS IN",
@@ -79,7 +83,8 @@ final class UsageCommand extends Subcommand {
           ModelWords.model(Objects.toString(line.name(), ""), Objects.toString(line.model(), ""));
       row(
           table,
-          Objects.toString(each == By.TENANT ? line.tenant() : line.queue(), "(none)"),
+          Objects.toString(
+              byQueue ? line.queue() : each == By.DAY ? line.day() : line.tenant(), "(none)"),
           Objects.toString(line.group(), model),
           line.usage());
     }

@@ -45,6 +45,7 @@ final class UserRoute {
   private final QueueLedger jobs;
   private final Tracing tracing;
   private final Format format;
+  private final boolean keepSteps;
   private final Bodies bodies;
   private final WaitingSteps waiting;
   private final @Nullable SchemaFile schema;
@@ -56,6 +57,7 @@ final class UserRoute {
     this.consumer = consumer;
     this.tracing = Tracing.of(context);
     this.format = options.format();
+    this.keepSteps = options.keepSteps();
     this.bodies = new Bodies(context);
     this.waiting = new WaitingSteps(consumer.getRoute(), jobs.parking(), bodies);
     this.schema = options.schema() == null ? null : new SchemaFile(context, options.schema());
@@ -84,7 +86,7 @@ final class UserRoute {
     JobExchanges.nameJob(exchange.getMessage(), attempt.claim());
     Parking parking = Parking.startAt(exchange, attempt, waiting);
     Checkpoints checkpoints =
-        Checkpoints.startAt(exchange, attempt, jobs.checkpoints(), parking::stopAt);
+        Checkpoints.startAt(exchange, attempt, jobs.checkpoints(), parking::stopAt, keepSteps);
     if (!attempt.claim().resumes()) {
       exchange.getMessage().setBody(read(exchange, payload));
     } else if (!waiting.restore(attempt, exchange, checkpoints)) {

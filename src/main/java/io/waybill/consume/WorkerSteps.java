@@ -229,7 +229,7 @@ final class WorkerSteps {
       Failure failure =
           arrival.runner.options().retry().judge(thrown, arrival.attempt().failures(), jitter);
       return group
-          .apply(new Failed(claim, failure))
+          .apply(new Failed(claim, failure, arrival.attempt().steps().origin(thrown)))
           .thenAccept(held -> report(arrival, failure, held, thrown));
     };
   }

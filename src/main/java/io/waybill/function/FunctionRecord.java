@@ -20,6 +20,7 @@ import io.waybill.ledger.checkpoints.Role;
 import io.waybill.ledger.checkpoints.Role.Kind;
 import io.waybill.ledger.checkpoints.Role.Part;
 import io.waybill.runtime.text.Texts;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -52,6 +53,7 @@ final class FunctionRecord {
     final Kind kind;
     private final Map<Part, Value> parts = new EnumMap<>(Part.class);
     private boolean asked;
+    private long askedNanos;
     private boolean markedUnasked;
 
     private Named(String name, Kind kind) {
@@ -140,6 +142,7 @@ final class FunctionRecord {
     }
     checkKind(named, named.kind, kind);
     named.asked = true;
+    named.askedNanos = System.nanoTime();
     return named;
   }
 
@@ -185,7 +188,13 @@ final class FunctionRecord {
 
   Checkpoint checkpoint(Named named, Part part, Value value) {
     return new Checkpoint(
-        claim, id(named.name, part), named.name, value, new Role(named.kind, part));
+        claim,
+        id(named.name, part),
+        named.name,
+        value,
+        new Role(named.kind, part),
+        null,
+        Duration.ofNanos(System.nanoTime() - named.askedNanos));
   }
 
   /** Afterwards {@code named} has what stands. */
@@ -223,7 +232,10 @@ final class FunctionRecord {
       thrown.add(named);
     }
     String message = new String(Objects.requireNonNull(named.part(Part.FAILURE)).bytes(), UTF_8);
-    throw named.kind == Kind.SIGNAL ? new WaitTimedOut(message) : new PermanentFailure(message);
+    PermanentFailure failure =
+        named.kind == Kind.SIGNAL ? new WaitTimedOut(message) : new PermanentFailure(message);
+    attempt.steps().threw(named.name, failure);
+    throw failure;
   }
 
   /** At the end of the run. A name that is no longer asked for may be a step that was renamed. */

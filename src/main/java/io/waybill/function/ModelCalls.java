@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.checkpoint.Batched;
 import io.waybill.attempt.checkpoint.Checkpoints;
+import io.waybill.attempt.checkpoint.CostlyStep;
 import io.waybill.call.model.ModelComponent;
 import io.waybill.call.model.ModelOptions;
 import io.waybill.call.model.ModelStep;
@@ -68,7 +69,7 @@ final class ModelCalls {
     Role role = new Role(Kind.MODEL, Part.OUTPUT);
     try {
       return checkpoints.output(
-          new Checkpoints.Step(named.name, named.name, true, true, role),
+          new CostlyStep(named.name, named.name, true, true, role, null),
           calls.record.id(named.name, Part.OUTPUT),
           work);
     } catch (Batched batched) {

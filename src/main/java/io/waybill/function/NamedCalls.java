@@ -130,6 +130,7 @@ final class NamedCalls {
         return;
       }
     }
+    attempt.steps().threw(named.name, thrown);
     // First, so that no other thread begins a step while this one waits for the ledger.
     Abandoned abandoned = call.end(new RunFailed(new StepFailed(named.name, thrown)));
     if (named.part(Part.TRIED) == null && causes.stream().noneMatch(RetryLater.class::isInstance)) {

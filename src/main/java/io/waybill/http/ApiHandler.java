@@ -78,7 +78,12 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
             .thenApply(this::screen)
             .thenComposeAsync(
                 secret -> answer(context, secret, body, memory, gone, onEventLoop), threads.readers)
-            .exceptionally(failure -> Problem.of(failure).reply())
+            .exceptionally(
+                failure ->
+                    (readiness.hasStarted()
+                            ? Problem.of(failure)
+                            : Problem.of(failure).whileStarting())
+                        .reply())
             .thenComposeAsync(
                 reply ->
                     ReplyWriter.send(reply, memory, context).otherwiseEmpty().toCompletionStage(),

@@ -3,7 +3,7 @@ package io.waybill.http;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.ops.Signalled;
-import io.waybill.ops.inspect.Deaths;
+import io.waybill.ops.causes.Deaths;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
 import java.time.Instant;
@@ -11,6 +11,7 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The calls by which an operator changes something. */
 final class ChangeHandlers {
@@ -25,12 +26,11 @@ final class ChangeHandlers {
     return act(
         call,
         (queue, actor) ->
-            operations.control().replay(queue, List.of(call.id()), call.flag("fresh"), actor));
+            operations.control().replay(queue, shown(call), call.flag("fresh"), actor));
   }
 
   HttpReply cancel(ApiCall call) {
-    return act(
-        call, (queue, actor) -> operations.control().cancel(queue, List.of(call.id()), actor));
+    return act(call, (queue, actor) -> operations.control().cancel(queue, shown(call), actor));
   }
 
   HttpReply erase(ApiCall call) {
@@ -77,10 +77,12 @@ final class ChangeHandlers {
         operations
             .control()
             .signal(
+                call.bearer().reach(),
                 call.queue().name(),
                 call.id(),
                 call.name(),
                 call.body().bytes(),
+                call.query().get("waitId"),
                 call.bearer().actor());
     return HttpReply.json(sent.created() ? 201 : 200, sent);
   }
@@ -91,7 +93,7 @@ final class ChangeHandlers {
   }
 
   HttpReply resume(ApiCall call) {
-    return act(call, (queue, actor) -> operations.control().resume(queue));
+    return act(call, (queue, actor) -> operations.control().resume(queue, time(call, "pausedAt")));
   }
 
   HttpReply resumeModel(ApiCall call) {
@@ -108,12 +110,26 @@ final class ChangeHandlers {
     return HttpReply.ok(Map.of());
   }
 
+  /** The job's id, unless the job is no longer as the client saw it. */
+  private List<String> shown(ApiCall call) {
+    Instant finishedAt = time(call, "finishedAt");
+    if (finishedAt != null) {
+      operations.control().checkStillFinished(call.queue().name(), call.id(), finishedAt);
+    }
+    return List.of(call.id());
+  }
+
   private static Deaths deaths(ApiCall call) {
-    String by = call.query().get("diedBy");
+    return new Deaths(call.field("cause").orElse(null), time(call, "diedBy"));
+  }
+
+  private static @Nullable Instant time(ApiCall call, String name) {
+    String given = call.query().get(name);
     try {
-      return new Deaths(call.field("cause").orElse(null), by == null ? null : Instant.parse(by));
+      // The ledger can hold no year of more than four digits.
+      return given == null ? null : Instant.parse(given.matches("\\d{4}-.*") ? given : "");
     } catch (DateTimeParseException e) {
-      throw new BadInput("diedBy must be a time such as 2026-01-31T09:00:00Z");
+      throw new BadInput(name + " must be a time such as 2026-01-31T09:00:00Z");
     }
   }
 

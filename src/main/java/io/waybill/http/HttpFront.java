@@ -1,5 +1,6 @@
 package io.waybill.http;
 
+import io.vertx.core.Handler;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.ext.web.Router;
@@ -15,6 +16,7 @@ import io.waybill.worker.RemoteRoutes;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -51,8 +53,7 @@ public final class HttpFront implements AutoCloseable {
   /** Listens at once. Call {@link #started} once it has started. */
   public HttpFront(CamelContext context, Listener wanted) {
     this.context = context;
-    server = listen(context, wanted);
-    listener = new Listener(wanted.host(), server.getPort(), wanted.names());
+    checkFree(wanted);
     Node node = Node.of(context);
     operations = new Operations(node.ledger().front(), node::relay, node.tracing());
     readiness = new Readiness(context);
@@ -65,12 +66,15 @@ public final class HttpFront implements AutoCloseable {
     Metrics metrics = new Metrics(operations, readiness);
     node.observe(metrics.work());
 
+    List<Handler<RoutingContext>> handlers =
+        List.of(new OriginGuard(wanted.names()), api, new PublicPages(readiness, metrics));
+    // Last, since it knows no path until it has the handlers.
+    server = listen(context, wanted);
+    listener = new Listener(wanted.host(), server.getPort(), wanted.names());
     Router router =
         VertxPlatformHttpRouter.lookup(
             context, VertxPlatformHttpRouter.getRouterNameFromPort(wanted.port()));
-    router.route().handler(new OriginGuard(wanted.names()));
-    router.route().handler(api);
-    router.route().handler(new PublicPages(readiness, metrics));
+    handlers.forEach(handler -> router.route().handler(handler));
     // Only the outermost router hears of a path that is unknown, or that cannot be decoded.
     Router outermost = (Router) server.getServer().requestHandler();
     outermost.errorHandler(
@@ -136,8 +140,8 @@ public final class HttpFront implements AutoCloseable {
     new Problem(status, why).reply().send(request);
   }
 
-  private static VertxPlatformHttpServer listen(CamelContext context, Listener wanted) {
-    // Camel's server only logs a port that it cannot have, and goes on without one.
+  /** Camel's server only logs a port that it cannot have, and goes on without one. */
+  private static void checkFree(Listener wanted) {
     try {
       new ServerSocket(wanted.port(), 1, InetAddress.getByName(wanted.host())).close();
     } catch (IOException e) {
@@ -148,6 +152,9 @@ public final class HttpFront implements AutoCloseable {
               + Texts.rootMessage(e)
               + "; mend WAYBILL_HTTP_PORT or WAYBILL_HTTP_HOST");
     }
+  }
+
+  private static VertxPlatformHttpServer listen(CamelContext context, Listener wanted) {
     context
         .getRegistry()
         .bind(

@@ -5,6 +5,7 @@ import io.waybill.job.Conflict;
 import io.waybill.job.UnknownGroup;
 import io.waybill.job.UnknownJob;
 import io.waybill.ops.access.InvalidToken;
+import io.waybill.ops.inspect.UnknownStep;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
@@ -55,7 +56,9 @@ final class Problem extends RuntimeException {
         return new Problem(503, "this worker ran out of memory; ask another");
       } else if (cause instanceof InvalidToken) {
         return new Problem(401, message);
-      } else if (cause instanceof UnknownJob || cause instanceof UnknownGroup) {
+      } else if (cause instanceof UnknownJob
+          || cause instanceof UnknownGroup
+          || cause instanceof UnknownStep) {
         return new Problem(404, message);
       } else if (cause instanceof BadInput) {
         return new Problem(cause instanceof Conflict ? 409 : 400, message);
@@ -67,6 +70,11 @@ final class Problem extends RuntimeException {
     }
     LOG.error("An HTTP request failed", failure);
     return new Problem(500, "this is a bug in Waybill; the worker's log has the details");
+  }
+
+  /** What is not found may be only yet to come. */
+  Problem whileStarting() {
+    return status == 404 ? new Problem(503, "this worker is starting") : this;
   }
 
   HttpReply reply() {

@@ -10,8 +10,9 @@ import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.ops.access.Reach;
-import io.waybill.ops.inspect.Deaths;
+import io.waybill.ops.causes.Deaths;
 import io.waybill.ops.inspect.Overview;
+import io.waybill.ops.inspect.ResultLines;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.time.Instant;
@@ -56,12 +57,14 @@ final class ReadHandlers {
 
   HttpReply groups(ApiCall call) {
     return HttpReply.ok(
-        operations.groups(call.bearer().reach().only(queueOrAll(call)), after(call), limit(call)));
+        operations
+            .groups()
+            .page(call.bearer().reach(), queueOrAll(call), after(call), limit(call)));
   }
 
   CompletableFuture<HttpReply> group(ApiCall call) {
     Supplier<Group> read =
-        () -> operations.group(call.queue().name(), call.name(), call.bearer().tenant());
+        () -> operations.groups().named(call.bearer().reach(), call.queue().name(), call.name());
     Group group = read.get();
     return call.patience().isZero() || group.isFinished()
         ? reply(group)
@@ -86,13 +89,34 @@ final class ReadHandlers {
         readers);
   }
 
-  /** A few of the largest jobs at once would take the heap from the ones that are running. */
+  CompletableFuture<HttpReply> step(ApiCall call) {
+    Reach reach = call.bearer().reach();
+    if (!reach.seesSteps()) {
+      throw new Problem(403, "a step's content takes the right to operate too");
+    }
+    String queue = call.queue().name();
+    String id = call.parameter("id").orElseThrow(() -> new BadInput("give the job's id as ?id="));
+    String step =
+        call.parameter("step")
+            .orElseThrow(() -> new BadInput("give the step's name or callId as ?step="));
+    return withRoom(
+        call,
+        operations.jobs().stepSize(queue, id, step, reach),
+        () -> operations.jobs().step(queue, id, step, reach));
+  }
+
   private CompletableFuture<HttpReply> show(ApiCall call, String id) {
     String queue = call.queue().name();
     boolean content = !call.flag("brief");
-    Supplier<CompletableFuture<HttpReply>> read =
-        () -> reply(operations.show(queue, id, call.bearer().reach(), content));
-    long size = content ? operations.size(queue, id) : 0;
+    return withRoom(
+        call,
+        content ? operations.jobs().size(queue, id) : 0,
+        () -> operations.jobs().show(queue, id, call.bearer().reach(), content));
+  }
+
+  /** A few of the largest jobs at once would take the heap from the ones that are running. */
+  private CompletableFuture<HttpReply> withRoom(ApiCall call, long size, Supplier<Object> value) {
+    Supplier<CompletableFuture<HttpReply>> read = () -> reply(value.get());
     if (size <= RequestMemory.SMALL_BYTES) {
       return read.get();
     }
@@ -120,21 +144,44 @@ final class ReadHandlers {
         Texts.choice("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
     Scope scope = call.scope(operations);
     String cause = call.query().get("cause");
-    if (cause == null) {
-      return HttpReply.ok(operations.list(scope, state, order, after(call), limit(call)));
+    String parent = call.query().get("parent");
+    Reach reach = call.bearer().reach();
+    if (parent != null) {
+      if (cause != null || order != Order.OLDEST) {
+        throw new BadInput("a parent's children are listed oldest first, and not by cause");
+      }
+      return HttpReply.ok(
+          operations.jobs().listChildren(reach, scope, parent, state, after(call), limit(call)));
+    } else if (cause == null) {
+      return HttpReply.ok(
+          operations.jobs().list(reach, scope, state, order, after(call), limit(call)));
     } else if (state != null && state != JobState.DEAD) {
       throw new BadInput("only dead jobs have a cause");
     }
     return HttpReply.ok(
-        operations.listDead(scope, new Deaths(cause, null), order, after(call), limit(call)));
+        operations
+            .jobs()
+            .listDead(reach, scope, new Deaths(cause, null), order, after(call), limit(call)));
   }
 
   CompletableFuture<HttpReply> results(ApiCall call) {
-    return new ResultPages(operations, largeReaders, call).reply();
+    ResultLines.Form form = ResultLines.Form.of(call.flag("all"), call.flag("batch"));
+    String format =
+        Texts.choice(
+            "format",
+            call.parameter("format").orElse("jsonl"),
+            List.of("jsonl", "csv", "tsv", "xlsx"));
+    if (format.equals("jsonl")) {
+      return new ResultPages(operations, largeReaders, call, form).reply();
+    } else if (form == ResultLines.Form.BATCH) {
+      throw new BadInput("batch gives JSON Lines, and takes no other format");
+    }
+    return ResultTable.reply(operations, largeReaders, call, form, format);
   }
 
   HttpReply causes(ApiCall call) {
-    return HttpReply.ok(operations.overview().causes(call.scope(operations)));
+    return HttpReply.ok(
+        operations.overview().causes(call.bearer().reach(), call.scope(operations)));
   }
 
   HttpReply queues(ApiCall call) {
@@ -157,10 +204,28 @@ final class ReadHandlers {
         Map.of("tenants", operations.overview().tenants(call.bearer().reach(), queueOrAll(call))));
   }
 
+  /** It reads the tenant's calls of a month. */
+  CompletableFuture<HttpReply> tenant(ApiCall call) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          call.checkWorthwhile().run();
+          return HttpReply.ok(operations.overview().tenant(call.bearer().reach(), call.name()));
+        },
+        largeReaders);
+  }
+
+  HttpReply signals(ApiCall call) {
+    return HttpReply.ok(
+        operations
+            .jobs()
+            .awaitedSignals(
+                call.bearer().reach().only(queueOrAll(call)), after(call), limit(call)));
+  }
+
   HttpReply search(ApiCall call) {
     String prefix =
         call.parameter("id").orElseThrow(() -> new BadInput("give an id, or its start, as ?id="));
-    return HttpReply.ok(Map.of("items", operations.search(prefix, call.bearer().reach())));
+    return HttpReply.ok(operations.jobs().search(prefix, call.bearer().reach()));
   }
 
   private static @Nullable String queueOrAll(ApiCall call) {

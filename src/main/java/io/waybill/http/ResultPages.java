@@ -18,15 +18,15 @@ final class ResultPages implements HttpReply.More {
   private final Executor readers;
   private final ApiCall call;
   private final Scope scope;
-  private final boolean batch;
+  private final ResultLines.Form form;
   private volatile @Nullable Long after = 0L;
 
-  ResultPages(Operations operations, Executor readers, ApiCall call) {
+  ResultPages(Operations operations, Executor readers, ApiCall call, ResultLines.Form form) {
     this.operations = operations;
     this.readers = readers;
     this.call = call;
     this.scope = call.scope(operations);
-    this.batch = call.flag("batch");
+    this.form = form;
   }
 
   CompletableFuture<HttpReply> reply() {
@@ -48,7 +48,7 @@ final class ResultPages implements HttpReply.More {
   private Buffer read(long cursor) {
     call.checkWorthwhile().run();
     call.bearer().checkAgain();
-    ResultLines page = operations.results(scope, batch, cursor);
+    ResultLines page = operations.jobs().results(call.bearer().reach(), scope, form, cursor);
     after = page.next();
     Buffer lines = Buffer.buffer();
     page.lines().forEach(line -> lines.appendBytes(Replies.json(line)).appendByte((byte) '\n'));

@@ -32,7 +32,7 @@ final class SpendingHandlers {
     return CompletableFuture.supplyAsync(
         () -> {
           call.checkWorthwhile().run();
-          return HttpReply.ok(operations.spending().usage(scope, by, since));
+          return HttpReply.ok(operations.spending().usage(call.bearer().reach(), scope, by, since));
         },
         slowReaders);
   }

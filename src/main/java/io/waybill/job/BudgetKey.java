@@ -4,6 +4,7 @@ import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger's name for a tenant's or a group's budget, which is also what its jobs wait for. */
@@ -27,6 +28,13 @@ public record BudgetKey(String text) {
     return new BudgetKey(key.substring(key.indexOf(' ') + 1));
   }
 
+  /** For words alone. The group is not named unless its queue is among those {@code seen}. */
+  public BudgetKey seenIn(Predicate<String> seen) {
+    return text.startsWith(GROUP) && !seen.test(text.split(" ", 3)[1])
+        ? new BudgetKey(GROUP)
+        : this;
+  }
+
   /** When a spent budget begins again by itself; null if it never does. */
   public @Nullable Instant renewal(Instant now) {
     return text.startsWith(TENANT)
@@ -47,6 +55,8 @@ public record BudgetKey(String text) {
   public String label() {
     if (text.equals(TENANT + "*")) {
       return "the daily budget of each tenant";
+    } else if (text.equals(GROUP)) {
+      return "the budget of its group";
     }
     return text.startsWith(TENANT)
         ? "the daily budget of the tenant " + Texts.oneLine(text.substring(TENANT.length()))

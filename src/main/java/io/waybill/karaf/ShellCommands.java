@@ -20,6 +20,7 @@ final class ShellCommands extends ServiceTracker<SessionFactory, SessionFactory>
             new ShellCommand("groups", "Show the progress of groups.", settings),
             new ShellCommand("usage", "Total the model calls and their cost.", settings),
             new ShellCommand("budget", "Cap what a tenant or a group may spend.", settings),
+            new ShellCommand("signals", "List the signals that jobs wait for.", settings),
             new ShellCommand("signal", "Send a job a signal.", settings),
             new ShellCommand("list", "List a queue's jobs.", settings),
             new ShellCommand("show", "Show one job and its timeline.", settings),

@@ -8,6 +8,7 @@ import io.waybill.runtime.ServerFailure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -27,6 +28,7 @@ public final class Heartbeat {
   private final LiveClaims claims;
   private final Relay relay;
   private final Supplier<List<QueueReport>> reports;
+  private final Supplier<Optional<String>> blocked;
   private final Consumer<Presence.Answer> onBeat;
   private final Runnable onUpgrade;
   private final Runnable onWaits;
@@ -43,6 +45,7 @@ public final class Heartbeat {
       LiveClaims claims,
       Relay relay,
       Supplier<List<QueueReport>> reports,
+      Supplier<Optional<String>> blocked,
       Consumer<Presence.Answer> onBeat,
       Runnable onUpgrade,
       Runnable onWaits) {
@@ -51,6 +54,7 @@ public final class Heartbeat {
     this.claims = claims;
     this.relay = relay;
     this.reports = reports;
+    this.blocked = blocked;
     this.onBeat = onBeat;
     this.onUpgrade = onUpgrade;
   }
@@ -63,7 +67,7 @@ public final class Heartbeat {
     if (System.nanoTime() - nextBeatNanos >= 0 || !troubles.equals(reportedTroubles)) {
       long sent = System.nanoTime();
       long lapseNanos = presence.lapse().toNanos();
-      Presence.Answer answer = presence.beat(claims.snapshot(), queues);
+      Presence.Answer answer = presence.beat(claims.snapshot(), queues, blocked.get().orElse(""));
       if (answer.upgradeWaits() && !leaving) {
         leaving = true;
         onUpgrade.run();

@@ -23,7 +23,8 @@ import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ledger.waits.Waits;
-import io.waybill.ops.inspect.Deaths;
+import io.waybill.ops.access.Reach;
+import io.waybill.ops.causes.Deaths;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.runtime.Progress;
@@ -32,6 +33,7 @@ import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -141,17 +143,38 @@ public final class Control {
 
   /** Sends a job a signal, whose value is JSON. The same signal again changes nothing. */
   public Signalled signal(String queue, String id, String name, byte[] json, String actor) {
+    return signal(Reach.ALL, queue, id, name, json, null, actor);
+  }
+
+  /** With a {@code waitId}, only while the job is still at that wait. */
+  public Signalled signal(
+      Reach reach,
+      String queue,
+      String id,
+      String name,
+      byte[] json,
+      @Nullable String waitId,
+      String actor) {
     Limits.checkSignal(name);
+    if (waitId != null && !waitId.matches("[\\d.]{1,40}")) {
+      throw new BadInput(
+          "'" + Texts.oneLine(waitId) + "' is no wait's id; `waybill signals` gives it");
+    }
     String job = "job '" + Texts.oneLine(id) + "'";
     if (Limits.idProblem(id) != null) {
       throw new UnknownJob(queue, id);
     }
-    Waits.Answer answer = waits.signal(known(queue), id, name, signalValue(json), actor);
+    Waits.Answer answer = waits.signal(known(queue), id, name, signalValue(json), waitId, actor);
     return switch (answer.outcome()) {
-      case SENT, KNOWN -> Signalled.of(queue, id, name, answer);
+      case SENT, KNOWN -> Signalled.of(queue, id, name, answer, reach);
       case UNKNOWN -> throw new UnknownJob(queue, id);
       case DIFFERS ->
           throw new Conflict(job + " already has the signal " + name + ", with another value");
+      case MOVED ->
+          throw new Conflict(
+              job
+                  + " is no longer at the wait that this answers, so nothing was sent; it is now "
+                  + answer.state());
       case DONE, PRUNED ->
           throw new Conflict(
               job
@@ -174,8 +197,26 @@ public final class Control {
     return new QueuePaused(queue, true, interventions.pause(known(queue), Texts.error(why)));
   }
 
-  public QueuePaused resume(String queue) {
-    return new QueuePaused(queue, false, interventions.resume(known(queue)));
+  /** With {@code pausedAt}, only the pause that began then. A later one is someone else's. */
+  public QueuePaused resume(String queue, @Nullable Instant pausedAt) {
+    boolean changed = interventions.resume(known(queue), pausedAt);
+    if (!changed && pausedAt != null && queues.named(queue).paused()) {
+      throw new Conflict("queue " + queue + " has been paused anew since then, so it stays paused");
+    }
+    return new QueuePaused(queue, false, changed);
+  }
+
+  /**
+   * Refuses a job that has been replayed, or has otherwise changed its ending, since someone saw it
+   * finish at that time.
+   */
+  public void checkStillFinished(String queue, String id, Instant finishedAt) {
+    JobSummary job = scopes.jobs(known(queue), List.of(id)).get(0);
+    if (!finishedAt.equals(job.finishedAt())) {
+      throw new Conflict(
+          "job '%s' has changed since then, so nothing was done; it is now %s"
+              .formatted(Texts.oneLine(id), job.state()));
+    }
   }
 
   /**

@@ -2,9 +2,7 @@ package io.waybill.ops;
 
 import io.waybill.dispatch.Relay;
 import io.waybill.dispatch.Submitter;
-import io.waybill.job.JobState;
 import io.waybill.job.Limits;
-import io.waybill.job.UnknownGroup;
 import io.waybill.job.UnknownJob;
 import io.waybill.job.submit.Input;
 import io.waybill.job.submit.Membership;
@@ -14,29 +12,23 @@ import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.queues.Queues;
-import io.waybill.ledger.reports.Groups;
-import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.JobSet;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
-import io.waybill.ledger.reports.Listings.Order;
-import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ledger.reports.QueueStats.Tally;
-import io.waybill.ledger.reports.Relations;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ledger.waits.Waits;
 import io.waybill.ops.access.Access;
 import io.waybill.ops.access.Reach;
-import io.waybill.ops.inspect.Deaths;
-import io.waybill.ops.inspect.FunctionSteps;
+import io.waybill.ops.inspect.GroupProgress;
+import io.waybill.ops.inspect.Inspector;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.JobPoller;
 import io.waybill.ops.inspect.Obstacle;
 import io.waybill.ops.inspect.Obstacles;
 import io.waybill.ops.inspect.Overview;
-import io.waybill.ops.inspect.ResultLines;
 import io.waybill.ops.submit.Dispatched;
 import io.waybill.ops.submit.Submitted;
 import io.waybill.runtime.Blocking;
@@ -61,15 +53,14 @@ import org.jspecify.annotations.Nullable;
  * stored, and {@link Dispatched} says so. An {@code actor} is a name for the job's timeline.
  */
 public final class Operations {
-  private static final int MOST_MATCHES = 50;
 
   private final Queues queues;
   private final Scopes scopes;
-  private final Groups groups;
+  private final GroupProgress groups;
   private final Waits waits;
   private final QueueStats stats;
   private final Listings listings;
-  private final Histories histories;
+  private final Inspector inspector;
   private final CallReports calls;
   private final BatchReports batches;
   private final Obstacles obstacles;
@@ -91,14 +82,14 @@ public final class Operations {
   public Operations(Ledger ledger, Supplier<Relay> relay, Tracing tracing) {
     queues = new Queues(ledger);
     scopes = new Scopes(ledger);
-    groups = new Groups(ledger);
     waits = new Waits(ledger);
     stats = new QueueStats(ledger);
     listings = new Listings(ledger);
-    histories = new Histories(ledger);
     calls = new CallReports(ledger);
     batches = new BatchReports(ledger);
     obstacles = new Obstacles(ledger);
+    inspector = new Inspector(ledger, obstacles);
+    groups = new GroupProgress(ledger, obstacles);
     interventions = new Interventions(ledger);
     submitter = new Submitter(ledger, relay, tracing, Duration.ZERO);
     poller = new JobPoller(stats);
@@ -132,26 +123,19 @@ public final class Operations {
     return scopes.of(queue, group, tenant);
   }
 
-  public Groups.Group group(String queue, String name) {
-    return group(queue, name, null);
-  }
-
-  public Groups.Group group(String queue, String name, @Nullable String tenant) {
-    return groups
-        .named(known(queue), Limits.checkGroup(name), tenant)
-        .orElseThrow(() -> new UnknownGroup(queue, name));
-  }
-
-  /** A page of groups, latest first. Start after 0. */
-  public Page<Groups.Group> groups(Reach reach, long after, int limit) {
-    return groups.page(queues.names(reach.queues()), reach.tenant(), after, pageSize(limit));
-  }
-
   /** Throws for another's job just what it throws for none: {@link UnknownJob}. */
   public void checkOwner(String tenant, String queue, String id) {
     if (Limits.idProblem(id) != null || !listings.belongsTo(tenant, queue, id)) {
       throw new UnknownJob(queue, id);
     }
+  }
+
+  public Inspector jobs() {
+    return inspector;
+  }
+
+  public GroupProgress groups() {
+    return groups;
   }
 
   public Spending spending() {
@@ -202,67 +186,14 @@ public final class Operations {
     return calls.paused();
   }
 
-  /** A page of jobs. Start after 0, and go on after each page's {@code next}. */
-  public Page<JobSummary> list(
-      Scope scope, @Nullable JobState state, Order order, long after, int limit) {
-    return listings.page(
-        scope,
-        state == null ? List.of(JobState.values()) : List.of(state),
-        order,
-        after,
-        pageSize(limit));
-  }
-
-  /** The same for some of the dead jobs. */
-  public Page<JobSummary> listDead(Scope scope, Deaths chosen, Order order, long after, int limit) {
-    return chosen.page(listings, scope, order, after, pageSize(limit));
-  }
-
-  /** Up to 50 jobs whose id starts with {@code prefix}. */
-  public List<Listings.Match> search(String prefix, Reach reach) {
-    return Limits.idProblem(prefix) == null
-        ? listings.byIdPrefix(prefix, queues.names(reach.queues()), reach.tenant(), MOST_MATCHES)
-        : List.of();
-  }
-
   /** One job with its timeline, or {@link UnknownJob}. */
   public JobDetail show(String queue, String id) {
-    return show(queue, id, Reach.ALL, /* content= */ true);
-  }
-
-  /** The same as someone may see it. Its {@code content} is its payload and result. */
-  public JobDetail show(String queue, String id, Reach reach, boolean content) {
-    Queues.Queue known = queue(queue);
-    Histories.Job job =
-        Optional.of(id)
-            .filter(usable -> Limits.idProblem(usable) == null)
-            .flatMap(usable -> histories.job(queue, usable, content))
-            .orElseThrow(() -> new UnknownJob(queue, id));
-    Relations relations = histories.relations(queue, id);
-    return JobDetail.of(
-        known,
-        job,
-        histories.facts(queue, id),
-        calls.of(queue, id),
-        histories.checkpoints(queue, id),
-        FunctionSteps.of(histories, queue, id),
-        relations,
-        obstacles.of(queue, job.summary(), relations, reach));
+    return inspector.show(queue, id, Reach.ALL, /* content= */ true);
   }
 
   /** Where one job stands, or {@link UnknownJob}. */
   public JobSummary summary(String queue, String id) {
     return scopes.jobs(queue, List.of(id)).get(0);
-  }
-
-  /** About how many bytes {@link #show} would read. */
-  public long size(String queue, String id) {
-    return Limits.idProblem(id) == null ? histories.size(queue, id) : 0;
-  }
-
-  /** A page of results, in the order submitted. Start after 0, and go on until there is no next. */
-  public ResultLines results(Scope scope, boolean batch, long after) {
-    return ResultLines.of(listings.results(scope, ResultLines.states(batch), after), batch);
   }
 
   /**
@@ -332,13 +263,6 @@ public final class Operations {
       }
     }
     return tally;
-  }
-
-  private static int pageSize(int limit) {
-    if (limit < 1 || limit > Listings.MAX_PAGE) {
-      throw new BadInput("a page holds 1 to " + Listings.MAX_PAGE + " jobs");
-    }
-    return limit;
   }
 
   private String known(String queue) {

@@ -3,6 +3,7 @@ package io.waybill.ops;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
 import io.waybill.ledger.waits.Waits;
+import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.Obstacle;
 import java.util.Objects;
 
@@ -16,7 +17,7 @@ import java.util.Objects;
 public record Signalled(
     String queue, String id, String name, boolean created, boolean awaited, String message) {
 
-  static Signalled of(String queue, String id, String name, Waits.Answer answer) {
+  static Signalled of(String queue, String id, String name, Waits.Answer answer, Reach reach) {
     boolean created = answer.outcome() == Waits.Signalled.SENT;
     JobState state = Objects.requireNonNull(answer.state());
     Wait wait = answer.waitsFor();
@@ -26,7 +27,9 @@ public record Signalled(
       message += "; it is kept, but it came too late: the job's wait for it has timed out";
     } else if (wait != null && state == JobState.PARKED && !awaited) {
       // One that it had already may have been used.
-      message += (created ? "; it is kept, but the job " : "; the job ") + Obstacle.doing(wait);
+      message +=
+          (created ? "; it is kept, but the job " : "; the job ")
+              + Obstacle.doing(wait, reach.queues());
     } else if (created && !awaited) {
       message += "; it is kept, but the job is " + state + ", and is not waiting for it";
     }

@@ -6,6 +6,7 @@ import io.waybill.ledger.calls.Budgets;
 import io.waybill.ledger.calls.Budgets.Budget;
 import io.waybill.ledger.calls.CallReports;
 import io.waybill.ledger.calls.CallReports.By;
+import io.waybill.ledger.calls.CallReports.Line;
 import io.waybill.ledger.calls.CallReports.Usage;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.queues.Queues;
@@ -39,13 +40,24 @@ public final class Spending {
   }
 
   /** A group's usage includes its descendants'. A null {@code since} stands for all time. */
-  public Usage usage(Scope scope, By by, @Nullable Duration since) {
-    return calls.usage(
-        scope.queue(),
-        scope.group(),
-        scope.tenant(),
-        by,
-        Objects.requireNonNullElse(since, ALWAYS));
+  public Usage usage(Reach reach, Scope scope, By by, @Nullable Duration since) {
+    Usage all =
+        calls.usage(
+            scope.queue(),
+            scope.group(),
+            scope.tenant(),
+            by,
+            Objects.requireNonNullElse(since, ALWAYS));
+    // A child's calls count for a group in its ancestor's queue.
+    return new Usage(
+        all.lines().stream()
+            .map(
+                line ->
+                    line.queue() == null || reach.queues().test(line.queue())
+                        ? line
+                        : new Line(null, null, null, null, null, null, line.usage()))
+            .toList(),
+        all.total());
   }
 
   /** The same in all queues, for one tenant or for everyone. */

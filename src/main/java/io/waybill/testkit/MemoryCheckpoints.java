@@ -82,6 +82,12 @@ final class MemoryCheckpoints implements CheckpointLedger {
   }
 
   @Override
+  public CompletableFuture<?> keepRequest(Checkpoint request) {
+    // Only `show` reads them.
+    return completedFuture(true);
+  }
+
+  @Override
   public void markUnasked(Claim claim, List<String> names) {
     // Only `show` reads the marks.
   }

@@ -8,6 +8,7 @@ import io.waybill.attempt.body.Bodies;
 import io.waybill.attempt.body.JobExchanges;
 import io.waybill.attempt.checkpoint.CheckpointProducer;
 import io.waybill.attempt.checkpoint.Checkpoints;
+import io.waybill.attempt.checkpoint.CostlyStep;
 import io.waybill.call.model.ModelEndpoint;
 import io.waybill.call.model.ModelOptions;
 import io.waybill.call.service.ServiceEndpoint;
@@ -125,7 +126,7 @@ final class StandIns {
         throws Exception {
       String scheme = getEndpointUri().replaceFirst("(?s):.*", "");
       return new CheckpointProducer(
-          this, scheme, new Checkpoints.Step(label, getEndpointUri(), kept, isModel), target);
+          this, scheme, new CostlyStep(label, getEndpointUri(), kept, isModel), target);
     }
 
     @Override

@@ -1,34 +1,32 @@
 package io.waybill.waiting;
 
+import static io.waybill.job.payload.SavedEntry.BODY;
+import static io.waybill.job.payload.SavedEntry.BYTES;
+import static io.waybill.job.payload.SavedEntry.JSON;
+import static io.waybill.job.payload.SavedEntry.TEXT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
 import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.body.Bodies;
 import io.waybill.camel.ClaimChecks;
 import io.waybill.job.Limits;
 import io.waybill.job.payload.Footprint;
+import io.waybill.job.payload.SavedEntry;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.Json;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.camel.Exchange;
 import org.apache.camel.support.DefaultExchange;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An exchange as a parked job keeps it. Each entry is a letter for its part, a letter for its form,
- * and then its name and its value, each after its length. Nothing is escaped, so text and bytes
- * count against the limit as their own size.
- */
+/** An exchange as a parked job keeps it: a {@link SavedEntry} for each of its values. */
 final class ExchangeState {
   /** The property in which a job that goes on at its step gets back the ids of its calls. */
   static final String CALL_IDS = "CamelWaybillCallIds";
 
-  private static final byte BODY = 'b';
   private static final byte HEADER = 'h';
   private static final byte VARIABLE = 'v';
   private static final byte PROPERTY = 'p';
@@ -37,10 +35,6 @@ final class ExchangeState {
   private static final byte PUSHED = 's';
 
   private static final byte KEYED = 'k';
-
-  private static final byte TEXT = 'T';
-  private static final byte JSON = 'J';
-  private static final byte BYTES = 'B';
 
   private final Bodies bodies;
 
@@ -67,15 +61,11 @@ final class ExchangeState {
   }
 
   static void restore(byte[] state, Exchange exchange, ReplyRoom room) throws Exception {
-    if (state.length > 0 && state[0] == '[') {
-      restoreJsonArray(state, exchange, room);
-      return;
-    }
-    for (ByteBuffer in = ByteBuffer.wrap(state); in.hasRemaining(); ) {
-      byte part = in.get();
-      byte form = in.get();
-      String name = new String(field(in), UTF_8);
-      byte[] bytes = field(in);
+    for (SavedEntry entry : SavedEntry.all(state)) {
+      byte part = entry.part();
+      byte form = entry.form();
+      String name = entry.name();
+      byte[] bytes = entry.value();
       if (part == PUSHED || part == KEYED) {
         Exchange claim = new DefaultExchange(exchange.getContext());
         restore(bytes, claim, room);
@@ -98,24 +88,6 @@ final class ExchangeState {
     return Json.MAPPER.readValue(json, Object.class);
   }
 
-  /**
-   * As earlier releases stored it: a part's word, a name and a value for each entry. The value is
-   * JSON text in a string, or Base64 for bytes.
-   */
-  private static void restoreJsonArray(byte[] state, Exchange exchange, ReplyRoom room)
-      throws Exception {
-    try (JsonParser json = Json.MAPPER.createParser(state)) {
-      json.nextToken();
-      for (String part; (part = json.nextTextValue()) != null; ) {
-        String name = json.nextTextValue();
-        json.nextToken();
-        Object value =
-            part.endsWith(" bytes") ? json.getBinaryValue() : parse(json.getText(), room);
-        set(exchange, (byte) part.charAt(0), name, value);
-      }
-    }
-  }
-
   private static void set(Exchange exchange, byte part, String name, @Nullable Object value) {
     switch (part) {
       case BODY -> exchange.getMessage().setBody(value);
@@ -123,12 +95,6 @@ final class ExchangeState {
       case VARIABLE -> exchange.setVariable(name, value);
       default -> exchange.setProperty(name, value);
     }
-  }
-
-  private static byte[] field(ByteBuffer in) {
-    byte[] bytes = new byte[in.getInt()];
-    in.get(bytes);
-    return bytes;
   }
 
   private ByteArrayOutputStream entries(Exchange exchange, boolean withBody, String where)
@@ -176,14 +142,11 @@ final class ExchangeState {
 
   private static void write(
       ByteArrayOutputStream out, byte part, byte form, String name, byte[] value) {
-    byte[] key = name.getBytes(UTF_8);
-    ByteBuffer head = ByteBuffer.allocate(2 + 2 * Integer.BYTES + key.length);
-    head.put(part).put(form).putInt(key.length).put(key).putInt(value.length);
-    if ((long) out.size() + head.capacity() + value.length > Limits.MAX_BYTES) {
+    SavedEntry entry = new SavedEntry(part, form, name, value);
+    if (out.size() + entry.size() > Limits.MAX_BYTES) {
       throw new PermanentFailure(
           "the body, headers, variables, properties and claim checks at the wait are together larger than the limit of 16 MiB");
     }
-    out.writeBytes(head.array());
-    out.writeBytes(value);
+    entry.writeTo(out);
   }
 }

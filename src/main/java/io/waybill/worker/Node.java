@@ -80,6 +80,10 @@ public final class Node {
     return name;
   }
 
+  boolean keepsSteps() {
+    return settings.keepSteps();
+  }
+
   /** For each queue that should be consumed here and is not, the reason. A pause is no trouble. */
   public Map<String, String> troubles() {
     Map<String, String> troubles = new TreeMap<>();

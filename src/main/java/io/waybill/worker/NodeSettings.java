@@ -3,7 +3,9 @@ package io.waybill.worker;
 import io.waybill.broker.Broker;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.runtime.settings.SettingReader;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
@@ -67,6 +69,12 @@ final class NodeSettings {
   /** How long after they finish jobs are pruned, if they are. */
   Optional<Duration> retention() {
     return settings.duration("waybill.retention");
+  }
+
+  /** For the routes that have no option {@code keepSteps}. */
+  boolean keepSteps() {
+    String name = "waybill.keepSteps";
+    return Texts.choice(name, settings.get(name).orElse("false"), List.of(true, false));
   }
 
   /** How long a stop waits for running jobs; empty for as long as they take. */

@@ -127,6 +127,9 @@ public final class RemoteRoutes implements RemoteQueues {
             case "ordered" -> endpoint.setOrdered(Texts.choice(name, value, List.of(true, false)));
             case "cron" -> endpoint.setCron(value);
             case "zone" -> endpoint.setZone(value);
+            case "keepSteps" ->
+                endpoint.setKeepSteps(Texts.choice(name, value, List.of(true, false)));
+            case "onDead" -> endpoint.setOnDead(value);
             default ->
                 throw new BadInput("a remote function has no option '" + Texts.oneLine(name) + "'");
           }

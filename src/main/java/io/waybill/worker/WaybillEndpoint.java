@@ -1,6 +1,7 @@
 package io.waybill.worker;
 
 import io.waybill.consume.OfflineConsumer;
+import io.waybill.job.Limits;
 import io.waybill.job.delivery.Accept;
 import io.waybill.job.payload.Format;
 import io.waybill.job.retry.RetryPolicy;
@@ -127,6 +128,14 @@ public final class WaybillEndpoint extends DefaultEndpoint {
   @UriParam(label = "consumer", defaultValue = "UTC", description = "The time zone of cron.")
   private @Nullable String zone;
 
+  @UriParam(
+      label = "consumer",
+      description = "Whether to keep each step's output and model request until the job is pruned.")
+  private @Nullable Boolean keepSteps;
+
+  @UriParam(label = "consumer", description = "A queue that gets a job for each job that dies.")
+  private @Nullable String onDead;
+
   private boolean remote;
 
   WaybillEndpoint(String uri, WaybillComponent component, String queue) {
@@ -177,6 +186,9 @@ public final class WaybillEndpoint extends DefaultEndpoint {
     if (ttl != null && !declare) {
       throw refuse("cannot set a ttl with declare=false; set it where the queue is managed");
     }
+    if (queue.equals(onDead)) {
+      throw refuse("cannot be its own onDead, since its route would run the notices as jobs");
+    }
     return new WorkerOptions(
         queue,
         remote ? 0 : within("concurrency", concurrency, MAX_CONCURRENCY),
@@ -201,6 +213,8 @@ public final class WaybillEndpoint extends DefaultEndpoint {
                 : within("tenantConcurrency", tenantConcurrency, Integer.MAX_VALUE),
             ordered),
         schedule(),
+        keepSteps == null ? node().keepsSteps() : keepSteps,
+        onDead == null ? null : Limits.checkQueue(onDead),
         remote);
   }
 
@@ -390,5 +404,21 @@ public final class WaybillEndpoint extends DefaultEndpoint {
 
   public void setZone(String zone) {
     this.zone = zone;
+  }
+
+  public @Nullable Boolean getKeepSteps() {
+    return keepSteps;
+  }
+
+  public void setKeepSteps(Boolean keepSteps) {
+    this.keepSteps = keepSteps;
+  }
+
+  public @Nullable String getOnDead() {
+    return onDead;
+  }
+
+  public void setOnDead(String onDead) {
+    this.onDead = onDead;
   }
 }

@@ -162,6 +162,7 @@ final class Worker {
             parts.claims(),
             relay,
             () -> consumers().stream().flatMap(each -> each.report().stream()).toList(),
+            broker.publisher()::blocked,
             answer -> consumers().forEach(each -> each.heard(answer)),
             () -> Threads.named("upgrade").newThread(this::makeWayForUpgrade).start(),
             waitSweep::wake);

@@ -67,6 +67,8 @@ class StartLimiterTest {
             true,
             WorkerOptions.Sharing.FREELY,
             null,
+            false,
+            null,
             false),
         new WorkerParts(
             1,

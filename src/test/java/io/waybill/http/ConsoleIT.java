@@ -59,7 +59,7 @@ class ConsoleIT extends ConsoleRig {
             {"id": "a", "fail": "page 12 is blank"}
             {"id": "b", "fail": "page 7 is blank"}
             {"id": "c", "fail": "no such file"}""");
-    browser.await(".causes", "2page * is blank", "1no such file");
+    browser.await(".causes", "2page # is blank", "1no such file");
     lookAt("queues");
     mended = true;
     for (int tabs = 0; tabs < 20 && !browser.focusedText().equals("Replay"); tabs++) {
@@ -82,7 +82,7 @@ class ConsoleIT extends ConsoleRig {
     assertThat(rig.job("c", "state")).isEqualTo("dead");
 
     browser.type("/", "a", Keys.ENTER);
-    browser.await("h1", "Ids that start with a");
+    browser.await("h1", "What starts with a");
     browser.click(".jobs a.id");
     browser.await(".hand-offs", "Stored", "Confirmed", "Result committed", "Ack sent");
     browser.await(".timeline", "Replayed by console:");
@@ -224,12 +224,13 @@ class ConsoleIT extends ConsoleRig {
     finished("a");
     browser.open(http.url() + "/#/queues/" + rig.queue + "/jobs/a");
     browser.await(".timeline", "Attempt 2 reused recorded work", "model m");
-    assertThat(browser.texts(".checkpoints td.name"))
-        .containsExactly("model m", "service " + stub.origin());
-    assertThat(browser.texts("td[data-label=Reused]"))
-        .containsExactly("1", "1", "0", "0", "0", "1", "1");
-    browser.run("scrollTo(0, document.body.scrollHeight)");
-    browser.screenshot("checkpoints");
+    assertThat(browser.texts(".steps b")).containsExactly("service " + stub.origin(), "model m");
+    assertThat(browser.texts(".calls td[data-label=Reused]"))
+        .containsExactly("0", "0", "0", "1", "1");
+    lookAt("steps");
+    browser.click(".steps tr:last-child button");
+    browser.await("dialog", "Output", "a summary");
+    browser.press("dialog", "Close");
 
     browser.run("scrollTo(0, 0)");
     browser.click(".heading .primary");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.api.JobFunction;
+import io.waybill.api.WaybillHeaders;
 import io.waybill.cli.Cli;
 import io.waybill.function.Functions;
 import io.waybill.ops.Operations;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,13 +47,50 @@ class ConsoleOperatorIT extends ConsoleRig {
     signIn(http.url());
     browser.open(http.url() + "/#/queues/" + rig.queue + "/jobs/a");
     browser.await("table.steps", hostile, "Waiting", "Times out in 2d");
-    assertThat(browser.texts("table.checkpoints")).isEmpty();
     lookAt("function");
 
-    browser.press("tr[data-key=boss]", "Send signal");
+    browser.press(".waits [data-key*=boss]", "Other value");
+    browser.type("{\"by\": \"me\"}");
     browser.press("dialog", "Send signal");
-    browser.await("tr[data-key=boss]", "Done");
-    assertThat(browser.texts("table.steps button")).hasSize(1);
+    browser.await(".timeline", "boss = {\"by\":\"me\"}");
+    Rig.eventually(() -> assertThat(browser.texts(".waits b")).containsExactly("legal"));
+  }
+
+  @Test
+  void approvalShowsItsDraftAndItsOpenDialogCannotApproveANewOne() throws Exception {
+    AtomicInteger drafts = new AtomicInteger();
+    String longName = rig.anotherQueue("long".repeat(30));
+    start(
+        routes ->
+            routes
+                .from("waybill:" + longName)
+                .setBody(exchange -> "<img src=x> draft " + drafts.incrementAndGet())
+                .to("waybill-await:approval")
+                .setBody(routes.header(WaybillHeaders.SIGNAL)));
+    String job = "/api/queues/" + longName + "/jobs/a";
+    http.put(job, "1").expect(201);
+    signIn(http.url());
+    lookAt("long-name");
+    browser.press("#sections", "Signals");
+    browser.await(".waits", "<img src=x> draft 1");
+    lookAt("signals");
+    browser.press(".waits", "Approve");
+    browser.await("dialog", "draft 1");
+
+    http.post(job + "/cancel", "").expect(200);
+    http.post(job + "/replay?fresh=true", "").expect(200);
+    browser.await(".waits", "draft 2");
+    browser.press("dialog", "Approve it");
+
+    browser.await("#toast", "nothing was sent");
+    browser.press(".waits", "Reject");
+    browser.press("dialog", "Reject it");
+    assertThat(http.get(job + "?wait=60s").text("/result")).isEqualTo("false");
+    rig.db.execute("update waybill.job set created_at = created_at - interval '2 days'");
+    browser.open(http.url() + "/#/queues/" + longName + "/jobs/a");
+    browser.await(".timeline .bad", "approval = false");
+    assertThat(browser.texts(".timeline .at b")).hasSizeGreaterThan(1).doesNotHaveDuplicates();
+    lookAt("rejected");
   }
 
   @Test
@@ -69,7 +108,7 @@ class ConsoleOperatorIT extends ConsoleRig {
     http.lines().post(jobs + "?group=..&tenant=globex&at=1h", "7\n8").expect(201);
 
     signIn(http.url());
-    browser.await(".groups", "100% of 6", "50% of 4");
+    browser.await(".groups", "100% of 6 done", "25% of 4 done");
     assertThat(browser.texts(".tenants td"))
         .containsExactly("globex", "2", "0", "0", "–", "acme", "0", "0", "0", "0.0032 of 0.004");
     lookAt("queues-groups");
@@ -77,25 +116,28 @@ class ConsoleOperatorIT extends ConsoleRig {
     browser.await(".models", "0.0032");
     lookAt("queue");
     browser.press(".groups", "..");
-    browser.await(".tiles", "50%", "2 of 4 jobs", "0.0008");
+    browser.await(".tiles", "25%", "1 of 4 jobs", "0.0008");
     browser.await(".causes", "1the disk is full");
     lookAt("group");
 
     browser.downloadTo(downloads);
     browser.press(".heading", "Download results");
+    browser.press("dialog", "Download");
     Rig.eventually(
         () ->
             assertThat(downloads)
                 .isDirectoryContaining(
                     file ->
-                        file.toString().endsWith(".jsonl")
+                        file.toString().endsWith(".csv")
                             && Files.contentOf(file.toFile(), UTF_8)
-                                .equals("{\"id\":\"a\",\"result\":\"a summary\"}\n")));
+                                .endsWith("a,done,,a summary\r\nb,dead,the disk is full,\r\n")));
 
     browser.press(".heading", "Cancel");
     browser.press("dialog", "Cancel group");
     browser.await("#toast", "Cancelled 2 jobs");
     browser.await(".standing", "1 done, 1 dead, 2 cancelled");
+    browser.await(".heading", "Ended with 1 dead, 2 cancelled");
+    lookAt("group-ended");
     mended = true;
     browser.press(".heading", "Replay");
     browser.press("dialog", "Replay group");
@@ -213,14 +255,17 @@ class ConsoleOperatorIT extends ConsoleRig {
         .allMatch(url -> url.toString().endsWith("&brief=true"));
     assertThat(http.get(jobs + "/%20spaced?brief=true").json().get("payload").isNull()).isTrue();
 
-    browser.open(http.url() + "/#/queues/" + parts + "?state=parked");
+    browser.press("[data-key=Children]", "1 parked");
+    browser.await("h1", "Children of  spaced");
     browser.await(".tabs [aria-current]", "Parked1");
+    lookAt("children");
     browser.click(".jobs a.id");
     browser.await("main", "It sleeps", "goes on in 1h", "Child 2 of  spaced");
     browser.press(".facts", "acme");
     browser.await("h1", "Tenant acme");
-    assertThat(browser.texts(".jobs a.id")).hasSize(3);
     lookAt("tenant");
+    browser.press(".queues", parts);
+    Rig.eventually(() -> assertThat(browser.texts(".jobs a.id")).hasSize(3));
 
     String token =
         Operations.of(worker.node())

@@ -34,7 +34,12 @@ final class Contract {
         operation.isMissingNode()
             ? DOCUMENT.at("/components/responses/NotFound")
             : resolve(operation.path("responses").path(Integer.toString(answer.status())));
-    JsonNode content = reply.path("content").path(answer.header("Content-Type"));
+    JsonNode content =
+        reply.path("content").path(answer.header("Content-Type").replaceFirst(";.*", ""));
+    if (content.isObject() && content.isEmpty()) {
+      // A table, which has no schema.
+      return;
+    }
     boolean lines = content.has("x-itemSchema");
     JsonNode schema = content.path(lines ? "x-itemSchema" : "schema");
     assertThat(schema.isObject())

@@ -9,6 +9,7 @@ import io.waybill.api.JobFunction;
 import io.waybill.api.PermanentFailure;
 import io.waybill.api.WaitTimedOut;
 import io.waybill.cli.Cli;
+import io.waybill.ops.access.Right;
 import io.waybill.support.Rig;
 import io.waybill.support.StubService;
 import java.io.IOException;
@@ -79,17 +80,17 @@ class FunctionFrontsIT extends HttpRig {
             "legal signal waiting", "boss signal waiting", "pages map waiting", "nap sleep waiting")
         .hasSize(9);
     assertThat(shown.get("checkpoints")).isEmpty();
-    assertThat(shown.toString()).doesNotContain("a secret", "a summary");
+    assertThat(with(Right.READ).get(jobs + "/a").body()).doesNotContain("a secret", "a summary");
     assertThat(Cli.json(new Cli(rig).run("show", rig.queue, "a", "--json")).get("steps"))
         .isEqualTo(shown.get("steps"));
     assertThat(hoursUntil(step(shown, "nap"))).isEqualTo(1);
     assertThat(List.of(step(shown, "legal"), shown.get("parked"), shown.at("/obstacles/0")))
         .allSatisfy(wait -> assertThat(hoursUntil(wait)).isEqualTo(72));
     assertThat(cli("show", "a"))
-        .containsPattern("draft +model +done +\\S+ +answered by small")
-        .containsPattern("charge +step +failed +\\S+ +declined")
-        .containsPattern("pages +map +waiting +\\S+ +2 jobs in " + stopped)
-        .containsPattern("nap +sleep +waiting +\\S+ +until 2")
+        .containsPattern("draft +model +done( +\\S+){3} +answered by small")
+        .containsPattern("charge +step +failed( +\\S+){3} +declined")
+        .containsPattern("pages +map +waiting( +\\S+){3} +2 jobs in " + stopped)
+        .containsPattern("nap +sleep +waiting( +\\S+){3} +until 2")
         .containsOnlyOnce("attempt 1 started")
         .contains("attempt 1 went on");
 

@@ -18,6 +18,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,15 @@ public record Http(String url, Map<String, String> headers, HttpClient.Version v
 
     public String text(String pointer) {
       return json().at(pointer).asText();
+    }
+
+    public List<String> texts(String... pointers) {
+      return Arrays.stream(pointers).map(this::text).toList();
+    }
+
+    /** One field of each element of an array. */
+    public List<String> each(String array, String field) {
+      return json().at(array).valueStream().map(element -> element.at(field).asText()).toList();
     }
 
     public String header(String name) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
+import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A worker that serves HTTP on a free port, and a client with every right. */
@@ -46,11 +47,7 @@ abstract class HttpRig {
    * call to the model costs 0.0004.
    */
   StubService startCalling() {
-    StubService stub = rig.closeLater(new StubService());
-    stub.answer(request -> CHAT);
-    rig.set("waybill.model.m.url", stub.origin()).set("waybill.model.m.model", "small");
-    rig.set("waybill.model.m.inputPrice", "2").set("waybill.model.m.outputPrice", "10");
-    rig.set("waybill.http.port", "0");
+    StubService stub = model();
     use(
         rig.start(
             routes ->
@@ -62,6 +59,21 @@ abstract class HttpRig {
                     .filter(exchange -> !mended)
                     .throwException(new PermanentFailure("the disk is full"))));
     return stub;
+  }
+
+  /** The stub behind the model {@code m}, for a worker that is yet to start. */
+  StubService model() {
+    StubService stub = rig.closeLater(new StubService());
+    stub.answer(request -> CHAT);
+    rig.set("waybill.model.m.url", stub.origin()).set("waybill.model.m.model", "small");
+    rig.set("waybill.model.m.inputPrice", "2").set("waybill.model.m.outputPrice", "10");
+    rig.set("waybill.http.port", "0");
+    return stub;
+  }
+
+  void start(LambdaRouteBuilder routes) {
+    rig.set("waybill.http.port", "0");
+    use(rig.start(routes));
   }
 
   void use(Application started) {
@@ -80,16 +92,15 @@ abstract class HttpRig {
 
   /** A client with a token of its own for the test's queue alone. */
   Http with(Right... rights) {
+    return with(rig.queue, null, rights);
+  }
+
+  Http with(String only, String tenant, Right... rights) {
     return http.as(
         Operations.of(worker.node())
             .access()
             .create(
-                Servers.uniqueName("t"),
-                List.of(rig.queue),
-                List.of(rights),
-                List.of(),
-                null,
-                "test")
+                Servers.uniqueName("t"), List.of(only), List.of(rights), List.of(), tenant, "test")
             .token());
   }
 

@@ -6,10 +6,8 @@ import io.waybill.api.WaybillHeaders;
 import io.waybill.job.Limits;
 import io.waybill.ops.access.Right;
 import io.waybill.support.Rig;
-import io.waybill.support.StubService;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Parked jobs, signals, children and groups over HTTP. */
@@ -20,11 +18,7 @@ class WaitsIT extends HttpRig {
    * A list is mapped, "ask" goes to a model, "wait" gives a signal's value, and the rest is echoed.
    */
   private void startWaiting() {
-    StubService model = rig.closeLater(new StubService());
-    model.answer(request -> CHAT);
-    rig.set("waybill.model.m.url", model.origin()).set("waybill.model.m.model", "small");
-    rig.set("waybill.model.m.inputPrice", "2").set("waybill.model.m.outputPrice", "10");
-    rig.set("waybill.http.port", "0");
+    model();
     use(
         rig.start(
             routes -> {
@@ -59,23 +53,13 @@ class WaitsIT extends HttpRig {
                     "waybill_oldest_waiting_seconds{Q} 0.0"));
 
     assertThat(
-            texts(
-                http.get(jobs + "/g/a"),
-                "/state",
-                "/group",
-                "/parked/waitsFor",
-                "/children/jobs/parked",
-                "/cost"))
+            http.get(jobs + "/g/a")
+                .texts("/state", "/group", "/parked/waitsFor", "/children/jobs/parked", "/cost"))
         .containsExactly("parked", "g", "children", "1", "0.0004");
     String child = jobs + "/" + http.get(jobs + "?state=parked").text("/items/1/id");
     assertThat(
-            texts(
-                http.get(child),
-                "/group",
-                "/parent/id",
-                "/parent/index",
-                "/parked/step",
-                "/parked/name"))
+            http.get(child)
+                .texts("/group", "/parent/id", "/parent/index", "/parked/step", "/parked/name"))
         .containsExactly("null", "g/a", "1", "waybill-await:go", "go");
 
     String signal = child + "/signals/go";
@@ -93,8 +77,8 @@ class WaitsIT extends HttpRig {
 
     assertThat(finished("g/a").json().get("result")).hasToString("[\"a summary\",{\"n\":1}]");
     Http.Answer signalled = http.get(child);
-    assertThat(texts(signalled, "/parked", "/signals/0")).containsExactly("null", "go");
-    assertThat(signalled.body()).containsPattern("signalled by token:\\S+ \\(go\\)");
+    assertThat(signalled.texts("/parked", "/signals/0")).containsExactly("null", "go");
+    assertThat(signalled.body()).containsPattern("signalled by token:\\S+ \\(go = \\{");
     assertThat(http.get(queue + "/groups/g").text("/cost")).isEqualTo("0.0004");
     sender.put(child + "/signals/late", "1").expect(409);
     assertThat(http.put(jobs + "/x%2Fsignals%2Fy", "1").expect(201).text("/id"))
@@ -109,7 +93,7 @@ class WaitsIT extends HttpRig {
     assertThat(rig.job("a", "state")).isNull();
 
     Http.Answer first = http.put(jobs + "/a?wait=60s&group=g", "[1, 2]").expect(201);
-    assertThat(texts(first, "/id", "/state", "/result/1")).containsExactly("g/a", "done", "2");
+    assertThat(first.texts("/id", "/state", "/result/1")).containsExactly("g/a", "done", "2");
     assertThat(http.get(first.header("Location")).text("/id")).isEqualTo("g/a");
     assertThat(http.put(jobs + "/a?wait=60s&group=g", "[1, 2]").expect(200).text("/state"))
         .isEqualTo("done");
@@ -135,21 +119,15 @@ class WaitsIT extends HttpRig {
     Rig.eventually(
         () ->
             assertThat(
-                    texts(
-                        http.get(group + "?wait=10ms"),
-                        "/percent",
-                        "/jobs/parked",
-                        "/then",
-                        "/armed"))
+                    http.get(group + "?wait=10ms")
+                        .texts("/percent", "/jobs/parked", "/then", "/armed"))
                 .containsExactly("66", "1", ends, "true"));
     assertThat(http.get(jobs + only).json().get("items")).hasSize(3);
     Http.Answer latest = http.get(queue + "/groups?limit=1");
     assertThat(latest.text("/items/0/name")).isEqualTo("other");
     assertThat(
-            texts(
-                http.get(queue + "/groups?after=" + latest.text("/next")),
-                "/items/0/name",
-                "/next"))
+            http.get(queue + "/groups?after=" + latest.text("/next"))
+                .texts("/items/0/name", "/next"))
         .containsExactly("märz", "null");
 
     var waiting = http.send("GET", group + "?wait=60s", BodyPublishers.noBody());
@@ -160,7 +138,7 @@ class WaitsIT extends HttpRig {
     }
     http.post(queue + "/cancel?group=nobody", "").expect(404);
     assertThat(http.post(queue + "/cancel" + only, "").text("/changed")).isEqualTo("1");
-    assertThat(texts(waiting.join(), "/percent", "/jobs/dead", "/jobs/cancelled"))
+    assertThat(waiting.join().texts("/percent", "/jobs/dead", "/jobs/cancelled"))
         .containsExactly("100", "1", "1");
     awaitEnds("1");
 
@@ -201,9 +179,5 @@ class WaitsIT extends HttpRig {
                         "select payload ->> 'done' from waybill.jobs where queue = ? order by seq",
                         ends))
                 .containsExactly(done));
-  }
-
-  private static List<String> texts(Http.Answer answer, String... pointers) {
-    return Stream.of(pointers).map(answer::text).toList();
   }
 }

@@ -73,6 +73,8 @@ class LargeFamilyIT {
           true,
           new WorkerOptions.Sharing(0, true),
           null,
+          false,
+          null,
           false);
 
   private final Database db = Servers.shared().freshDatabase();

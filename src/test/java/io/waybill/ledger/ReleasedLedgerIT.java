@@ -62,7 +62,10 @@ class ReleasedLedgerIT {
           entry("batches", "[]"),
           entry("inBatches", "0"),
           entry("savedByBatches", "{\"calls\":0,\"tokens\":0,\"cost\":null}"),
-          entry("steps", "[]"),
+          entry("failedStep", "null"),
+          entry("waitingForBudget", "0"),
+          entry("tenantConcurrency", "null"),
+          entry("ordered", "false"),
           entry("stepsOmitted", "0"),
           entry("saved", "{\"calls\":0,\"tokens\":0,\"cost\":0}"),
           entry("group", "null"),
@@ -303,7 +306,28 @@ class ReleasedLedgerIT {
                   ((ObjectNode) queue)
                       .put("oldestWaitingSeconds", queue.hasNonNull("oldestWaitingSeconds")));
       // New, and only other words for the fields beside it.
-      value.findParents("obstacles").forEach(parent -> ((ObjectNode) parent).remove("obstacles"));
+      for (String field :
+          List.of(
+              "obstacles",
+              "steps",
+              "waits",
+              "note",
+              "attemptsBegun",
+              "costIsPartial",
+              "percentDone")) {
+        value.findParents(field).forEach(parent -> ((ObjectNode) parent).remove(field));
+      }
+      value
+          .findParents("text")
+          .forEach(
+              entry ->
+                  ((ObjectNode) entry)
+                      .put(
+                          "text",
+                          entry
+                              .get("text")
+                              .asText()
+                              .replace("(the message that was nacked)", "(rejected)")));
       if (value.has("timeline") && value.has("cost")) {
         // New too, but it only adds up the calls.
         JsonNode total = ((ObjectNode) value).remove("cost");

@@ -76,23 +76,32 @@ class LongHistoryIT {
       reads(
           "the dead jobs",
           FEW_ROWS,
-          () -> assertThat(operations.list(Scope.of("q"), DEAD, order, 0, 100).items()).hasSize(5));
+          () ->
+              assertThat(
+                      operations.jobs().list(Reach.ALL, Scope.of("q"), DEAD, order, 0, 100).items())
+                  .hasSize(5));
       reads(
           "ten jobs",
           FEW_ROWS,
           () ->
-              assertThat(operations.list(Scope.of("q"), null, order, HISTORY / 2, 10).items())
+              assertThat(
+                      operations
+                          .jobs()
+                          .list(Reach.ALL, Scope.of("q"), null, order, HISTORY / 2, 10)
+                          .items())
                   .hasSize(10));
     }
     reads(
         "causes",
         FEW_ROWS,
-        () -> assertThat(operations.overview().causes(Scope.of("q")).examined()).isEqualTo(5));
+        () ->
+            assertThat(operations.overview().causes(Reach.ALL, Scope.of("q")).examined())
+                .isEqualTo(5));
     reads("show", FEW_ROWS, () -> operations.show("q", "job-77"));
     reads(
         "a search",
         3 * FEW_ROWS,
-        () -> assertThat(operations.search("job-", Reach.ALL)).hasSize(50));
+        () -> assertThat(operations.jobs().search("job-", Reach.ALL).items()).hasSize(50));
     reads("a wait", FEW_ROWS, () -> operations.poller().now(new JobSet("q", LongStream.of(77))));
     // One stretch of 1,000 young jobs tells it that none is old.
     reads(

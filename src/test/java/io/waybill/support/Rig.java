@@ -93,7 +93,11 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   }
 
   public String anotherQueue() {
-    String name = Servers.uniqueName("q");
+    return anotherQueue("q");
+  }
+
+  public String anotherQueue(String prefix) {
+    String name = Servers.uniqueName(prefix);
     queues.add(name);
     return name;
   }

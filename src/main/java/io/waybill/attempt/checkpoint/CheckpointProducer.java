@@ -24,11 +24,11 @@ import org.apache.camel.support.service.ServiceHelper;
 /** Runs any endpoint as a costly step. It sees only what a checkpoint's key covers, and the job. */
 public final class CheckpointProducer extends DefaultProducer {
   private final String scheme;
-  private final Checkpoints.Step step;
+  private final CostlyStep step;
   private final Producer target;
   private final Bodies bodies;
 
-  public CheckpointProducer(Endpoint own, String scheme, Checkpoints.Step step, Endpoint target)
+  public CheckpointProducer(Endpoint own, String scheme, CostlyStep step, Endpoint target)
       throws Exception {
     super(own);
     this.scheme = scheme;

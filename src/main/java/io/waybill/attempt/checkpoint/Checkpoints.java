@@ -3,6 +3,7 @@ package io.waybill.attempt.checkpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.attempt.Attempt;
+import io.waybill.attempt.NamedSteps;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.SendBackScope;
 import io.waybill.attempt.StepTry;
@@ -16,7 +17,6 @@ import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Found;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Saved;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
-import io.waybill.ledger.checkpoints.Role;
 import io.waybill.runtime.text.Texts;
 import java.util.List;
 import java.util.Objects;
@@ -48,23 +48,6 @@ public final class Checkpoints {
    */
   static final String INSIDE = "CamelWaybillInsideCall";
 
-  /**
-   * A costly step.
-   *
-   * @param label what people are shown
-   * @param identity with its input, all that decides its output
-   * @param kept false under {@code checkpoint=false}
-   * @param isModel whether {@code AskAgain} drops its replies
-   * @param role on a function's record, where the label is the name that the function gave
-   */
-  public record Step(
-      String label, String identity, boolean kept, boolean isModel, @Nullable Role role) {
-    /** A step of a route. */
-    public Step(String label, String identity, boolean kept, boolean isModel) {
-      this(label, identity, kept, isModel, null);
-    }
-  }
-
   /** Does the step's work. */
   public interface Work {
     Value run(Purchase purchase) throws Exception;
@@ -79,60 +62,12 @@ public final class Checkpoints {
   /** The step at which the job goes on, and the call that it had begun there. */
   private record Resumed(String nodeId, UUID callId) {}
 
-  /** One output that the ledger does not have, or has only as a batch's reply. */
-  public static final class Purchase {
-    private final Claim claim;
-    private final CheckpointLedger ledger;
-    private final Step step;
-    private final UUID callId;
-    private final @Nullable Found batchReply;
-    private boolean handedOver;
-
-    private Purchase(
-        Claim claim, CheckpointLedger ledger, Step step, UUID callId, @Nullable Found batchReply) {
-      this.claim = claim;
-      this.ledger = ledger;
-      this.step = step;
-      this.callId = callId;
-      this.batchReply = batchReply;
-      // A route judges such a reply at each attempt. What a function has been given stands.
-      handedOver = batchReply != null && step.role() == null;
-    }
-
-    /** The same at every attempt. */
-    public UUID callId() {
-      return callId;
-    }
-
-    /** What people are shown as its step. */
-    public String label() {
-      return step.label();
-    }
-
-    /** If there is one, the work must make its output of that, and call nothing. */
-    public @Nullable Found batchReply() {
-      return batchReply;
-    }
-
-    /** Drops the batch's reply, so that the next try asks again. */
-    public void discard(String why) {
-      ledger.discard(claim, callId, why);
-      handedOver = false;
-    }
-
-    /** The checkpoint, if one is wanted, for work that saves it in a statement of its own. */
-    public @Nullable Checkpoint handOver(Value value) {
-      boolean wanted = step.kept() && !handedOver;
-      handedOver = true;
-      return wanted ? new Checkpoint(claim, callId, step.label(), value, step.role()) : null;
-    }
-  }
-
   private final Attempt attempt;
   private final Claim claim;
   private final CheckpointLedger ledger;
   private final UsedReplies used = new UsedReplies();
   private final Parker parker;
+  private final boolean keepSteps;
   private final CallIds ids;
   private @Nullable Resumed resumed;
   private int open;
@@ -140,7 +75,8 @@ public final class Checkpoints {
   private volatile boolean saved;
   private volatile boolean routeSucceeded;
 
-  private Checkpoints(Attempt attempt, CheckpointLedger ledger, Parker parker) {
+  private Checkpoints(Attempt attempt, CheckpointLedger ledger, Parker parker, boolean keepSteps) {
+    this.keepSteps = keepSteps;
     this.parker = parker;
     this.ids = new CallIds(attempt.claim());
     this.attempt = attempt;
@@ -150,8 +86,12 @@ public final class Checkpoints {
 
   /** For the job's own exchange, before its route. */
   public static Checkpoints startAt(
-      Exchange exchange, Attempt attempt, CheckpointLedger ledger, Parker parker) {
-    Checkpoints checkpoints = new Checkpoints(attempt, ledger, parker);
+      Exchange exchange,
+      Attempt attempt,
+      CheckpointLedger ledger,
+      Parker parker,
+      boolean keepSteps) {
+    Checkpoints checkpoints = new Checkpoints(attempt, ledger, parker, keepSteps);
     checkpoints.used.startAt(exchange);
     exchange.setProperty(PROPERTY, checkpoints);
     return checkpoints;
@@ -168,9 +108,9 @@ public final class Checkpoints {
   }
 
   /** Sets the exchange's body to the step's output for {@code input}, which is JSON or bytes. */
-  public void run(Exchange exchange, Step step, byte[] input, Work work) throws Exception {
+  public void run(Exchange exchange, CostlyStep step, byte[] input, Work work) throws Exception {
     try {
-      answer(exchange, step, input, work);
+      answer(exchange, step.withId(NamedSteps.current(exchange)), input, work);
     } catch (Exception e) {
       if (routeSucceeded) {
         LOG.warn(
@@ -185,7 +125,8 @@ public final class Checkpoints {
     }
   }
 
-  private void answer(Exchange exchange, Step step, byte[] input, Work work) throws Exception {
+  private void answer(Exchange exchange, CostlyStep step, byte[] input, Work work)
+      throws Exception {
     Resumed at = resumed;
     if (at != null && at.nodeId().equals(exchange.getExchangeExtension().getHistoryNodeId())) {
       answer(exchange, step, at.callId(), work);
@@ -201,7 +142,7 @@ public final class Checkpoints {
     }
   }
 
-  private void answer(Exchange exchange, Step step, UUID callId, Work work) throws Exception {
+  private void answer(Exchange exchange, CostlyStep step, UUID callId, Work work) throws Exception {
     try {
       Value value = output(step, callId, work);
       if (step.kept() && step.isModel()) {
@@ -215,14 +156,14 @@ public final class Checkpoints {
   }
 
   /** The output of the call with that id, from the ledger or else from {@code work}. */
-  public Value output(Step step, UUID callId, Work work) throws Exception {
+  public Value output(CostlyStep step, UUID callId, Work work) throws Exception {
     begin();
     try {
       attempt.replies().throwIfGoingBack();
       Found found = step.kept() && claim.rerun() ? reuse(callId) : null;
       Value value = found == null || found.replyTo() != null ? null : found.value();
       if (value == null) {
-        value = buy(new Purchase(claim, ledger, step, callId, found), work);
+        value = buy(new Purchase(attempt, ledger, step, callId, found, keepSteps), work);
       } else if (attempt.span().isRecording()) {
         traceReuse(step, callId);
       }
@@ -320,7 +261,7 @@ public final class Checkpoints {
   }
 
   /** With none of a call's attributes, so that nothing counts its tokens twice. */
-  private void traceReuse(Step step, UUID callId) {
+  private void traceReuse(CostlyStep step, UUID callId) {
     // Past its scheme, an endpoint that toD has made may hold the job's data.
     String name = step.label().replaceFirst("(?s)^([\\w+.-]+):.*", "$1");
     attempt.span().inner("reuse " + name).with("waybill.call.id", callId.toString()).close();
@@ -329,7 +270,7 @@ public final class Checkpoints {
   private Value buy(Purchase purchase, Work work) throws Exception {
     saved = true;
     Value value = work.run(purchase);
-    Checkpoint unsaved = purchase.handOver(value);
+    Checkpoint unsaved = purchase.handOver(purchase.step().label(), value);
     if (unsaved != null && await(ledger.save(unsaved)) == Saved.LATE) {
       // The job was cancelled, or another worker has it and would pay for the next steps too.
       attempt.close();

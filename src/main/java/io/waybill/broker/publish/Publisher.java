@@ -13,6 +13,7 @@ import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +37,7 @@ import org.springframework.amqp.rabbit.core.RabbitTemplate;
  * keeps confirm numbers in order, and no caller hangs on a socket that the broker is not reading.
  */
 public final class Publisher {
+  private static final String BLOCKED = "the broker blocks publishers: ";
   private final Link link;
   private final IntFunction<String> labeller;
   private final ExecutorService sender =
@@ -140,6 +142,11 @@ public final class Publisher {
     }
   }
 
+  /** Known only once something has been published during the broker's alarm. */
+  public Optional<String> blocked() {
+    return Optional.ofNullable(blocked).map(cause -> cause.substring(BLOCKED.length()));
+  }
+
   private void checkUnblocked() {
     String reason = blocked;
     if (reason != null) {
@@ -155,7 +162,7 @@ public final class Publisher {
   }
 
   private void block(String reason) {
-    String cause = "the broker blocks publishers: " + Texts.oneLine(reason);
+    String cause = BLOCKED + Texts.oneLine(reason);
     blocked = cause;
     channels.values().forEach(channel -> channel.giveUp(cause));
     // The sender may be stuck in a write, with a whole batch waiting behind it.

@@ -1,7 +1,7 @@
 package io.waybill.call.checkpoint;
 
 import io.waybill.attempt.checkpoint.CheckpointProducer;
-import io.waybill.attempt.checkpoint.Checkpoints;
+import io.waybill.attempt.checkpoint.CostlyStep;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.util.regex.Pattern;
@@ -65,7 +65,7 @@ public final class CheckpointEndpoint extends DefaultEndpoint {
     return new CheckpointProducer(
         this,
         "waybill-checkpoint",
-        new Checkpoints.Step(label, identity, checkpoint, false),
+        new CostlyStep(label, identity, checkpoint, false),
         getCamelContext().getEndpoint(endpoint));
   }
 

@@ -5,7 +5,8 @@ import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.checkpoint.Checkpoints;
-import io.waybill.attempt.checkpoint.Checkpoints.Purchase;
+import io.waybill.attempt.checkpoint.CostlyStep;
+import io.waybill.attempt.checkpoint.Purchase;
 import io.waybill.call.BatchedCall;
 import io.waybill.call.CallClient;
 import io.waybill.call.CallDecision;
@@ -76,9 +77,9 @@ public final class ModelStep {
     }
 
     /** The same with any fallback, and with none. */
-    public Checkpoints.Step step() {
+    public CostlyStep step() {
       String headers = options.headers().isEmpty() ? "" : " " + options.headers();
-      return new Checkpoints.Step(
+      return new CostlyStep(
           model.label(),
           model.label() + " " + asked.prompt().identity() + headers,
           options.checkpoint(),
@@ -117,7 +118,8 @@ public final class ModelStep {
           choice,
           new BatchedCall(
               new Batching(longest, model.settings().prices().discount()),
-              call -> first.forBatch(call, attempt.claim().queue(), purchase.label(), longest),
+              call ->
+                  first.forBatch(call, attempt.claim().queue(), purchase.step().label(), longest),
               direct),
           purchase);
     }

@@ -6,6 +6,7 @@ import io.waybill.api.PermanentFailure;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.body.Bodies;
 import io.waybill.attempt.checkpoint.Checkpoints;
+import io.waybill.attempt.checkpoint.CostlyStep;
 import io.waybill.call.CallClient;
 import io.waybill.call.Request;
 import io.waybill.call.wire.HttpUrl;
@@ -22,7 +23,7 @@ import org.apache.camel.support.DefaultProducer;
 final class ServiceProducer extends DefaultProducer {
   private final Service service;
   private final HttpUrl url;
-  private final Checkpoints.Step step;
+  private final CostlyStep step;
   private final CallClient client;
   private final Bodies bodies;
 
@@ -31,7 +32,7 @@ final class ServiceProducer extends DefaultProducer {
     this.service = service;
     this.url = url;
     // People see only the origin, since a webhook's path is its secret.
-    this.step = new Checkpoints.Step(service.label(), "service " + url, kept, false);
+    this.step = new CostlyStep(service.label(), "service " + url, kept, false);
     this.client = CallClient.of(endpoint.getCamelContext());
     this.bodies = new Bodies(endpoint.getCamelContext());
   }

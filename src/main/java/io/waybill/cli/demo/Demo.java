@@ -12,6 +12,7 @@ import io.waybill.job.submit.NewJob;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.Listings.Order;
 import io.waybill.ops.Operations;
+import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.JobDetail;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.Json;
@@ -113,7 +114,9 @@ public final class Demo {
     JobDetail parent = settled(DIGESTS, job.id(), 3);
     List<JobSummary> children =
         operations
+            .jobs()
             .list(
+                Reach.ALL,
                 operations.scope(QUEUE, null),
                 null,
                 Order.OLDEST,

@@ -6,8 +6,9 @@ import io.waybill.ledger.calls.CallReports.JobCall;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Relations;
-import io.waybill.ops.inspect.FunctionSteps;
 import io.waybill.ops.inspect.JobDetail;
+import io.waybill.ops.inspect.OpenWait;
+import io.waybill.ops.inspect.Steps;
 import io.waybill.ops.inspect.Timeline;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -20,9 +21,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One job for people: its fields, its function's steps, its timeline and its calls. */
+/** One job for people: its fields, its steps, its timeline and its calls. */
 public final class JobPrinter {
   private static final int SHOWN_CHARACTERS = 400;
+  private static final int OUTPUT_CHARACTERS = 80;
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
@@ -31,7 +33,7 @@ public final class JobPrinter {
 
   public static void print(JobDetail job, Terminal terminal) {
     fields(job).print(terminal);
-    printSteps(job.function(), terminal);
+    printSteps(job.steps(), terminal);
     terminal.line("");
     TextTable timeline = new TextTable().row("TIME", "WHO", "CHANNEL", "TAG", "WHAT");
     for (Timeline.Entry entry : job.timeline()) {
@@ -54,9 +56,19 @@ public final class JobPrinter {
             .row("queue", job.queue())
             .row("id", summary.id())
             .row("state", summary.state() + (summary.prunedAt() == null ? "" : ", pruned"))
-            .row("attempts", summary.attempts());
+            .row("attempts", summary.attemptsBegun());
     job.obstacles().forEach(obstacle -> table.row("not running", Words.obstacle(obstacle)));
+    for (OpenWait wait : job.waits()) {
+      if (wait.signal() != null) {
+        table.row("waits for", wait.signal() + " (--wait-id " + wait.waitId() + ")");
+      }
+      // Whole, since someone may approve it.
+      if (wait.about() != null && !wait.about().equals("null")) {
+        table.row("about", wait.about());
+      }
+    }
     addRelations(table, job.relations());
+    Optional.ofNullable(summary.failedStep()).ifPresent(step -> table.row("failed at", step));
     if (job.expiresAt() != null) {
       table.row("expires", Words.time(job.expiresAt()));
     }
@@ -99,7 +111,8 @@ public final class JobPrinter {
     if (!job.signals().isEmpty()) {
       table.row("signals", String.join(", ", job.signals()));
     }
-    Optional.ofNullable(job.cost()).ifPresent(cost -> table.row("cost", ModelWords.cost(cost)));
+    Optional.ofNullable(job.cost())
+        .ifPresent(cost -> table.row("cost", ModelWords.cost(cost, job.costIsPartial())));
   }
 
   /** Such as {@code model default (3), direct:charge (1)}. */
@@ -121,29 +134,40 @@ public final class JobPrinter {
     }
   }
 
-  private static void printSteps(FunctionSteps function, Terminal terminal) {
-    if (function.steps().isEmpty()) {
+  private static void printSteps(Steps steps, Terminal terminal) {
+    if (steps.steps().isEmpty()) {
       return;
     }
-    TextTable table = new TextTable().row("STEP", "KIND", "STATE", "RECORDED", "DETAIL");
-    for (FunctionSteps.Step step : function.steps()) {
-      table.row(step.name(), step.kind(), step.state(), Words.time(step.at()), detail(step));
+    TextTable table =
+        new TextTable().row("STEP", "KIND", "STATE", "RECORDED", "MS", "COST", "DETAIL");
+    for (Steps.Step step : steps.steps()) {
+      table.row(
+          step.name(),
+          step.kind(),
+          step.state(),
+          Words.time(step.at()),
+          orDash(step.millis()),
+          ModelWords.cost(step.cost(), step.costIsPartial()),
+          detail(step));
     }
     terminal.line("");
     table.print(terminal);
-    if (function.stepsOmitted() > 0) {
-      terminal.line("(" + Words.count(function.stepsOmitted(), "earlier step") + " left out)");
+    if (steps.stepsOmitted() > 0) {
+      terminal.line("(" + Words.count(steps.stepsOmitted(), "earlier step") + " left out)");
     }
   }
 
-  private static String detail(FunctionSteps.Step step) {
+  private static String detail(Steps.Step step) {
     Integer children = step.children();
     return Stream.of(
             step.unasked() ? "not asked for by the latest run" : null,
             step.until() == null ? null : "until " + Words.time(step.until()),
             step.model() == null ? null : "answered by " + step.model(),
             children == null ? null : Words.jobs(children) + " in " + step.queue(),
-            step.error() == null ? null : step.error().lines().findFirst().orElse(null))
+            step.error() == null ? null : step.error().lines().findFirst().orElse(null),
+            step.outputStart() == null
+                ? null
+                : "gave " + Words.shortened(step.outputStart(), OUTPUT_CHARACTERS))
         .filter(Objects::nonNull)
         .collect(Collectors.joining("; "));
   }

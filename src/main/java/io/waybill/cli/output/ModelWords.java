@@ -25,6 +25,19 @@ public final class ModelWords {
         : cost.setScale(Math.max(2, cost.stripTrailingZeros().scale())).toPlainString();
   }
 
+  /** The same for one that may leave out calls whose cost is not known. */
+  public static String cost(@Nullable BigDecimal cost, boolean isPartial) {
+    return cost(cost) + (isPartial ? " + unknown" : "");
+  }
+
+  /** What counts against a budget. */
+  public static String spent(@Nullable BigDecimal spent, @Nullable BigDecimal estimated) {
+    return cost(spent)
+        + (estimated == null || estimated.signum() == 0
+            ? ""
+            : " (" + cost(estimated) + " estimated)");
+  }
+
   public static String part(Part part) {
     if (part.calls() == 0) {
       return "-";

@@ -43,9 +43,11 @@ public final class ProgressBar {
   private String line(Tally tally, Optional<BigDecimal> spent) {
     int filled = tally.percent() * WIDTH / 100;
     Long left =
-        tally.secondsLeft(
-            unfinishedAtFirst - tally.unfinished(),
-            Duration.ofNanos(System.nanoTime() - startNanos));
+        lastObstacle != null
+            ? null
+            : tally.secondsLeft(
+                unfinishedAtFirst - tally.unfinished(),
+                Duration.ofNanos(System.nanoTime() - startNanos));
     return "[%s%s] %d%%%s%s; %s"
         .formatted(
             "#".repeat(filled),

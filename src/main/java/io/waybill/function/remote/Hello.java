@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -45,7 +46,9 @@ record Hello(String process, String name, Map<String, Offer> functions, Set<Step
     Map<String, Offer> functions = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> each : value.path("functions").properties()) {
       String queue = grant.checkQueue(Limits.checkQueue(each.getKey()));
-      functions.put(queue, offer(queue, each.getValue()));
+      Offer offer = offer(queue, each.getValue());
+      Optional.ofNullable(offer.options().get("onDead")).ifPresent(grant::checkQueue);
+      functions.put(queue, offer);
     }
     Set<StepId> steps = new HashSet<>();
     value

@@ -1,5 +1,7 @@
 package io.waybill.job.payload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
@@ -8,6 +10,7 @@ import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import io.waybill.job.Limits;
 import io.waybill.runtime.text.JsonTokens;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compact JSON with numbers as written. It goes token by token: as a tree, 16 MiB of small values
@@ -41,6 +44,20 @@ public final class JsonCopy {
     byte[] copy = tokens(parser, members);
     new JsonTape(copy, /* texts= */ false).refuseRepeatedKeys();
     return copy;
+  }
+
+  /** A field of an object, as JSON text. As a tree, a large value could take the whole heap. */
+  public static @Nullable String field(String json, String name) throws IOException {
+    try (JsonParser parser = JsonTokens.UNCHECKED_KEYS.createParser(json)) {
+      parser.nextToken();
+      for (String key; (key = parser.nextFieldName()) != null; parser.skipChildren()) {
+        parser.nextToken();
+        if (key.equals(name)) {
+          return new String(of(parser, value -> {}), UTF_8);
+        }
+      }
+      return null;
+    }
   }
 
   private static byte[] tokens(JsonParser parser, Members members) throws IOException {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The checked options of one {@code from("waybill:QUEUE")}.
  *
  * @param prefetch 0 while the queue has nothing to run its jobs
+ * @param onDead the queue that gets a notice of each death
  * @param remote whether functions in other processes run them
  */
 public record WorkerOptions(
@@ -27,6 +28,8 @@ public record WorkerOptions(
     boolean declare,
     Sharing sharing,
     @Nullable Schedule schedule,
+    boolean keepSteps,
+    @Nullable String onDead,
     boolean remote) {
 
   public WorkerOptions sized(int newConcurrency, int newPrefetch) {
@@ -45,6 +48,8 @@ public record WorkerOptions(
         declare,
         sharing,
         schedule,
+        keepSteps,
+        onDead,
         remote);
   }
 

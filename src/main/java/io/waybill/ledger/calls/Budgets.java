@@ -22,6 +22,7 @@ public final class Budgets {
    * A tenant's for each UTC day, or a group's in all.
    *
    * @param spent with the estimates of calls whose cost is not known; null for the tenant {@code *}
+   * @param estimated the part of that which is estimated, if any is
    * @param waiting how many jobs wait for it
    * @param usedUp whether nothing is left, whatever the calls in flight turn out to cost
    */
@@ -32,6 +33,7 @@ public final class Budgets {
       @Nullable String group,
       BigDecimal amount,
       @Nullable BigDecimal spent,
+      @Nullable BigDecimal estimated,
       long waiting,
       @JsonIgnore boolean usedUp) {}
 

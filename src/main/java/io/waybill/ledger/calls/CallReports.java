@@ -54,12 +54,14 @@ public final class CallReports {
    * One model step, across all workers.
    *
    * @param spentToday what counts against the budget on this UTC day, estimates included
+   * @param estimatedToday the part of that which is estimated
    * @param cost what all its calls are known to have cost
    */
   public record Spend(
       String name,
       @JsonIgnore List<String> queues,
       BigDecimal spentToday,
+      BigDecimal estimatedToday,
       @Nullable BigDecimal dailyBudget,
       long inputTokens,
       long outputTokens,
@@ -69,6 +71,7 @@ public final class CallReports {
           name,
           queues,
           spentToday.add(more.spentToday),
+          estimatedToday.add(more.estimatedToday),
           dailyBudget,
           inputTokens + more.inputTokens,
           outputTokens + more.outputTokens,
@@ -98,13 +101,19 @@ public final class CallReports {
       Part noResult,
       Part saved,
       long inBatches,
-      Part savedByBatches) {}
+      Part savedByBatches) {
+    @JsonProperty
+    public boolean costIsPartial() {
+      return cost != null && unknown + unpriced + inBatches > 0;
+    }
+  }
 
   /** What a line of usage stands for. */
   public enum By {
     MODEL,
     TENANT,
-    GROUP;
+    GROUP,
+    DAY;
 
     @Override
     public String toString() {
@@ -113,8 +122,8 @@ public final class CallReports {
   }
 
   /**
-   * A queue and a model, a tenant, or a group and its queue; or none, for calls with no tenant or
-   * group. {@code name} is the step's, and {@code model} is what the requests asked for.
+   * A queue and a model, a tenant, a UTC day, or a group and its queue; or none, for calls with no
+   * tenant or group. {@code name} is the step's, and {@code model} is what the requests asked for.
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Line(
@@ -123,6 +132,7 @@ public final class CallReports {
       @Nullable String model,
       @Nullable String tenant,
       @Nullable String group,
+      @Nullable String day,
       Totals usage) {}
 
   public record Usage(List<Line> lines, Totals total) {}

@@ -109,7 +109,13 @@ public final class Calls {
   /** How long a call may wait for a batch, and the share of the price that this takes off. */
   public record Batching(Duration longest, BigDecimal discount) {}
 
-  /** One request. A probe has no claim, and stands under the queue whose job was refused. */
+  /** The step that makes a call, and the id of its checkpoint. A fallback's call has another. */
+  public record Step(String name, UUID callId) {}
+
+  /**
+   * One request. A probe has no claim and no step, and stands under the queue whose job was
+   * refused.
+   */
   public record Call(
       long number,
       String queue,
@@ -117,13 +123,21 @@ public final class Calls {
       UUID id,
       Estimate estimate,
       Past past,
-      @Nullable Batching batching) {
-    public Call(String queue, @Nullable Claim claim, UUID id, Estimate estimate, Past past) {
-      this(NUMBERS.incrementAndGet(), queue, claim, id, estimate, past, null);
+      @Nullable Batching batching,
+      @Nullable Step step) {
+    public Call(
+        String queue,
+        @Nullable Claim claim,
+        UUID id,
+        Estimate estimate,
+        Past past,
+        @Nullable Step step) {
+      this(NUMBERS.incrementAndGet(), queue, claim, id, estimate, past, null, step);
     }
 
-    public Call(Claim claim, UUID id, Estimate estimate, Batching batching) {
-      this(NUMBERS.incrementAndGet(), claim.queue(), claim, id, estimate, Past.NONE, batching);
+    public Call(Claim claim, UUID id, Estimate estimate, Batching batching, Step step) {
+      this(
+          NUMBERS.incrementAndGet(), claim.queue(), claim, id, estimate, Past.NONE, batching, step);
     }
 
     private long ofClaim(ToLongFunction<Claim> number) {
@@ -227,6 +241,11 @@ public final class Calls {
             .numbers("tokens", calls, call -> call.estimate().tokens())
             .texts("costs", calls, call -> amount(call.estimate().cost()))
             .texts("steps", calls, call -> call.estimate().step())
+            .texts("stepNames", calls, call -> call.step() == null ? null : call.step().name())
+            .texts(
+                "stepCalls",
+                calls,
+                call -> call.step() == null ? null : call.step().callId().toString())
             .flags("waited", calls, call -> call.past().waited())
             .flags("refused", calls, call -> call.past().refused())
             .flags("overdue", calls, call -> call.past().overdue())

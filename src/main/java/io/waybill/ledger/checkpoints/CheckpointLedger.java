@@ -1,6 +1,7 @@
 package io.waybill.ledger.checkpoints;
 
 import io.waybill.job.Claim;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -13,8 +14,24 @@ public interface CheckpointLedger {
   @SuppressWarnings("ArrayRecordComponent") // Values are large, never changed and never compared.
   record Value(byte[] bytes, boolean isJson) {}
 
-  /** {@code step} names it for people. One that has a role is on a function's record. */
-  record Checkpoint(Claim claim, UUID callId, String step, Value value, @Nullable Role role) {}
+  /**
+   * One that has a role is on a function's record.
+   *
+   * @param step what it calls, or the name that its function gave it
+   * @param stepId the id that its route gives it
+   */
+  record Checkpoint(
+      Claim claim,
+      UUID callId,
+      String step,
+      Value value,
+      @Nullable Role role,
+      @Nullable String stepId,
+      @Nullable Duration took) {
+    public Checkpoint(Claim claim, UUID callId, String step, Value value, @Nullable Role role) {
+      this(claim, callId, step, value, role, null, null);
+    }
+  }
 
   /** How a save has ended. */
   enum Saved {
@@ -46,6 +63,9 @@ public interface CheckpointLedger {
   CompletableFuture<Optional<Found>> reuse(Claim claim, UUID callId, int room);
 
   CompletableFuture<Saved> save(Checkpoint checkpoint);
+
+  /** For people to read under {@code keepSteps}. Its value is what a step sends to its model. */
+  CompletableFuture<?> keepRequest(Checkpoint request);
 
   /** Reads a function's whole record, or {@code only} one entry of it. */
   CompletableFuture<Entries> record(Claim claim, @Nullable UUID only, int room);

@@ -6,6 +6,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link CheckpointLedger} in PostgreSQL, group-committed. */
 public final class StoredCheckpoints implements CheckpointLedger {
   private static final Sql SAVE = Sql.of(StoredCheckpoints.class, "save-checkpoints");
+  private static final Sql KEEP = Sql.of(StoredCheckpoints.class, "keep-requests");
   private static final Sql REUSE = Sql.of(StoredCheckpoints.class, "reuse-checkpoints");
   private static final Sql DISCARD = Sql.of(StoredCheckpoints.class, "discard-reply");
   private static final Sql REJECT = Sql.of(StoredCheckpoints.class, "reject-checkpoints");
@@ -32,6 +34,7 @@ public final class StoredCheckpoints implements CheckpointLedger {
   private final Ledger ledger;
   private final long worker;
   private final GroupCommit<Checkpoint, Saved> saves;
+  private final GroupCommit<Checkpoint, Boolean> requests;
   private final GroupCommit<Range, Entries> records;
   private final GroupCommit<Wanted, Optional<Found>> reuses;
 
@@ -39,6 +42,7 @@ public final class StoredCheckpoints implements CheckpointLedger {
     this.ledger = ledger;
     this.worker = worker;
     saves = new GroupCommit<>(ledger, this::saveAll, each -> each.value().bytes().length);
+    requests = new GroupCommit<>(ledger, this::keepAll, each -> each.value().bytes().length);
     records = new GroupCommit<>(ledger, this::readAll, Range::room);
     reuses = new GroupCommit<>(ledger, this::reuseAll, Wanted::room);
   }
@@ -51,6 +55,8 @@ public final class StoredCheckpoints implements CheckpointLedger {
         .numbers("attempts", all, each -> each.claim().attempt())
         .texts("callIds", all, each -> each.callId().toString())
         .texts("steps", all, Checkpoint::step)
+        .texts("stepIds", all, Checkpoint::stepId)
+        .numbers("millis", all, each -> each.took() == null ? -1 : each.took().toMillis())
         .texts("kinds", all, each -> each.role() == null ? null : each.role().kind().word())
         .texts("parts", all, each -> each.role() == null ? null : each.role().part().word())
         .flags("json", all, each -> each.value().isJson())
@@ -65,6 +71,11 @@ public final class StoredCheckpoints implements CheckpointLedger {
   @Override
   public CompletableFuture<Saved> save(Checkpoint checkpoint) {
     return saves.add(checkpoint);
+  }
+
+  @Override
+  public CompletableFuture<?> keepRequest(Checkpoint request) {
+    return requests.add(request);
   }
 
   @Override
@@ -106,12 +117,19 @@ public final class StoredCheckpoints implements CheckpointLedger {
         .with("claim", claim.token());
   }
 
+  private Parameters claimed(List<Checkpoint> all) {
+    return columns(new Parameters(), all)
+        .with("worker", worker)
+        .numbers("claims", all, each -> each.claim().token());
+  }
+
+  private List<Boolean> keepAll(List<Checkpoint> all) {
+    ledger.run(KEEP, claimed(all));
+    return Collections.nCopies(all.size(), true);
+  }
+
   private List<Saved> saveAll(List<Checkpoint> all) {
-    Parameters claims =
-        new Parameters()
-            .with("worker", worker)
-            .numbers("claims", all, each -> each.claim().token());
-    return Row.byInput(all.size(), ledger.run(SAVE, columns(claims, all))).stream()
+    return Row.byInput(all.size(), ledger.run(SAVE, claimed(all))).stream()
         .map(held -> held.map(row -> row.flag("all_new") ? Saved.FIRST : Saved.MAYBE_SECOND))
         .map(saved -> saved.orElse(Saved.LATE))
         .toList();

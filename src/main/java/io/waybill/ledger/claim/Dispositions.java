@@ -42,9 +42,10 @@ public final class Dispositions {
       String outcome,
       Duration delay,
       String detail,
-      @Nullable CallWait callWait) {
+      @Nullable CallWait callWait,
+      @Nullable String step) {
     public Ending(long seq, long worker, long claim, String outcome, String detail) {
-      this(seq, worker, claim, outcome, Duration.ZERO, detail, null);
+      this(seq, worker, claim, outcome, Duration.ZERO, detail, null, null);
     }
 
     /** -1 for a wait with no deadline. */
@@ -175,7 +176,8 @@ public final class Dispositions {
         outcome,
         failure.delay(),
         failure.error(),
-        failure.callWait());
+        failure.callWait(),
+        failed.step());
   }
 
   private static Parameters endings(List<Ending> all) {
@@ -188,6 +190,7 @@ public final class Dispositions {
         .texts("outcomes", all, Ending::outcome)
         .numbers("delays", all, Ending::delayMillis)
         .texts("errors", all, Ending::detail)
+        .texts("steps", all, Ending::step)
         .texts("kinds", waits, wait -> wait.map(of -> of.waitsFor().kind().word()).orElse(null))
         .texts("keys", waits, wait -> wait.map(of -> of.waitsFor().name()).orElse(null))
         .texts("calls", waits, wait -> wait.map(CallWait::call).map(UUID::toString).orElse(null))

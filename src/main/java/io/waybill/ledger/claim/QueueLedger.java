@@ -42,8 +42,8 @@ public interface QueueLedger {
   @SuppressWarnings("ArrayRecordComponent") // Results are large, never changed and never compared.
   record Done(Claim claim, byte[] result, boolean saved) {}
 
-  /** An attempt that gave none. */
-  record Failed(Claim claim, Failure failure) {}
+  /** An attempt that gave none, and the step at which it failed, if that has a name. */
+  record Failed(Claim claim, Failure failure, @Nullable String step) {}
 
   /** What came of committing a result. */
   sealed interface Commit {

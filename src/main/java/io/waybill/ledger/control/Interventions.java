@@ -3,10 +3,13 @@ package io.waybill.ledger.control;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Sql;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator changes. Each statement is guarded, so it is safe to repeat and to race. */
 public final class Interventions {
@@ -56,9 +59,13 @@ public final class Interventions {
         .isEmpty();
   }
 
-  /** False if the queue was not paused. */
-  public boolean resume(String queue) {
-    return !ledger.query(RESUME, new Parameters().with("queue", queue)).isEmpty();
+  /** False if the queue was not paused, or not {@code since} that time if one is given. */
+  public boolean resume(String queue, @Nullable Instant since) {
+    return !ledger
+        .query(
+            RESUME,
+            new Parameters().with("queue", queue).with("since", Objects.toString(since, "")))
+        .isEmpty();
   }
 
   /** Has every worker's relay look for due jobs now. */

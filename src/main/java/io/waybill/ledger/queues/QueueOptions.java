@@ -8,6 +8,7 @@ import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import io.waybill.ledger.db.Transaction;
+import java.util.Objects;
 
 /**
  * Gives a known queue one worker's options. A queue follows the live worker whose route started
@@ -42,6 +43,8 @@ public final class QueueOptions {
             .with("worker", worker)
             .with("cap", options.sharing().cap())
             .with("ordered", options.sharing().ordered())
+            .with("keepSteps", options.keepSteps())
+            .with("onDead", Objects.toString(options.onDead(), ""))
             .with("options", compared(options))
             .with("restoring", restoring);
     try (Transaction transaction = ledger.beginOwn()) {
@@ -64,6 +67,8 @@ public final class QueueOptions {
       "cron=" + (schedule == null ? "" : schedule.cron()),
       "declare=" + options.declare(),
       "format=" + options.format(),
+      "keepSteps=" + options.keepSteps(),
+      "onDead=" + Objects.toString(options.onDead(), ""),
       "ordered=" + options.sharing().ordered(),
       "rate=" + (rate == null ? "" : rate.count() + "/" + rate.period()),
       "tenantConcurrency=" + options.sharing().cap(),

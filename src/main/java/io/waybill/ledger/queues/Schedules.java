@@ -1,5 +1,6 @@
 package io.waybill.ledger.queues;
 
+import io.waybill.job.JobState;
 import io.waybill.job.worker.Schedule;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
@@ -24,7 +25,15 @@ public final class Schedules {
    * @param skipped how many ticks have come while the last one's job was unfinished
    */
   public record Status(
-      String cron, String zone, Instant nextTick, long skipped, @Nullable Instant lastSkipped) {}
+      String cron,
+      String zone,
+      Instant nextTick,
+      long skipped,
+      @Nullable Instant lastSkipped,
+      @Nullable Run lastRun) {}
+
+  /** The job of a tick. */
+  public record Run(String id, JobState state, Instant createdAt, @Nullable Instant finishedAt) {}
 
   /** A queue's schedule at {@code now}, by the database's clock. */
   public record Reading(String queue, Status status, Instant now) {}
@@ -82,7 +91,8 @@ public final class Schedules {
             schedule.zone(),
             schedule.pending(row.time("ticked_at"), row.time("now")),
             row.number("skips"),
-            row.timeOrNull("last_skip")),
+            row.timeOrNull("last_skip"),
+            row.has("id") ? row.as(Run.class) : null),
         row.time("now"));
   }
 }

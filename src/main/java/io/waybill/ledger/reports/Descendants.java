@@ -25,6 +25,7 @@ final class Descendants {
   private final @Nullable String awaited;
   private @Nullable String queue;
   private @Nullable BigDecimal cost;
+  private boolean lacksCost;
 
   /** For the job in a row of {@code relations.sql}. */
   Descendants(Ledger ledger, Row job) {
@@ -66,6 +67,11 @@ final class Descendants {
     return cost == null ? null : new BigDecimal(cost.stripTrailingZeros().toPlainString());
   }
 
+  /** Whether that leaves out calls whose cost is not known. */
+  boolean costIsPartial() {
+    return cost != null && lacksCost;
+  }
+
   private void add(Row descendant, Row job) {
     addCost(descendant);
     if (descendant.number("parent") == job.number("seq")
@@ -78,6 +84,7 @@ final class Descendants {
   }
 
   private void addCost(Row job) {
+    lacksCost |= job.number("lacks_cost") > 0;
     if (job.has("cost")) {
       BigDecimal own = (BigDecimal) job.value("cost");
       cost = cost == null ? own : cost.add(own);

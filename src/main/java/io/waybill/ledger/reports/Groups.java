@@ -28,8 +28,12 @@ public final class Groups {
    *
    * @param jobs a count of its members for every state
    * @param percent of its members that have finished, rounded down
-   * @param secondsLeft at the pace since it was last idle; null until a job has finished
+   * @param percentDone the same for those that are done
+   * @param endedAt when the last of them finished; null until then
+   * @param secondsLeft at the pace since it was last idle; null until a job has finished, and while
+   *     none can run
    * @param cost of its members' and their descendants' model calls; null if none had a price
+   * @param costIsPartial whether that leaves out calls whose cost is not known
    * @param then the queue that gets a job at its end
    * @param armed whether that job is still to come
    */
@@ -39,14 +43,35 @@ public final class Groups {
       Instant createdAt,
       Map<JobState, Long> jobs,
       int percent,
+      int percentDone,
+      @Nullable Instant endedAt,
       @Nullable Long secondsLeft,
       @Nullable BigDecimal cost,
+      boolean costIsPartial,
       @Nullable BigDecimal budget,
       @Nullable String then,
       boolean armed,
       @JsonIgnore long id) {
     public boolean isFinished() {
       return percent == 100;
+    }
+
+    public Group with(@Nullable Long shownSecondsLeft, @Nullable String shownThen) {
+      return new Group(
+          queue,
+          name,
+          createdAt,
+          jobs,
+          percent,
+          percentDone,
+          endedAt,
+          shownSecondsLeft,
+          cost,
+          costIsPartial,
+          budget,
+          shownThen,
+          armed,
+          id);
     }
   }
 
@@ -104,8 +129,11 @@ public final class Groups {
         row.time("created_at"),
         tally.jobs(),
         tally.percent(),
+        tally.total() == 0 ? 100 : (int) (100 * tally.count(JobState.DONE) / tally.total()),
+        tally.unfinished() == 0 ? row.timeOrNull("last_at") : null,
         tally.secondsLeft(lately, Duration.between(row.time("busy_since"), row.time("now"))),
         row.has("cost") ? (BigDecimal) row.value("cost") : null,
+        row.flag("cost_is_partial"),
         row.has("budget") ? (BigDecimal) row.value("budget") : null,
         row.textOrNull("then_queue"),
         row.flag("armed"),

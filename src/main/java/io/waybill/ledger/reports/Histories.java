@@ -5,6 +5,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +16,8 @@ public final class Histories {
   private static final Sql JOB = Sql.of(Histories.class, "job");
   private static final Sql SIZE = Sql.of(Histories.class, "job-size");
   private static final Sql CHECKPOINTS = Sql.of(Histories.class, "checkpoints");
-  private static final Sql STEPS = Sql.of(Histories.class, "function-steps");
+  private static final Sql STEPS = Sql.of(Histories.class, "steps");
+  private static final Sql STEP = Sql.of(Histories.class, "step-content");
   private static final Sql RELATIONS = Sql.of(Histories.class, "relations");
   private static final Sql HISTORY = Sql.of(Histories.class, "history");
 
@@ -38,6 +40,7 @@ public final class Histories {
    * @param kind a receipt's direction, an event's kind, or one of {@code stored}, {@code adopted},
    *     {@code started}, {@code done}, {@code pruned} and {@code omitted}
    * @param tag a publish's confirm number, or a delivery tag
+   * @param value the start of a signal's, as JSON text
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Fact(
@@ -51,25 +54,50 @@ public final class Histories {
       @Nullable String required,
       @Nullable String observed,
       @Nullable String actor,
-      @Nullable String detail) {}
+      @Nullable String detail,
+      @Nullable String value) {
+    public Fact withWords(@Nullable String newActor, @Nullable String newDetail) {
+      return new Fact(
+          at,
+          kind,
+          attempt,
+          dispatch,
+          channel,
+          tag,
+          redelivered,
+          required,
+          observed,
+          newActor,
+          newDetail,
+          value);
+    }
+  }
 
   /** A step's recorded output, which {@code attempt} got and later attempts have used so often. */
   public record Checkpoint(String step, String callId, int attempt, long bytes, int reuses) {}
 
   /**
-   * One name of a function.
+   * One step.
    *
-   * @param part the one that says most: a part of {@code Role}, or {@code batched}
-   * @param names how many the function has in all
+   * @param part the one that says most: a part of {@code Role}, {@code batched}, {@code request},
+   *     or of its calls {@code running}, {@code answered} or {@code unanswered}
+   * @param steps how many the job has in all
    * @param signalIsLate null unless an open wait's signal has come
+   * @param output the start of one that is JSON
    */
-  public record Named(
+  @SuppressWarnings("ArrayRecordComponent") // It is never changed and never compared.
+  public record Step(
       String name,
+      String callId,
       String kind,
       String part,
       Instant at,
+      @Nullable Long millis,
+      @Nullable BigDecimal cost,
+      boolean costIsPartial,
+      int reuses,
       boolean unasked,
-      long names,
+      long steps,
       @Nullable Instant deadline,
       boolean awaited,
       @Nullable Boolean signalIsLate,
@@ -77,7 +105,21 @@ public final class Histories {
       @Nullable String queue,
       @Nullable Integer children,
       @Nullable String model,
-      @Nullable String error) {}
+      @Nullable String error,
+      boolean hasRequest,
+      @Nullable Long outputBytes,
+      byte @Nullable [] output) {}
+
+  /** A step's request or its output. {@code childrenQueue} is a map's. */
+  @SuppressWarnings("ArrayRecordComponent") // Values are large, never changed and never compared.
+  public record StepPart(
+      String name,
+      String callId,
+      boolean isRequest,
+      boolean isJson,
+      long bytes,
+      byte @Nullable [] value,
+      @Nullable String childrenQueue) {}
 
   private final Ledger ledger;
 
@@ -107,16 +149,32 @@ public final class Histories {
   }
 
   /** The latest {@code mostMarked} that are open, as many that are unasked, and some others. */
-  public List<Named> functionSteps(String queue, String id, int mostMarked, int mostOthers) {
-    Parameters job = key(queue, id).with("mostMarked", mostMarked).with("mostOthers", mostOthers);
-    return Row.allAs(Named.class, ledger.run(STEPS, job));
+  public List<Step> steps(
+      String queue, String id, int mostMarked, int mostOthers, int outputBytes) {
+    Parameters job =
+        key(queue, id)
+            .with("mostMarked", mostMarked)
+            .with("mostOthers", mostOthers)
+            .with("outputBytes", outputBytes);
+    return Row.allAs(Step.class, ledger.run(STEPS, job));
+  }
+
+  /**
+   * Of the step with that call id, or the latest with that name. Without {@code content}, only
+   * their sizes.
+   */
+  public List<StepPart> stepParts(String queue, String id, String step, boolean content) {
+    return Row.allAs(
+        StepPart.class,
+        ledger.run(STEP, key(queue, id).with("step", step).with("content", content)));
   }
 
   /** For a job that exists. */
   public Relations relations(String queue, String id) {
     Row job = ledger.run(RELATIONS, key(queue, id)).get(0);
     Descendants descendants = new Descendants(ledger, job);
-    return Relations.of(job, descendants.children(), descendants.cost());
+    return Relations.of(
+        job, descendants.children(), descendants.cost(), descendants.costIsPartial());
   }
 
   private static Parameters key(String queue, String id) {

@@ -1,5 +1,6 @@
 package io.waybill.ledger.reports;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.job.JobState;
 import io.waybill.ledger.db.Ledger;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,7 @@ public final class Listings {
   private static final Sql SUMMARIES = Sql.of(Listings.class, "summaries");
   private static final Sql RESULTS = Sql.of(Listings.class, "results");
   private static final Sql SEARCH = Sql.of(Listings.class, "search");
-  private static final Sql LATEST_DEAD = Sql.of(Listings.class, "latest-dead");
+  private static final Sql CHILDREN = Sql.of(Listings.class, "list-children");
   private static final Sql TENANT = Sql.of(Listings.class, "tenant-of");
   private static final Sql SUBMITTERS = Sql.of(Listings.class, "submitters");
 
@@ -38,6 +40,10 @@ public final class Listings {
       return read.size() > limit
           ? new Page<>(read.subList(0, limit), cursor.applyAsLong(read.get(limit - 1)))
           : new Page<>(read, null);
+    }
+
+    public <U> Page<U> map(Function<T, U> change) {
+      return new Page<>(items.stream().map(change).toList(), next);
     }
   }
 
@@ -58,6 +64,7 @@ public final class Listings {
    * @param seq its place in the order submitted, and the cursor for the jobs after it
    * @param error the latest, which a job keeps until it is done
    * @param dueAt null while it waits for its turn as a suspect
+   * @param failedStep the one at which it died, if that has an id or a name
    */
   public record JobSummary(
       String id,
@@ -68,7 +75,19 @@ public final class Listings {
       @Nullable Instant dueAt,
       @Nullable Instant finishedAt,
       @Nullable Instant prunedAt,
-      long seq) {}
+      long seq,
+      @Nullable String failedStep) {
+    /** With the one that a parked job is in the middle of. */
+    @JsonProperty
+    public int attemptsBegun() {
+      return attempts + (state == JobState.PARKED ? 1 : 0);
+    }
+
+    public JobSummary withError(@Nullable String shown) {
+      return new JobSummary(
+          id, state, attempts, shown, createdAt, dueAt, finishedAt, prunedAt, seq, failedStep);
+    }
+  }
 
   /**
    * How a job ended.
@@ -83,12 +102,13 @@ public final class Listings {
       boolean pruned,
       @Nullable String result,
       @Nullable String error,
-      @Nullable String customId) {}
+      @Nullable String customId) {
+    public Result withError(@Nullable String shown) {
+      return new Result(seq, id, state, pruned, result, shown, customId);
+    }
+  }
 
   public record Match(String queue, @JsonUnwrapped JobSummary job) {}
-
-  /** A dead job, with the start of its error. */
-  public record Death(String id, String error, Instant at) {}
 
   private final Ledger ledger;
 
@@ -108,6 +128,25 @@ public final class Listings {
             .with("after", latestFirst && after == 0 ? Long.MAX_VALUE : after)
             .with("limit", limit + 1);
     return Page.of(Row.allAs(JobSummary.class, ledger.run(LIST, page)), limit, JobSummary::seq);
+  }
+
+  /** The same for those of a job's latest children that are in the scope's queue, oldest first. */
+  public Page<JobSummary> children(
+      Scope scope,
+      String parentQueue,
+      String parentId,
+      List<JobState> states,
+      long after,
+      int limit) {
+    Parameters page =
+        scope
+            .parameters()
+            .with("parentQueue", parentQueue)
+            .with("parentId", parentId)
+            .words("states", states, each -> each)
+            .with("after", after)
+            .with("limit", limit + 1);
+    return Page.of(Row.allAs(JobSummary.class, ledger.run(CHILDREN, page)), limit, JobSummary::seq);
   }
 
   /** Those of the jobs that exist. */
@@ -145,12 +184,6 @@ public final class Listings {
             .texts("queues", queues, queue -> queue)
             .with("limit", limit);
     return Row.allAs(Match.class, ledger.run(SEARCH, search));
-  }
-
-  /** The dead jobs that were submitted last, with the first {@code characters} of their errors. */
-  public List<Death> latestDead(Scope scope, int limit, int characters) {
-    Parameters dead = scope.parameters().with("limit", limit).with("characters", characters);
-    return Row.allAs(Death.class, ledger.run(LATEST_DEAD, dead));
   }
 
   /**

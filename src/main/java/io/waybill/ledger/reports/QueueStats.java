@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class QueueStats {
   private static final Sql COUNT_STATES = Sql.of(QueueStats.class, "count-states");
   private static final Sql COUNT_TENANT = Sql.of(QueueStats.class, "count-tenant");
+  private static final Sql BUDGET_WAITS = Sql.of(QueueStats.class, "count-budget-waits");
   private static final Sql AWAITED = Sql.of(QueueStats.class, "awaited");
   private static final Sql QUEUE_STATUS = Sql.of(QueueStats.class, "queue-status");
   private static final Sql LIVE_WORKERS = Sql.of(QueueStats.class, "live-workers");
@@ -38,12 +39,16 @@ public final class QueueStats {
    * @param remote whether it belongs to remote functions
    * @param jobs a count for every state
    * @param oldestWaitingSeconds how long a due job has waited to start; null if none waits
+   * @param waitingForBudget the pending jobs that wait for a tenant's or a group's budget
    */
   public record QueueStatus(
       String queue,
       boolean remote,
       Map<JobState, Long> jobs,
+      long waitingForBudget,
       @Nullable Long oldestWaitingSeconds,
+      @Nullable Integer tenantConcurrency,
+      boolean ordered,
       @Nullable Instant pausedAt,
       @Nullable String pauseReason,
       Schedules.@Nullable Status schedule,
@@ -53,8 +58,12 @@ public final class QueueStats {
   /** The options that a queue's live workers give differently, and the worker that it follows. */
   public record Disagreement(List<String> options, @Nullable String follows) {}
 
-  /** A process whose heartbeat names the queue, and why it cannot consume it, if it cannot. */
-  public record LiveWorker(String name, Instant startedAt, @Nullable String trouble) {}
+  /**
+   * A process whose heartbeat names the queue, with why it cannot consume it, and why the broker
+   * blocks its publishes.
+   */
+  public record LiveWorker(
+      String name, Instant startedAt, @Nullable String trouble, @Nullable String blocked) {}
 
   /**
    * Where some jobs stand.
@@ -116,6 +125,7 @@ public final class QueueStats {
     new Schedules(ledger)
         .of(any -> true)
         .forEach(each -> schedules.put(each.queue(), each.status()));
+    Map<String, Long> budgetWaits = budgetWaits("");
     List<QueueStatus> queues = new ArrayList<>();
     for (Row row : ledger.run(QUEUE_STATUS, new Parameters())) {
       String name = row.text("name");
@@ -125,7 +135,10 @@ public final class QueueStats {
               name,
               row.flag("remote"),
               byState(counts.getOrDefault(name, List.of())),
+              budgetWaits.getOrDefault(name, 0L),
               since == null ? null : Duration.between(since, row.time("now")).toSeconds(),
+              row.has("tenant_cap") ? row.integer("tenant_cap") : null,
+              row.flag("ordered"),
               row.timeOrNull("paused_at"),
               row.textOrNull("pause_reason"),
               schedules.get(name),
@@ -135,15 +148,29 @@ public final class QueueStats {
     return queues;
   }
 
-  /** A count for every state, of one tenant's jobs in each of the queues. */
-  public Map<String, Map<JobState, Long>> countsOf(String tenant, List<String> queues) {
+  /** The queues with only one tenant's jobs, and with nothing that could tell of another's. */
+  public List<QueueStatus> ofTenant(String tenant, List<QueueStatus> queues) {
     Map<String, List<Row>> counts =
         ledger.query(COUNT_TENANT, new Parameters().with("tenant", tenant)).stream()
             .collect(Collectors.groupingBy(row -> row.text("queue")));
+    Map<String, Long> budgetWaits = budgetWaits(tenant);
     return queues.stream()
-        .collect(
-            Collectors.toMap(
-                queue -> queue, queue -> byState(counts.getOrDefault(queue, List.of()))));
+        .map(
+            each ->
+                new QueueStatus(
+                    each.queue(),
+                    each.remote(),
+                    byState(counts.getOrDefault(each.queue(), List.of())),
+                    budgetWaits.getOrDefault(each.queue(), 0L),
+                    null,
+                    each.tenantConcurrency(),
+                    each.ordered(),
+                    each.pausedAt(),
+                    null,
+                    null,
+                    null,
+                    List.of()))
+        .toList();
   }
 
   /** What the last of the jobs waits for, if it does. */
@@ -192,6 +219,11 @@ public final class QueueStats {
                 new Tally(
                     byState(rows), rows.stream().mapToLong(row -> row.number("not_queued")).sum()))
         .toList();
+  }
+
+  private Map<String, Long> budgetWaits(String tenant) {
+    return ledger.run(BUDGET_WAITS, new Parameters().with("tenant", tenant)).stream()
+        .collect(Collectors.toMap(row -> row.text("queue"), row -> row.number("jobs")));
   }
 
   private Map<String, List<Row>> byQueue(Sql sql) {

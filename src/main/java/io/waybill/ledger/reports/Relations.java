@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param children those of its latest {@code waybill-map:}, or of its function's maps to one queue
  * @param signals the names of those that it has been sent
  * @param cost of its own and its descendants' model calls
+ * @param costIsPartial whether that leaves out calls whose cost is not known
  */
 public record Relations(
     @Nullable String tenant,
@@ -27,7 +29,8 @@ public record Relations(
     @Nullable Parked parked,
     @Nullable Children children,
     List<String> signals,
-    @Nullable BigDecimal cost) {
+    @Nullable BigDecimal cost,
+    boolean costIsPartial) {
 
   /**
    * How things stood at {@code now}, by the database's clock.
@@ -51,7 +54,8 @@ public record Relations(
   /** A count for every state. */
   public record Children(String queue, Map<JobState, Long> jobs) {}
 
-  static Relations of(Row row, @Nullable Children children, @Nullable BigDecimal cost) {
+  static Relations of(
+      Row row, @Nullable Children children, @Nullable BigDecimal cost, boolean costIsPartial) {
     return new Relations(
         row.textOrNull("tenant"),
         row.flag("high") ? Priority.HIGH : Priority.NORMAL,
@@ -67,6 +71,24 @@ public record Relations(
             : null,
         children,
         row.has("signals") ? List.of(row.text("signals").split(" ")) : List.of(),
-        cost);
+        cost,
+        costIsPartial);
+  }
+
+  /** With nothing of its relatives in other queues than those {@code seen}. */
+  public Relations seenIn(Predicate<String> seen) {
+    boolean hidesWait =
+        parked != null && parked.waitsFor().equals("children") && !seen.test(parked.name());
+    return new Relations(
+        tenant,
+        priority,
+        pending,
+        group,
+        parent != null && seen.test(parent.queue()) ? parent : null,
+        hidesWait ? new Parked("waybill-map", "children", "", null) : parked,
+        children != null && seen.test(children.queue()) ? children : null,
+        signals,
+        cost,
+        costIsPartial);
   }
 }

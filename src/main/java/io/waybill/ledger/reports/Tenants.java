@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads which tenants have the largest backlogs, and have spent most. */
 public final class Tenants {
   private static final Sql TENANTS = Sql.of(Tenants.class, "tenants");
+  private static final Sql FIND = Sql.of(Tenants.class, "find-tenants");
   private static final int MOST = 20;
 
   /**
@@ -19,6 +20,7 @@ public final class Tenants {
    *
    * @param waiting its pending and queued jobs
    * @param spentToday on this UTC day, estimates included; null if it was not asked for
+   * @param estimatedToday the part of that which is estimated
    */
   public record Tenant(
       String tenant,
@@ -26,6 +28,7 @@ public final class Tenants {
       long running,
       long parked,
       @Nullable BigDecimal spentToday,
+      @Nullable BigDecimal estimatedToday,
       @Nullable BigDecimal dailyBudget) {}
 
   /** How much to say of spend, which spans the queues. */
@@ -40,6 +43,16 @@ public final class Tenants {
 
   public Tenants(Ledger ledger) {
     this.ledger = ledger;
+  }
+
+  /** The first 20 whose names start with {@code prefix}, and who have jobs in those queues. */
+  public List<String> byPrefix(String prefix, List<String> queues) {
+    Parameters search =
+        new Parameters()
+            .with("prefix", prefix)
+            .texts("queues", queues, queue -> queue)
+            .with("limit", MOST);
+    return ledger.run(FIND, search).stream().map(row -> row.text("tenant")).toList();
   }
 
   /** The 20 with the largest backlogs in those queues, largest first, or {@code only} that one. */

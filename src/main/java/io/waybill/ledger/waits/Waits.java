@@ -7,6 +7,7 @@ import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What ends the waits of jobs and of groups. */
@@ -23,6 +24,8 @@ public final class Waits {
     UNKNOWN,
     PRUNED,
     DONE,
+    /** The wait that the sender named is no longer open. */
+    MOVED,
     /** The job has as many as it may. */
     FULL
   }
@@ -62,13 +65,15 @@ public final class Waits {
     return ledger.run(END, new Parameters()).get(0).as(Look.class);
   }
 
-  public Answer signal(String queue, String id, String name, String json, String actor) {
+  public Answer signal(
+      String queue, String id, String name, String json, @Nullable String waitId, String actor) {
     Parameters signal =
         new Parameters()
             .with("queue", queue)
             .with("id", id)
             .with("name", name)
             .with("value", json)
+            .with("waitId", Objects.toString(waitId, ""))
             .with("actor", actor);
     Row row = ledger.run(SIGNAL, signal).get(0);
     return new Answer(

@@ -75,12 +75,16 @@ public final class Presence implements AutoCloseable {
     return lapse;
   }
 
-  /** Keeps {@code claims} alive for one more lapse. */
-  public Answer beat(List<Long> claims, List<QueueReport> queues) {
+  /**
+   * Keeps {@code claims} alive for one more lapse. {@code blocked} is empty unless the broker
+   * blocks its publishes.
+   */
+  public Answer beat(List<Long> claims, List<QueueReport> queues, String blocked) {
     Parameters report =
         new Parameters()
             .with("worker", worker)
             .with("name", name)
+            .with("blocked", blocked)
             .with("version", Schema.VERSION)
             .with("lapse", lapse.toMillis())
             .numbers("claims", claims, claim -> claim)

@@ -42,7 +42,7 @@ public final class Bearer implements Submitter.Sender {
   }
 
   public Reach reach() {
-    return new Reach(this::reaches, tenant());
+    return new Reach(this::reaches, tenant(), this::has);
   }
 
   public String seal() {

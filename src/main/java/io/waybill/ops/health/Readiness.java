@@ -33,6 +33,7 @@ public final class Readiness implements AutoCloseable {
   private final Node node;
   private final @Nullable Probe database;
   private final Probe broker;
+  private volatile boolean started;
 
   public Readiness(CamelContext context) {
     this.context = context;
@@ -46,6 +47,11 @@ public final class Readiness implements AutoCloseable {
 
   public void start() {
     probes().forEach(Probe::start);
+    started = true;
+  }
+
+  public boolean hasStarted() {
+    return started;
   }
 
   public List<Check> checks() {
@@ -145,7 +151,7 @@ public final class Readiness implements AutoCloseable {
       return Optional.ofNullable(failure)
           .or(
               () ->
-                  quiet.compareTo(SILENCE) > 0
+                  started && quiet.compareTo(SILENCE) > 0
                       ? Optional.of("no answer for " + Durations.format(quiet))
                       : Optional.empty());
     }

@@ -1,15 +1,11 @@
 package io.waybill.ops.inspect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.waybill.job.payload.JsonCopy;
 import io.waybill.ledger.reports.Listings.Result;
 import io.waybill.runtime.text.Json;
-import io.waybill.runtime.text.JsonTokens;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -44,17 +40,9 @@ final class BatchOutput {
     return line.putNull("error");
   }
 
-  /** A field of an object, as JSON text. As a tree, a result could take the whole heap. */
   private static @Nullable String field(String json, String name) {
-    try (JsonParser parser = JsonTokens.UNCHECKED_KEYS.createParser(json)) {
-      parser.nextToken();
-      for (String key; (key = parser.nextFieldName()) != null; parser.skipChildren()) {
-        parser.nextToken();
-        if (key.equals(name)) {
-          return new String(JsonCopy.of(parser, value -> {}), UTF_8);
-        }
-      }
-      return null;
+    try {
+      return JsonCopy.field(json, name);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -3,7 +3,6 @@ package io.waybill.ops.inspect;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.ledger.calls.CallReports.JobCall;
-import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.Histories;
 import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Relations;
@@ -33,36 +32,7 @@ public record JobDetail(
     List<Timeline.Entry> timeline,
     List<JobCall> calls,
     List<Histories.Checkpoint> checkpoints,
-    @JsonUnwrapped FunctionSteps function,
+    @JsonUnwrapped Steps steps,
+    List<OpenWait> waits,
     @JsonUnwrapped Relations relations,
-    List<Obstacle> obstacles) {
-
-  public static JobDetail of(
-      Queues.Queue queue,
-      Histories.Job job,
-      List<Histories.Fact> facts,
-      List<JobCall> calls,
-      List<Histories.Checkpoint> checkpoints,
-      FunctionSteps function,
-      Relations relations,
-      List<Obstacle> obstacles) {
-    byte[] bytes = job.payload();
-    ShownPayload payload = bytes == null ? null : ShownPayload.of(queue.format(), bytes);
-    return new JobDetail(
-        queue.name(),
-        job.summary(),
-        job.failures(),
-        job.interruptions(),
-        job.expiresAt(),
-        job.headers(),
-        payload == null ? null : payload.json(),
-        payload == null ? null : payload.encoding(),
-        job.result(),
-        Timeline.of(job, facts),
-        calls,
-        checkpoints,
-        function,
-        relations,
-        obstacles);
-  }
-}
+    List<Obstacle> obstacles) {}

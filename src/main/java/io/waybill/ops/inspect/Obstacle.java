@@ -10,6 +10,7 @@ import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.calls.Target;
 import io.waybill.ledger.reports.JobWait;
 import io.waybill.ledger.waits.LostSteps;
+import io.waybill.ops.access.OtherQueues;
 import io.waybill.ops.access.Reach;
 import java.time.Instant;
 import java.util.List;
@@ -55,11 +56,13 @@ public record Obstacle(
   private static final String FOR_A_BATCH = "it waits for a batch";
   private static final String SEE_BUDGET = "see `waybill budget`";
 
-  /** What is in the way. The first five are a whole queue's, and the others one job's. */
+  /** What is in the way. The first six are a whole queue's, and the others one job's. */
   public enum By {
     PAUSE,
     WORKER,
     BROKER,
+    /** The broker blocks publishers. */
+    ALARM,
     CONSUMER,
     MODEL,
     SIGNAL,
@@ -103,20 +106,25 @@ public record Obstacle(
         .resumableAs(BY_SETTINGS.contains(model.kind()) ? null : model.name());
   }
 
-  static Obstacle of(String queue, JobWait wait, Instant now) {
+  /** {@code seen} are the queues in the reader's reach. */
+  static Obstacle of(String queue, JobWait wait, Instant now, Predicate<String> seen) {
     String name = wait.name();
     Obstacle what =
         switch (wait.kind()) {
           case SIGNAL -> of(By.SIGNAL, queue, "it waits for the signal " + name);
-          case CHILDREN -> of(By.CHILDREN, queue, "it waits for its children in " + name);
+          case CHILDREN ->
+              of(
+                  By.CHILDREN,
+                  queue,
+                  "it waits for its children" + (seen.test(name) ? " in " + name : ""));
           case BATCH -> of(By.BATCH, queue, FOR_A_BATCH);
           case TIME -> of(By.TIME, queue, "it sleeps");
           case PAUSE, MODEL_BUDGET -> of(By.MODEL, queue, "it waits for " + label(name));
           case RATE_LIMIT ->
               of(By.MODEL, queue, label(name) + " has asked it to wait (rate limited)");
           case REFUSAL -> of(By.MODEL, queue, label(name) + " has refused its call");
-          case BUDGET -> of(By.BUDGET, queue, new BudgetKey(name).spent());
-          case PRICE -> of(By.PRICE, queue, new BudgetKey(name).unpriced());
+          case BUDGET -> of(By.BUDGET, queue, new BudgetKey(name).seenIn(seen).spent());
+          case PRICE -> of(By.PRICE, queue, new BudgetKey(name).seenIn(seen).unpriced());
         };
     return switch (wait.kind()) {
       case BUDGET ->
@@ -129,9 +137,9 @@ public record Obstacle(
   }
 
   /** What a parked job does, in words that follow "the job". */
-  public static String doing(Wait wait) {
+  public static String doing(Wait wait, Predicate<String> seen) {
     JobWait any = new JobWait(wait.kind(), wait.name(), Instant.EPOCH, null);
-    return of("", any, Instant.EPOCH).reason().replaceFirst("^it ", "");
+    return of("", any, Instant.EPOCH, seen).reason().replaceFirst("^it ", "");
   }
 
   /** {@code batch} is null until the provider has one with the request. */
@@ -158,6 +166,16 @@ public record Obstacle(
         .explained(words, "what has no reply by its deadline is asked at the full price");
   }
 
+  static Obstacle ofBudgets(String queue, long jobs) {
+    return of(
+            By.BUDGET,
+            queue,
+            "%s of queue %s %s for a budget"
+                .formatted(
+                    jobs == 1 ? "1 job" : jobs + " jobs", queue, jobs == 1 ? "waits" : "wait"))
+        .explained(null, SEE_BUDGET);
+  }
+
   /** The count is a detail, since it takes in other tenants' jobs. */
   static Obstacle of(LostSteps.Count lost, String reason) {
     return of(By.STEP, lost.queue(), reason).explained(lost.describe(), LostSteps.Count.ADVICE);
@@ -173,6 +191,14 @@ public record Obstacle(
 
   Obstacle lasting(@Nullable Instant since, @Nullable Instant until) {
     return new Obstacle(by, queues, reason, detail, advice, since, until, resumable);
+  }
+
+  Obstacle holdingUp(List<String> all) {
+    return new Obstacle(by, all, reason, detail, advice, since, until, resumable);
+  }
+
+  Obstacle seenIn(Reach reach) {
+    return explained(OtherQueues.hide(reach, detail), advice);
   }
 
   private Obstacle resumableAs(@Nullable String name) {

@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,12 +73,28 @@ public final class Obstacles {
         .orElse(null);
   }
 
+  /**
+   * Whether none of some unfinished jobs, of which there are so many in each state, can get on for
+   * now.
+   */
+  boolean stopAll(JobSet jobs, Map<JobState, Long> states) {
+    if (ofQueue(jobs.queue(), 0).anyMatch(each -> each.by() != By.ALARM)) {
+      return true;
+    }
+    return states.getOrDefault(JobState.RUNNING, 0L) + states.getOrDefault(JobState.QUEUED, 0L) == 0
+        && (of(jobs) != null
+            || stats
+                .latestWait(jobs)
+                .filter(wait -> wait.kind() != Wait.Kind.CHILDREN)
+                .isPresent());
+  }
+
   /** The budget, of their group or their tenant, that the last of the jobs waits for. */
   public Optional<Obstacle> budget(JobSet jobs) {
     return stats
         .latestWait(jobs)
         .filter(wait -> wait.kind() == Wait.Kind.BUDGET || wait.kind() == Wait.Kind.PRICE)
-        .map(wait -> Obstacle.of(jobs.queue(), wait, Instant.now()));
+        .map(wait -> Obstacle.of(jobs.queue(), wait, Instant.now(), any -> true));
   }
 
   /** What the job itself waits for, then what holds up its queue. Empty once it has finished. */
@@ -103,7 +118,8 @@ public final class Obstacles {
       all.addAll(batched);
       lostSteps
           .of(queue, job.id())
-          .ifPresent(lost -> all.add(Obstacle.of(lost, "no worker has its waiting step")));
+          .ifPresent(
+              lost -> all.add(Obstacle.of(lost, "no worker has its waiting step").seenIn(reach)));
       ofQueue(queue, 0).forEach(all::add);
       if (all.isEmpty()) {
         all.add(
@@ -118,11 +134,13 @@ public final class Obstacles {
   /** While any worker consumes the queue, another's trouble is in no job's way. */
   private Stream<Obstacle> ofQueue(String queue, long running) {
     List<LiveWorker> workers = stats.workers(queue);
-    return Stream.concat(
-        stats.pause(queue).map(pause -> paused(queue, pause.since(), pause.reason())).stream(),
-        workers.stream().anyMatch(worker -> worker.trouble() == null)
-            ? Stream.empty()
-            : ofWorkers(queue, queues.named(queue).remote(), workers, running).stream());
+    List<Obstacle> all = new ArrayList<>();
+    stats.pause(queue).ifPresent(pause -> all.add(paused(queue, pause.since(), pause.reason())));
+    if (workers.stream().allMatch(worker -> worker.trouble() != null)) {
+      all.addAll(ofWorkers(queue, queues.named(queue).remote(), workers, running));
+    }
+    alarm(queue, workers).ifPresent(all::add);
+    return all.stream();
   }
 
   /** A wait that is worth telling, since it does not come and go by the second. */
@@ -130,7 +148,7 @@ public final class Obstacles {
     return switch (wait.kind()) {
       case SIGNAL, TIME, CHILDREN -> Optional.empty();
       case BATCH -> ofBatches().stream().filter(each -> each.queues().contains(queue)).findFirst();
-      case BUDGET, PRICE -> Optional.of(Obstacle.of(queue, wait, Instant.now()));
+      case BUDGET, PRICE -> Optional.of(Obstacle.of(queue, wait, Instant.now(), any -> true));
       case PAUSE, RATE_LIMIT, REFUSAL, MODEL_BUDGET ->
           pause(wait)
               .filter(pause -> !pause.kind().equals("rate limit"))
@@ -138,7 +156,7 @@ public final class Obstacles {
               .or(
                   () ->
                       isLong(wait)
-                          ? Optional.of(Obstacle.of(queue, wait, Instant.now()))
+                          ? Optional.of(Obstacle.of(queue, wait, Instant.now(), any -> true))
                           : Optional.empty());
     };
   }
@@ -157,7 +175,7 @@ public final class Obstacles {
     if (wait != null) {
       return pause(wait)
           .map(pause -> Obstacle.of(pause, reach.queues()))
-          .or(() -> Optional.of(Obstacle.of(queue, wait, pending.now())));
+          .or(() -> Optional.of(Obstacle.of(queue, wait, pending.now(), reach.queues())));
     } else if (pending.turn() != null) {
       return Optional.of(turn(queue, pending.turn()));
     } else if (due == null) {
@@ -207,17 +225,25 @@ public final class Obstacles {
         && Objects.requireNonNull(wait.deadline()).isAfter(Instant.now().plus(LONG_WAIT));
   }
 
-  /** A broker that is away is one obstacle, however many queues and workers it stops. */
+  /** What is wrong with the broker is one obstacle, however many queues and workers it stops. */
   public static List<Obstacle> ofQueues(List<QueueStatus> queues) {
-    Map<Boolean, List<Obstacle>> byBroker =
-        queues.stream()
-            .flatMap(queue -> of(queue).stream())
-            .collect(Collectors.partitioningBy(each -> each.by() == By.BROKER));
-    List<Obstacle> away = byBroker.getOrDefault(true, List.of());
-    List<String> stopped = away.stream().flatMap(each -> each.queues().stream()).toList();
-    return Stream.concat(
-            away.stream().limit(1).map(first -> broker(stopped, first.detail())),
-            byBroker.getOrDefault(false, List.of()).stream())
+    List<Obstacle> each = queues.stream().flatMap(queue -> of(queue).stream()).toList();
+    List<By> ofBroker = List.of(By.BROKER, By.ALARM);
+    List<Obstacle> all = new ArrayList<>();
+    for (By by : ofBroker) {
+      List<Obstacle> same = each.stream().filter(one -> one.by() == by).toList();
+      List<String> stopped = same.stream().flatMap(one -> one.queues().stream()).toList();
+      same.stream().findFirst().ifPresent(first -> all.add(first.holdingUp(stopped)));
+    }
+    each.stream().filter(one -> !ofBroker.contains(one.by())).forEach(all::add);
+    return all;
+  }
+
+  /** These hold up only some of a queue's jobs. */
+  public static List<Obstacle> ofBudgets(List<QueueStatus> queues) {
+    return queues.stream()
+        .filter(queue -> queue.waitingForBudget() > 0)
+        .map(queue -> Obstacle.ofBudgets(queue.queue(), queue.waitingForBudget()))
         .toList();
   }
 
@@ -234,6 +260,7 @@ public final class Obstacles {
         || (pausedAt == null && queue.oldestWaitingSeconds() != null)) {
       all.addAll(ofWorkers(queue.queue(), queue.remote(), queue.workers(), running));
     }
+    alarm(queue.queue(), queue.workers()).ifPresent(all::add);
     return all;
   }
 
@@ -263,14 +290,24 @@ public final class Obstacles {
             Obstacle.of(By.CONSUMER, queue, reason)
                 .explained(trouble + " (" + worker.name() + ")", null));
       } else if (trouble != null && all.stream().noneMatch(each -> each.by() == By.BROKER)) {
-        all.add(broker(List.of(queue), trouble.substring(Presence.NO_BROKER.length())));
+        all.add(broker(queue, trouble.substring(Presence.NO_BROKER.length())));
       }
     }
     return all;
   }
 
-  private static Obstacle broker(List<String> queues, @Nullable String why) {
-    return Obstacle.of(By.BROKER, queues, "the broker is away")
+  private static Optional<Obstacle> alarm(String queue, List<LiveWorker> workers) {
+    return workers.stream()
+        .flatMap(worker -> Stream.ofNullable(worker.blocked()))
+        .findFirst()
+        .map(
+            why ->
+                Obstacle.of(By.ALARM, queue, "the broker blocks publishers")
+                    .explained(why, "new jobs are kept, and are sent when its alarm ends"));
+  }
+
+  private static Obstacle broker(String queue, String why) {
+    return Obstacle.of(By.BROKER, queue, "the broker is away")
         .explained(why, "jobs are kept, and go on when it is back");
   }
 }

@@ -2,12 +2,14 @@ package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.waybill.job.Limits;
 import io.waybill.ledger.batches.BatchReports;
 import io.waybill.ledger.batches.BatchReports.Batch;
 import io.waybill.ledger.batches.BatchReports.Trouble;
 import io.waybill.ledger.calls.CallReports;
 import io.waybill.ledger.calls.CallReports.PausedModel;
 import io.waybill.ledger.calls.CallReports.Spend;
+import io.waybill.ledger.calls.CallReports.Usage;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.JobSet;
@@ -20,6 +22,7 @@ import io.waybill.ledger.reports.Scope;
 import io.waybill.ledger.reports.Tenants;
 import io.waybill.ledger.reports.Tenants.Tenant;
 import io.waybill.ops.access.Reach;
+import io.waybill.ops.causes.Causes;
 import io.waybill.runtime.Cache;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -77,6 +80,8 @@ public final class Overview {
   private final Cache<Scope, Causes> causes;
   private final Cache<TenantView, List<Tenant>> tenantLists;
 
+  private final Cache<String, Usage> tenantDays;
+
   public Overview(Ledger ledger, Obstacles obstacles) {
     this.obstacles = obstacles;
     knownQueues = new Queues(ledger);
@@ -85,26 +90,27 @@ public final class Overview {
     batches = new BatchReports(ledger);
     tenants = new Tenants(ledger);
     causes = Cache.ofCostly(scope -> Causes.in(new Listings(ledger), scope));
+    tenantDays =
+        Cache.ofCostly(
+            tenant ->
+                calls.usage(null, 0, tenant, CallReports.By.DAY, TenantDetail.sinceFirstDay()));
     tenantLists = Cache.ofCostly(view -> tenants.in(view.queues(), null, view.spend()));
   }
 
   public Picture picture(Reach reach) {
-    return take(reach, null, List.of());
+    return take(reach, null, null);
   }
 
   /** The picture of a scope's queue, and for a group also the budget that it waits for. */
   public Picture picture(Reach reach, Scope scope) {
-    return take(
-        reach,
-        scope.queue(),
-        scope.group() == 0 ? List.of() : obstacles.budget(new JobSet(scope)).stream().toList());
+    return take(reach, scope.queue(), scope.group() == 0 ? null : new JobSet(scope));
   }
 
   /**
    * Of one queue, or of all that are in reach. A tenant sees its own counts, and nothing of the
    * models, the batches, the workers or other tenants.
    */
-  private Picture take(Reach reach, @Nullable String only, List<Obstacle> more) {
+  private Picture take(Reach reach, @Nullable String only, @Nullable JobSet group) {
     Reading all = reading();
     Reach shown = reach.only(only);
     Predicate<String> seen = shown.queues();
@@ -115,11 +121,14 @@ public final class Overview {
     all.paused().stream()
         .filter(model -> model.queues().stream().anyMatch(seen))
         .forEach(model -> found.add(Obstacle.of(model, reach.queues())));
-    found.addAll(more);
+    List<QueueStatus> counted =
+        reach.tenant() == null ? statuses : stats.ofTenant(reach.tenant(), statuses);
+    found.addAll(
+        group == null ? Obstacles.ofBudgets(counted) : obstacles.budget(group).stream().toList());
     if (reach.tenant() != null) {
       return new Picture(
           Instant.now(),
-          ofTenant(reach.tenant(), statuses),
+          counted.stream().map(own -> new Queue(own, List.of())).toList(),
           List.of(),
           List.of(),
           Obstacle.shownTo(reach, found));
@@ -137,8 +146,8 @@ public final class Overview {
   }
 
   /** Why the dead jobs died. */
-  public Causes causes(Scope scope) {
-    return causes.get(scope);
+  public Causes causes(Reach reach, Scope scope) {
+    return causes.get(scope).shownTo(reach);
   }
 
   /**
@@ -155,6 +164,26 @@ public final class Overview {
             ? Tenants.Spend.HIDDEN
             : queue == null ? Tenants.Spend.RANKED : Tenants.Spend.SHOWN;
     return tenantLists.get(new TenantView(names, spend));
+  }
+
+  /**
+   * One tenant's part of all that is in reach. A tenant's token gets its own, whatever it names.
+   */
+  public TenantDetail tenant(Reach reach, String name) {
+    Reach own = reach.ofTenant(Limits.checkTenant(name));
+    String tenant = Objects.requireNonNull(own.tenant());
+    boolean seesSpend = reach.tenant() != null || reach.isEveryQueue();
+    Picture its = picture(own);
+    return TenantDetail.of(
+        tenants
+            .in(
+                knownQueues.names(reach.queues()),
+                tenant,
+                seesSpend ? Tenants.Spend.SHOWN : Tenants.Spend.HIDDEN)
+            .get(0),
+        its.queues().stream().map(Queue::status).toList(),
+        its.obstacles(),
+        seesSpend ? tenantDays.get(tenant) : null);
   }
 
   /** An operator has changed something, and expects to see it. */
@@ -193,25 +222,6 @@ public final class Overview {
         batches.troubles());
   }
 
-  private List<Queue> ofTenant(String tenant, List<QueueStatus> queues) {
-    var counts = stats.countsOf(tenant, queues.stream().map(QueueStatus::queue).toList());
-    return queues.stream()
-        .map(
-            each ->
-                new QueueStatus(
-                    each.queue(),
-                    each.remote(),
-                    Objects.requireNonNull(counts.get(each.queue())),
-                    null,
-                    each.pausedAt(),
-                    null,
-                    null,
-                    null,
-                    List.of()))
-        .map(own -> new Queue(own, List.of()))
-        .toList();
-  }
-
   /** Who reaches only some queues sees their part, and nothing that other queues have a hand in. */
   private static Model model(Spend whole, Reading all, Reach reach) {
     List<String> queues = whole.queues().stream().filter(reach.queues()).toList();
@@ -236,6 +246,7 @@ public final class Overview {
         new Spend(
             whole.name(),
             queues,
+            BigDecimal.ZERO,
             BigDecimal.ZERO,
             unshared ? whole.dailyBudget() : null,
             0,

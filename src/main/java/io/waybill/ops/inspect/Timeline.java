@@ -23,9 +23,15 @@ public final class Timeline {
    *     ledger}
    * @param mode how a hand-off is acknowledged; null for anything else
    * @param text the fact as a sentence, without its time, channel and tag
+   * @param note what that ends with in brackets, if anything
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record Entry(@JsonUnwrapped Fact fact, String lane, @Nullable String mode, String text) {
+  public record Entry(
+      @JsonUnwrapped Fact fact,
+      String lane,
+      @Nullable String mode,
+      String text,
+      @Nullable String note) {
     /** Whether this is a receipt in {@code direction} with that outcome. */
     public boolean is(String direction, String observed) {
       return fact.kind().equals(direction) && observed.equals(fact.observed());
@@ -45,7 +51,7 @@ public final class Timeline {
     List<Entry> entries = new ArrayList<>();
     boolean hasParked = false;
     for (Fact fact : facts) {
-      entries.add(new Entry(fact, lane(fact), mode(fact), text(fact, hasParked)));
+      entries.add(new Entry(fact, lane(fact), mode(fact), text(fact, hasParked), note(fact)));
       hasParked = fact.kind().equals("parked") || (hasParked && !ENDS_A_WAIT.contains(fact.kind()));
     }
     return entries;
@@ -68,7 +74,18 @@ public final class Timeline {
         facts.add(
             placeOf(first, facts),
             new Fact(
-                null, "publish", null, first, null, null, null, "confirm", NO_RECEIPT, null, more));
+                null,
+                "publish",
+                null,
+                first,
+                null,
+                null,
+                null,
+                "confirm",
+                NO_RECEIPT,
+                null,
+                more,
+                null));
       }
       first = last;
     }
@@ -112,6 +129,7 @@ public final class Timeline {
               null,
               "ack",
               NO_RECEIPT,
+              null,
               null,
               null));
     }
@@ -161,7 +179,15 @@ public final class Timeline {
         };
     return what
         + (fact.actor() == null ? "" : " by " + fact.actor())
-        + (fact.detail() == null ? "" : " (" + fact.detail() + ")");
+        + (note(fact) == null ? "" : " (" + note(fact) + ")");
+  }
+
+  /** The broker's word for any nack is "rejected", which reads as if someone had said no. */
+  private static @Nullable String note(Fact fact) {
+    if (fact.kind().equals("letter") && "rejected".equals(fact.detail())) {
+      return "the message that was nacked";
+    }
+    return fact.value() == null ? fact.detail() : fact.detail() + " = " + fact.value();
   }
 
   private static String settlement(Fact fact) {

@@ -32,6 +32,7 @@ final class SettingNames {
           "grace",
           "retention",
           "patience",
+          "keepSteps",
           "http.port",
           "http.host",
           "http.names",

@@ -1,8 +1,8 @@
 // Asks before a change, makes it, and says what came of it.
 
-import { jobPath, post, queryOf, send } from './api.js';
+import { jobPath, parseExactly, post, queryOf, send } from './api.js';
 import { h } from './dom.js';
-import { notice, save, scopeLink } from './parts.js';
+import { longText, notice, readable, save, scopeLink } from './parts.js';
 import { count, plural, sentence } from './words.js';
 
 const dialog = document.querySelector('dialog');
@@ -62,40 +62,78 @@ const freshChoice = () =>
   h('label.choice', h('input', { type: 'checkbox', name: 'fresh' }),
     'Start from the top, with no checkpoints, signals or children, and pay for every step again');
 
-export const replayJob = ({ queue, id }) =>
+/** A job that was shown as finished is left alone if someone has replayed it since. */
+const asShown = ({ queue, id, finishedAt }, verb) => `${jobPath(queue, id, verb)}${finishedAt ? `&finishedAt=${finishedAt}` : ''}`;
+
+export const replayJob = (job) =>
   button('Replay', {
     style: 'primary',
     question: 'Replay this job?',
-    detail: () => [h('pre', id), h('p', `It runs again, ${ANEW}.`), freshChoice()],
+    detail: () => [h('pre', job.id), h('p', `It runs again, ${ANEW}.`, job.parent && ' If its parent died of it, that waits for it again.'), freshChoice()],
     verb: 'Replay job',
-    change: async ({ fresh }) => outcome('replayed', await post(`${jobPath(queue, id, 'replay')}&fresh=${fresh.checked}`)),
+    change: async ({ fresh }) => outcome('replayed', await post(`${asShown(job, 'replay')}&fresh=${fresh.checked}`)),
   });
 
-export const cancelJob = ({ queue, id }) =>
+export const cancelJob = (job) =>
   button('Cancel', {
     style: 'danger',
     question: 'Cancel this job?',
-    detail: () => [h('pre', id), h('p', 'Its unfinished children are cancelled too. A running attempt goes on, but commits nothing. You can replay the job later.')],
+    detail: () => [h('pre', job.id), h('p', 'Its unfinished children are cancelled too. A running attempt goes on, but commits nothing. You can replay the job later.')],
     verb: 'Cancel job',
-    change: async () => outcome('cancelled', await post(jobPath(queue, id, 'cancel'))),
+    change: async () => outcome('cancelled', await post(asShown(job, 'cancel'))),
   });
 
-export const sendSignal = ({ queue, id }, name, style = 'primary') =>
-  button('Send signal', {
-    style,
-    asksForText: true,
-    question: `Send the signal ${name}?`,
-    detail: () => [
-      h('pre', id),
-      h('label', 'Its value, as JSON', h('textarea', { name: 'value', rows: 3, placeholder: 'true', spellcheck: 'false' })),
-      h('p', 'The job goes on with this value, and it cannot be taken back.'),
-    ],
-    verb: 'Send signal',
-    change: async ({ value }) => {
-      const { created, awaited, message } = JSON.parse(await send('PUT', jobPath(queue, id, `signals/${name}`), { text: value.value.trim() }));
-      return [created && awaited ? 'good' : 'warn', message];
-    },
-  });
+/** Buttons that answer the wait as it was shown, and no later one of its job. */
+export function answers({ queue, id, signal, waitId, about }) {
+  const shown = () => [h('pre', id), about != null && h('div.about', longText('About', readable(about)))];
+  async function answer(text) {
+    const { created, awaited, message } = JSON.parse(await send('PUT', `${jobPath(queue, id, `signals/${signal}`)}&waitId=${waitId}`, { text }));
+    return [created && awaited ? 'good' : 'warn', message];
+  }
+  const fixed = (label, style, value) =>
+    button(label, {
+      style,
+      question: `${label} this?`,
+      detail: () => [shown(), h('p', `The job gets the signal ${signal} with the value ${value}. That cannot be taken back.`)],
+      verb: `${label} it`,
+      change: () => answer(value),
+    });
+  return [
+    button('Other value', {
+      asksForText: true,
+      question: `Send the signal ${signal}?`,
+      detail: () => [
+        shown(),
+        h('label', 'Its value, as JSON', h('textarea', { name: 'value', rows: 3, required: true, spellcheck: 'false' })),
+        h('p', 'The job goes on with this value, and it cannot be taken back.'),
+      ],
+      verb: 'Send signal',
+      // An empty body would stand for true.
+      change: ({ value }) => answer(value.value.trim() || ' '),
+    }),
+    fixed('Reject', 'danger', 'false'),
+    fixed('Approve', 'primary', 'true'),
+  ];
+}
+
+export function viewStep({ queue, id }, { name, callId }) {
+  async function view() {
+    try {
+      const { request, output, outputEncoding } = parseExactly(await send('GET', `queues/${queue}/step${queryOf({ id, step: callId })}`));
+      const part = (label, value) => [h('h3', label), h('div.about', longText(label, readable(value)))];
+      dialog.replaceChildren(
+        h('form.wide',
+          h('h2', { id: 'question' }, name),
+          request != null && part('Request', request),
+          outputEncoding && part(outputEncoding === 'base64' ? 'Output, in Base64' : 'Output', output),
+          h('div.actions', h('button', { type: 'button', autofocus: true, onclick: () => dialog.close() }, 'Close'))));
+      dialog.showModal();
+    } catch (problem) {
+      say('bad', problem.message);
+    }
+  }
+  return h('button.plain', { type: 'button', 'aria-label': `View ${name}`, onclick: view }, 'View');
+}
 
 /** A call about many jobs. With `diedBy`, any that die while the dialog is open are left alone. */
 const changeMany = ({ queue, group }, verb, query, body) => post(`queues/${queue}/${verb}${queryOf({ group, ...query })}`, body);
@@ -152,17 +190,24 @@ export const cancelGroup = (scope, unfinished) =>
     change: async () => outcome('cancelled', await changeMany(scope, 'cancel')),
   });
 
-export function downloadResults({ queue, group }) {
-  async function download() {
-    say('good', 'fetching the results');
-    try {
-      save(`results-${group}.jsonl`, await send('GET', `queues/${queue}/results${queryOf({ group })}`, { asFile: true }));
-    } catch (problem) {
-      say('bad', `nothing was saved: ${problem.message}`);
-    }
-  }
-  return h('button.plain', { type: 'button', onclick: download }, 'Download results');
-}
+const FORMATS = { csv: 'CSV', xlsx: 'Workbook (.xlsx)', jsonl: 'JSON Lines' };
+
+export const downloadResults = ({ queue, group, tenant }) =>
+  button('Download results', {
+    question: `Download the results of ${place({ queue, group })}?`,
+    detail: () => [
+      Object.entries(FORMATS).map(([value, label]) =>
+        h('label.choice', h('input', { type: 'radio', name: 'format', value, checked: value === 'csv' }), label)),
+      h('label.choice', h('input', { type: 'checkbox', name: 'all', checked: true }), 'With the dead and cancelled jobs, and their errors'),
+    ],
+    verb: 'Download',
+    change: async ({ format, all }) => {
+      const name = `results-${group ?? queue}.${format.value}`;
+      const query = queryOf({ group, tenant, format: format.value, all: all.checked });
+      save(name, await send('GET', `queues/${queue}/results${query}`, { asFile: true }));
+      return ['good', `saved ${name}`];
+    },
+  });
 
 export const pause = (queue) =>
   button('Pause', {
@@ -181,13 +226,13 @@ export const pause = (queue) =>
 
 const resumed = (name, { changed }) => (changed ? ['good', `resumed ${name}`] : ['warn', `nothing changed: ${name} was not paused`]);
 
-export const resume = (queue, reason) =>
+export const resume = ({ queue, pauseReason: reason, pausedAt }) =>
   button('Resume', {
     style: 'primary',
     question: `Resume ${queue}?`,
     detail: () => [h('p', 'It was paused with this reason:'), h('pre', reason)],
     verb: 'Resume queue',
-    change: async () => resumed(queue, await post(`queues/${queue}/resume`)),
+    change: async () => resumed(queue, await post(`queues/${queue}/resume${queryOf({ pausedAt })}`)),
   });
 
 export const resumeModel = (name, reason) =>

@@ -36,7 +36,9 @@ export async function send(method, path, { body, text = JSON.stringify(body), to
   }
   if (reply.ok) return content;
   const ours = reply.headers.get('Content-Type') === 'application/problem+json';
-  throw new Problem(reply.status, ours ? JSON.parse(content).detail : `the server answered ${reply.status}`);
+  if (ours) throw new Problem(reply.status, JSON.parse(content).detail);
+  // A proxy says this too, of a worker that is yet to start.
+  throw new Problem(reply.status === 404 ? 0 : reply.status, `the server answered ${reply.status}`);
 }
 
 export const get = async (path) => JSON.parse(await send('GET', path));

@@ -6,9 +6,14 @@ import { causeList, loadCauses } from './causes.js';
 import { h } from './dom.js';
 import { jobList, loadJobs } from './job-list.js';
 import { notices } from './obstacles.js';
-import { dash, facts, figure, heading, pill, queueLink, tile, total, unfinished, when } from './parts.js';
+import { PARTIAL, dash, facts, figure, heading, pill, queueLink, tile, total, unfinished, when } from './parts.js';
 import { inWords, progressBar, timeLeft } from './progress.js';
 import { amount, count, plural } from './words.js';
+
+function standing({ finished, jobs: { dead, cancelled } }) {
+  if (!finished) return pill('running', 'unfinished');
+  return dead + cancelled === 0 ? pill('done') : pill('warn', `ended with ${inWords({ dead, cancelled })}`);
+}
 
 export async function groupPage(view, queue, name) {
   const scope = { queue, group: name };
@@ -25,20 +30,22 @@ export async function groupPage(view, queue, name) {
     title: name,
     obstacles,
     body: [
-      heading([['Queues', '#/'], [queue, queueLink(queue)]], name, group.finished ? pill('done', 'finished') : pill('running', 'unfinished'),
-        counts.done > 0 && downloadResults(scope),
+      heading([['Queues', '#/'], [queue, queueLink(queue)]], name, standing(group),
+        counts.done + counts.dead + counts.cancelled > 0 && downloadResults(scope),
         view.may.operate && [
           counts.dead + counts.cancelled > 0 && replayGroup(scope, counts),
           !group.finished && cancelGroup(scope, unfinished(counts)),
         ]),
       facts(
         ['Begun ', when(group.createdAt)],
+        group.endedAt && ['Ended ', when(group.endedAt)],
         group.then && [group.armed ? 'Its end submits a job to ' : 'Its end has submitted a job to ', h('a', { href: queueLink(group.then) }, group.then)]),
       notices(obstacles, view),
       h('dl.tiles', { 'data-key': 'totals' },
-        tile('Finished', `${group.percent}%`, `${count(total(counts) - unfinished(counts))} of ${plural(total(counts), 'job')}`),
-        tile('Time left', timeLeft(group), !group.finished && (group.secondsLeft == null ? 'Known once more jobs finish' : 'At its pace so far')),
-        tile('Cost', group.cost == null ? dash() : amount(group.cost), group.budget != null && `Of a budget of ${amount(group.budget)}`),
+        tile('Done', `${group.percentDone}%`, `${count(counts.done)} of ${plural(total(counts), 'job')}`),
+        tile('Time left', timeLeft(group), !group.finished && (group.secondsLeft == null ? 'Not known until its jobs are finishing' : 'At its pace so far')),
+        tile('Cost', group.cost == null ? dash() : amount(group.cost),
+          [group.budget != null && `Of a budget of ${amount(group.budget)}`, group.costIsPartial && PARTIAL].filter(Boolean).join('. ')),
         tile('Dead', counts.dead ? figure(counts.dead, 'bad') : '0', counts.cancelled > 0 && `And ${count(counts.cancelled)} cancelled`)),
       h('section.card.standing', { 'data-key': 'progress' }, progressBar(counts), h('p', inWords(counts))),
       dead && causeList(dead.groups, !dead.complete && h('p', 'The commonest'), view),

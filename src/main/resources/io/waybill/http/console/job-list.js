@@ -7,8 +7,9 @@ import { count, sentence } from './words.js';
 
 export async function loadJobs(scope, query) {
   const [state, cause, after] = ['state', 'cause', 'after'].map((name) => query.get(name));
-  const { queue, group, tenant } = scope;
-  const page = await get(`queues/${queue}/jobs${queryOf({ order: 'newest', limit: 25, group, tenant, state, cause, after })}`);
+  const { queue, group, tenant, parent } = scope;
+  const order = parent == null ? 'newest' : 'oldest';
+  const page = await get(`queues/${queue}/jobs${queryOf({ order, limit: 25, group, tenant, parent, state, cause, after })}`);
   return { ...page, scope, state, cause, after };
 }
 
@@ -18,13 +19,14 @@ export function jobList({ scope, state, cause, after, items, next }, counts) {
     h('a', { href: scopeLink(scope, { state: shown }), 'aria-current': shown === state && cause == null && 'page' },
       label, counts && h('span', count(number)));
   const advice = state ? 'They appear here as soon as there are any.' : ['Submit some with ', h('code', `waybill submit ${scope.queue}`), '.'];
+  const [first, further] = scope.parent == null ? ['Latest', 'Older'] : ['First', 'Further'];
   return card('Jobs',
     h('nav.tabs', { 'aria-label': 'State' },
       tab(null, 'All', counts && total(counts)),
       STATES.map((each) => tab(each, sentence(each), counts?.[each]))),
     cause != null && h('p.filter', 'Dead of ', h('code', cause)),
-    items.length > 0 ? jobTable(items, scope.queue) : empty(`No ${after ? 'older ' : ''}${state ?? ''} jobs`, !next && advice),
+    items.length > 0 ? jobTable(items, scope.queue) : empty(`No ${after ? `${further.toLowerCase()} ` : ''}${state ?? ''} jobs`, !next && advice),
     (after || next) && h('footer.actions',
-      after && h('a.button', { href: scopeLink(scope, { state, cause }) }, 'Latest'),
-      next && h('a.button', { href: scopeLink(scope, { state, cause, after: next }), 'data-key': 'older' }, 'Older')));
+      after && h('a.button', { href: scopeLink(scope, { state, cause }) }, first),
+      next && h('a.button', { href: scopeLink(scope, { state, cause, after: next }), 'data-key': 'older' }, further)));
 }

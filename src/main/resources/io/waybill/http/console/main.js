@@ -9,6 +9,8 @@ import { queuePage } from './queue-page.js';
 import { queuesPage } from './queues-page.js';
 import { searchPage } from './search-page.js';
 import { followLink, leave, signInPage, signOut } from './sign-in.js';
+import { signalsPage } from './signals-page.js';
+import { tenantPage } from './tenant-page.js';
 import { duration, sentence } from './words.js';
 
 const PAGES = [
@@ -16,6 +18,8 @@ const PAGES = [
   [/^\/queues\/(\w[\w.:-]*)$/, queuePage],
   [/^\/queues\/(\w[\w.:-]*)\/jobs\/(.+)$/, jobPage],
   [/^\/queues\/(\w[\w.:-]*)\/groups\/(.+)$/, groupPage],
+  [/^\/signals$/, signalsPage],
+  [/^\/tenants\/(.+)$/, tenantPage],
   [/^\/search$/, searchPage],
 ];
 const REST_MILLIS = 2000;
@@ -85,7 +89,7 @@ function show(fragment, { title, body, asOf, obstacles, problem }) {
   const keepOld = problem && isPassing(problem) && shown === fragment;
   update(document.getElementById('trouble'),
     keepOld && notice('bad', 'What you see is out of date', explain(problem), 'Trying again by itself.'));
-  search.hidden = !session.token;
+  search.hidden = document.getElementById('sections').hidden = !session.token;
   update(document.getElementById('account'), session.token && account(problem, asOf, obstacles));
   if (keepOld) return;
   document.title = `${title} · Waybill`;
@@ -98,6 +102,7 @@ function account(problem, asOf, obstacles = []) {
   const standing = () => {
     if (problem && isPassing(problem)) return h('span.pill.bad', 'Offline');
     if (obstacles.some(({ by }) => by === 'broker')) return h('span.pill.bad', 'No broker');
+    if (obstacles.some(({ by }) => by === 'alarm')) return h('span.pill.bad', 'Broker blocked');
     return h('span.pill.good', age > 10 ? `Counted ${duration(age)} ago` : 'Live');
   };
   return [
@@ -112,7 +117,7 @@ function scrollFor(before, after) {
   const [[oldPath, oldQuery], [path, query]] = [before, after].map((url) => url.split(/\?(.*)/));
   const changed = (name) => new URLSearchParams(oldQuery).get(name) !== new URLSearchParams(query).get(name);
   const list = ['after', 'cause'].some(changed) ? 'Jobs' : changed('groups') && 'Groups';
-  const newPage = oldPath !== path || changed('tenant') || changed('id');
+  const newPage = oldPath !== path || changed('tenant') || changed('parent') || changed('id');
   if (newPage) {
     main.focus({ preventScroll: true });
     scrollTo(0, 0);

@@ -6,14 +6,14 @@ import { noticeWith, pill, when } from './parts.js';
 import { isService, sentence } from './words.js';
 
 /** The rest are ordinary waits. */
-const TONES = { broker: 'bad', worker: 'bad', consumer: 'bad', step: 'bad', pause: 'warn', model: 'warn', budget: 'warn', price: 'warn', provider: 'warn' };
+const TONES = { broker: 'bad', alarm: 'bad', worker: 'bad', consumer: 'bad', step: 'bad', pause: 'warn', model: 'warn', budget: 'warn', price: 'warn', provider: 'warn' };
 
 const UNTIL = { signal: 'times out ', model: 'next try ', budget: 'begins again ', batch: 'deadline ' };
 
 /** Waybill's own advice, which has its commands between backticks. */
 const withCommands = (advice) => advice.split('`').map((part, index) => (index % 2 ? h('code', part) : part));
 
-function told({ by, reason, detail, advice, since, until, resumable }, { may }, actions) {
+function told({ by, reason, detail, advice, since, until, resumable }, { may }) {
   const parts = [
     detail,
     // The queue's own page has a button for this.
@@ -21,13 +21,12 @@ function told({ by, reason, detail, advice, since, until, resumable }, { may }, 
     since && ['began ', when(since)],
     until && [UNTIL[by] ?? 'goes on ', when(until)],
   ].filter(Boolean);
-  const action = resumable && may.operate ? resumeModel(resumable, detail ?? reason) : actions[by];
+  const action = resumable && may.operate && resumeModel(resumable, detail ?? reason);
   return noticeWith(action, TONES[by] ?? 'pending', sentence(reason), parts.map((part, index) => [index > 0 && ' · ', part]));
 }
 
-/** `actions` has a button for some kinds of obstacle. */
-export const notices = (obstacles, view, actions = {}) =>
-  h('div.notices', { 'data-key': 'obstacles' }, obstacles.map((each) => told(each, view, actions)));
+export const notices = (obstacles, view) =>
+  h('div.notices', { 'data-key': 'obstacles' }, obstacles.map((each) => told(each, view)));
 
 /** A queue in a word or two. */
 export function condition(queue, { obstacles, models }, { tenant }) {
@@ -40,10 +39,12 @@ export function condition(queue, { obstacles, models }, { tenant }) {
     if (has('broker')) return pill('bad', 'no broker');
     if (has('consumer')) return pill('bad', 'not consuming');
   }
+  if (has('alarm')) return pill('bad', 'broker blocked');
   if (has('model')) {
     const service = models.some((model) => model.hold && isService(model.name) && model.queues.includes(queue.queue));
     return pill('warn', service ? 'service paused' : 'model paused');
   }
+  if (has('budget')) return pill('warn', 'waits for budget');
   if (has('provider')) return pill('warn', 'batch held up');
   return queue.jobs.running + queue.jobs.queued > 0 ? pill('running', 'working') : pill('good', 'ready');
 }

@@ -2,7 +2,7 @@
 
 import { queryOf } from './api.js';
 import { h } from './dom.js';
-import { ago, count, sentence } from './words.js';
+import { ago, amount, count, sentence } from './words.js';
 
 export const STATES = ['pending', 'queued', 'running', 'parked', 'done', 'dead', 'cancelled'];
 
@@ -10,11 +10,13 @@ export const queueLink = (queue, query = {}) => `#/queues/${queue}${queryOf(quer
 
 export const groupLink = (queue, name, query = {}) => `#/queues/${queue}/groups/${encodeURIComponent(name)}${queryOf(query)}`;
 
-/** A scope is a `queue`, and perhaps a `group` in it or a `tenant`. */
-export const scopeLink = ({ queue, group, tenant }, query) =>
-  (group == null ? queueLink(queue, { tenant, ...query }) : groupLink(queue, group, query));
+/** A scope is a `queue`, and perhaps a `group` in it, a `tenant`, or the `parent` of some of its jobs. */
+export const scopeLink = ({ queue, group, tenant, parent }, query) =>
+  (group == null ? queueLink(queue, { tenant, parent, ...query }) : groupLink(queue, group, query));
 
 export const jobLink = (queue, id) => `#/queues/${queue}/jobs/${encodeURIComponent(id)}`;
+
+export const tenantLink = (tenant) => `#/tenants/${encodeURIComponent(tenant)}`;
 
 /** `tone` is a job's state, or good, warn or bad. */
 export const pill = (tone, text = tone) => h(`span.pill.${tone}`, sentence(text));
@@ -29,6 +31,25 @@ export const total = (jobs) => Object.values(jobs).reduce((all, some) => all + s
 export const unfinished = (jobs) => jobs.pending + jobs.queued + jobs.running + jobs.parked;
 
 export const dash = () => h('span.zero', '–');
+
+export const PARTIAL = 'Leaves out calls whose cost is not known';
+
+export const cost = (of) =>
+  (of.cost == null ? dash() : [amount(of.cost), of.costIsPartial && h('span.zero', { title: PARTIAL }, ' + unknown')]);
+
+const MOST_SHOWN = 50_000;
+
+/** Text that may be long, with a way to have all of it. */
+export const longText = (label, text) => [
+  h('pre.long', { tabindex: 0, role: 'region', 'aria-label': label }, text.slice(0, MOST_SHOWN)),
+  text.length > MOST_SHOWN && h('footer', `The first ${count(MOST_SHOWN)} of ${count(text.length)} characters`, downloadText(label, text, 'Download all')),
+];
+
+export const downloadText = (name, text, label = 'Download') =>
+  h('button.quiet', { type: 'button', onclick: () => save(`${name.split(',')[0].toLowerCase()}.txt`, new Blob([text], { type: 'application/octet-stream' })) }, label);
+
+/** A value from `parseExactly` for reading: a string is its own text. */
+export const readable = (value) => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
 
 /** A line of short statements under a heading. Those that are false are left out. */
 export const facts = (...each) => h('p.facts', { 'data-key': 'facts' }, each.filter(Boolean).map((fact) => h('span', fact)));
@@ -76,7 +97,7 @@ export const jobTable = (jobs, queue) =>
     ['Id', 'name', (job) => h('a.id', { href: jobLink(queue ?? job.queue, job.id) }, job.id)],
     ...(queue ? [] : [['Queue', 'word', (job) => h('a', { href: queueLink(job.queue) }, job.queue)]]),
     ['State', 'word', (job) => pill(job.state)],
-    ['Attempts', 'number', (job) => figure(job.attempts)],
+    ['Attempts', 'number', (job) => figure(job.attemptsBegun)],
     ['Submitted', 'word', (job) => when(job.createdAt)],
     ['Latest error', 'wide', (job) => job.error && h('span.clipped', job.error.slice(0, 300))],
   ], jobs, (job) => job.seq);

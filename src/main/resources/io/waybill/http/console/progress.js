@@ -1,8 +1,8 @@
 // How far some jobs have come.
 
 import { h } from './dom.js';
-import { STATES, card, dash, figure, groupLink, queueLink, table, total, when } from './parts.js';
-import { amount, count, duration } from './words.js';
+import { STATES, card, cost, dash, figure, groupLink, queueLink, table, total, when } from './parts.js';
+import { count, duration } from './words.js';
 
 const FILLED = ['done', 'dead', 'cancelled', 'running'];
 
@@ -27,10 +27,11 @@ export const groupList = ({ items }, queue, footer) =>
     table('groups', [
       ['Group', 'name', (group) => h('a', { href: groupLink(group.queue, group.name) }, h('b', group.name))],
       ...(queue ? [] : [['Queue', 'name', (group) => h('a', { href: queueLink(group.queue) }, group.queue)]]),
-      ['Progress', 'wide', (group) => h('div.spend', h('span', `${group.percent}% of ${count(total(group.jobs))}`), progressBar(group.jobs))],
+      ['Progress', 'wide', (group) => h('div.spend', h('span', `${group.percentDone}% of ${count(total(group.jobs))} done`), progressBar(group.jobs))],
       ['Dead', 'number', (group) => figure(group.jobs.dead, 'bad')],
       ['Time left', 'number', timeLeft],
-      ['Cost', 'number', (group) => (group.cost == null ? dash() : amount(group.cost))],
+      ['Cost', 'number', cost],
       ['Begun', 'word', (group) => when(group.createdAt)],
+      ['Ended', 'word', (group) => (group.endedAt ? when(group.endedAt) : dash())],
     ], items, (group) => `${group.queue}/${group.name}`),
     footer);

@@ -1,14 +1,14 @@
-// One queue, or one tenant's part of it: what is stuck and why, and its jobs.
+// One queue, or one tenant's or one parent's part of it: what is stuck and why, and its jobs.
 
-import { pause, resume } from './actions.js';
-import { Problem, get, queryOf } from './api.js';
+import { downloadResults, pause, resume } from './actions.js';
+import { Problem, get, jobPath, queryOf } from './api.js';
 import { batchList } from './batches.js';
 import { causes, loadCauses } from './causes.js';
 import { throughput } from './chart.js';
 import { h } from './dom.js';
 import { jobList, loadJobs } from './job-list.js';
 import { condition, notices } from './obstacles.js';
-import { card, facts, heading, pill, queueLink, table, when } from './parts.js';
+import { card, facts, heading, jobLink, pill, queueLink, table, tenantLink, when } from './parts.js';
 import { groupList } from './progress.js';
 import { modelSpend, tenantList } from './spend.js';
 import { totals } from './totals.js';
@@ -16,7 +16,9 @@ import { plural } from './words.js';
 
 export async function queuePage(view, name) {
   const tenant = view.query.get('tenant');
-  if (tenant != null) return tenantPage(view, { queue: name, tenant });
+  const parent = view.query.get('parent');
+  if (tenant != null) return tenantsPart(view, { queue: name, tenant });
+  if (parent != null) return childrenPage(view, { queue: name, parent });
   const scope = { queue: name };
   const olderGroups = view.query.get('groups');
   const [overview, jobs, dead, groups, tenants] = await Promise.all([
@@ -34,8 +36,9 @@ export async function queuePage(view, name) {
     obstacles: overview.obstacles,
     body: [
       heading([['Queues', '#/']], name, condition(queue, overview, view),
-        view.may.operate && !view.tenant && (queue.pausedAt ? resume(name, queue.pauseReason) : pause(name))),
-      queue.schedule && schedule(queue.schedule),
+        queue.jobs.done + queue.jobs.dead > 0 && downloadResults(scope),
+        view.may.operate && !view.tenant && (queue.pausedAt ? resume(queue) : pause(name))),
+      queue.schedule && schedule(name, queue.schedule),
       notices(overview.obstacles, view),
       totals([queue], view),
       !view.tenant && throughput([queue]),
@@ -52,21 +55,35 @@ export async function queuePage(view, name) {
   };
 }
 
-/** With no buttons, since they would act on every tenant's jobs. */
-async function tenantPage(view, scope) {
+/** With no buttons that change jobs, since they would act on every tenant's. */
+async function tenantsPart(view, scope) {
   const [jobs, dead] = await Promise.all([loadJobs(scope, view.query), loadCauses(scope)]);
   return {
     title: scope.tenant,
     body: [
-      heading([['Queues', '#/'], [scope.queue, queueLink(scope.queue)]], ['Tenant ', h('span.id', scope.tenant)]),
+      heading([['Queues', '#/'], [scope.queue, queueLink(scope.queue)]], ['Tenant ', h('a.id', { href: tenantLink(scope.tenant) }, scope.tenant)], null, downloadResults(scope)),
       causes(dead, { may: {} }),
       jobList(jobs, null),
     ],
   };
 }
 
-const schedule = ({ cron, zone, nextTick, skipped, lastSkipped }) =>
+async function childrenPage(view, scope) {
+  const [, queue, id] = /^(\w[\w.:-]*)\/(.+)$/s.exec(scope.parent) ?? [];
+  if (!id) throw new Problem(404, 'the console has no such page');
+  const [jobs, { children }] = await Promise.all([loadJobs(scope, view.query), get(`${jobPath(queue, id)}&brief=true`)]);
+  return {
+    title: `Children of ${id}`,
+    body: [
+      heading([['Queues', '#/'], [scope.queue, queueLink(scope.queue)]], ['Children of ', h('a.id', { href: jobLink(queue, id) }, id)]),
+      jobList(jobs, children?.queue === scope.queue ? children.jobs : null),
+    ],
+  };
+}
+
+const schedule = (queue, { cron, zone, nextTick, skipped, lastSkipped, lastRun }) =>
   facts(
+    lastRun && [h('a', { href: jobLink(queue, lastRun.id) }, 'Last run'), ' ', when(lastRun.createdAt), ' ', pill(lastRun.state)],
     ['Next tick ', when(nextTick)],
     ['By ', h('code', cron), ` in ${zone}`],
     lastSkipped && [`${plural(skipped, 'tick')} skipped, the last `, when(lastSkipped)]);

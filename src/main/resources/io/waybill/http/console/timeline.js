@@ -2,7 +2,7 @@
 
 import { h } from './dom.js';
 import { card } from './parts.js';
-import { clock, millis, plural, sentence } from './words.js';
+import { clock, day, millis, plural, sentence } from './words.js';
 
 const LANES = ['publisher', 'broker', 'worker', 'ledger'];
 const MOST_ROWS = 200;
@@ -15,8 +15,10 @@ const TONES = {
   rejected: 'warn', reused: 'good', started: 'running', replayed: 'running', parked: 'parked', signalled: 'parked',
 };
 /** The nack at a wait is no sign of trouble. */
-const toneOf = ({ kind, observed, detail }) =>
-  (observed === 'nack sent' && detail === 'parked' ? 'parked' : TONES[observed ?? kind] ?? 'cancelled');
+function toneOf({ kind, observed, detail, value }) {
+  if (observed === 'nack sent' && detail === 'parked') return 'parked';
+  return (kind === 'signalled' && { true: 'good', false: 'bad' }[value]) || (TONES[observed ?? kind] ?? 'cancelled');
+}
 
 /** From whom to whom. What was never heard, or never sent, stays in its own lane. */
 function ends({ kind, lane, observed }) {
@@ -27,16 +29,18 @@ function ends({ kind, lane, observed }) {
   return observed?.endsWith('ack sent') ? ['worker', 'broker'] : [lane, lane];
 }
 
+/** `previous` is the last entry before it that has a time. */
 function row(entry, previous) {
   const [from, to] = ends(entry);
   const [first, last] = [from, to].map((lane) => LANES.indexOf(lane)).sort();
   const way = from === to ? 'alone' : from === LANES[first] ? 'right' : 'left';
-  // The sentence ends with the detail in brackets, which gets a line of its own.
-  const text = entry.detail ? entry.text.slice(0, -entry.detail.length - 3) : entry.text;
+  // The sentence ends with the note in brackets, which gets a line of its own.
+  const text = entry.note ? entry.text.slice(0, -entry.note.length - 3) : entry.text;
   const wire = [entry.channel, entry.tag != null && `tag ${entry.tag}`].filter(Boolean).join(' · ');
   const gap = entry.at && previous?.at && Date.parse(entry.at) - Date.parse(previous.at);
   return h(`li.${toneOf(entry)}.${way}`, { 'data-first': first, 'data-last': last },
     h('div.at',
+      entry.at && day(entry.at) !== (previous && day(previous.at)) && h('b', day(entry.at)),
       entry.at
         ? h('time', { datetime: entry.at, title: new Date(entry.at).toString() }, clock(entry.at, { second: '2-digit', fractionalSecondDigits: 3 }))
         : 'no record',
@@ -45,7 +49,7 @@ function row(entry, previous) {
     h('p.what', h('span', sentence(text))),
     h('div.arrow'),
     h('div.more',
-      entry.detail && h('p', h('span', entry.detail)),
+      entry.note && h('p', h('span', entry.note)),
       wire && h('p.wire', h('span', { title: entry.mode }, wire))));
 }
 
@@ -56,7 +60,7 @@ export function timeline(entries) {
   return card('Timeline',
     h('p', skipped ? `Without ${atLeast}${plural(skipped, 'earlier line')}` : 'AMQP has no reply to an ack, so the most it can say is “sent”'),
     h('div.lanes', { 'aria-hidden': 'true' }, LANES.map((lane) => h('span', sentence(lane)))),
-    h('ol.timeline', entries.slice(skipped).map((entry, index, shown) => row(entry, shown[index - 1]))));
+    h('ol.timeline', entries.slice(skipped).map((entry, index, shown) => row(entry, shown.slice(0, index).findLast((earlier) => earlier.at)))));
 }
 
 /** The latest word of each peer. */

@@ -44,3 +44,5 @@ export function ago(time) {
 
 export const clock = (time, more) =>
   new Date(time).toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit', ...more });
+
+export const day = (time) => new Date(time).toLocaleDateString('en-GB', { day: 'numeric', month: 'short', year: 'numeric' });

@@ -9,7 +9,8 @@ with begun as materialized (
                       :?attempts::bigint[], :?callIds::text[]::uuid[], :?tokens::bigint[],
                       :?costs::text[]::numeric[], :?steps::text[],
                       :?waited::boolean[], :?refused::boolean[], :?overdue::boolean[],
-                      :?batchMillis::bigint[], :?discounts::text[]::numeric[]) w))
+                      :?batchMillis::bigint[], :?discounts::text[]::numeric[],
+                      :?stepNames::text[], :?stepCalls::text[]::uuid[]) w))
 )
 select b.answer, b.awaited, s.*
 from waybill.target_status(:?key || left((select count(*) from begun)::text, 0)) s

@@ -2,6 +2,7 @@
 select substring(key from '^\$tenant (.*)') as tenant, substring(key from '^\$group (\S+)') as queue,
        substring(key from '^\$group \S+ (.*)') as "group", trim_scale(waybill.budget_of(key)) as amount,
        case when key <> '$tenant *' then trim_scale(waybill.spent_of(key)) end as spent,
+       trim_scale(nullif(waybill.estimated_of(key), 0)) as estimated,
        (select count(*) from waybill.live where wait_key = k.key and wait_kind = 'budget') + coalesce(unpriced.jobs, 0) as waiting,
        case when waybill.is_full(key) then waybill.is_spent(key) else false end as used_up
 from (

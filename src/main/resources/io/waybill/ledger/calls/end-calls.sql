@@ -2,7 +2,7 @@
 select waybill.save_checkpoints(
          :?seqs::bigint[], :?stages::bigint[], :?callIds::text[]::uuid[], :?attempts::bigint[],
          :?steps::text[], :?json::boolean[], :?values::bytea[], :?worker, :?bought::bigint[], null,
-         :?kinds::text[], :?parts::text[])::text,
+         :?kinds::text[], :?parts::text[], :?stepIds::text[], :?millis::bigint[])::text,
        waybill.end_calls(
          :?name, :?model, :?worker, :?tokenGap, :?learnedTokenGap,
          array(select e::waybill.ended_call

@@ -1,5 +1,5 @@
--- One row for each queue and model, or tenant, or group, and last the total. An empty name stands for all.
-select queue, name, model, tenant, (select name from waybill.job_group where id = grp) as "group",
+-- One row for each queue and model, or tenant, or group, or UTC day, and last the total. An empty name stands for all.
+select queue, name, model, tenant, (select name from waybill.job_group where id = grp) as "group", day,
        count(*) as calls,
        count(*) filter (where input_tokens is null and outcome not in ('in flight', 'batched')) as unknown,
        coalesce(sum(input_tokens), 0) as input_tokens,
@@ -21,10 +21,11 @@ from (
                    when 'group' then (select queue from waybill.job_group where id = group_seq) end as queue,
          case :?by when 'model' then name end as name, case :?by when 'model' then model end as model,
          case :?by when 'tenant' then tenant end as tenant, case :?by when 'group' then group_seq end as grp,
+         case :?by when 'day' then to_char(started_at at time zone 'UTC', 'YYYY-MM-DD') end as day,
          outcome, input_tokens, output_tokens, cost, gave_result, reuses, batch_discount
   from waybill.calls
   where :?queue in ('', queue) and started_at >= now() - :?since * interval '1 millisecond'
     and not waybill.is_service(name) and (:?group = 0 or group_seq = :?group) and (:?tenant = '' or tenant = :?tenant)
 ) c
-group by grouping sets ((queue, name, model, tenant, grp), ())
-order by grouping(queue), queue, name, model, tenant, grp
+group by grouping sets ((queue, name, model, tenant, grp, day), ())
+order by grouping(queue), queue, name, model, tenant, grp, day

@@ -4,7 +4,7 @@
 --   released              an orderly stop cut it short, which counts for nothing
 --   interrupted           its claim lapsed. The second in a row makes a suspect; the fourth, dead
 with attempt as materialized (
-  select l.*, d.n, d.outcome, d.detail, d.kind, d.key, d.call, d.refusals,
+  select l.*, d.n, d.outcome, d.detail, d.kind, d.key, d.call, d.refusals, d.step,
          l.attempts - (outcome in ('postponed', 'refused', 'released'))::int as attempts_after,
          l.failures + (outcome in ('failed', 'dead'))::int as failures_after,
          l.interruptions + (outcome = 'interrupted')::int as interruptions_after,
@@ -24,8 +24,9 @@ with attempt as materialized (
            where name = l.queue and l.first_expiry is not null)) end as expiry
   from unnest(:?seqs::bigint[], :?workers::bigint[], :?claims::bigint[], :?outcomes::text[],
               :?delays::bigint[], :?errors::text[], :?kinds::text[], :?keys::text[], :?calls::text[]::uuid[],
-              :?refusals::bigint[], :?goesOn::boolean[], :?replied::boolean[])
-       with ordinality as d (seq, worker, claim, outcome, delay, detail, kind, key, call, refusals, goes_on, replied, n)
+              :?refusals::bigint[], :?goesOn::boolean[], :?replied::boolean[], :?steps::text[])
+       with ordinality as d (seq, worker, claim, outcome, delay, detail, kind, key, call, refusals, goes_on, replied,
+                             step, n)
   cross join lateral (
     select * from waybill.live where seq = d.seq and worker = d.worker and claim = d.claim for update
   ) l
@@ -50,9 +51,9 @@ with attempt as materialized (
 ), kept as (
   insert into waybill.finished (seq, queue, state, due_at, first_leased_at, started_at, finished_at,
                                 dispatches, attempts, failures, interruptions, stage, grp, parent, tenant,
-                                error)
+                                error, failed_step)
   select seq, queue, 'dead', due_after, first_leased_at, started_at, now(), dispatches,
-         attempts_after, failures_after, interruptions_after, stage, grp, parent, tenant, error_after
+         attempts_after, failures_after, interruptions_after, stage, grp, parent, tenant, error_after, step
   from attempt where final
 ), recorded as (
   insert into waybill.event (job, kind, attempt, started_at, channel, tag, detail)

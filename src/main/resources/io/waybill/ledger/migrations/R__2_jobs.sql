@@ -66,19 +66,61 @@ begin
     case when by_broker then 'the broker dead-lettered it: expired' end, null);
 end $$;
 
--- Every way to finish passes here, so no count drifts and no parent or group is forgotten.
+-- Submits a notice for each of these dead jobs whose queue has onDead. A notice and its descendants get none, or
+-- they could go round for ever. A queue that is unknown is made known, since a death cannot be refused.
+create or replace function waybill.send_notices(seqs bigint[], errors text[]) returns void
+language plpgsql as $$
+declare
+  n record;
+begin
+  for n in
+    select q.on_dead as queue, array_agg(gen_random_uuid()::text) as ids, array_agg(body order by d.seq) as bodies,
+           array_agg(sha256(body) order by d.seq) as digests, array_agg(j.tenant order by d.seq) as tenants,
+           array_agg(j.trace order by d.seq) as traces
+    from unnest(seqs, errors) as d (seq, error),
+    lateral (select queue, id, tenant, trace from waybill.job where seq = d.seq offset 0) j,
+    lateral (select on_dead from waybill.queue where name = j.queue offset 0) q,
+    convert_to(format('{"queue":%s,"id":%s,"tenant":%s,"error":%s}', to_json(j.queue), to_json(j.id),
+                      coalesce(to_json(j.tenant), 'null'), coalesce(to_json(d.error), 'null')), 'UTF8') as body
+    where q.on_dead is not null
+      and (select submitted_by from waybill.job where seq = (select waybill.family_of(d.seq))) is distinct from 'onDead'
+    group by q.on_dead
+  loop
+    -- As in waybill.store.
+    lock table waybill.job in row exclusive mode;
+    if not exists (select from waybill.queue where name = n.queue) then
+      insert into waybill.queue (name, format, declared, unowned) values (n.queue, 'json', false, true) on conflict do nothing;
+    end if;
+    perform from waybill.store(
+      n.queue, 'pending', n.ids, array_fill(false, array[cardinality(n.ids)]), n.bodies, n.digests, '{}', 'onDead',
+      array_fill(now(), array[cardinality(n.ids)]), array_fill(-1::bigint, array[cardinality(n.ids)]),
+      tenants => n.tenants, traces => n.traces);
+    perform waybill.wake_relays();
+  end loop;
+end $$;
+
+-- Every way to finish passes here, so no count drifts and no parent, group or death is forgotten.
 -- Appends, because workers that updated one counter would wait for each other's commits.
 create or replace function waybill.count_finished() returns trigger
 language plpgsql as $$
+declare
+  any_tied boolean;
+  any_dead boolean;
 begin
   if tg_op <> 'DELETE' then
     insert into waybill.finished_count
-    select count(*), queue, state, grp, tenant from added group by queue, state, grp, tenant;
+    select count(*), queue, state, grp, tenant, max(finished_at) from added group by queue, state, grp, tenant;
   end if;
   if tg_op = 'INSERT' then
-    perform from added where coalesce(parent, grp) is not null or tenant is not null limit 1;
+    select bool_or(coalesce(parent, grp) is not null or tenant is not null), bool_or(state = 'dead')
+    into any_tied, any_dead from added;
   end if;
-  if tg_op = 'INSERT' and found then
+  if any_dead then
+    perform waybill.send_notices(array_agg(seq), array_agg(error)) from added
+    where state = 'dead' and (select on_dead from waybill.queue where name = added.queue) is not null
+    having count(*) > 0;
+  end if;
+  if any_tied then
     insert into waybill.wait_note (job, grp)
     select distinct parent, grp from added where coalesce(parent, grp) is not null;
     insert into waybill.next_up
@@ -154,10 +196,11 @@ end $$;
 create or replace function waybill.summary(job_seq bigint)
 returns table (seq bigint, queue text, id text, state text, attempts integer, error text,
                created_at timestamptz, due_at timestamptz, finished_at timestamptz,
-               pruned_at timestamptz)
+               pruned_at timestamptz, failed_step text)
 language sql stable as $$
   select j.seq, j.queue, j.id, p.state, p.attempts, p.error, j.created_at,
-         nullif(p.due_at, 'infinity'), p.finished_at, p.pruned_at
+         nullif(p.due_at, 'infinity'), p.finished_at, p.pruned_at,
+         case when p.state = 'dead' then (select failed_step from waybill.finished where seq = job_seq) end
   from waybill.job j, waybill.progress p
   where j.seq = job_seq and p.seq = job_seq
   offset 0

@@ -5,7 +5,8 @@
 create or replace function waybill.save_checkpoints(
   seqs bigint[], stages bigint[], call_ids uuid[], attempts bigint[], steps text[], all_json boolean[],
   all_values bytea[], worker_id bigint, numbers bigint[], api_path text default null,
-  kinds text[] default '{}', parts text[] default '{}')
+  kinds text[] default '{}', parts text[] default '{}', step_ids text[] default '{}',
+  all_millis bigint[] default '{}')
 returns boolean
 language plpgsql as $$
 declare
@@ -14,12 +15,12 @@ begin
   -- Twice, because a job that dies or is replayed during the statement is in neither table for it.
   for pass in 1 .. 2 loop
     insert into waybill.checkpoint (job, call_id, attempt, step, is_json, value, worker, number, reply_to, reuses,
-                                    kind, part)
+                                    kind, part, step_id, millis)
     -- The first use of a batch's reply is no reuse.
     select d.seq, d.call_id, d.attempt, d.step, d.is_json, d.value, nullif(worker_id, 0), d.number, api_path,
-           -(api_path is not null)::int, d.kind, d.part
-    from unnest(seqs, stages, call_ids, attempts, steps, all_json, all_values, numbers, kinds, parts)
-         as d (seq, stage, call_id, attempt, step, is_json, value, number, kind, part)
+           -(api_path is not null)::int, d.kind, d.part, d.step_id, nullif(d.millis, -1)
+    from unnest(seqs, stages, call_ids, attempts, steps, all_json, all_values, numbers, kinds, parts, step_ids, all_millis)
+         as d (seq, stage, call_id, attempt, step, is_json, value, number, kind, part, step_id, millis)
     where d.stage = coalesce(
       (select l.stage from waybill.live l where l.seq = d.seq for key share),
       (select f.stage from waybill.finished f
@@ -47,11 +48,30 @@ language sql stable as $$
   where not is_past
 $$;
 
+-- All that is on record of a job's steps, whether an attempt may still use it or it is only kept.
+create or replace function waybill.recorded_steps(job_seq bigint)
+returns table (step text, step_id text, kind text, part text, call_id uuid, at timestamptz, unasked boolean, millis bigint,
+               reuses integer, worker bigint, number bigint, is_json boolean, value bytea)
+language sql stable as $$
+  select step, step_id, kind, part, call_id, at, unasked, millis, reuses, worker, number, is_json, value
+  from waybill.checkpoint where job = job_seq
+  union all
+  select step, step_id, kind, part, call_id, at, false, millis, reuses, worker, number, is_json, value
+  from waybill.kept_step where job = job_seq
+$$;
+
 -- For a caller that has locked the jobs. As a function it sees what was saved while that waited.
 create or replace function waybill.drop_checkpoints(seqs bigint[]) returns integer
 language plpgsql as $$
 begin
   if cardinality(seqs) > 0 then
+    if exists (select from waybill.queue where keep_steps) then
+      insert into waybill.kept_step (job, at, worker, number, millis, call_id, reuses, is_json, step, step_id, kind, part, value)
+      select job, at, worker, number, millis, call_id, reuses, is_json, step, step_id, kind, part, value
+      from waybill.checkpoint
+      where job = any (array(
+        select seq from waybill.job j where seq = any (seqs) and (select keep_steps from waybill.queue where name = j.queue)));
+    end if;
     delete from waybill.checkpoint where job = any (seqs);
     -- The row stays until it is known what the request has cost.
     update waybill.batch_request set body = null where job = any (seqs) and body is not null;

@@ -5,6 +5,11 @@ create or replace function waybill.is_service(name text) returns boolean
 language sql immutable
 return name like '%://%';
 
+-- Whether a model's call may have cost something that is not known: it has no price, or no count of its tokens yet.
+create or replace function waybill.lacks_cost(c waybill.call) returns boolean
+language sql immutable
+return c.cost is null and not waybill.is_service(c.name) and coalesce(c.input_tokens + c.output_tokens > 0, true);
+
 -- The count of recent calls as it stands at t.
 create or replace function waybill.recent_calls(g waybill.target, t timestamptz) returns float8
 language sql immutable
@@ -240,10 +245,10 @@ begin
       end if;
       insert into waybill.call (worker, number, claim, started_at, reserved_tokens, attempt,
                                 queue, id, call_id, name, model, reserved_cost, tenant, grp, step_key, guess,
-                                discount, deadline)
+                                discount, deadline, step, step_call)
       values (worker_id, w.number, w.claim, t, w.tokens, w.attempt,
               w.queue, w.id, w.call_id, callee, model_name, w.cost, job_tenants[i], job_groups[i], its_step, is_guess,
-              w.discount, its_deadline);
+              w.discount, its_deadline, w.step_name, nullif(w.step_call, w.call_id));
       if is_guess then
         guesses := guesses || jsonb_build_object(w.queue, (guesses ->> w.queue)::bigint + 1);
       end if;

@@ -138,19 +138,60 @@ begin
   return seqs;
 end $$;
 
--- The children that a job waits for are replayed with it, unless they are done. A fresh replay begins a new
--- stage, in which no checkpoint, call id, signal or child of the old one counts.
+-- An attempt that has not got past the wait for its children may be about to commit what no longer holds of them.
+-- It is run again.
+create or replace function waybill.restart_parents(seqs bigint[]) returns void
+language plpgsql as $$
+begin
+  update waybill.live l
+  set state = 'pending', worker = null, claim = null, due_at = now(), dispatch_at = now(), attempts = attempts - 1
+  where seq = any (seqs) and state = 'running'
+    and (select kind = 'children' and not passed from waybill.parked where job = l.seq);
+end $$;
+
+-- The parents that have died of the failure of a map that any of these jobs belong to.
+create or replace function waybill.parents_dead_of(seqs bigint[]) returns bigint[]
+language sql stable
+return array(
+  select f.seq
+  from (select parent, parent_stage, array_agg(place) as places from waybill.job
+        where seq = any (seqs) and parent + 0 is not null group by parent, parent_stage) c,
+  lateral (select seq, state, stage, error from waybill.finished where seq = c.parent offset 0) f
+  where f.state = 'dead' and f.stage = c.parent_stage and exists (
+    select from (
+      select int4range(0, children) from waybill.parked where job = f.seq and not passed and f.error like '%its child ''%'
+      union all
+      select int4range((terms ->> 'first')::int, (terms ->> 'first')::int + (terms ->> 'children')::int)
+      from waybill.open_entries(f.seq) e,
+      lateral (select step from waybill.checkpoint where job = f.seq and call_id = e.call_id offset 0) failed,
+      lateral (select convert_from(value, 'UTF8')::jsonb from waybill.checkpoint
+               where job = f.seq and kind = 'map' and step = failed.step and part = 'begun' offset 0) as k (terms)
+      where e.kind = 'map' and e.part = 'failure') as lists (places)
+    where lists.places @> any (c.places)));
+
+-- The children that a job waits for are replayed with it, unless they are done. An ancestor that died of it waits
+-- for it again, and that one's other children stay as they are. A fresh replay begins a new stage, in which no
+-- checkpoint, call id, signal or child of the old one counts.
 create or replace function waybill.replay(seqs bigint[], fresh boolean, actor text) returns setof bigint
 language plpgsql as $$
+declare
+  below bigint[];
 begin
   perform from waybill.job where seq = any (seqs) and fresh order by seq for update;
   seqs := waybill.revive(seqs, fresh, case when fresh then 'fresh' end, actor);
   if fresh then
     perform waybill.drop_progress(seqs);
+    delete from waybill.kept_step where job = any (seqs);
     delete from waybill.signal where job = any (seqs);
     update waybill.call c set kept = false from waybill.job j
     where j.seq = any (seqs) and c.queue = any (array[j.queue]) and c.id = any (array[j.id]) and c.kept;
   end if;
   perform waybill.begin_cascade(seqs, case when fresh then 'cancel' else 'replay' end, actor);
+  below := seqs;
+  while exists (select from waybill.job where seq = any (below) and parent + 0 is not null) loop
+    perform waybill.restart_parents(array(select distinct parent from waybill.job where seq = any (below)));
+    below := waybill.revive(waybill.parents_dead_of(below), false, 'with its child', actor);
+    perform pg_notify('waybill', 'due');
+  end loop;
   return query select unnest(seqs);
 end $$;

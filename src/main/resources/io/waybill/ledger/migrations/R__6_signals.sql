@@ -18,26 +18,47 @@ begin
   return found;
 end $$;
 
--- Answers 'sent', 'known', 'differs', 'unknown', 'pruned', 'done' or 'full'. It locks only the row that no
--- worker writes, so a slow caller holds up no commit; a fresh replay and pruning wait for it.
+-- The signals that a job would go on with if they were sent now. A wait's id changes with the stage, as all that it
+-- is about does. A function's has the id of the checkpoint with its terms.
+create or replace function waybill.awaited_signals(job_seq bigint)
+returns table (name text, wait_id text, since timestamptz, deadline timestamptz, call_id uuid)
+language sql stable as $$
+  select w.name, l.seq || '.' || l.stage, w.since, nullif(w.deadline, 'infinity'), w.call_id
+  from (select seq, stage, state, wait_since from waybill.live where seq = job_seq offset 0) l, lateral (
+    select name collate "default", l.wait_since, wake_at, null::uuid from waybill.parked
+    where job = job_seq and kind = 'signal' and open is null and l.state = 'parked'
+    union all
+    select b.name, (select at from waybill.checkpoint where job = job_seq and call_id = b.call_id), b.deadline, b.call_id
+    from waybill.begun_waits(job_seq) b
+    where b.kind = 'signal' and b.awaited) as w (name, since, deadline, call_id)
+  where coalesce(w.deadline > clock_timestamp(), true)
+    and (select sent_at from waybill.signal where job = job_seq and name = w.name collate "C") is null
+$$;
+
+-- Answers 'sent', 'known', 'differs', 'unknown', 'pruned', 'done', 'full', or 'moved' if the sender names a wait that
+-- is no longer open. It locks only the row that no worker writes, so a slow caller holds up no commit; a fresh replay
+-- and pruning wait for it.
 create or replace function waybill.send_signal(
-  queue_name text, job_id text, signal_name text, given text, sender text) returns text
+  queue_name text, job_id text, signal_name text, given text, sender text, seen text default null) returns text
 language plpgsql as $$
 declare
   job_seq constant bigint := (select seq from waybill.job where queue = queue_name and id = job_id for share);
   p record;
   first text;
+  moved constant boolean := seen is not null and not exists (
+    select from waybill.awaited_signals(job_seq) where name = signal_name and wait_id = seen);
 begin
   select state, pruned_at into p from waybill.progress where seq = job_seq;
   if not found then
     return 'unknown';
   elsif p.pruned_at is not null then
     return 'pruned';
-  elsif p.state <> 'done' and (select count(*) from waybill.signal where job = job_seq) < 1000 then
+  elsif p.state <> 'done' and not moved and (select count(*) from waybill.signal where job = job_seq) < 1000 then
     insert into waybill.signal values (job_seq, signal_name, given) on conflict do nothing;
     if found or p.state = 'dead' and waybill.correct_signal(job_seq, signal_name, given) then
-      insert into waybill.event (job, at, kind, actor, detail)
-      values (job_seq, clock_timestamp(), 'signalled', sender, signal_name);
+      insert into waybill.event (job, at, kind, actor, detail, value)
+      values (job_seq, clock_timestamp(), 'signalled', sender, signal_name,
+              case when length(given) > 200 then left(given, 200) || '...' else given end);
       insert into waybill.wait_note (job) values (job_seq);
       perform pg_notify('waybill', 'waits');
       return 'sent';
@@ -47,5 +68,6 @@ begin
   return case when waybill.is_same_value(first, given) then 'known'
               when first is not null then 'differs'
               when p.state = 'done' then 'done'
+              when moved then 'moved'
               else 'full' end;
 end $$;

@@ -29,6 +29,11 @@ begin
   return coalesce((select spent from waybill.spend where key = its_key and day = waybill.budget_day(key, now())), 0);
 end $$;
 
+-- The part of that which is estimated.
+create or replace function waybill.estimated_of(its_key text) returns numeric
+language sql stable
+return greatest((select estimated from waybill.spend where key = its_key and day = waybill.budget_day(key, now())), 0);
+
 -- Whether no call may start. The calls in flight count at their estimates, and may yet leave room.
 create or replace function waybill.is_full(key text) returns boolean
 language sql stable
@@ -54,16 +59,19 @@ create or replace function waybill.add_spend(
   tenants text[], groups bigint[], starts timestamptz[], spends numeric[], costs numeric[]) returns void
 language plpgsql as $$
 begin
-  insert into waybill.spend as s
+  insert into waybill.spend as s (key, day, spent, cost, estimated)
   select key, waybill.budget_day(key, now()),
          coalesce(sum(spent) filter (where waybill.budget_day(key, started) = waybill.budget_day(key, now())), 0),
-         sum(cost)
+         sum(cost),
+         coalesce(sum(spent - coalesce(cost, 0))
+                    filter (where waybill.budget_day(key, started) = waybill.budget_day(key, now())), 0)
   from unnest(tenants, groups, starts, spends, costs) as c (tenant, grp, started, spent, cost),
        unnest(waybill.budget_keys(tenant, grp)) as key
   group by key order by key collate "C"
   on conflict (key) do update
   set day = greatest(s.day, excluded.day),
       spent = s.spent * (s.day >= excluded.day)::int + excluded.spent * (excluded.day >= s.day)::int,
+      estimated = s.estimated * (s.day >= excluded.day)::int + excluded.estimated * (excluded.day >= s.day)::int,
       cost = coalesce(s.cost + excluded.cost, s.cost, excluded.cost);
 end $$;
 

@@ -16,6 +16,7 @@ begin
   delete from waybill.event where job = any (seqs);
   delete from waybill.signal where job = any (seqs);
   perform waybill.drop_progress(seqs);
+  delete from waybill.kept_step where job = any (seqs);
 end $$;
 
 -- Removes the content of finished jobs, and counts them. Their ids and digests stay, to tell a late
@@ -25,7 +26,7 @@ returns integer
 language plpgsql as $$
 begin
   update waybill.finished
-  set pruned_at = coalesce(pruned_at, now()), result = null, error = null, channel = null
+  set pruned_at = coalesce(pruned_at, now()), result = null, error = null, failed_step = null, channel = null
   where seq = any (seqs);
   with emptied as (
     update waybill.job j set payload = null, headers = null, trace = null,
@@ -34,10 +35,10 @@ begin
     where j.seq = any (array[d.seq])
     returning j.queue, j.id
   )
-  -- The counts stay, so that `usage` is still right. A provider's message may quote the job.
-  update waybill.call c set detail = null
+  -- The counts stay, so that `usage` is still right. A provider's message, or a step's name, may quote the job.
+  update waybill.call c set detail = null, step = null
   from emptied e
-  where c.queue = any (array[e.queue]) and c.id = any (array[e.id]) and c.detail is not null;
+  where c.queue = any (array[e.queue]) and c.id = any (array[e.id]) and coalesce(c.detail, c.step) is not null;
   perform waybill.drop_records(seqs);
   return coalesce(cardinality(seqs), 0);
 end $$;
@@ -75,12 +76,7 @@ begin
   loop
     above := array(select seq from waybill.job where seq = any (above) and not erased);
     exit when cardinality(above) = 0;
-    -- An attempt that has not got past its wait may be about to commit the quote. It is run again.
-    update waybill.live l
-    set state = 'pending', worker = null, claim = null, due_at = now(), dispatch_at = now(),
-        attempts = attempts - 1
-    where seq = any (above) and state = 'running'
-      and (select kind = 'children' and not passed from waybill.parked where job = l.seq);
+    perform waybill.restart_parents(above);
     update waybill.live set error = waybill.unquoted(error, marks)
     where seq = any (above) and error <> waybill.unquoted(error, marks);
     update waybill.finished set error = waybill.unquoted(error, marks)

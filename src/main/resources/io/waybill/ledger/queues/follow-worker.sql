@@ -5,5 +5,6 @@ with said as (
   set options = excluded.options, since = case when :?restoring then o.since else excluded.since end
 )
 update waybill.queue
-set follows = :?worker, format = :?format, declared = :?declared, ttl_millis = nullif(:?ttl, -1)
+set follows = :?worker, format = :?format, declared = :?declared, ttl_millis = nullif(:?ttl, -1),
+    keep_steps = :?keepSteps, on_dead = nullif(:?onDead, '')
 where name = :?queue

@@ -1,4 +1,4 @@
--- The first 1,000 of a job's checkpoints, but for those that function-steps.sql tells of.
+-- The first 1,000 of a job's checkpoints, but for a function's.
 with j as (select seq from waybill.job where queue = :?queue and id = :?id)
 select step, call_id::text, attempt, length(value)::bigint as bytes, greatest(reuses, 0) as reuses
 from waybill.checkpoint

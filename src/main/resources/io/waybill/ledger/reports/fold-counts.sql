@@ -4,9 +4,9 @@ with folded as (
   where (select pg_try_advisory_xact_lock(hashtext('waybill.counts')))
   returning *
 ), groups as (
-  insert into waybill.group_count as c (grp, state, jobs)
-  select grp, state, sum(jobs) from folded where grp is not null group by grp, state
-  on conflict (grp, state) do update set jobs = c.jobs + excluded.jobs
+  insert into waybill.group_count as c (grp, state, jobs, last_at)
+  select grp, state, sum(jobs), max(last_at) from folded where grp is not null group by grp, state
+  on conflict (grp, state) do update set jobs = c.jobs + excluded.jobs, last_at = greatest(c.last_at, excluded.last_at)
 ), tenants as (
   insert into waybill.tenant_count as c (tenant, queue, state, jobs)
   select tenant, queue, state, sum(jobs) from folded where tenant is not null group by tenant, queue, state

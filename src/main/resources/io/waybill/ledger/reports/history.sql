@@ -26,32 +26,32 @@ with j as materialized (
   from (
     select started_at as at, 2 as rank, 'started' as kind, attempt, null::integer as dispatch,
            channel, tag, null::boolean as redelivered, null as required, null as observed,
-           null as actor, null as detail
+           null as actor, null as detail, null as value
     from e where started_at is not null
     union all
-    select started_at, 2, 'started', attempts, null, channel, tag, null, null, null, null, null
+    select started_at, 2, 'started', attempts, null, channel, tag, null, null, null, null, null, null
     from j where state in ('running', 'done') and pruned_at is null
     union all
-    select at, 3, kind, attempt, null, null, null, null, null, null, actor, detail from e
+    select at, 3, kind, attempt, null, null, null, null, null, null, actor, detail, value from e
     union all
-    select finished_at, 3, 'done', attempts, null, null, null, null, null, null, null, null
+    select finished_at, 3, 'done', attempts, null, null, null, null, null, null, null, null, null
     from j where state = 'done'
     union all
     select at, case direction when 'publish' then 1 when 'delivery' then 4 else 5 end, direction,
-           null, dispatch, channel, tag, redelivered, required, observed, null, detail
+           null, dispatch, channel, tag, redelivered, required, observed, null, detail, null
     from r
     union all
-    select pruned_at, 6, 'pruned', null, null, null, null, null, null, null, null, null
+    select pruned_at, 6, 'pruned', null, null, null, null, null, null, null, null, null, null
     from j where pruned_at is not null and not erased
   ) facts
 )
 select * from latest where age <= 1000
 union all
 select null, 0, 'omitted', null, null, null, null, null, null, null, null,
-       'only the latest 1,000 entries are shown', age
+       'only the latest 1,000 entries are shown', null, age
 from latest where age = 1001
 union all
 select created_at, 0, case when submitted_by is null then 'adopted' else 'stored' end, null, null,
-       null, null, null, null, null, submitted_by, null, 1002
+       null, null, null, null, null, submitted_by, null, null, 1002
 from j
 order by age desc

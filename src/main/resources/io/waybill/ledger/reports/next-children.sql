@@ -1,7 +1,7 @@
 -- The next children of some jobs, of every stage: the rest of one parent's, and then the later parents'.
 select c.seq, c.parent, c.parent_stage, c.place, c.queue,
        (select state from waybill.progress where seq = c.seq) as state,
-       (select sum(cost) from waybill.call where queue = c.queue and id = c.id) as cost,
+       calls.cost, calls.lacks_cost,
        (select seq from waybill.job where parent = c.seq limit 1) is not null as is_parent
 from (
   (select seq, parent, parent_stage, place, queue, id from waybill.job
@@ -14,4 +14,7 @@ from (
   order by parent, parent_stage, place
   limit :?most
 ) c
+cross join lateral (
+  select sum(cost) as cost, count(*) filter (where waybill.lacks_cost(k)) as lacks_cost from waybill.call k
+  where queue = c.queue and id = c.id) calls
 order by c.parent, c.parent_stage, c.place

@@ -1,6 +1,6 @@
 -- The longest wait is sought among the first jobs that are out and the next to be dispatched, so
 -- that a backlog costs nothing. A limit that the planner cannot see keeps it from sorting them all.
-select q.name, q.remote, q.paused_at, q.pause_reason, now() as now,
+select q.name, q.remote, q.paused_at, q.pause_reason, q.tenant_cap, q.ordered, now() as now,
        (select min(due_at)
         from (
           (select due_at from waybill.live

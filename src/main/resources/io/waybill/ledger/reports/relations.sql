@@ -20,7 +20,10 @@ select case when own.grp is not null and own.parent is null then split_part(own.
        (select step from waybill.parked where job = own.seq and own.is_parked) as step, w.*,
        own.seq, (select max(parent_stage) from waybill.job where parent = own.seq) as children_stage,
        (select string_agg(name, ' ' order by name) from waybill.signal where job = own.seq) as signals,
-       (select sum(cost) from waybill.call where queue = own.queue and id = own.id) as cost
+       calls.cost, calls.lacks_cost
 from own
+cross join lateral (
+  select sum(cost) as cost, count(*) filter (where waybill.lacks_cost(c)) as lacks_cost from waybill.call c
+  where queue = own.queue and id = own.id) calls
 left join waybill.job up on up.seq = any (array[own.parent])
 left join waybill.wait_of(own.seq) w on true

@@ -16,6 +16,7 @@ with busy as materialized (
 )
 select tenant, coalesce(waiting, 0) as waiting, coalesce(running, 0) as running, coalesce(parked, 0) as parked,
        case when :?withSpend then trim_scale(waybill.spent_of('$tenant ' || tenant)) end as spent_today,
+       case when :?withSpend then trim_scale(waybill.estimated_of('$tenant ' || tenant)) end as estimated_today,
        case when :?withSpend then trim_scale(waybill.budget_of('$tenant ' || tenant)) end as daily_budget
 from shown left join busy using (tenant)
 order by waiting desc, spent_today desc, tenant

@@ -1,6 +1,6 @@
 -- Sends a signal. The other columns are as they were before it. They tell of the wait for it, if the job has begun
 -- one, and of the wait that the job has yet to pass.
-select waybill.send_signal(:?queue, :?id, :?name, :?value, :?actor) as answer,
+select waybill.send_signal(:?queue, :?id, :?name, :?value, :?actor, nullif(:?waitId, '')) as answer,
        (select state from waybill.progress where seq = j.seq) as state, p.kind, p.name,
        coalesce(own.awaited, false) as awaited,
        coalesce(own.deadline < coalesce((select sent_at from waybill.signal where job = j.seq and name = :?name),

@@ -3,13 +3,14 @@
 with beat as (
   insert into waybill.worker as w
     (id, name, version, seen_at, alive_until, steady_since, claims, queues, waiting, troubles,
-     steps, prefetches)
+     steps, prefetches, blocked)
   values (:?worker, :?name, :?version, now(), now() + :?lapse * interval '1 millisecond', now(),
-          :?claims::bigint[], :?queues::text[], :?waiting::bigint[], :?troubles::text[], :?steps::text[], :?prefetches::bigint[])
+          :?claims::bigint[], :?queues::text[], :?waiting::bigint[], :?troubles::text[], :?steps::text[], :?prefetches::bigint[],
+          nullif(:?blocked, ''))
   on conflict (id) do update
   set seen_at = now(), alive_until = excluded.alive_until, claims = excluded.claims,
       queues = excluded.queues, waiting = excluded.waiting, troubles = excluded.troubles,
-      steps = excluded.steps, prefetches = excluded.prefetches,
+      steps = excluded.steps, prefetches = excluded.prefetches, blocked = excluded.blocked,
       steady_since = case when w.seen_at < now() - :?lapse / 2 * interval '1 millisecond'
                           then now() else w.steady_since end
 )

@@ -275,7 +275,7 @@ class PauseIT extends ModelRig {
 
     operations.control().pause(rig.queue, null, "test");
     awaitRunning(0);
-    operations.control().resume(rig.queue);
+    operations.control().resume(rig.queue, null);
     awaitRunning(3);
     worker.close();
 

@@ -156,6 +156,24 @@ class LedgerIT {
   }
 
   @Test
+  void parentThatIsAboutToDieOfAChildLooksAgainIfThatIsReplayed() {
+    prepare("a");
+    Interventions operator = new Interventions(ledger);
+    park(claim("a"), new Wait(Wait.Kind.CHILDREN, "q", null), 1);
+    List<String> child = db.column("select id from waybill.jobs where parent_seq is not null");
+    operator.cancel("q", child, "test");
+    new Waits(ledger).end();
+    Claim dying = claim("a");
+
+    operator.replay("q", child, false, "test");
+
+    var death = new Dispositions.Ending(dying.seq(), 1, dying.token(), "refused", "its child");
+    assertThat(new Dispositions(ledger, 1).end(List.of(death))).containsExactly(false);
+    assertThat(db.column("select state from waybill.jobs where id = 'a'"))
+        .containsExactly("pending");
+  }
+
+  @Test
   void replayedChildOfAnEarlierWaitHoldsUpNoLaterOneAndStaysAChild() {
     prepare("a");
     Interventions operator = new Interventions(ledger);
@@ -166,6 +184,7 @@ class LedgerIT {
     new Waits(ledger).end();
 
     Claim goesOn = claim("a");
+    db.execute("update waybill.parked set passed = true");
     operator.replay("q", child, false, "test");
     park(goesOn, forChildren, 0);
     assertThat(new Waits(ledger).end().due()).isOne();
@@ -488,6 +507,7 @@ class LedgerIT {
                   .with("steps", new String[0])
                   .with("prefetches", new long[0])
                   .with("name", "w")
+                  .with("blocked", "")
                   .with("version", Schema.VERSION)
                   .with("lapse", LAPSE.toMillis())
                   .with("claims", claims)

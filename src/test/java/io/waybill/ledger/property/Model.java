@@ -84,6 +84,7 @@ final class Model {
     int until = NEVER;
     boolean passed;
     boolean passedWithoutSignal;
+    boolean diedHere;
 
     Stop(Step.Park step) {
       this.step = step;
@@ -262,6 +263,7 @@ final class Model {
       end(number);
       job.attempts--;
       finish(job, DEAD);
+      stop.diedHere = true;
       return "dies of its wait";
     }
     stop.passedWithoutSignal = timedOut;
@@ -413,7 +415,20 @@ final class Model {
     List<Job> changed = where(job -> names.contains(job.name) && job.canBeReplayed());
     changed.forEach(job -> revive(job, fresh));
     changed.forEach(fresh ? this::cancelDescendants : this::replayAwaited);
+    changed.forEach(this::reviveParent);
     return names(changed);
+  }
+
+  private void reviveParent(Job child) {
+    Job parent = child.parent;
+    if (parent != null
+        && parent.state == DEAD
+        && parent.stop != null
+        && parent.stop.diedHere
+        && parent.stop.children.contains(child)) {
+      revive(parent, false);
+      reviveParent(parent);
+    }
   }
 
   private void replayAwaited(Job job) {
@@ -436,6 +451,7 @@ final class Model {
       forgetProgress(job);
     } else if (job.stop != null && !job.stop.passed) {
       job.state = PARKED;
+      job.stop.diedHere = false;
       if (job.stop.step.kind() == Wait.Kind.SIGNAL && job.stop.step.timed()) {
         job.stop.until = now + Step.DELAY;
       }

@@ -284,7 +284,7 @@ final class RealLedger {
   private void fail(int attempt, Exception thrown, Duration backoff) {
     Claim claim = claims.get(attempt);
     RetryPolicy policy = new RetryPolicy(Step.MAX_ATTEMPTS, backoff, backoff);
-    var failed = new QueueLedger.Failed(claim, policy.judge(thrown, claim.failures(), 0));
+    var failed = new QueueLedger.Failed(claim, policy.judge(thrown, claim.failures(), 0), null);
     ended(attempt, queue.failures(all -> ledger.run(FAIL, all)).apply(failed).join());
   }
 
@@ -346,12 +346,13 @@ final class RealLedger {
   private void beat() {
     presence.beat(
         claims.keySet().stream().filter(each -> !frozen.contains(each)).map(Long::valueOf).toList(),
-        List.of(new Presence.QueueReport(QUEUE, ROOM, 0, "", List.copyOf(route))));
+        List.of(new Presence.QueueReport(QUEUE, ROOM, 0, "", List.copyOf(route))),
+        "");
   }
 
   Waits.Signalled signal(String job, String name, Spelling value) {
     return new Waits(ledger)
-        .signal(QUEUE, byName.get(job).id(), name, json(job, value), ACTOR)
+        .signal(QUEUE, byName.get(job).id(), name, json(job, value), null, ACTOR)
         .outcome();
   }
 
@@ -397,7 +398,14 @@ final class RealLedger {
         .filter(each -> each.queue().equals(QUEUE))
         .forEach(each -> counts.put("queue", each.jobs()));
     Model.TENANTS.forEach(
-        name -> counts.put(name, stats.countsOf(name, List.of(QUEUE)).get(QUEUE)));
+        name ->
+            counts.put(
+                name,
+                stats.ofTenant(name, stats.queues()).stream()
+                    .filter(each -> each.queue().equals(QUEUE))
+                    .findFirst()
+                    .orElseThrow()
+                    .jobs()));
     List<Groups.Group> groups = new Groups(ledger).page(List.of(QUEUE), null, 0, ROOM).items();
     groups.forEach(group -> counts.put(group.name(), group.jobs()));
     return new Seen(

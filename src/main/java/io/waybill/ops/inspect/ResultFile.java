@@ -1,4 +1,4 @@
-package io.waybill.cli.output;
+package io.waybill.ops.inspect;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongFunction;
 
 /**
  * Result lines as a file. In a table, each field of a result is a column. The lines wait in a
@@ -51,12 +52,17 @@ public final class ResultFile implements AutoCloseable {
 
   private final Path file;
   private final boolean flat;
+
+  /** The fields of a line that come before those of its result. */
+  private final List<String> leading;
+
   private final Path spool;
   private final OutputStream lines;
   private final Set<String> fields = new LinkedHashSet<>();
   private boolean hasOtherResults;
 
-  public ResultFile(Path file) throws IOException {
+  private ResultFile(Path file, ResultLines.Form form) throws IOException {
+    leading = form == ResultLines.Form.ALL ? List.of("id", "state", "error") : List.of("id");
     this.file = file;
     this.flat = Table.isTable(file);
     // A name that cannot be written is refused before the ledger is read.
@@ -66,14 +72,25 @@ public final class ResultFile implements AutoCloseable {
     lines = new BufferedOutputStream(Files.newOutputStream(spool));
   }
 
-  public void add(Object line) {
+  /** Writes every page, in the format that the name gives, and counts the jobs that were pruned. */
+  public static long write(Path file, ResultLines.Form form, LongFunction<ResultLines> pages)
+      throws IOException {
+    try (ResultFile results = new ResultFile(file, form)) {
+      long pruned = ResultLines.forEach(pages, results::add);
+      results.commit();
+      return pruned;
+    }
+  }
+
+  private void add(Object line) {
     try {
       byte[] json = Replies.json(line);
       lines.write(json);
       lines.write('\n');
       if (flat && fields.size() <= MAX_FIELDS) {
-        JsonNode result = LINES.readTree(json).path(RESULT);
-        hasOtherResults |= !result.isObject();
+        JsonNode read = LINES.readTree(json);
+        JsonNode result = read.path(RESULT);
+        hasOtherResults |= !result.isObject() && read.path("state").asText("done").equals("done");
         result.fieldNames().forEachRemaining(fields::add);
       }
     } catch (IOException e) {
@@ -81,7 +98,7 @@ public final class ResultFile implements AutoCloseable {
     }
   }
 
-  public void commit() throws IOException {
+  private void commit() throws IOException {
     lines.close();
     if (!flat) {
       TableWriter.copy(spool, file);
@@ -89,14 +106,17 @@ public final class ResultFile implements AutoCloseable {
     }
     List<String> spread = fields.size() > MAX_FIELDS ? List.of() : List.copyOf(fields);
     boolean whole = hasOtherResults || spread.isEmpty();
-    List<String> names = new ArrayList<>(whole ? List.of("id", RESULT) : List.of("id"));
+    List<String> names = new ArrayList<>(leading);
+    if (whole) {
+      names.add(RESULT);
+    }
     spread.forEach(field -> names.add(Columns.of(names).unused(field)));
     try (TableWriter table = TableWriter.toFile(file, null, names);
         MappingIterator<JsonNode> each = LINES.readValues(spool.toFile())) {
       while (each.hasNextValue()) {
         JsonNode line = each.nextValue();
         JsonNode result = line.path(RESULT);
-        List<JsonNode> cells = new ArrayList<>(List.of(line.path("id")));
+        List<JsonNode> cells = new ArrayList<>(leading.stream().map(line::path).toList());
         if (whole) {
           cells.add(result.isObject() && !spread.isEmpty() ? MissingNode.getInstance() : result);
         }

@@ -1,4 +1,4 @@
-package io.waybill.ops.inspect;
+package io.waybill.ops.causes;
 
 import io.waybill.job.JobState;
 import io.waybill.ledger.reports.Listings;
@@ -24,7 +24,12 @@ public record Deaths(@Nullable String cause, @Nullable Instant by)
   public boolean test(JobSummary job) {
     return (by == null || (job.finishedAt() != null && !job.finishedAt().isAfter(by)))
         && (cause == null
-            || (job.error() != null && Cause.of(job.id(), job.error()).equals(cause)));
+            || (job.error() != null
+                && isOf(Cause.parse(cause), Cause.of(job.error(), job.failedStep()))));
+  }
+
+  private static boolean isOf(Cause cause, Cause error) {
+    return cause.stepAndKind().equals(error.stepAndKind()) && cause.covers(error);
   }
 
   /** It reads no more jobs than are grouped by cause, so a page may be short and have a next. */
