@@ -508,6 +508,7 @@
         <version>3.5.3</version>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>

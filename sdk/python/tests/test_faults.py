@@ -7,7 +7,7 @@ import threading
 import time
 
 from provider import chat
-from rig import LAPSE, command, eventually
+from rig import LAPSE, command, eventually, new_name
 
 THREE_STEPS = """
     @app.function(QUEUE, concurrency=4)
@@ -235,6 +235,24 @@ def test_queue_follows_the_options_of_the_process_that_came_last(rig):
     rig.error(rig.submit(id="old"))
 
     assert [rig.job(id)["attempts"] for id in ("new", "old")] == [3, 1]
+
+
+def test_notice_of_a_death_waits_for_its_function_and_steps_can_be_kept(rig):
+    def work(job, _):
+        job.step("look up", lambda: "found")
+        return {}[job.id] if job.id == "bad" else None
+
+    notices, queue = [], new_name()
+    rig.serve(work, max_attempts=1, on_dead=queue, keep_steps=True)
+    rig.error(rig.submit(id="bad"))
+    rig.result(rig.submit(id="good"))
+    rig.serve(lambda _, notice: notices.append(notice), queue=queue)
+
+    eventually(lambda: notices)
+    assert [(each["id"], each["error"].splitlines()[0]) for each in notices] == [
+        ("bad", "KeyError: 'bad'")
+    ]
+    assert [step["outputStart"] for step in rig.job("good")["steps"]] == ['"found"']
 
 
 def test_schedule_runs_only_its_latest_missed_tick(rig):

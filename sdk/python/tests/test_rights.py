@@ -29,6 +29,7 @@ def test_connection_is_refused_with_the_reason(rig):
     assert "unknown, revoked or expired" in refusal(token="wb_wrong")
     assert "does not have the right to work" in refusal(token=reader)
     assert "is not for the queue 'other'" in refusal(token=narrow, queue="other")
+    assert "is not for the queue 'other'" in refusal(token=narrow, on_dead="other")
     assert f"the queue {routed} belongs to a route" in refusal(queue=routed)
     assert "cannot name a queue" in refusal(queue="q?schema=resource:file:x")
     assert "has no option 'schema'" in refusal(schema="resource:file:x")

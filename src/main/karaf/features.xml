@@ -8,6 +8,8 @@
       replay = manager
       cancel = manager
       signal = manager
+      signals = manager
+      show[/.*--step.*/] = manager
       pause = manager
       resume = manager
       budget = manager

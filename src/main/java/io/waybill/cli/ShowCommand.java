@@ -2,6 +2,7 @@ package io.waybill.cli;
 
 import io.waybill.cli.output.JobPrinter;
 import io.waybill.ops.access.Reach;
+import io.waybill.ops.access.Right;
 import io.waybill.ops.inspect.JobDetail;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,7 +26,9 @@ final class ShowCommand extends QueueSubcommand {
       terminal().json(operations().jobs().step(queue, id, step, Reach.ALL));
       return Exit.FINE;
     }
-    JobDetail job = operations().show(queue, id);
+    // A host's shell lets anyone run this, and guards only --step and `signals`.
+    Reach reach = main().hosted ? new Reach(any -> true, null, Right.READ::equals) : Reach.ALL;
+    JobDetail job = operations().jobs().show(queue, id, reach, /* content= */ true);
     print(job, () -> JobPrinter.print(job, terminal()));
     return Exit.FINE;
   }

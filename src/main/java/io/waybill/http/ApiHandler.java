@@ -46,7 +46,8 @@ final class ApiHandler implements Handler<RoutingContext>, AutoCloseable {
     this.operations = operations;
     this.readiness = readiness;
     this.admission = new Admission(operations);
-    ReadHandlers reads = new ReadHandlers(operations, threads.readers, threads.largeReaders);
+    ReadHandlers reads =
+        new ReadHandlers(operations, threads.readers, threads.largeReaders, threads.tables);
     this.endpoints =
         new Endpoints(
             new SubmitHandlers(operations, reads),

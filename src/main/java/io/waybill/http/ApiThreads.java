@@ -20,12 +20,15 @@ final class ApiThreads implements AutoCloseable {
   final ExecutorService largeReaders =
       Executors.newFixedThreadPool(2, Threads.named("http-read-large"));
 
+  /** A table of results is written in one go, which can take minutes. */
+  final ExecutorService tables = Threads.upTo(1, "http-table");
+
   final ExecutorService largeSubmitters =
       Executors.newFixedThreadPool(2, Threads.named("http-submit-large"));
 
   @Override
   public void close() {
-    List.of(readers, largeReaders, largeSubmitters, submitters, operators)
+    List.of(readers, largeReaders, tables, largeSubmitters, submitters, operators)
         .forEach(ExecutorService::shutdownNow);
   }
 }

@@ -35,8 +35,10 @@ final class ReadHandlers {
   private final Operations operations;
   private final Executor readers;
   private final Executor largeReaders;
+  private final Executor tables;
 
-  ReadHandlers(Operations operations, Executor readers, Executor largeReaders) {
+  ReadHandlers(Operations operations, Executor readers, Executor largeReaders, Executor tables) {
+    this.tables = tables;
     this.operations = operations;
     this.readers = readers;
     this.largeReaders = largeReaders;
@@ -176,7 +178,7 @@ final class ReadHandlers {
     } else if (form == ResultLines.Form.BATCH) {
       throw new BadInput("batch gives JSON Lines, and takes no other format");
     }
-    return ResultTable.reply(operations, largeReaders, call, form, format);
+    return ResultTable.reply(operations, tables, largeReaders, call, form, format);
   }
 
   HttpReply causes(ApiCall call) {

@@ -1,7 +1,6 @@
 package io.waybill.http;
 
 import io.vertx.core.buffer.Buffer;
-import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.ops.inspect.ResultFile;
@@ -41,7 +40,12 @@ final class ResultTable implements HttpReply.More {
   }
 
   static CompletableFuture<HttpReply> reply(
-      Operations operations, Executor readers, ApiCall call, ResultLines.Form form, String format) {
+      Operations operations,
+      Executor writer,
+      Executor readers,
+      ApiCall call,
+      ResultLines.Form form,
+      String format) {
     Scope scope = call.scope(operations);
     Map<String, String> headers =
         Map.of(
@@ -55,16 +59,13 @@ final class ResultTable implements HttpReply.More {
           call.bearer().checkAgain();
           return operations.jobs().results(call.bearer().reach(), scope, form, after);
         };
-    return call.memory()
-        .await(Listings.RESULT_PAGE_BYTES)
-        .thenApplyAsync(
-            granted -> {
-              ResultTable table = new ResultTable(write(pages, form, format), readers);
-              call.memory().release();
-              var unused = call.gone().thenRun(table::close);
-              return new HttpReply(200, headers, table.read().orElseGet(Buffer::buffer), table);
-            },
-            readers);
+    return CompletableFuture.supplyAsync(
+        () -> {
+          ResultTable table = new ResultTable(write(pages, form, format), readers);
+          var unused = call.gone().thenRun(table::close);
+          return new HttpReply(200, headers, table.read().orElseGet(Buffer::buffer), table);
+        },
+        writer);
   }
 
   @Override

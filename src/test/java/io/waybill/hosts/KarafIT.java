@@ -146,11 +146,13 @@ class KarafIT {
     karaf.shell("waybill:submit" + queue + "waits.xlsx --group g");
     rig.awaitState("g/waits", "parked");
     assertThat(karaf.shell("waybill:groups")).containsPattern(" g +0% .* 1 parked");
+    assertThat(karaf.shell("waybill:signals")).contains("g/waits");
     assertThat(karaf.shell("waybill:signal" + queue + "g/waits go")).contains("sent go");
     rig.awaitState("g/waits", "done");
     assertThat(karaf.file("etc/org.apache.karaf.command.acl.waybill.cfg"))
         .content()
-        .containsPattern("signal *= *manager");
+        .containsPattern("signal *= *manager")
+        .containsPattern("--step.*= *manager");
   }
 
   private void stepsBundleStopsOnlyAfterItsRunningJob() throws Exception {

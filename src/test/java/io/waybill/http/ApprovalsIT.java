@@ -115,6 +115,7 @@ class ApprovalsIT extends HttpRig {
     Http.Answer listed = http.get("/api/signals");
     assertThat(listed.texts("/items/0/signal", "/items/0/about/refund"))
         .containsExactly("boss", "40");
+    assertThat(with(READ).get("/api/signals").text("/items/0/aboutOmitted")).isEqualTo("rights");
     String waitId = "?waitId=" + listed.text("/items/0/waitId");
 
     http.put(jobs + "/a/signals/legal" + waitId, "true").expect(409);

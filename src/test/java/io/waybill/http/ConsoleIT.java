@@ -76,7 +76,7 @@ class ConsoleIT extends ConsoleRig {
 
     browser.click(".queues .name a");
     browser.await(".heading", "Resume");
-    browser.click(".heading button");
+    browser.press(".heading", "Resume");
     browser.click("dialog .primary");
     rig.awaitState("a", "done");
     assertThat(rig.job("c", "state")).isEqualTo("dead");
@@ -115,7 +115,7 @@ class ConsoleIT extends ConsoleRig {
     browser.await(".hand-offs .parked", "Parked", "Nack sent");
     lookAt("job-parked");
 
-    browser.click(".notice button");
+    browser.press(".waits", "Other value");
     browser.type("yes please");
     browser.click("dialog .primary");
     browser.await("dialog .notice", "text needs its quotes");
@@ -145,7 +145,7 @@ class ConsoleIT extends ConsoleRig {
     browser.type(reader, Keys.ENTER);
     browser.await(".jobs", id, MARKUP);
     browser.await(".causes", MARKUP);
-    assertThat(browser.texts("main button")).isEmpty();
+    assertThat(browser.texts("main button")).containsExactly("Download results");
     Object light = browser.run("return getComputedStyle(document.body).color");
 
     try (var phone = browser.becomeDarkPhone()) {

@@ -16,7 +16,7 @@ class ContractTest {
   private static final Endpoints ENDPOINTS =
       new Endpoints(
           new SubmitHandlers(null, null),
-          new ReadHandlers(null, null, null),
+          new ReadHandlers(null, null, null, null),
           new ChangeHandlers(null),
           new SpendingHandlers(null, null));
 

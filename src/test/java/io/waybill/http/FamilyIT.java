@@ -34,7 +34,7 @@ class FamilyIT extends HttpRig {
     start(
         routes -> {
           routes.from("waybill:" + parts).to(Functions.function("part", Object.class, part));
-          routes.from(rig.uri("")).to("waybill-map:" + parts);
+          routes.from(rig.uri("onDead=" + notices)).to("waybill-map:" + parts);
         });
   }
 
@@ -76,6 +76,12 @@ class FamilyIT extends HttpRig {
     assertThat(again.each("/timeline", "/note")).contains("with its child");
     http.post(partJobs + "/" + dead.get(1) + "/replay", "").expect(200);
     assertThat(finished("a").json().get("result")).hasToString("[1,[2,\"torn\"],\"blank\",4]");
+
+    assertThat(
+            rig.db.column("select payload ->> 'error' from waybill.jobs where queue = ?", notices))
+        .hasSize(3)
+        .allMatch(
+            error -> error.matches("its child '.*' in \\S+ is dead(, and 1 more are not done)?"));
 
     // Someone has given this one up.
     http.post(jobs + "/b/cancel", "").expect(200);
@@ -167,6 +173,12 @@ class FamilyIT extends HttpRig {
             ofA,
             notice + "\"late\",\"tenant\":null,\"error\":\"expired before a worker started it\"}");
     assertThat(http.get(jobs).json().get("items")).hasSize(4);
+    new Cli(rig).run("erase", rig.queue, "a").orFail();
+    assertThat(
+            rig.db.column(
+                "select payload ->> 'id' from waybill.jobs where queue = ? and payload is not null",
+                notices))
+        .containsExactly("late");
     assertThatThrownBy(
             () ->
                 rig.start(

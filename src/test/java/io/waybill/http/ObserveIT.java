@@ -6,10 +6,15 @@ import io.waybill.cli.Cli;
 import io.waybill.support.Child;
 import io.waybill.support.Fault;
 import io.waybill.support.Jar;
+import io.waybill.support.ReservedPort;
 import io.waybill.support.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,6 +44,41 @@ class ObserveIT extends HttpRig {
     }
     awaitDown("consumers");
     assertThat(http.get("/observe/health/ready").text("/checks/2/message")).contains(rig.queue);
+  }
+
+  @Test
+  void workerThatIsStillStartingDoesNotCallItsQueueUnknown() throws Exception {
+    Http early;
+    try (ReservedPort port = new ReservedPort()) {
+      rig.set("waybill.http.port", Integer.toString(port.number()));
+      String token =
+          new Cli(rig).run("token", "create", "t", "--queue", "*", "--rights", "read").orFail();
+      early = Http.at("http://127.0.0.1:" + port.number()).as(token.strip());
+    }
+    CountDownLatch seen = new CountDownLatch(1);
+    var starting =
+        CompletableFuture.supplyAsync(
+            () ->
+                rig.start(
+                    routes -> {
+                      routes.getContext().addStartupListener((context, already) -> seen.await());
+                      routes.from(rig.uri("")).process(this::echo);
+                    }));
+
+    try {
+      Awaitility.await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .untilAsserted(
+              () ->
+                  assertThat(early.get("/api/queues/later/overview").expect(503).text("/detail"))
+                      .isEqualTo("this worker is starting"));
+    } finally {
+      seen.countDown();
+    }
+
+    starting.join();
+    early.get("/api/queues/later/overview").expect(404);
   }
 
   @Test

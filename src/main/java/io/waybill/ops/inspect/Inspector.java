@@ -143,7 +143,9 @@ public final class Inspector {
         Timeline.of(job, facts),
         calls.of(queue, id),
         histories.checkpoints(queue, id),
-        Steps.of(histories, queue, id, reach),
+        job.summary().prunedAt() == null
+            ? Steps.of(histories, queue, id, reach)
+            : new Steps(List.of(), 0),
         job.summary().state().isFinished()
             ? List.of()
             : OpenWait.of(waits.of(queue, id, OpenWait.room(reach, content)), reach),

@@ -55,6 +55,7 @@ public record OpenWait(
   private static OpenWait of(Open read, Reach reach) {
     Optional<ShownPayload> about =
         Optional.ofNullable(read.stored())
+            .filter(any -> reach.seesAbout())
             .flatMap(read.ofFunction() ? OpenWait::about : OpenWait::body);
     return new OpenWait(
         read.queue(),

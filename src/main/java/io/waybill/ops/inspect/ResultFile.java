@@ -1,11 +1,17 @@
 package io.waybill.ops.inspect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.waybill.job.Limits;
+import io.waybill.job.payload.JsonCopy;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;
 import io.waybill.runtime.text.Replies;
@@ -21,8 +27,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Result lines as a file. In a table, each field of a result is a column. The lines wait in a
@@ -49,6 +58,44 @@ public final class ResultFile implements AutoCloseable {
                           .maxNestingDepth(Limits.MAX_JSON_DEPTH + 1)
                           .build())
                   .build());
+
+  /**
+   * A line's fields, and those of its result if that is an object. What they hold is left as text,
+   * since a tree of a large result could take a worker's heap.
+   */
+  private record Line(ObjectNode own, @Nullable ObjectNode ofResult) {
+    static Line read(JsonParser line) throws IOException {
+      ObjectNode own = Json.MAPPER.createObjectNode();
+      ObjectNode ofResult = null;
+      for (String name; (name = line.nextFieldName()) != null; ) {
+        boolean isObject = line.nextToken() == JsonToken.START_OBJECT;
+        own.set(name, flat(line));
+        if (isObject) {
+          ofResult = fieldsOf(own.get(name).asText());
+        }
+      }
+      return new Line(own, ofResult);
+    }
+
+    private static ObjectNode fieldsOf(String object) throws IOException {
+      ObjectNode fields = Json.MAPPER.createObjectNode();
+      try (JsonParser parser = LINES.createParser(object)) {
+        parser.nextToken();
+        for (String name;
+            fields.size() <= MAX_FIELDS && (name = parser.nextFieldName()) != null; ) {
+          parser.nextToken();
+          fields.set(name, flat(parser));
+        }
+      }
+      return fields;
+    }
+
+    private static JsonNode flat(JsonParser value) throws IOException {
+      return value.currentToken().isStructStart()
+          ? TextNode.valueOf(new String(JsonCopy.of(value, any -> {}), UTF_8))
+          : LINES.readTree(value);
+    }
+  }
 
   private final Path file;
   private final boolean flat;
@@ -88,10 +135,14 @@ public final class ResultFile implements AutoCloseable {
       lines.write(json);
       lines.write('\n');
       if (flat && fields.size() <= MAX_FIELDS) {
-        JsonNode read = LINES.readTree(json);
-        JsonNode result = read.path(RESULT);
-        hasOtherResults |= !result.isObject() && read.path("state").asText("done").equals("done");
-        result.fieldNames().forEachRemaining(fields::add);
+        try (JsonParser parser = LINES.createParser(json)) {
+          parser.nextToken();
+          Line read = Line.read(parser);
+          hasOtherResults |=
+              read.ofResult() == null && read.own().path("state").asText("done").equals("done");
+          Optional.ofNullable(read.ofResult())
+              .ifPresent(result -> result.fieldNames().forEachRemaining(fields::add));
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -112,13 +163,16 @@ public final class ResultFile implements AutoCloseable {
     }
     spread.forEach(field -> names.add(Columns.of(names).unused(field)));
     try (TableWriter table = TableWriter.toFile(file, null, names);
-        MappingIterator<JsonNode> each = LINES.readValues(spool.toFile())) {
-      while (each.hasNextValue()) {
-        JsonNode line = each.nextValue();
-        JsonNode result = line.path(RESULT);
-        List<JsonNode> cells = new ArrayList<>(leading.stream().map(line::path).toList());
+        JsonParser each = LINES.createParser(spool.toFile())) {
+      while (each.nextToken() != null) {
+        Line line = Line.read(each);
+        JsonNode result = Objects.requireNonNullElse(line.ofResult(), MissingNode.getInstance());
+        List<JsonNode> cells = new ArrayList<>(leading.stream().map(line.own()::path).toList());
         if (whole) {
-          cells.add(result.isObject() && !spread.isEmpty() ? MissingNode.getInstance() : result);
+          cells.add(
+              result.isObject() && !spread.isEmpty()
+                  ? MissingNode.getInstance()
+                  : line.own().path(RESULT));
         }
         spread.forEach(field -> cells.add(result.path(field)));
         table.write(null, cells);

@@ -68,20 +68,24 @@ end $$;
 
 -- Submits a notice for each of these dead jobs whose queue has onDead. A notice and its descendants get none, or
 -- they could go round for ever. A queue that is unknown is made known, since a death cannot be refused.
+-- Erasure finds a notice by the number in its id. A child's error is left out, since that child could be erased.
 create or replace function waybill.send_notices(seqs bigint[], errors text[]) returns void
 language plpgsql as $$
 declare
   n record;
 begin
   for n in
-    select q.on_dead as queue, array_agg(gen_random_uuid()::text) as ids, array_agg(body order by d.seq) as bodies,
+    select q.on_dead as queue, array_agg('death-' || d.seq || '-' || gen_random_uuid() order by d.seq) as ids,
+           array_agg(body order by d.seq) as bodies,
            array_agg(sha256(body) order by d.seq) as digests, array_agg(j.tenant order by d.seq) as tenants,
            array_agg(j.trace order by d.seq) as traces
     from unnest(seqs, errors) as d (seq, error),
     lateral (select queue, id, tenant, trace from waybill.job where seq = d.seq offset 0) j,
     lateral (select on_dead from waybill.queue where name = j.queue offset 0) q,
     convert_to(format('{"queue":%s,"id":%s,"tenant":%s,"error":%s}', to_json(j.queue), to_json(j.id),
-                      coalesce(to_json(j.tenant), 'null'), coalesce(to_json(d.error), 'null')), 'UTF8') as body
+                      coalesce(to_json(j.tenant), 'null'),
+                      coalesce(to_json(regexp_replace(d.error, '(its child ''[^'']*'' in \S+ is [^:]*):.*', '\1')), 'null')),
+               'UTF8') as body
     where q.on_dead is not null
       and (select submitted_by from waybill.job where seq = (select waybill.family_of(d.seq))) is distinct from 'onDead'
     group by q.on_dead

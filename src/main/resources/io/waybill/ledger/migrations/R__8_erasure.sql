@@ -93,6 +93,7 @@ create or replace function waybill.erase(seqs bigint[], actor text) returns inte
 language plpgsql as $$
 declare
   failed bigint[];
+  notices bigint[];
 begin
   -- A signal, and a call that ends, wait for this lock.
   seqs := array(select seq from waybill.job where seq = any (seqs) and not erased order by seq for update);
@@ -114,6 +115,16 @@ begin
     (select p.state <> 'done' from waybill.progress p where p.seq = f.parent));
   perform waybill.empty_jobs(seqs, '{}', true), waybill.unquote(failed);
 
+  -- Their onDead notices hold their errors.
+  notices := array(
+    select n.seq from unnest(failed) as f (seq), lateral (
+      select seq from waybill.job
+      where id >= 'death-' || f.seq || '-' and id < 'death-' || f.seq || '.'
+        and submitted_by || '' = 'onDead' and not erased offset 0) n);
+  if cardinality(notices) > 0 then
+    perform waybill.erase(notices, actor);
+    perform waybill.begin_cascade(notices, 'erase', actor);
+  end if;
   -- A target keeps the words of the last refusal that paused it.
   update waybill.target set reason = 'erased'
   where reason <> 'erased' and coalesce(pause, '') not in ('budget', 'unset') and key = any (array(

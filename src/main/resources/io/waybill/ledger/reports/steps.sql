@@ -12,7 +12,7 @@ with j as materialized (
          coalesce(part, case when call_id in (select call_id from batched) then 'batched' else 'output' end) as part,
          call_id, at, unasked, null::timestamptz as deadline, millis, greatest(reuses, 0) as reuses,
          null::bigint as latency, null::numeric as cost, false as uncosted, null as model
-  from waybill.recorded_steps((select seq from j)) where kind is distinct from 'input'
+  from j, waybill.recorded_steps(j.seq) where kind is distinct from 'input'
   union all
   select null, false, 'model', 'batched', call_id, stored_at, false, deadline, null, 0, null, null, false, null
   from waybill.batch_request where job = (select seq from j) and body is not null
@@ -46,7 +46,7 @@ with j as materialized (
          bool_or(unasked) as unasked, min(deadline) as deadline, (array_agg(part order by rank))[1] as part,
          (array_agg(call_id order by rank))[1] as call_id, (array_agg(call_id) filter (where part = 'begun'))[1] as begun,
          not bool_or(part in ('output', 'passed', 'answered')) as is_open, bool_or(part = 'request') as has_request,
-         coalesce(sum(latency)::bigint, max(millis)) as millis, max(reuses) as reuses, trim_scale(sum(cost)) as cost,
+         coalesce(sum(latency)::bigint, max(millis) filter (where part in ('output', 'failure'))) as millis, max(reuses) as reuses, trim_scale(sum(cost)) as cost,
          sum(cost) is not null and bool_or(uncosted) as cost_is_partial,
          (array_agg(model order by at desc) filter (where model is not null))[1] as model
   from keyed group by key
@@ -69,13 +69,13 @@ select s.name, s.call_id::text, s.kind, s.part, s.at, s.unasked, s.steps, s.reus
 from shown s
 left join waits w on w.call_id = s.begun
 left join lateral (
-  select waybill.as_jsonb(value) as terms from waybill.recorded_steps((select seq from j))
+  select waybill.as_jsonb(value) as terms from j, waybill.recorded_steps(j.seq)
   where s.kind = 'map' and call_id = s.begun limit 1) m on true
 left join lateral (
   select case when part in ('failure', 'tried') then left(convert_from(value, 'UTF8'), 400) end as error,
          case when s.part = 'output' then length(value)::bigint end as output_bytes,
          case when s.part = 'output' and is_json then substring(value for :?outputBytes) end as output
-  from waybill.recorded_steps((select seq from j)) where call_id = s.call_id and part is distinct from 'request' limit 1) k on true
+  from j, waybill.recorded_steps(j.seq) where call_id = s.call_id and part is distinct from 'request' limit 1) k on true
 left join lateral (
   select signal_is_late, time_is_up
   from waybill.wait_facts((select seq from j), s.kind, s.name, coalesce(w.deadline, 'infinity'), 'empty')
