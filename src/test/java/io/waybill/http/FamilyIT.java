@@ -73,6 +73,7 @@ class FamilyIT extends HttpRig {
     Http.Answer again = finished("a");
     assertThat(again.text("/error"))
         .isEqualTo("its child '%s' in %s is dead: blank", dead.get(1), parts);
+    assertThat(again.text("/attemptsBegun")).isEqualTo("1");
     assertThat(again.each("/timeline", "/note")).contains("with its child");
     http.post(partJobs + "/" + dead.get(1) + "/replay", "").expect(200);
     assertThat(finished("a").json().get("result")).hasToString("[1,[2,\"torn\"],\"blank\",4]");

@@ -1,6 +1,5 @@
 package io.waybill.ledger.reports;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.waybill.job.JobState;
 import io.waybill.ledger.db.Ledger;
@@ -65,6 +64,7 @@ public final class Listings {
    * @param error the latest, which a job keeps until it is done
    * @param dueAt null while it waits for its turn as a suspect
    * @param failedStep the one at which it died, if that has an id or a name
+   * @param attemptsBegun with one that has ended at a wait, which {@code attempts} leaves out
    */
   public record JobSummary(
       String id,
@@ -76,16 +76,21 @@ public final class Listings {
       @Nullable Instant finishedAt,
       @Nullable Instant prunedAt,
       long seq,
-      @Nullable String failedStep) {
-    /** With the one that a parked job is in the middle of. */
-    @JsonProperty
-    public int attemptsBegun() {
-      return attempts + (state == JobState.PARKED ? 1 : 0);
-    }
-
+      @Nullable String failedStep,
+      int attemptsBegun) {
     public JobSummary withError(@Nullable String shown) {
       return new JobSummary(
-          id, state, attempts, shown, createdAt, dueAt, finishedAt, prunedAt, seq, failedStep);
+          id,
+          state,
+          attempts,
+          shown,
+          createdAt,
+          dueAt,
+          finishedAt,
+          prunedAt,
+          seq,
+          failedStep,
+          attemptsBegun);
     }
   }
 

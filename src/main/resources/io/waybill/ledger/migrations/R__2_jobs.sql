@@ -200,11 +200,12 @@ end $$;
 create or replace function waybill.summary(job_seq bigint)
 returns table (seq bigint, queue text, id text, state text, attempts integer, error text,
                created_at timestamptz, due_at timestamptz, finished_at timestamptz,
-               pruned_at timestamptz, failed_step text)
+               pruned_at timestamptz, failed_step text, attempts_begun integer)
 language sql stable as $$
   select j.seq, j.queue, j.id, p.state, p.attempts, p.error, j.created_at,
          nullif(p.due_at, 'infinity'), p.finished_at, p.pruned_at,
-         case when p.state = 'dead' then (select failed_step from waybill.finished where seq = job_seq) end
+         case when p.state = 'dead' then (select failed_step from waybill.finished where seq = job_seq) end,
+         greatest(p.attempts + (p.state = 'parked')::int, (p.started_at is not null)::int)
   from waybill.job j, waybill.progress p
   where j.seq = job_seq and p.seq = job_seq
   offset 0

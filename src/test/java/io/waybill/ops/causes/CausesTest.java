@@ -214,6 +214,7 @@ class CausesTest {
         Instant.EPOCH,
         null,
         dead.size(),
-        step);
+        step,
+        1);
   }
 }
