@@ -47,7 +47,7 @@ class AccessIT extends HttpRig {
         for (int held = 0; needed >= 0 && held < rights.size(); held++) {
           assertThat(status(holders.get(held), method, url) == 403)
               .as("%s %s is forbidden to %s", method, url, rights.get(held))
-              .isEqualTo(held != needed || url.startsWith("/api/tenants/"));
+              .isEqualTo(held != needed || url.matches("/api/tenants/.*/budget|.*/step"));
         }
         if (url.contains(rig.queue)) {
           assertThat(status(elsewhere, method, url)).as(url).isEqualTo(403);

@@ -223,11 +223,11 @@ class ApiIT extends HttpRig {
         .expect(201);
     Rig.eventually(() -> assertThat(http.get(queue + "/causes").text("/examined")).isEqualTo("4"));
     assertThat(http.get(queue + "/causes").json().findValuesAsText("cause"))
-        .containsExactly("page * is blank", "no such file", "too long");
+        .containsExactly("page # is blank", "no such file", "too long");
     mended = true;
 
     assertThat(
-            http.post(queue + "/replay", "{\"cause\":\"page * is blank\"}")
+            http.post(queue + "/replay", "{\"cause\":\"page # is blank\"}")
                 .expect(200)
                 .text("/changed"))
         .isEqualTo("2");

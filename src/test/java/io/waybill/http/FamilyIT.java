@@ -12,6 +12,8 @@ import io.waybill.cli.Cli;
 import io.waybill.function.Functions;
 import io.waybill.support.Rig;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 /** Parents, their children in another queue, and the notices of their deaths. */
@@ -89,6 +91,37 @@ class FamilyIT extends HttpRig {
     http.post(partJobs + "/" + children(rig.queue + "/b", "dead").get(0) + "/replay", "")
         .expect(200);
     assertThat(rig.job("b", "state")).isEqualTo("cancelled");
+  }
+
+  @Test
+  void functionThatDiesOfAChildWhichHasBeenReplayedMeanwhileGoesOn() {
+    CountDownLatch hasFailure = new CountDownLatch(1);
+    CountDownLatch replayed = new CountDownLatch(1);
+    JobFunction<Object, ?> parent =
+        (job, input) -> {
+          try {
+            return job.map("pages", parts, List.of(Map.of("fail", "torn")));
+          } catch (PermanentFailure ofChild) {
+            hasFailure.countDown();
+            replayed.await();
+            throw ofChild;
+          }
+        };
+    start(
+        routes -> {
+          routes.from("waybill:" + parts).process(this::echo);
+          routes.from(rig.uri("")).to(Functions.function("parent", Object.class, parent));
+        });
+    http.put(jobs + "/a", "1").expect(201);
+    Rig.eventually(() -> assertThat(hasFailure.getCount()).isZero());
+
+    mended = true;
+    String child = partJobs + "/" + children(rig.queue + "/a", "dead").get(0);
+    http.post(child + "/replay", "").expect(200);
+    assertThat(http.get(child + "?wait=60s").text("/state")).isEqualTo("done");
+    replayed.countDown();
+
+    assertThat(finished("a").texts("/state", "/result/0/fail")).containsExactly("done", "torn");
   }
 
   @Test

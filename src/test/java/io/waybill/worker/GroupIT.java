@@ -58,7 +58,7 @@ class GroupIT extends ParkingRig {
         .contains("march/r2")
         .doesNotContain("r1");
     assertThat(cli("groups").orFail())
-        .containsPattern("april +100% .* 1 done\n.* march +100% .* 2 done, 1 dead\n");
+        .containsPattern("april +100% .* 1 done\n.* march +66% .* 2 done, 1 dead\n");
     assertThat(feed("{\"id\": \"r1\"}", "submit", "--group", "may").err())
         .contains("outside that group");
     assertThat(feed("{\"id\": \"march/r1\"}", "submit").err()).contains("by a group's job");
@@ -79,7 +79,7 @@ class GroupIT extends ParkingRig {
     rig.awaitState("g/r1", "done");
     rig.awaitState("g/r2", "dead");
     Rig.eventually(() -> assertThat(rows("wait_note")).isZero());
-    assertThat(cli("groups").orFail()).contains("66%", "1 running, 1 done, 1 dead; then " + ends);
+    assertThat(cli("groups").orFail()).contains("33%", "1 running, 1 done, 1 dead; then " + ends);
     assertThat(notices()).isEmpty();
 
     try (Fault lost = rig.sql.loseCommitReply("waybill.end_waits()")) {

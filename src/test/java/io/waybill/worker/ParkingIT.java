@@ -52,7 +52,7 @@ class ParkingIT extends ParkingRig {
     assertThat(cli("signal", "a", "approval", "2").err()).contains("another value");
     assertThat(cli("signal", "a", "other").err()).contains("it is done");
     assertThat(cli("signal", "b", "approval", "yes").err()).contains("text needs its quotes");
-    assertThat(cli("show", "a").out()).containsPattern("signalled by cli:\\S+ \\(approval\\)");
+    assertThat(cli("show", "a").out()).containsPattern("signalled by cli:\\S+ \\(approval = \\{");
     assertThat(rows("parked")).isEqualTo(1);
   }
 

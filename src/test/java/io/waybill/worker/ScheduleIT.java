@@ -29,7 +29,8 @@ class ScheduleIT extends ParkingRig {
     assertThat(rows("job")).isEqualTo(1);
     assertThat(cli("show", first).out()).contains("by schedule", "a tick was skipped");
     assertThat(new Cli(rig).run("status").out())
-        .containsPattern(": next tick .*, by \\* \\* \\* \\* \\* \\? in UTC; skipped \\d+");
+        .containsPattern(
+            ": next tick .*, by \\* \\* \\* \\* \\* \\? in UTC; last run tick-\\S+ is parked; skipped \\d+");
 
     assertThat(http.get("/api/overview").expect(200).text("/queues/0/schedule/nextTick"))
         .isGreaterThan(first.substring("tick-".length()));

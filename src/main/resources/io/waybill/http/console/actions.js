@@ -104,7 +104,7 @@ export function answers({ queue, id, signal, waitId, about }) {
       question: `Send the signal ${signal}?`,
       detail: () => [
         shown(),
-        h('label', 'Its value, as JSON', h('textarea', { name: 'value', rows: 3, required: true, spellcheck: 'false' })),
+        h('label', 'Its value, as JSON', h('textarea', { name: 'value', rows: 3, required: true, autofocus: true, spellcheck: 'false' })),
         h('p', 'The job goes on with this value, and it cannot be taken back.'),
       ],
       verb: 'Send signal',

@@ -5,10 +5,8 @@ with held as materialized (
               :?values::bytea[]) with ordinality as d (seq, claim, call_id, step, step_id, value, n)
   cross join lateral (select from waybill.live where seq = d.seq and worker = :?worker and claim = d.claim for key share) l
   order by d.seq, d.call_id, d.n desc
-), replaced as (
-  delete from waybill.kept_step k using held h
-  where k.job = any (array[h.seq]) and k.call_id = any (array[h.call_id]) and k.part = 'request'
 )
-insert into waybill.kept_step (job, call_id, step, step_id, part, is_json, value)
-select seq, call_id, step, step_id, 'request', true, value from held
+insert into waybill.kept_step (job, call_id, step, step_id, request, is_json, value)
+select seq, call_id, step, step_id, true, true, value from held
+on conflict (job, call_id, request) do update set at = excluded.at, step = excluded.step, value = excluded.value
 returning job

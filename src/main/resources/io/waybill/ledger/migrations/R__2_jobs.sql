@@ -123,6 +123,7 @@ begin
     perform waybill.send_notices(array_agg(seq), array_agg(error)) from added
     where state = 'dead' and (select on_dead from waybill.queue where name = added.queue) is not null
     having count(*) > 0;
+    perform waybill.revive_outdated(array(select seq from added where state = 'dead'));
   end if;
   if any_tied then
     insert into waybill.wait_note (job, grp)

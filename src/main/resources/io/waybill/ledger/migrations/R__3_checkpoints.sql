@@ -56,7 +56,8 @@ language sql stable as $$
   select step, step_id, kind, part, call_id, at, unasked, millis, reuses, worker, number, is_json, value
   from waybill.checkpoint where job = job_seq
   union all
-  select step, step_id, kind, part, call_id, at, false, millis, reuses, worker, number, is_json, value
+  select step, step_id, kind, case when request then 'request' else part end, call_id, at, false, millis, reuses, worker,
+         number, is_json, value
   from waybill.kept_step where job = job_seq
 $$;
 
@@ -70,7 +71,8 @@ begin
       select job, at, worker, number, millis, call_id, reuses, is_json, step, step_id, kind, part, value
       from waybill.checkpoint
       where job = any (array(
-        select seq from waybill.job j where seq = any (seqs) and (select keep_steps from waybill.queue where name = j.queue)));
+        select seq from waybill.job j where seq = any (seqs) and (select keep_steps from waybill.queue where name = j.queue)))
+      on conflict do nothing;
     end if;
     delete from waybill.checkpoint where job = any (seqs);
     -- The row stays until it is known what the request has cost.

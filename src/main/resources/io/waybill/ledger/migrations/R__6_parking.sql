@@ -149,25 +149,62 @@ begin
     and (select kind = 'children' and not passed from waybill.parked where job = l.seq);
 end $$;
 
--- The parents that have died of the failure of a map that any of these jobs belong to.
-create or replace function waybill.parents_dead_of(seqs bigint[]) returns bigint[]
-language sql stable
-return array(
-  select f.seq
-  from (select parent, parent_stage, array_agg(place) as places from waybill.job
-        where seq = any (seqs) and parent + 0 is not null group by parent, parent_stage) c,
-  lateral (select seq, state, stage, error from waybill.finished where seq = c.parent offset 0) f
-  where f.state = 'dead' and f.stage = c.parent_stage and exists (
-    select from (
-      select int4range(0, children) from waybill.parked where job = f.seq and not passed and f.error like '%its child ''%'
-      union all
-      select int4range((terms ->> 'first')::int, (terms ->> 'first')::int + (terms ->> 'children')::int)
-      from waybill.open_entries(f.seq) e,
-      lateral (select step from waybill.checkpoint where job = f.seq and call_id = e.call_id offset 0) failed,
-      lateral (select convert_from(value, 'UTF8')::jsonb from waybill.checkpoint
-               where job = f.seq and kind = 'map' and step = failed.step and part = 'begun' offset 0) as k (terms)
-      where e.kind = 'map' and e.part = 'failure') as lists (places)
-    where lists.places @> any (c.places)));
+-- The maps whose failures a function has not got past.
+create or replace function waybill.failed_maps(job_seq bigint) returns table (call_id uuid, places int4range)
+language sql stable as $$
+  select e.call_id, int4range((terms ->> 'first')::int, (terms ->> 'first')::int + (terms ->> 'children')::int)
+  from waybill.open_entries(job_seq) e,
+  lateral (select step from waybill.checkpoint where job = job_seq and call_id = e.call_id offset 0) failed,
+  lateral (select convert_from(value, 'UTF8')::jsonb from waybill.checkpoint
+           where job = job_seq and kind = 'map' and step = failed.step and part = 'begun' offset 0) as k (terms)
+  where e.kind = 'map' and e.part = 'failure'
+$$;
+
+-- For jobs that have just been replayed. Revives the parents that died of them, and gives those. A function that has
+-- its map's failure and still runs may yet catch that, so it is revived only if it dies.
+create or replace function waybill.revive_parents(children bigint[], actor text) returns bigint[]
+language plpgsql as $$
+declare
+  c record;
+  dead bigint[] := '{}';
+begin
+  for c in select parent, parent_stage, array_agg(place) as places from waybill.job
+           where seq = any (children) and parent + 0 is not null group by parent, parent_stage order by parent
+  loop
+    -- Its death then either is seen below, or sees the mark.
+    perform from waybill.live where seq = c.parent and stage = c.parent_stage for no key update;
+    if found then
+      perform waybill.restart_parents(array[c.parent]);
+      update waybill.checkpoint set outdated = true
+      where job = c.parent
+        and call_id = any (array(select call_id from waybill.failed_maps(c.parent) where places @> any (c.places)));
+    else
+      dead := dead || array(
+        select seq from waybill.finished f
+        where seq = c.parent and state || '' = 'dead' and stage = c.parent_stage and exists (
+          select from waybill.parked where job = f.seq and not passed and f.error like '%its child ''%'
+          union all
+          select from waybill.failed_maps(f.seq) where places @> any (c.places)));
+    end if;
+  end loop;
+  if cardinality(dead) = 0 then
+    return dead;
+  end if;
+  perform pg_notify('waybill', 'due');
+  return waybill.revive(dead, false, 'with its child', actor);
+end $$;
+
+-- For jobs that have just died.
+create or replace function waybill.revive_outdated(seqs bigint[]) returns void
+language plpgsql as $$
+begin
+  seqs := array(
+    select distinct job from waybill.checkpoint k
+    where job = any (seqs) and kind = 'map' and outdated and call_id in (select call_id from waybill.failed_maps(k.job)));
+  if cardinality(seqs) > 0 then
+    perform waybill.revive(seqs, false, 'with its child', null), waybill.wake_relays();
+  end if;
+end $$;
 
 -- The children that a job waits for are replayed with it, unless they are done. An ancestor that died of it waits
 -- for it again, and that one's other children stay as they are. A fresh replay begins a new stage, in which no
@@ -188,10 +225,8 @@ begin
   end if;
   perform waybill.begin_cascade(seqs, case when fresh then 'cancel' else 'replay' end, actor);
   below := seqs;
-  while exists (select from waybill.job where seq = any (below) and parent + 0 is not null) loop
-    perform waybill.restart_parents(array(select distinct parent from waybill.job where seq = any (below)));
-    below := waybill.revive(waybill.parents_dead_of(below), false, 'with its child', actor);
-    perform pg_notify('waybill', 'due');
+  while cardinality(below) > 0 loop
+    below := waybill.revive_parents(below, actor);
   end loop;
   return query select unnest(seqs);
 end $$;

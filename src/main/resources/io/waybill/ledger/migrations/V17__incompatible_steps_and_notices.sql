@@ -9,8 +9,10 @@ alter table waybill.queue
 
 -- The id that its route gives the step, and how long the step took.
 alter table waybill.checkpoint add column step_id text, add column millis bigint;
+-- Set on a map's failure if one of its children is replayed while the function still runs.
+alter table waybill.checkpoint add column outdated boolean not null default false;
 
--- Under keepSteps: the checkpoints that no attempt needs any more, and with the part 'request' what was sent to a model.
+-- Under keepSteps: the checkpoints that no attempt needs any more, and as a request what was sent to a model.
 create table waybill.kept_step (
   job     bigint not null,
   at      timestamptz not null default clock_timestamp(),
@@ -20,13 +22,14 @@ create table waybill.kept_step (
   call_id uuid not null,
   reuses  integer not null default 0,
   is_json boolean not null,
+  request boolean not null default false,
   step    text not null,
   step_id text,
   kind    text,
   part    text,
-  value   bytea not null
+  value   bytea not null,
+  primary key (job, call_id, request)
 );
-create index kept_step_job on waybill.kept_step (job, call_id);
 call waybill.grant_as_on('waybill.job', 'kept_step');
 
 -- The name of the call's step, and for a fallback's call the id that the step's checkpoint has.

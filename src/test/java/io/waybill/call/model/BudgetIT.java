@@ -109,7 +109,7 @@ class BudgetIT extends ModelRig {
     cli("budget", rig.queue, "--group", "trial run", "1");
     rig.awaitState("trial run/d0", "done");
     assertThat(server.count()).isEqualTo(8);
-    assertThat(cli("groups").out()).containsPattern("trial run +100% +- +0.0016 ");
+    assertThat(cli("groups").out()).containsPattern("trial run +100% +ended \\S+ +0.0016 ");
     assertThat(cli("usage", rig.queue, "--group", "other").out())
         .containsPattern(parts + " +m \\(small\\) +4 ");
     assertThat(cli("usage", "--by", "group").out())
