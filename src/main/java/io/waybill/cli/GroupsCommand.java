@@ -9,6 +9,7 @@ import io.waybill.ops.access.Reach;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,17 +23,14 @@ final class GroupsCommand extends Subcommand {
   @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: 100.")
   int limit = 100;
 
-  @Option(names = "--after", paramLabel = "CURSOR", description = "Go on where a --limit stopped.")
-  long after;
+  @Mixin Cursor cursor = new Cursor();
 
   @Override
   public Integer call() {
     String known = queue == null ? null : operations().queue(queue).name();
-    Page<Group> page = operations().groups().page(Reach.ALL, known, after, limit);
+    Page<Group> page = operations().groups().page(Reach.ALL, known, cursor.after, limit);
     print(page, () -> describe(page.items()));
-    if (page.next() != null) {
-      terminal().note("there are more; go on with --after " + page.next());
-    }
+    Cursor.noteNext(terminal(), page.next());
     return Exit.FINE;
   }
 

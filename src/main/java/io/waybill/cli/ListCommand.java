@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "list", description = "List a queue's jobs, in the order submitted.")
@@ -42,8 +43,7 @@ final class ListCommand extends QueueSubcommand {
   @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: all.")
   long limit = Long.MAX_VALUE;
 
-  @Option(names = "--after", paramLabel = "CURSOR", description = "Go on where a --limit stopped.")
-  long after;
+  @Mixin Cursor cursor = new Cursor();
 
   @Override
   public Integer call() {
@@ -53,7 +53,7 @@ final class ListCommand extends QueueSubcommand {
       throw new BadInput("--limit must be at least 1");
     }
     Scope scope = operations().scope(queue, group, tenant);
-    Long next = after;
+    Long next = cursor.after;
     long listed = 0;
     while (next != null && listed < limit) {
       int size = (int) Math.min(Listings.MAX_PAGE, limit - listed);
@@ -67,9 +67,8 @@ final class ListCommand extends QueueSubcommand {
       listed += page.items().size();
       next = page.next();
     }
-    if (next != null) {
-      terminal().note("there are more; go on with --after " + next);
-    } else if (listed == 0 && !json()) {
+    Cursor.noteNext(terminal(), next);
+    if (next == null && listed == 0 && !json()) {
       terminal()
           .note(
               (group == null ? queue : group)

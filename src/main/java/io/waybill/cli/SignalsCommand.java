@@ -8,6 +8,7 @@ import io.waybill.ops.inspect.OpenWait;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -26,17 +27,14 @@ final class SignalsCommand extends Subcommand {
       description = "At most this many jobs. Default: 100.")
   int limit = 100;
 
-  @Option(names = "--after", paramLabel = "CURSOR", description = "Go on where a --limit stopped.")
-  long after;
+  @Mixin Cursor cursor = new Cursor();
 
   @Override
   public Integer call() {
     Reach chosen = queue == null ? Reach.ALL : Reach.ALL.only(operations().queue(queue).name());
-    Page<OpenWait> page = operations().jobs().awaitedSignals(chosen, after, limit);
+    Page<OpenWait> page = operations().jobs().awaitedSignals(chosen, cursor.after, limit);
     print(page, () -> describe(page.items()));
-    if (page.next() != null) {
-      terminal().note("there are more; go on with --after " + page.next());
-    }
+    Cursor.noteNext(terminal(), page.next());
     return Exit.FINE;
   }
 

@@ -3,6 +3,7 @@ package io.waybill.http;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.ops.Signalled;
+import io.waybill.ops.causes.Cause;
 import io.waybill.ops.causes.Deaths;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.BadInput;
@@ -55,7 +56,7 @@ final class ChangeHandlers {
 
   HttpReply cancelMany(ApiCall call) {
     Deaths chosen = deaths(call);
-    String cause = chosen.cause();
+    Cause cause = chosen.cause();
     boolean all = call.flag("all");
     if (cause == null ? !all && call.group() == null : all) {
       throw new BadInput(
@@ -120,7 +121,7 @@ final class ChangeHandlers {
   }
 
   private static Deaths deaths(ApiCall call) {
-    return new Deaths(call.field("cause").orElse(null), time(call, "diedBy"));
+    return Deaths.of(call.field("cause").orElse(null), time(call, "diedBy"));
   }
 
   private static @Nullable Instant time(ApiCall call, String name) {

@@ -163,7 +163,7 @@ final class ReadHandlers {
     return HttpReply.ok(
         operations
             .jobs()
-            .listDead(reach, scope, new Deaths(cause, null), order, after(call), limit(call)));
+            .listDead(reach, scope, Deaths.of(cause, null), order, after(call), limit(call)));
   }
 
   CompletableFuture<HttpReply> results(ApiCall call) {

@@ -45,10 +45,15 @@ final class ResultPages implements HttpReply.More {
             .thenApplyAsync(granted -> Optional.of(read(cursor)), readers);
   }
 
-  private Buffer read(long cursor) {
+  /** For a client that is still there, and whose token still holds. */
+  ResultLines page(long cursor) {
     call.checkWorthwhile().run();
     call.bearer().checkAgain();
-    ResultLines page = operations.jobs().results(call.bearer().reach(), scope, form, cursor);
+    return operations.jobs().results(call.bearer().reach(), scope, form, cursor);
+  }
+
+  private Buffer read(long cursor) {
+    ResultLines page = page(cursor);
     after = page.next();
     Buffer lines = Buffer.buffer();
     page.lines().forEach(line -> lines.appendBytes(Replies.json(line)).appendByte((byte) '\n'));

@@ -1,7 +1,6 @@
 package io.waybill.http;
 
 import io.vertx.core.buffer.Buffer;
-import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
 import io.waybill.ops.inspect.ResultFile;
 import io.waybill.ops.inspect.ResultLines;
@@ -46,22 +45,16 @@ final class ResultTable implements HttpReply.More {
       ApiCall call,
       ResultLines.Form form,
       String format) {
-    Scope scope = call.scope(operations);
+    ResultPages pages = new ResultPages(operations, readers, call, form);
     Map<String, String> headers =
         Map.of(
             "Content-Type",
             Objects.requireNonNull(TYPES.get(format)),
             "Content-Disposition",
             "attachment; filename=results." + format);
-    LongFunction<ResultLines> pages =
-        after -> {
-          call.checkWorthwhile().run();
-          call.bearer().checkAgain();
-          return operations.jobs().results(call.bearer().reach(), scope, form, after);
-        };
     return CompletableFuture.supplyAsync(
         () -> {
-          ResultTable table = new ResultTable(write(pages, form, format), readers);
+          ResultTable table = new ResultTable(write(pages::page, form, format), readers);
           var unused = call.gone().thenRun(table::close);
           return new HttpReply(200, headers, table.read().orElseGet(Buffer::buffer), table);
         },

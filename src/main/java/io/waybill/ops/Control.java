@@ -141,12 +141,10 @@ public final class Control {
     return new Changed(scope.queue(), cancelled.count(), Map.of(), null);
   }
 
-  /** Sends a job a signal, whose value is JSON. The same signal again changes nothing. */
-  public Signalled signal(String queue, String id, String name, byte[] json, String actor) {
-    return signal(Reach.ALL, queue, id, name, json, null, actor);
-  }
-
-  /** With a {@code waitId}, only while the job is still at that wait. */
+  /**
+   * Sends a job a signal, whose value is JSON. The same signal again changes nothing. With a {@code
+   * waitId}, it is sent only while the job is still at that wait.
+   */
   public Signalled signal(
       Reach reach,
       String queue,

@@ -4,6 +4,7 @@ import static io.waybill.function.Functions.function;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.api.JobFunction;
+import io.waybill.ops.access.Reach;
 import io.waybill.support.Patience;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +92,14 @@ final class Steps {
         worker
             .operations()
             .control()
-            .signal(site.queue, Site.id(0), "wait-" + i, "true".getBytes(UTF_8), "bench");
+            .signal(
+                Reach.ALL,
+                site.queue,
+                Site.id(0),
+                "wait-" + i,
+                "true".getBytes(UTF_8),
+                null,
+                "bench");
         millis.add((wentOn.poll(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS) - start) / 1e6);
       }
       millis.sort(null);

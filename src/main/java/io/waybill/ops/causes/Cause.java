@@ -21,17 +21,18 @@ public record Cause(String step, List<Word> words) {
   private static final String AFTER_STEP = " › ";
   private static final String TRACEBACK = "Traceback (most recent call last):";
   private static final Pattern RAISED = Pattern.compile("(?m)^[A-Za-z_][\\w.]*(:.*)?$");
+  private static final Pattern STEP_FAILED = Pattern.compile("^StepFailed: .*?; caused by ");
+
+  /** A function numbers its steps. */
+  private static final Pattern NUMBERED =
+      Pattern.compile("[A-Za-z]*\\d[A-Za-z\\d]*(-[A-Za-z\\d]*\\d[A-Za-z\\d]*)*");
 
   /** Of one job's own error, with no gaps. A child's error is a cause in the child's queue. */
   public static Cause of(String error, @Nullable String step) {
     String gist = gist(OtherQueues.hide(none -> false, error));
     List<Word> words =
-        Word.split(
-            plain(step == null ? gist : gist.replaceFirst("^StepFailed: .*?; caused by ", "")));
-    // A function numbers its steps.
-    String masked =
-        plain(Objects.toString(step, ""))
-            .replaceAll("[A-Za-z]*\\d[A-Za-z\\d]*(-[A-Za-z\\d]*\\d[A-Za-z\\d]*)*", "#");
+        Word.split(plain(step == null ? gist : STEP_FAILED.matcher(gist).replaceFirst("")));
+    String masked = NUMBERED.matcher(plain(Objects.toString(step, ""))).replaceAll("#");
     return new Cause(masked.strip(), words.subList(0, Math.min(words.size(), MOST_WORDS)));
   }
 

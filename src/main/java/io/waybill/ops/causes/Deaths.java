@@ -16,16 +16,18 @@ import org.jspecify.annotations.Nullable;
  * Some of the dead jobs: those of one {@link Cause}, if one is given, that had died by a time, if
  * one is. The time keeps an action to the jobs that an operator was shown.
  */
-public record Deaths(@Nullable String cause, @Nullable Instant by)
-    implements Predicate<JobSummary> {
+public record Deaths(@Nullable Cause cause, @Nullable Instant by) implements Predicate<JobSummary> {
   public static final Deaths ALL = new Deaths(null, null);
+
+  public static Deaths of(@Nullable String cause, @Nullable Instant by) {
+    return new Deaths(cause == null ? null : Cause.parse(cause), by);
+  }
 
   @Override
   public boolean test(JobSummary job) {
     return (by == null || (job.finishedAt() != null && !job.finishedAt().isAfter(by)))
         && (cause == null
-            || (job.error() != null
-                && isOf(Cause.parse(cause), Cause.of(job.error(), job.failedStep()))));
+            || (job.error() != null && isOf(cause, Cause.of(job.error(), job.failedStep()))));
   }
 
   private static boolean isOf(Cause cause, Cause error) {

@@ -40,16 +40,18 @@ public final class SharedWords {
     final int firstWords;
 
     Cause shared;
-    Set<String> vocabulary = Set.of();
+    Set<String> vocabulary;
 
     Cluster(Cause first) {
-      firstWords = counted(first).size();
+      List<String> words = counted(first);
+      firstWords = words.size();
       shared = first;
-      add(first);
+      vocabulary = new HashSet<>(words);
+      members.add(first);
     }
 
     void add(Cause member) {
-      shared = members.isEmpty() ? member : shared.sharedWith(member);
+      shared = shared.sharedWith(member);
       vocabulary = new HashSet<>(counted(shared));
       members.add(member);
     }

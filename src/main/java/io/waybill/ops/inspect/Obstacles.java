@@ -78,11 +78,12 @@ public final class Obstacles {
    * now.
    */
   boolean stopAll(JobSet jobs, Map<JobState, Long> states) {
-    if (ofQueue(jobs.queue(), 0).anyMatch(each -> each.by() != By.ALARM)) {
+    List<Obstacle> ofQueue = ofQueue(jobs.queue(), 0).toList();
+    if (ofQueue.stream().anyMatch(each -> each.by() != By.ALARM)) {
       return true;
     }
     return states.getOrDefault(JobState.RUNNING, 0L) + states.getOrDefault(JobState.QUEUED, 0L) == 0
-        && (of(jobs) != null
+        && (!ofQueue.isEmpty()
             || stats
                 .latestWait(jobs)
                 .filter(wait -> wait.kind() != Wait.Kind.CHILDREN)

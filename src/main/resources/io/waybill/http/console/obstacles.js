@@ -2,7 +2,7 @@
 
 import { resumeModel } from './actions.js';
 import { h } from './dom.js';
-import { noticeWith, pill, when } from './parts.js';
+import { dotted, noticeWith, pill, when } from './parts.js';
 import { isService, sentence } from './words.js';
 
 /** The rest are ordinary waits. */
@@ -14,15 +14,15 @@ const UNTIL = { signal: 'times out ', model: 'next try ', budget: 'begins again 
 const withCommands = (advice) => advice.split('`').map((part, index) => (index % 2 ? h('code', part) : part));
 
 function told({ by, reason, detail, advice, since, until, resumable }, { may }) {
-  const parts = [
+  const parts = dotted(
     detail,
     // The queue's own page has a button for this.
     advice && by !== 'pause' && withCommands(advice),
     since && ['began ', when(since)],
     until && [UNTIL[by] ?? 'goes on ', when(until)],
-  ].filter(Boolean);
+  );
   const action = resumable && may.operate && resumeModel(resumable, detail ?? reason);
-  return noticeWith(action, TONES[by] ?? 'pending', sentence(reason), parts.map((part, index) => [index > 0 && ' · ', part]));
+  return noticeWith(action, TONES[by] ?? 'pending', sentence(reason), parts);
 }
 
 export const notices = (obstacles, view) =>

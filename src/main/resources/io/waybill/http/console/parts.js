@@ -41,7 +41,7 @@ const MOST_SHOWN = 50_000;
 
 /** Text that may be long, with a way to have all of it. */
 export const longText = (label, text) => [
-  h('pre.long', { tabindex: 0, role: 'region', 'aria-label': label }, text.slice(0, MOST_SHOWN)),
+  h('pre', { tabindex: 0, role: 'region', 'aria-label': label }, text.slice(0, MOST_SHOWN)),
   text.length > MOST_SHOWN && h('footer', `The first ${count(MOST_SHOWN)} of ${count(text.length)} characters`, downloadText(label, text, 'Download all')),
 ];
 
@@ -53,6 +53,9 @@ export const readable = (value) => (typeof value === 'string' ? value : JSON.str
 
 /** A line of short statements under a heading. Those that are false are left out. */
 export const facts = (...each) => h('p.facts', { 'data-key': 'facts' }, each.filter(Boolean).map((fact) => h('span', fact)));
+
+/** Parts in one line, with dots between them. Those that are false are left out. */
+export const dotted = (...parts) => parts.filter(Boolean).map((part, index) => [index > 0 && ' · ', part]);
 
 /** Hands the browser a file to save. */
 export function save(name, blob) {
@@ -90,6 +93,11 @@ export const table = (kind, columns, rows, key) =>
     h('tbody', rows.map((row) =>
       h('tr', { 'data-key': key(row) },
         columns.map(([label, style, cell]) => h(`td.${style}`, { 'data-label': label }, cell(row)))))));
+
+/** A column for each state, for rows with a `queue` and its `jobs`. Each count links to those jobs. */
+export const stateColumns = (query, attributes) =>
+  STATES.map((state) => [sentence(state), 'number', ({ queue, jobs }) =>
+    h('a', { href: queueLink(queue, { ...query, state }), ...attributes }, figure(jobs[state], state === 'dead' ? 'bad' : null))]);
 
 /** Jobs of one queue, or with a `queue` each. */
 export const jobTable = (jobs, queue) =>

@@ -6,20 +6,13 @@ import { causeList, loadCauses } from './causes.js';
 import { sparkline, throughput } from './chart.js';
 import { h } from './dom.js';
 import { condition, notices } from './obstacles.js';
-import { STATES, dash, empty, figure, heading, queueLink, table, when } from './parts.js';
+import { dash, empty, figure, heading, queueLink, stateColumns, table, when } from './parts.js';
 import { groupList } from './progress.js';
 import { modelSpend, tenantList } from './spend.js';
 import { totals } from './totals.js';
-import { duration, sentence } from './words.js';
+import { duration } from './words.js';
 
 const MOST = 5;
-
-const stateColumn = (state) => [
-  sentence(state),
-  'number',
-  ({ queue, jobs }) =>
-    h('a', { href: queueLink(queue, { state }), tabindex: -1 }, figure(jobs[state], state === 'dead' ? 'bad' : null)),
-];
 
 const WORK_COLUMNS = [
   ['Oldest wait', 'number', ({ oldestWaitingSeconds: wait }) => (wait == null ? dash() : duration(wait))],
@@ -53,7 +46,7 @@ export async function queuesPage(view) {
       totals(queues, view),
       !view.tenant && throughput(queues),
       h('section.card', { 'data-key': 'queues', 'aria-label': 'Jobs by queue and state' },
-        table('queues', [['Queue', 'name', name], ...STATES.map(stateColumn), ...(view.tenant ? [] : WORK_COLUMNS)],
+        table('queues', [['Queue', 'name', name], ...stateColumns({}, { tabindex: -1 }), ...(view.tenant ? [] : WORK_COLUMNS)],
           queues, (queue) => queue.queue)),
       causeList(causes.slice(0, MOST), causes.length > MOST && h('p', 'The commonest; each queue has the rest'), view),
       batchList(overview.batches, null),

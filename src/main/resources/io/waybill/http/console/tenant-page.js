@@ -3,8 +3,8 @@
 import { get, queryOf } from './api.js';
 import { h } from './dom.js';
 import { notices } from './obstacles.js';
-import { STATES, card, cost, dash, empty, figure, heading, queueLink, table, tile } from './parts.js';
-import { amount, count, sentence } from './words.js';
+import { card, cost, dash, empty, figure, heading, queueLink, stateColumns, table, tile } from './parts.js';
+import { amount, count } from './words.js';
 
 function atOnce({ ordered, tenantConcurrency: cap, jobs }) {
   if (!ordered && cap == null) return h('span.zero', 'No cap');
@@ -14,8 +14,6 @@ function atOnce({ ordered, tenantConcurrency: cap, jobs }) {
 export async function tenantPage(view, name) {
   const detail = await get(`tenants/-${queryOf({ name })}`);
   const { tenant, queues, obstacles, days, spentToday, estimatedToday, dailyBudget } = detail;
-  const jobsIn = (state) => [sentence(state), 'number', ({ queue, jobs }) =>
-    h('a', { href: queueLink(queue, { tenant, state }) }, figure(jobs[state], state === 'dead' ? 'bad' : null))];
   return {
     title: tenant,
     obstacles,
@@ -34,7 +32,7 @@ export async function tenantPage(view, name) {
         : card('Jobs by queue', null,
           table('queues', [
             ['Queue', 'name', ({ queue }) => h('a', { href: queueLink(queue, { tenant }) }, h('b', queue))],
-            ...STATES.map(jobsIn),
+            ...stateColumns({ tenant }),
             ['At once', 'word', atOnce],
           ], queues, ({ queue }) => queue)),
       days?.lines.length > 0 && card('Spend by day', h('p', 'The last 30 UTC days; ', cost(days.total), ' in all'),

@@ -2,7 +2,7 @@
 
 import { answers } from './actions.js';
 import { h } from './dom.js';
-import { jobLink, longText, queueLink, readable, tenantLink, when } from './parts.js';
+import { dotted, jobLink, longText, queueLink, readable, tenantLink, when } from './parts.js';
 
 const OMITTED = {
   rights: 'To see what this is about, a token needs the right to signal.',
@@ -11,17 +11,17 @@ const OMITTED = {
 
 function item(wait, { may }, withJob) {
   const { queue, id, tenant, signal, since, until, about, aboutOmitted } = wait;
-  const said = [
+  const said = dotted(
     withJob && h('a', { href: queueLink(queue) }, queue),
     withJob && tenant != null && h('a', { href: tenantLink(tenant) }, tenant),
     ['since ', when(since)],
     until && [signal ? 'times out ' : 'ends ', when(until)],
-  ].filter(Boolean);
+  );
   return h('li', { 'data-key': `${queue} ${id} ${signal} ${wait.waitId}` },
     h('div.cause',
       h('b', signal ?? 'Sleep'),
       withJob && [' of ', h('a.id', { href: jobLink(queue, id) }, id)],
-      h('p', said.map((part, index) => [index > 0 && ' · ', part]))),
+      h('p', said)),
     aboutOmitted && h('p.omitted', OMITTED[aboutOmitted]),
     about != null && h('div.about', longText(wait.aboutEncoding === 'base64' ? 'About, in Base64' : 'About', readable(about))),
     signal && may.signal && !aboutOmitted && h('div.actions', answers(wait)));

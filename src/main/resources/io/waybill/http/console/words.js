@@ -9,11 +9,6 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** A service goes by its origin, where a model has its NAME. */
 export const isService = (name) => name.includes('://');
 
-export function size(bytes) {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
-}
-
 /** Two decimals, or for the price of a single call three significant digits. */
 export const amount = (number) =>
   number.toLocaleString('en', number > 0 && number < 0.1

@@ -51,13 +51,12 @@ $$;
 -- All that is on record of a job's steps, whether an attempt may still use it or it is only kept.
 create or replace function waybill.recorded_steps(job_seq bigint)
 returns table (step text, step_id text, kind text, part text, call_id uuid, at timestamptz, unasked boolean, millis bigint,
-               reuses integer, worker bigint, number bigint, is_json boolean, value bytea)
+               reuses integer, is_json boolean, value bytea)
 language sql stable as $$
-  select step, step_id, kind, part, call_id, at, unasked, millis, reuses, worker, number, is_json, value
+  select step, step_id, kind, part, call_id, at, unasked, millis, reuses, is_json, value
   from waybill.checkpoint where job = job_seq
   union all
-  select step, step_id, kind, case when request then 'request' else part end, call_id, at, false, millis, reuses, worker,
-         number, is_json, value
+  select step, step_id, kind, case when request then 'request' else part end, call_id, at, false, millis, reuses, is_json, value
   from waybill.kept_step where job = job_seq
 $$;
 
@@ -67,8 +66,8 @@ language plpgsql as $$
 begin
   if cardinality(seqs) > 0 then
     if exists (select from waybill.queue where keep_steps) then
-      insert into waybill.kept_step (job, at, worker, number, millis, call_id, reuses, is_json, step, step_id, kind, part, value)
-      select job, at, worker, number, millis, call_id, reuses, is_json, step, step_id, kind, part, value
+      insert into waybill.kept_step (job, at, millis, call_id, reuses, is_json, step, step_id, kind, part, value)
+      select job, at, millis, call_id, reuses, is_json, step, step_id, kind, part, value
       from waybill.checkpoint
       where job = any (array(
         select seq from waybill.job j where seq = any (seqs) and (select keep_steps from waybill.queue where name = j.queue)))

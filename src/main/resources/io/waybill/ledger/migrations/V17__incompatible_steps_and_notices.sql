@@ -16,8 +16,6 @@ alter table waybill.checkpoint add column outdated boolean not null default fals
 create table waybill.kept_step (
   job     bigint not null,
   at      timestamptz not null default clock_timestamp(),
-  worker  bigint,
-  number  bigint,
   millis  bigint,
   call_id uuid not null,
   reuses  integer not null default 0,

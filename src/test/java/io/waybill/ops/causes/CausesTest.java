@@ -169,7 +169,7 @@ class CausesTest {
         dead.add(job(error, random.nextInt(5) == 0 ? "s › 1" : null));
       }
       List<Deaths> chosen =
-          causes().keySet().stream().map(cause -> new Deaths(cause, null)).toList();
+          causes().keySet().stream().map(cause -> Deaths.of(cause, null)).toList();
 
       assertThat(dead).allMatch(job -> chosen.stream().anyMatch(cause -> cause.test(job)));
     }
@@ -180,7 +180,7 @@ class CausesTest {
     List<Causes.Group> groups =
         Causes.of(dead.stream().map(Causes.Death::of).toList(), true).groups();
     for (Causes.Group group : groups) {
-      assertThat(dead.stream().filter(new Deaths(group.cause(), null)))
+      assertThat(dead.stream().filter(Deaths.of(group.cause(), null)))
           .as(group.cause())
           .hasSize(group.jobs());
     }
