@@ -58,15 +58,26 @@ public final class JobThreads {
 
   /** Completes once: with what {@code code} returns or throws, or when it is cut short. */
   public <T> CompletableFuture<T> run(Attempt attempt, Duration limit, Callable<T> code) {
+    return run(attempt, limit, code, threads);
+  }
+
+  /** The same on a thread of {@code where}. The limit counts from when it has one. */
+  public <T> CompletableFuture<T> run(
+      Attempt attempt, Duration limit, Callable<T> code, Executor where) {
     Run<T> run = new Run<>(attempt, limit, code);
     runs.add(run);
     if (stopped) {
       // The stop has handed back what it found, and this came after.
       run.cutShort(new SentBack("the worker stopped first"));
     } else {
-      threads.execute(run);
+      where.execute(run);
     }
     return run.outcome;
+  }
+
+  /** For {@code where}. */
+  public Executor executor() {
+    return threads;
   }
 
   /** How many threads have outlived their attempts. */
@@ -77,7 +88,7 @@ public final class JobThreads {
   /** Interrupts whatever has overrun its limit. */
   public void sweep() {
     for (Run<?> run : runs) {
-      if (run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
+      if (run.thread != null && run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
         // A job that has been sent back goes back, however long its other branches take.
         SentBack sentBack = run.attempt.scope().sentBack();
         run.cutShort(
@@ -104,15 +115,14 @@ public final class JobThreads {
   private final class Run<T> implements Runnable {
     final Attempt attempt;
     final Duration limit;
-    final long startNanos;
     final CompletableFuture<T> outcome = new CompletableFuture<>();
     private final Callable<T> code;
-    private @Nullable Thread thread;
+    volatile long startNanos;
+    volatile @Nullable Thread thread;
 
     Run(Attempt attempt, Duration limit, Callable<T> code) {
       this.attempt = attempt;
       this.limit = limit;
-      this.startNanos = attempt.clock().nanoTime();
       this.code = code;
     }
 
@@ -123,6 +133,7 @@ public final class JobThreads {
         if (!runs.contains(this)) {
           return;
         }
+        startNanos = attempt.clock().nanoTime();
         thread = Thread.currentThread();
       }
       Runnable report;

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
  * Runs a quick action after a time. One thread serves every alarm, and ends when none is set, so
  * that it keeps no bundle that was removed.
  */
-final class Alarm implements Delayed {
+public final class Alarm implements Delayed {
   private static final DelayQueue<Alarm> SET = new DelayQueue<>();
   private static final ThreadFactory TIMERS = Threads.shared("timer");
   private static boolean timerRuns;
@@ -19,12 +19,12 @@ final class Alarm implements Delayed {
   private volatile long dueNanos;
 
   /** {@code action} must not block: every other alarm would wait for it. */
-  Alarm(Runnable action) {
+  public Alarm(Runnable action) {
     this.action = action;
   }
 
   /** Replaces any earlier setting. */
-  synchronized void set(Duration delay) {
+  public synchronized void set(Duration delay) {
     cancel();
     dueNanos = System.nanoTime() + delay.toNanos();
     SET.add(this);

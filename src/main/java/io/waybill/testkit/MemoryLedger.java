@@ -223,6 +223,16 @@ final class MemoryLedger implements QueueLedger {
   }
 
   @Override
+  public CompletableFuture<Optional<Commit>> fence(Claim claim) {
+    return completedFuture(Optional.empty());
+  }
+
+  @Override
+  public int commitsAtOnce() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
   public Commit commitWith(Writes writes, Done result, JdbcSteps.Statement done) throws Exception {
     cutAtEnd(result);
     writes.run(null);

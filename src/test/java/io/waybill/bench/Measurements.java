@@ -28,6 +28,8 @@ final class Measurements {
       List.of(
           new Comparison("waybill", "bare-client"),
           new Comparison("waybill", "db-scheduler"),
+          new Comparison("command", "db-scheduler"),
+          new Comparison("on-commit", "db-scheduler"),
           new Comparison("waybill", "jobrunr"),
           new Comparison("waybill", "dbos"),
           new Comparison("waybill", "camel"),

@@ -48,12 +48,14 @@ public final class CommitRoute {
 
   private final QueueLedger ledger;
   private final JobThreads threads;
+  private final CommitLine line;
   private final Producer route;
 
   public CommitRoute(CamelContext context, String uri, QueueLedger ledger, JobThreads threads)
       throws Exception {
     this.ledger = ledger;
     this.threads = threads;
+    line = new CommitLine(ledger.commitsAtOnce(), threads.executor());
     Endpoint endpoint = context.getEndpoint(uri);
     if (context.getRoutes().stream().noneMatch(each -> endpoint.equals(each.getEndpoint()))) {
       throw new BadInput("onCommit=" + uri + " names no route; define one from that endpoint");
@@ -90,23 +92,27 @@ public final class CommitRoute {
 
     void start() {
       var unused =
-          threads
-              .run(attempt, LIMIT, this::tryOnce)
-              .whenComplete(
-                  (commit, failure) -> {
-                    if (failure != null) {
-                      outcome.completeExceptionally(failure);
-                    } else if (commit instanceof Commit.Again) {
-                      long pause = FIRST_PAUSE_MILLIS << Math.max(0, setbacks - 1);
-                      CompletableFuture.delayedExecutor(
-                              Math.min(pause, LONGEST_PAUSE_MILLIS),
-                              TimeUnit.MILLISECONDS,
-                              Runnable::run)
-                          .execute(this::start);
-                    } else {
-                      outcome.complete(commit);
-                    }
-                  });
+          ledger
+              .fence(result.done().claim())
+              .thenCompose(
+                  ended ->
+                      ended
+                          .map(CompletableFuture::completedFuture)
+                          .orElseGet(() -> threads.run(attempt, LIMIT, this::tryOnce, line)))
+              .whenComplete((commit, failure) -> line.afterwards(() -> tried(commit, failure)));
+    }
+
+    private void tried(@Nullable Commit commit, @Nullable Throwable failure) {
+      if (failure != null) {
+        outcome.completeExceptionally(failure);
+      } else if (commit instanceof Commit.Again) {
+        long pause = FIRST_PAUSE_MILLIS << Math.max(0, setbacks - 1);
+        CompletableFuture.delayedExecutor(
+                Math.min(pause, LONGEST_PAUSE_MILLIS), TimeUnit.MILLISECONDS, Runnable::run)
+            .execute(this::start);
+      } else {
+        outcome.complete(commit);
+      }
     }
 
     private Commit tryOnce() throws Exception {

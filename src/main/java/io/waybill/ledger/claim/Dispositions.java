@@ -1,5 +1,7 @@
 package io.waybill.ledger.claim;
 
+import io.waybill.ledger.db.SqlErrors;
+import java.util.stream.IntStream;
 import io.waybill.job.Claim;
 import io.waybill.job.retry.CallWait;
 import io.waybill.job.retry.RetryPolicy;
@@ -31,7 +33,7 @@ public final class Dispositions {
   private static final Sql DONE_BEFORE = Sql.of(Dispositions.class, "done-before");
   private static final Sql FENCE = Sql.of(Dispositions.class, "fence");
 
-  /** Longer than the statement timeout that the fence sets, so that silence means an outage. */
+  /** Longer than onCommit's statement timeout, so that silence means an outage. */
   private static final Duration SILENCE = Duration.ofSeconds(35);
 
   /** One line of fail.sql, which lists the outcomes. */
@@ -89,7 +91,17 @@ public final class Dispositions {
     return commits(all.size(), rows.size() == all.size() ? rows : ledger.run(DONE_BEFORE, results));
   }
 
-  /** One transaction: the fence, the user's writes, done.sql. */
+  /** For each attempt, how it has ended, or nothing if its claim still holds. */
+  List<Optional<Commit>> fence(List<Claim> all) {
+    List<Boolean> holds = Row.answered(all.size(), ledger.run(FENCE, claims(all)));
+    List<Commit> ended =
+        holds.contains(false) ? commits(all.size(), ledger.run(DONE_BEFORE, claims(all))) : List.of();
+    return IntStream.range(0, all.size())
+        .mapToObj(i -> holds.get(i) ? Optional.<Commit>empty() : Optional.of(ended.get(i)))
+        .toList();
+  }
+
+  /** One transaction: the user's writes, and done.sql. */
   Commit doneWith(Writes writes, Done result, Statement done) throws Exception {
     Transaction transaction;
     try {
@@ -97,62 +109,58 @@ public final class Dispositions {
     } catch (ServerFailure away) {
       return new Commit.Again(null);
     }
+    boolean written = false;
     try (transaction) {
-      Parameters results = results(List.of(result));
       try {
         transaction.giveUpAfter(SILENCE);
-        Claim claim = result.claim();
-        if (ledger
-            .run(FENCE, results.with("seq", claim.seq()).with("claim", claim.token()))
-            .isEmpty()) {
-          return commits(1, ledger.run(DONE_BEFORE, results)).get(0);
+        // These free the locks of a worker that froze.
+        transaction.setFirst(
+            "set local statement_timeout = '30s'",
+            "set local lock_timeout = '15s'",
+            "set local idle_in_transaction_session_timeout = '20s'");
+        writes.run(transaction);
+        written = true;
+        // Checked, and last: after an error that the route swallowed, commit rolls back silently.
+        Parameters required = results(List.of(result)).with("required", 1);
+        return commits(1, transaction.commitWith(() -> done.run(required))).get(0);
+      } catch (Exception e) {
+        Halt.ifOutOfMemory(e);
+        if (transaction.isOutage(e)) {
+          if (!SqlErrors.isConflict(e)) {
+            ledger.discardIdleConnections();
+          }
+          return new Commit.Again(e);
         }
-      } catch (ServerFailure away) {
-        if (!away.isOutage()) {
-          throw away;
-        }
-        ledger.discardIdleConnections();
-        return new Commit.Again(null);
+        throw e;
       }
-      return write(transaction, writes, results, done);
-    }
-  }
-
-  private Commit write(Transaction transaction, Writes writes, Parameters results, Statement done)
-      throws Exception {
-    try {
-      writes.run(transaction);
-      // Checked, and last: after an error that the route swallowed, commit rolls back silently.
-      List<Row> rows = runOwn(done, results);
-      if (rows.isEmpty()) {
-        // Cancelled, lapsed, or done by an earlier try that was still committing: the fence knows.
-        return new Commit.Again(null);
-      }
-      transaction.commit();
-      return commits(1, rows).get(0);
     } catch (Exception e) {
-      Halt.ifOutOfMemory(e);
-      if (transaction.isOutage(e)) {
-        return new Commit.Again(e);
+      if (written) {
+        haltIfDoneIsBroken(done);
       }
       throw e;
     }
   }
 
-  private List<Row> runOwn(Statement statement, Parameters parameters) throws Exception {
+  /** The user's deferred triggers run in the same round trip, and their mistakes halt no worker. */
+  private void haltIfDoneIsBroken(Statement done) {
     try {
-      return statement.run(parameters);
-    } catch (Exception | OutOfMemoryError e) {
+      done.run(results(List.of()));
+    } catch (Exception e) {
       ledger.haltIfUnmendable(e);
-      throw e;
     }
+  }
+
+  private Parameters claims(List<Claim> all) {
+    return new Parameters()
+        .with("worker", worker)
+        .numbers("seqs", all, Claim::seq)
+        .numbers("claims", all, Claim::token);
   }
 
   private Parameters results(List<Done> all) {
-    return new Parameters()
-        .with("worker", worker)
-        .numbers("seqs", all, done -> done.claim().seq())
-        .numbers("claims", all, done -> done.claim().token())
+    return claims(all.stream().map(Done::claim).toList())
+        .with("count", all.size())
+        .with("required", 0)
         .bytes("results", all, Done::result)
         .flags("saved", all, Done::saved);
   }

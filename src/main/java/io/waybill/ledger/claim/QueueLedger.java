@@ -79,6 +79,12 @@ public interface QueueLedger {
   /** The same for failures. False means that the claim no longer held. */
   Function<Failed, CompletableFuture<Boolean>> failures(Statement fail);
 
+  /** How the attempt has ended, or nothing if its claim still holds. */
+  CompletableFuture<Optional<Commit>> fence(Claim claim);
+
+  /** How many calls of {@link #commitWith} can have a connection at once. */
+  int commitsAtOnce();
+
   /** One try at committing a result together with {@code writes}. If they fail, so does this. */
   Commit commitWith(Writes writes, Done result, Statement done) throws Exception;
 

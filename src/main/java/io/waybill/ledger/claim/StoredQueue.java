@@ -58,6 +58,7 @@ public final class StoredQueue implements QueueLedger {
   private final GroupCommit<Adoption, OptionalLong> adoptions;
   private final LongAdder adopted = new LongAdder();
   private final GroupCommit<TurnedAway, Boolean> turnAways;
+  private final GroupCommit<Claim, Optional<Commit>> fences;
   private final GroupCommit<Claim, Boolean> letGos;
   private final GroupCommit<Traced, Boolean> traces;
   private final GroupCommit<String, Optional<byte[]>> payloads;
@@ -85,6 +86,7 @@ public final class StoredQueue implements QueueLedger {
             adoption -> adoption.envelope().body().length);
     turnAways = new GroupCommit<>(ledger, this::turnAllAway);
     traces = new GroupCommit<>(ledger, this::keepTraces);
+    fences = new GroupCommit<>(ledger, dispositions::fence);
     letGos = new GroupCommit<>(ledger, this::letAllGo);
     payloads = new GroupCommit<>(ledger, ids -> lookups.payloads(queue, ids));
   }
@@ -125,6 +127,16 @@ public final class StoredQueue implements QueueLedger {
   @Override
   public Function<Failed, CompletableFuture<Boolean>> failures(Statement fail) {
     return new GroupCommit<Failed, Boolean>(ledger, all -> dispositions.fail(all, fail))::add;
+  }
+
+  @Override
+  public CompletableFuture<Optional<Commit>> fence(Claim claim) {
+    return fences.add(claim);
+  }
+
+  @Override
+  public int commitsAtOnce() {
+    return ledger.transactionsAtOnce();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.waybill.ledger.db;
 
+import java.util.concurrent.TimeUnit;
 import io.waybill.runtime.Burst;
 import io.waybill.runtime.ServerFailure;
 import java.time.Duration;
@@ -12,12 +13,18 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.ToIntFunction;
 
 /**
- * Runs one statement for whatever gathered during the last one, with no timer. Through an outage it
- * holds everything and repeats the statement. One bad item never fails its neighbours.
+ * Runs one statement for whatever gathered during the last one. Through an outage it holds
+ * everything and repeats the statement. One bad item never fails its neighbours.
+ *
+ * <p>A statement costs as much as twenty of its items. So just after one, the next waits a moment for
+ * as many items as were here then: a queue's slots then come round together, and not in many small
+ * groups. An item that comes alone never waits.
  */
 public final class GroupCommit<I, O> {
   private static final int MAX_ITEMS = 1000;
   private static final int MAX_BYTES = 4 * 1024 * 1024;
+
+  private static final Duration GATHERING = Duration.ofMillis(3);
 
   /** One overrun may be a busy moment of the server, which must not cost a paid result. */
   private static final int OVERRUNS_ALONE = 3;
@@ -35,6 +42,8 @@ public final class GroupCommit<I, O> {
   private final Duration patience;
   private final Queue<Entry<I, O>> waiting = new ArrayDeque<>();
   private boolean draining;
+  private int expected;
+  private long lastEndNanos;
 
   /** For items that carry no payload or result. */
   public GroupCommit(Ledger ledger, Work<I, O> work) {
@@ -60,6 +69,9 @@ public final class GroupCommit<I, O> {
     boolean start;
     synchronized (this) {
       waiting.add(entry);
+      if (waiting.size() == expected) {
+        notifyAll();
+      }
       start = !draining;
       draining = true;
     }
@@ -84,7 +96,7 @@ public final class GroupCommit<I, O> {
   private void drain() {
     List<Entry<I, O>> group = List.of();
     try {
-      for (group = take(); !group.isEmpty(); group = take()) {
+      for (group = gather(); !group.isEmpty(); group = gather()) {
         commit(group);
       }
     } catch (OutOfMemoryError e) {
@@ -99,6 +111,21 @@ public final class GroupCommit<I, O> {
     for (List<Entry<I, O>> group = take(); !group.isEmpty(); group = take()) {
       fail(group, failure);
     }
+  }
+
+  private synchronized List<Entry<I, O>> gather() {
+    try {
+      while (!waiting.isEmpty() && waiting.size() < expected) {
+        long left = lastEndNanos + GATHERING.toNanos() - System.nanoTime();
+        if (left <= 0) {
+          break;
+        }
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return take();
   }
 
   private synchronized List<Entry<I, O>> take() {
@@ -129,6 +156,10 @@ public final class GroupCommit<I, O> {
         group.forEach(entry -> commit(List.of(entry)));
       }
       return;
+    }
+    synchronized (this) {
+      expected = Math.min(MAX_ITEMS, group.size() + waiting.size());
+      lastEndNanos = System.nanoTime();
     }
     Burst.run(
         () -> {

@@ -17,12 +17,6 @@ import java.util.Map;
  * connections never see them. The same goes for the isolation level and the timeouts.
  */
 public final class IndexedConnections {
-  /**
-   * The guards re-read a row that changed under them, which a stricter default would refuse. This
-   * too ends with the transaction, and {@code set local} would log a warning in auto-commit mode.
-   */
-  static final String READ_COMMITTED = "set transaction_isolation = 'read committed';\n";
-
   private static final String SET =
       "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),"
           + " set_config('plan_cache_mode', 'force_generic_plan', true), ";
@@ -43,25 +37,33 @@ public final class IndexedConnections {
       ";\nset local enable_seqscan to default; set local jit to default;"
           + " set local plan_cache_mode to default";
 
+  private static final Preamble PLANNER =
+      Preamble.NONE.and(
+          "set local enable_seqscan = off",
+          "set local jit = off",
+          "set local plan_cache_mode = force_generic_plan");
+
   private IndexedConnections() {}
 
-  static Connection wrap(Connection connection) {
+  static Connection wrap(Connection connection) throws SQLException {
     return preparing(
         connection,
-        sql ->
-            prepare(
-                connection,
-                2,
-                settings(connection) + sql + (connection.getAutoCommit() ? "" : RESET)));
+        Preamble.READ_COMMITTED.and(settings(connection)),
+        connection.getAutoCommit() ? "" : RESET);
+  }
+
+  /** For the last statement of a transaction that has its level and its timeouts already. */
+  static Connection committing(Connection connection) {
+    return preparing(connection, PLANNER, ";\ncommit");
   }
 
   /** For statements that the planner may serve as it likes. */
   public static Connection unindexed(Connection connection) {
-    return preparing(connection, sql -> prepare(connection, 1, sql));
+    return preparing(connection, Preamble.READ_COMMITTED, "");
   }
 
   private static String settings(Connection connection) throws SQLException {
-    return SET + TIMEOUTS + connection.getNetworkTimeout() / 10 * 9 + ", 0)) as most;\n";
+    return SET + TIMEOUTS + connection.getNetworkTimeout() / 10 * 9 + ", 0)) as most";
   }
 
   /** Null if the timeout is off. */
@@ -70,33 +72,21 @@ public final class IndexedConnections {
         .formatted(timeout);
   }
 
-  private interface Preparer {
-    PreparedStatement prepare(String sql) throws SQLException;
-  }
-
-  private static Connection preparing(Connection connection, Preparer preparer) {
+  private static Connection preparing(Connection connection, Preamble before, String after) {
     return Overrides.of(
         Connection.class,
         connection,
-        Map.of("prepareStatement", arguments -> preparer.prepare((String) arguments[0])));
+        Map.of(
+            "prepareStatement",
+            arguments -> prepare(connection, before, (String) arguments[0] + after)));
   }
 
-  /** The first {@code skipped} results are those of settings. */
-  private static PreparedStatement prepare(Connection connection, int skipped, String sql)
+  private static PreparedStatement prepare(Connection connection, Preamble before, String sql)
       throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(READ_COMMITTED + sql);
     return Overrides.of(
         PreparedStatement.class,
-        statement,
+        before.prepare(connection, sql),
         Map.of(
-            "execute",
-            arguments -> {
-              boolean rows = statement.execute();
-              for (int i = 0; i < skipped; i++) {
-                rows = statement.getMoreResults();
-              }
-              return rows;
-            },
             // camel-jdbc asks only to count the parameters, and the driver would ask the server.
             "getParameterMetaData",
             arguments ->

@@ -1,5 +1,6 @@
 package io.waybill.ledger.db;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.waybill.ledger.db.SqlErrors.Kind;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.Outage;
@@ -115,7 +116,7 @@ public final class Ledger implements AutoCloseable {
   /** For {@code jdbc:waybill}: the calling thread's transaction if it has one, else the pool. */
   public DataSource userDataSource() {
     return Overrides.of(
-        DataSource.class, pools.users(), Map.of("getConnection", none -> connect(pools.users())));
+        DataSource.class, pools.users(), Map.of("getConnection", none -> connectUser()));
   }
 
   /** For the {@code jdbc} steps of Waybill's own routes. */
@@ -129,7 +130,14 @@ public final class Ledger implements AutoCloseable {
     return begin(pools.users());
   }
 
-  /** The same, for a few short statements of Waybill's own. */
+  /** How many of those can be open at once. The size of a host's pool is not known. */
+  public int transactionsAtOnce() {
+    return pools.users() instanceof HikariDataSource own
+        ? own.getMaximumPoolSize()
+        : Integer.MAX_VALUE;
+  }
+
+  /** The same as {@link #begin()}, for a few short statements of Waybill's own. */
   public Transaction beginOwn() {
     return begin(pools.ledger());
   }
@@ -296,8 +304,16 @@ public final class Ledger implements AutoCloseable {
         server, SqlErrors.find(failure).orElseThrow(() -> new IllegalStateException(failure)));
   }
 
+  private Connection connectUser() throws SQLException {
+    Transaction joined = transaction.get();
+    return joined == null ? UserStatement.on(connect(pools.users()), null) : joined.forUser();
+  }
+
   private Connection connectIndexed() throws SQLException {
-    return IndexedConnections.wrap(connect(pools.ledger()));
+    Transaction joined = transaction.get();
+    return joined != null && joined.isAtLastStatement()
+        ? IndexedConnections.committing(joined.shared())
+        : IndexedConnections.wrap(connect(pools.ledger()));
   }
 
   private Connection connect(DataSource pool) throws SQLException {

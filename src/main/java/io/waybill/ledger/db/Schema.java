@@ -163,7 +163,7 @@ public final class Schema {
       Connection connection = transaction.shared();
       // A host's socket timeout, or a role's own, would end a long migration at every try.
       transaction.giveUpAfter(Duration.ZERO);
-      lock.execute(IndexedConnections.READ_COMMITTED + "set local statement_timeout = 0");
+      lock.execute(Preamble.READ_COMMITTED.and("set local statement_timeout = 0").text());
       // Flyway's own lock does not cover creating the schema and its history table.
       lock.execute("select pg_advisory_xact_lock(" + LOCK + ")");
       found = version(connection);

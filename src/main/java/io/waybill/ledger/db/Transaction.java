@@ -18,6 +18,8 @@ public final class Transaction implements AutoCloseable {
   private final Connection shared;
   private final List<Runnable> afterCommit = new ArrayList<>();
   private final ThreadLocal<Transaction> binding;
+  private Preamble preamble = Preamble.NONE;
+  private boolean atLastStatement;
   private boolean ended;
 
   Transaction(Ledger ledger, Connection connection, ThreadLocal<Transaction> binding) {
@@ -61,6 +63,14 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
+  /**
+   * Makes these {@code set local} statements hold for all that follows. Call it first. They are
+   * sent with the first statement that can take them along.
+   */
+  public void setFirst(String... settings) {
+    preamble = Preamble.READ_COMMITTED.and(settings);
+  }
+
   /** Rolls back, and says whether the database, and no statement here, caused {@code failure}. */
   public boolean isOutage(Throwable failure) {
     try {
@@ -80,7 +90,7 @@ public final class Transaction implements AutoCloseable {
   public Runnable savepoint() {
     try (Statement statement = connection.createStatement()) {
       // After a savepoint the level can no longer be changed.
-      statement.execute(IndexedConnections.READ_COMMITTED);
+      statement.execute(Preamble.READ_COMMITTED.text());
       Savepoint here = connection.setSavepoint();
       return () -> {
         try {
@@ -105,11 +115,47 @@ public final class Transaction implements AutoCloseable {
     afterCommit.forEach(Runnable::run);
   }
 
+  /** Runs {@code last}, which is one statement on a job's path, and commits in its round trip. */
+  public <T> T commitWith(Callable<T> last) throws Exception {
+    end();
+    atLastStatement = true;
+    T answer = last.call();
+    afterCommit.forEach(Runnable::run);
+    return answer;
+  }
+
+  boolean isAtLastStatement() {
+    return atLastStatement;
+  }
+
+  /** What is still to be sent. */
+  Preamble preamble() {
+    return preamble;
+  }
+
+  void sentPreamble() {
+    preamble = Preamble.NONE;
+  }
+
+  void sendPreamble() throws SQLException {
+    if (!preamble.equals(Preamble.NONE)) {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(preamble.text());
+      }
+      sentPreamble();
+    }
+  }
+
   private synchronized void end() {
     ended = true;
   }
 
-  Connection shared() {
+  Connection forUser() {
+    return UserStatement.on(shared, this);
+  }
+
+  Connection shared() throws SQLException {
+    sendPreamble();
     return shared;
   }
 

@@ -5,6 +5,13 @@ create or replace function waybill.dispatch_backoff(misses integer) returns inte
 language sql volatile
 return least(0.5 * 2 ^ least(misses, 10), 48) * (1 + random() / 4) * interval '1 second';
 
+-- Rolls back the transaction of an attempt whose claim no longer holds.
+create or replace function waybill.fenced_out() returns integer
+language plpgsql as $$
+begin
+  raise 'the claim no longer holds' using errcode = 'serialization_failure';
+end $$;
+
 -- Unfinished -> dead or cancelled, from outside any attempt, with an event of that kind. A null
 -- error keeps the job's last. With its claim gone, a running attempt commits nothing.
 create or replace function waybill.finish(
