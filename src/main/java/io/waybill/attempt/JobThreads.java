@@ -45,7 +45,7 @@ public final class JobThreads {
   }
 
   /** For all queues: a pool for each would hold threads for jobs that never block. */
-  private static final SharedThreads THREADS = new SharedThreads();
+  private static final SharedThreads THREADS = SharedThreads.forJobs();
 
   private final AtomicInteger stuck = new AtomicInteger();
   private final Executor threads;

@@ -45,6 +45,11 @@ public final class SharedThreads {
     this(mostQuick, Threads.shared("shared"));
   }
 
+  /** For the users' code, of which thousands may be waiting at once. */
+  public static SharedThreads forJobs() {
+    return new SharedThreads(Integer.MAX_VALUE, Threads.forJobs());
+  }
+
   SharedThreads(int mostQuick, ThreadFactory factory) {
     this.mostQuick = mostQuick;
     threads =

@@ -1,5 +1,7 @@
 package io.waybill.runtime;
 
+import org.apache.camel.util.concurrent.ThreadType;
+import org.apache.camel.util.concurrent.CamelThreadFactory;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
@@ -24,6 +26,16 @@ public final class Threads {
   /** For threads that outlive their first user, whose class loader they must not keep. */
   static ThreadFactory shared(String name) {
     return named(name, 0, Threads.class.getClassLoader());
+  }
+
+  /**
+   * The same for users' code, on virtual threads if Camel is set to use them. Before Java 24, a
+   * wait inside {@code synchronized} would hold one of the few real threads under them.
+   */
+  static ThreadFactory forJobs() {
+    return ThreadType.current() == ThreadType.VIRTUAL && Runtime.version().feature() >= 24
+        ? new CamelThreadFactory(prefix("#name#") + "#counter#", "shared", /* daemon= */ true)
+        : shared("shared");
   }
 
   static String prefix(String name) {

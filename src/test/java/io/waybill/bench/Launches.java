@@ -16,24 +16,19 @@ final class Launches {
   private static final String WITHOUT_ARCHIVE = "-Xshare:auto";
 
   private final Site site;
-  private final Path home;
+  private final Installation waybill;
   private int submitted;
 
-  private Launches(Site site, Path home) {
+  private Launches(Site site, Installation waybill) {
     this.site = site;
-    this.home = home;
+    this.waybill = waybill;
   }
 
   static List<Figure> measure(Site site) throws Exception {
     WaybillWorker.of(site, WaybillWorker.DEFAULTS, Way.ROUTE, () -> {}).close();
-    Path home = Files.createTempDirectory("waybill-bench");
-    try {
-      String install = "mkdir $0/lib && cp -R bin $0 && cp target/waybill.jar $0/lib";
-      Child.run(List.of("sh", "-c", install, home.toString()), Map.of()).orFail();
+    try (Installation waybill = new Installation(site)) {
       Turn.await(site);
-      return new Launches(site, home).inTurns();
-    } finally {
-      Child.run(List.of("rm", "-r", home.toString()), Map.of()).orFail();
+      return new Launches(site, waybill).inTurns();
     }
   }
 
@@ -46,7 +41,7 @@ final class Launches {
             List.of("--help"));
     commands.forEach(command -> seconds(command, ""));
     seconds(commands.get(0), "");
-    Patience.until("the archive", this::hasArchive);
+    waybill.awaitArchive();
     List<Figure> figures = new ArrayList<>();
     for (List<String> command : commands) {
       List<Double> with = new ArrayList<>();
@@ -62,26 +57,10 @@ final class Launches {
     return figures;
   }
 
-  private boolean hasArchive() throws IOException {
-    try (Stream<Path> folders = Files.list(home.resolve("lib/waybill.jar.classes"))) {
-      return folders.anyMatch(folder -> Files.exists(folder.resolve("archive")));
-    }
-  }
-
   private double seconds(List<String> arguments, String options) {
-    List<String> command = new ArrayList<>(List.of(home.resolve("bin/waybill").toString()));
-    command.addAll(arguments);
     String job = arguments.contains("submit") ? "{\"id\": \"" + Site.id(submitted++) + "\"}" : "";
-    Map<String, String> environment =
-        Map.of(
-            "WAYBILL_AMQP_URL",
-            site.amqpUrl,
-            "WAYBILL_DB_URL",
-            site.db.url(),
-            "JAVA_OPTS",
-            options);
     long start = System.nanoTime();
-    try (Child child = new Child(command, environment)) {
+    try (Child child = waybill.start(arguments, options)) {
       child.input(job).awaitExit().orFail();
       return (System.nanoTime() - start) / 1e9;
     }

@@ -40,8 +40,10 @@ final class Measurements {
           new Comparison("route-p50", "camel-p50"),
           new Comparison("route-p50", "camel-confirm-only-p50"),
           new Comparison("map", "beside-map"),
+          new Comparison("0-tenants", "beside-0-tenants"),
           new Comparison("1-tenant", "beside-1-tenant"),
           new Comparison("100-tenants", "beside-100-tenants"),
+          new Comparison("100-tenants", "0-tenants"),
           new Comparison("100000-tenants", "beside-100000-tenants"),
           new Comparison("slow-jobs", "ideal"),
           new Comparison("large-backlog", "small-backlog"),
@@ -70,7 +72,9 @@ final class Measurements {
           String options = WaybillWorker.raised(n.orElse(1000)) + "&" + WaybillWorker.ON_COMMIT;
           return WaybillWorker.of(site, options, Way.FILE, step);
         });
-    group("ways", "route http http-bulk sql sql-bulk amqp amqp-bulk on-commit");
+    group("ways", "route http http-bulk sql sql-bulk amqp amqp-bulk");
+    ALL.put("command", (site, n) -> command(site, n.orElse(200_000)));
+    group("paths", "waybill command on-commit db-scheduler");
 
     endToEnd(
         "waybill-steps", (site, n, step) -> Steps.inRoute(site, n.orElse(1000), oncePerJob(step)));
@@ -98,19 +102,21 @@ final class Measurements {
     ALL.put("wake", (site, n) -> Waits.wake(site));
     group("waits", "parked:0 parked:1000000 map wake");
 
+    tenants("0-tenants", 0);
     tenants("1-tenant", 1);
     tenants("100-tenants", 100);
     tenants("100000-tenants", 100_000);
     ALL.put("slots", (site, n) -> Tenants.busySlots("slots", site, 1, n.orElse(960)));
     ALL.put("shared-slots", (site, n) -> Tenants.busySlots("shared-slots", site, 3, n.orElse(960)));
     ALL.put("latecomers", (site, n) -> Tenants.latecomers(site));
-    group("turns", "1-tenant 100-tenants 100000-tenants slots shared-slots latecomers");
+    group("turns", "0-tenants 1-tenant 100-tenants 100000-tenants slots shared-slots latecomers");
 
     ALL.put("queues", (site, n) -> Queues.measure(site, n.orElse(200)));
     group("queues", "queues:1 queues:200");
 
     ALL.put("launches", (site, n) -> Launches.measure(site));
-    group("launches", "launches");
+    ALL.put("new-worker", (site, n) -> NewWorker.measure(site, n.orElse(100_000)));
+    group("launches", "launches new-worker");
 
     ALL.put("costs", (site, n) -> Costs.perJob(site));
     ALL.put("processes", (site, n) -> Costs.processes(site));
@@ -140,6 +146,17 @@ final class Measurements {
         job.run();
       }
     };
+  }
+
+  /** A process's start is part of each round, so the figure depends on the file's size. */
+  private static List<Figure> command(Site site, int jobs) throws Exception {
+    Rounds rounds = new Rounds();
+    try (var worker = WaybillWorker.of(site, WaybillWorker.raised(), Way.FILE, rounds::step)) {
+      // The command's own warm-up has too few jobs for the worker's, and makes its class archive.
+      rounds.warmUp(worker);
+      worker.use(new CommandSender(site));
+      return List.of(rounds.inTurns("command", site, worker, () -> jobs));
+    }
   }
 
   private static void tenants(String name, int tenants) {

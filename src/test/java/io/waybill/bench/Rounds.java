@@ -1,5 +1,6 @@
 package io.waybill.bench;
 
+import java.util.function.IntSupplier;
 import io.waybill.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,13 +68,18 @@ final class Rounds {
 
   /** Warms up, and then has a round in each of its turns. */
   Figure inTurns(String name, Site site, Contestant contestant) throws Exception {
+    return inTurns(name, site, contestant, this::usualSize);
+  }
+
+  /** The same, with rounds of {@code size} jobs. */
+  Figure inTurns(String name, Site site, Contestant contestant, IntSupplier size) throws Exception {
     warmUp(contestant);
     List<Double> rates = new ArrayList<>();
     for (int i = 0; i < COUNT; i++) {
       contestant.rest();
       Turn.await(site);
       contestant.resume();
-      rates.add(endToEnd(contestant, usualSize()).rate());
+      rates.add(endToEnd(contestant, size.getAsInt()).rate());
     }
     return Figure.of(name, "jobs/s", rates);
   }

@@ -125,7 +125,7 @@ final class Tenants {
         jobs);
   }
 
-  private static FileSender file(Site site, WaybillWorker worker, int tenants) throws IOException {
+  private static FileSender file(Site site, WaybillWorker worker, int tenants) throws Exception {
     var file = new FileSender(site.queue, worker.settings, Site.PAYLOAD.length);
     file.goRound(tenants);
     worker.use(file);

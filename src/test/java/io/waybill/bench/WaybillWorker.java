@@ -94,7 +94,8 @@ final class WaybillWorker implements Contestant {
   }
 
   /** The worker closes it. */
-  void use(Sender sender) {
+  void use(Sender sender) throws Exception {
+    this.sender.close();
     this.sender = sender;
   }
 

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class QuietConnection extends DefaultBHttpClientConnection
     implements ManagedHttpClientConnection {
   private static final Http1Config LIMITS =
-      Http1Config.custom().setMaxLineLength(64 * 1024).setMaxHeaderCount(200).build();
+      Http1Config.custom()
+          .setMaxLineLength(64 * 1024)
+          .setMaxHeaderCount(200)
+          // Each call in flight holds three of these. A body is read past them.
+          .setBufferSize(2048)
+          .build();
 
   /** A NAT can forget a call that is silent for a few minutes, and a system's default is hours. */
   private static final Map<String, Integer> KEEP_ALIVE =

@@ -46,14 +46,15 @@ public final class JobSet {
 
   /** The ranges of all the sets, each with the place of its set in the list. */
   static Parameters ranges(List<JobSet> sets) {
-    LongStream places =
+    long[] places =
         IntStream.range(0, sets.size())
             .boxed()
-            .flatMapToLong(i -> Arrays.stream(sets.get(i).firsts).map(first -> i));
+            .flatMapToLong(i -> Arrays.stream(sets.get(i).firsts).map(first -> i)).toArray();
     return new Parameters()
         .with("firsts", sets.stream().flatMapToLong(set -> Arrays.stream(set.firsts)).toArray())
         .with("lasts", sets.stream().flatMapToLong(set -> Arrays.stream(set.lasts)).toArray())
-        .with("sets", places.toArray())
+        .with("sets", places)
+        .with("queues", Arrays.stream(places).mapToObj(i -> sets.get((int) i).queue).toArray(String[]::new))
         .numbers("groups", sets, set -> set.group);
   }
 }

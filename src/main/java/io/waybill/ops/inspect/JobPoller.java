@@ -106,7 +106,7 @@ public final class JobPoller {
       return AFTER_FAILURE;
     }
     // Thousands of requests, or a million jobs, must leave the database to the workers.
-    Duration rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(8);
+    Duration rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(24);
     return Collections.min(List.of(LONGEST_REST, Collections.max(List.of(rest, SHORTEST_REST))));
   }
 }

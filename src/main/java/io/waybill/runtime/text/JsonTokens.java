@@ -1,5 +1,8 @@
 package io.waybill.runtime.text;
 
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
+import com.fasterxml.jackson.core.util.BufferRecycler;
+import com.fasterxml.jackson.core.util.RecyclerPool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -18,8 +21,12 @@ import java.nio.charset.CodingErrorAction;
 
 /** The parsers and generators under {@link Json}, apart from its mapper, which is slow to load. */
 public final class JsonTokens {
+  private static final RecyclerPool<BufferRecycler> BUFFERS = JsonRecyclerPools.newBoundedPool(32);
+
   public static final JsonFactory FACTORY =
       JsonFactory.builder()
+          // By default each thread keeps 35 KiB of buffers, and a call in flight holds a thread.
+          .recyclerPool(BUFFERS)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(Limits.MAX_JSON_DEPTH)

@@ -38,6 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class ModelBench extends ModelRig {
   private static final Duration WARM_UP = Duration.ofSeconds(10);
+  private static final int HEAP_MIB = 768;
   private static final Duration MEASURED = Duration.ofSeconds(60);
 
   /** What the workers know the server's limit from. */
@@ -192,7 +193,7 @@ class ModelBench extends ModelRig {
             .withJvmOption("-XX:TieredStopAtLevel=4")
             .withJvmOption("-XX:-UseSerialGC")
             .withJvmOption("-XX:+UseG1GC")
-            .withJvmOption("-Xmx2g");
+            .withJvmOption("-Xmx" + HEAP_MIB + "m");
     Child worker = batchWorker(jar, folder);
     // So that the submit takes no CPU from the calls.
     jar().run("pause", rig.queue).orFail();
@@ -217,7 +218,7 @@ class ModelBench extends ModelRig {
     System.out.printf(
         "one worker, concurrency=%d, %d s a call: %.0f calls a second, or %.1f%% of the ideal, after"
             + " a ramp of %.0f s; at most %d in flight; %.2f ms of its CPU a call; %d threads;"
-            + " %d MiB of heap after a GC, of 2048; %d MiB resident; %d failed attempts%n",
+            + " %d MiB of heap after a GC, of %d; %d MiB resident; %d failed attempts%n",
         slots,
         seconds,
         rate,
@@ -227,6 +228,7 @@ class ModelBench extends ModelRig {
         cpuMillis / (double) calls,
         numberAfter("Threads:", status),
         numberAfter("used", jcmd(worker, "GC.heap_info")) / 1024,
+        HEAP_MIB,
         numberAfter("VmRSS:", status) / 1024,
         failures());
   }
