@@ -88,7 +88,8 @@ public final class JobThreads {
   /** Interrupts whatever has overrun its limit. */
   public void sweep() {
     for (Run<?> run : runs) {
-      if (run.thread != null && run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
+      if (run.thread != null
+          && run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
         // A job that has been sent back goes back, however long its other branches take.
         SentBack sentBack = run.attempt.scope().sentBack();
         run.cutShort(

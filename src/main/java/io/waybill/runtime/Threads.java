@@ -1,13 +1,13 @@
 package io.waybill.runtime;
 
-import org.apache.camel.util.concurrent.ThreadType;
-import org.apache.camel.util.concurrent.CamelThreadFactory;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.camel.util.concurrent.CamelThreadFactory;
+import org.apache.camel.util.concurrent.ThreadType;
 
 /** Waybill's threads are daemons: a step that never returns must not keep the JVM alive. */
 public final class Threads {

@@ -1,14 +1,8 @@
 package io.waybill.bench;
 
 import io.waybill.support.Child;
-import io.waybill.support.Patience;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 
 /** Small commands through {@code bin/waybill}, with its class-data archive and without. */
 final class Launches {

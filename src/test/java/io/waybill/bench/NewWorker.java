@@ -41,7 +41,8 @@ final class NewWorker {
           double cpu = Cpu.of(worker.pid());
           Instant start = Instant.now();
           sender.submit(from, jobs);
-          Patience.until("every job", () -> site.db.column("select 1 from waybill.live limit 1").isEmpty());
+          Patience.until(
+              "every job", () -> site.db.column("select 1 from waybill.live limit 1").isEmpty());
           cpu = Cpu.of(worker.pid()) - cpu;
           Contestant.Results results = sender.results();
           Rounds.require(results.count(), from + jobs);

@@ -1,6 +1,5 @@
 package io.waybill.bench;
 
-import java.util.function.IntSupplier;
 import io.waybill.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,6 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
 
 /**
  * Times one contestant. A round ends at the time on the record of its last result, and counts only

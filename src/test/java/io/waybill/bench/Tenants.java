@@ -2,7 +2,6 @@ package io.waybill.bench;
 
 import io.waybill.bench.Rounds.Round;
 import io.waybill.support.Patience;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

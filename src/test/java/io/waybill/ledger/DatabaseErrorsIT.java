@@ -121,6 +121,24 @@ class DatabaseErrorsIT {
     assertThat(halt.cause()).isEmpty();
   }
 
+  @Test
+  void missingColumnInTheUsersDeferredTriggerFailsOnlyTheJob() {
+    rig.db.execute("create table note (id text)");
+    rig.db.execute(
+        "create function mistaken() returns trigger language plpgsql as 'begin perform mislaid; end'");
+    rig.db.execute(
+        "create constraint trigger mistaken after insert on note initially deferred"
+            + " for each row execute function mistaken()");
+    Halt halt = start(ON_COMMIT, "insert into note values ('a')");
+    run("a");
+
+    step.open("a");
+
+    rig.awaitState("a", "dead");
+    assertThat(rig.job("a", "error")).contains("mislaid");
+    assertThat(halt.cause()).isEmpty();
+  }
+
   private Halt startWithStatementTimeout() {
     rig.db.execute("alter role current_user set statement_timeout = '500ms'");
     return start("", "select 1");

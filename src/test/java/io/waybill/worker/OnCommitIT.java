@@ -12,12 +12,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.camel.builder.Builder;
 import org.apache.camel.model.RouteDefinition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The user's SQL and follow-up jobs commit with the result, exactly once, or not at all. */
 class OnCommitIT {
@@ -110,6 +113,99 @@ class OnCommitIT {
     rig.awaitState("a", "dead");
     assertThat(rig.job("a", "error")).contains("late");
     assertNothingWasWritten();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sql:insert into note (id, result) values (:#CamelWaybillJobId, :#nothing)",
+        "sql:insert into note (id) values (:#id)?batch=true",
+        "sql:insert into note (id) values ('a')?keys",
+        "jdbc:waybill",
+        JDBC
+      })
+  void firstStatementOfAnyFormHasTheTransactionsSettings(String uri) {
+    rig.db.execute("alter role current_user set default_transaction_isolation = serializable");
+    rig.db.execute("alter role current_user set lock_timeout = '5s'");
+    rig.db.execute(
+        """
+        alter table note add seen text default concat_ws(' ',
+          current_setting('transaction_isolation'), current_setting('statement_timeout'),
+          current_setting('lock_timeout'), current_setting('idle_in_transaction_session_timeout'),
+          current_setting('enable_seqscan'))""");
+    Object body =
+        uri.startsWith("sql:")
+            ? List.of(Map.of("id", "a"))
+            : "insert into note (id, result) values ('a', 'why?') -- and who?";
+    rig.start(
+        routes -> {
+          routes
+              .from("direct:store")
+              .process(exchange -> exchange.getMessage().setHeader("nothing", null))
+              .setHeader("CamelSqlRetrieveGeneratedKeys", routes.constant(uri.endsWith("?keys")))
+              .process(exchange -> exchange.getMessage().setBody(body))
+              .to(uri.replace("?keys", ""));
+          routes.from(rig.uri("onCommit=direct:store&maxAttempts=1")).process(step.open("a"));
+        });
+
+    rig.submit("a", "{}");
+
+    rig.awaitState("a", "done");
+    assertThat(rig.db.column("select id || ' ' || seen from note"))
+        .containsExactly("a read committed 30s 15s 20s on");
+  }
+
+  @Test
+  void firstStatementGivesItsOwnRowsAndCount() {
+    rig.start(
+        routes -> {
+          routes
+              .from("direct:store")
+              .to("sql:insert into note select 'a', n from generate_series(1, 3) n")
+              .to("sql:insert into note values ('count', :#CamelSqlUpdateCount)");
+          routes
+              .from("direct:read")
+              .to("sql:select 'seven'?outputType=SelectOne")
+              .to("sql:insert into note values ('row', :#${body})");
+          routes.from(rig.uri("onCommit=direct:store")).process(step.open("a"));
+          routes.from("waybill:" + next + "?onCommit=direct:read").process(exchange -> {});
+        });
+
+    rig.submit("a", "{}");
+    rig.db.execute("select waybill.submit(?, 'b', '{}')", next);
+
+    eventually(() -> assertThat(notes()).contains("count: 3", "row: seven"));
+  }
+
+  @Test
+  void moreJobsThanConnectionsEachCommitOnce() {
+    rig.set("waybill.db.pool", "2");
+    rig.start(
+        routes -> {
+          routes.from("direct:store").to("sql:insert into note values (:#CamelWaybillJobId, '')");
+          routes.from(rig.uri("onCommit=direct:store&concurrency=100")).process(exchange -> {});
+        });
+
+    rig.db.execute(
+        "select count(waybill.submit(?, n::text, '{}')) from generate_series(1, 300) n", rig.queue);
+
+    eventually(() -> assertThat(rig.count("done")).isEqualTo(300));
+    assertThat(notes()).hasSize(300).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void jobCancelledDuringItsRouteRunsNoOnCommit() {
+    Gates inside = new Gates().open("a");
+    start("", route -> route.process(inside));
+    rig.submit("a", "{}");
+    step.awaitRun("a");
+
+    rig.db.execute(
+        "select waybill.finish(array_agg(seq), 'cancelled', '{}', null, 'test') from waybill.live");
+    step.open("a");
+
+    rig.wire.awaitFrame(frame -> frame.is(Kind.NACK, "a"));
+    assertThat(inside.runs()).isEmpty();
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.waybill.ledger.claim;
 
-import io.waybill.ledger.db.SqlErrors;
-import java.util.stream.IntStream;
 import io.waybill.job.Claim;
 import io.waybill.job.retry.CallWait;
 import io.waybill.job.retry.RetryPolicy;
@@ -14,6 +12,7 @@ import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
+import io.waybill.ledger.db.SqlErrors;
 import io.waybill.ledger.db.Transaction;
 import io.waybill.runtime.Halt;
 import io.waybill.runtime.ServerFailure;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,7 +95,9 @@ public final class Dispositions {
   List<Optional<Commit>> fence(List<Claim> all) {
     List<Boolean> holds = Row.answered(all.size(), ledger.run(FENCE, claims(all)));
     List<Commit> ended =
-        holds.contains(false) ? commits(all.size(), ledger.run(DONE_BEFORE, claims(all))) : List.of();
+        holds.contains(false)
+            ? commits(all.size(), ledger.run(DONE_BEFORE, claims(all)))
+            : List.of();
     return IntStream.range(0, all.size())
         .mapToObj(i -> holds.get(i) ? Optional.<Commit>empty() : Optional.of(ended.get(i)))
         .toList();

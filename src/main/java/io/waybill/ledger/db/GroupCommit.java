@@ -1,6 +1,5 @@
 package io.waybill.ledger.db;
 
-import java.util.concurrent.TimeUnit;
 import io.waybill.runtime.Burst;
 import io.waybill.runtime.ServerFailure;
 import java.time.Duration;
@@ -10,15 +9,16 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ToIntFunction;
 
 /**
  * Runs one statement for whatever gathered during the last one. Through an outage it holds
  * everything and repeats the statement. One bad item never fails its neighbours.
  *
- * <p>A statement costs as much as twenty of its items. So just after one, the next waits a moment for
- * as many items as were here then: a queue's slots then come round together, and not in many small
- * groups. An item that comes alone never waits.
+ * <p>A statement costs as much as twenty of its items. So just after one, the next waits a moment
+ * for as many items as were here then: a queue's slots then come round together, and not in many
+ * small groups. An item that comes alone never waits.
  */
 public final class GroupCommit<I, O> {
   private static final int MAX_ITEMS = 1000;

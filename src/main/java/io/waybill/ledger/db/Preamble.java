@@ -1,11 +1,11 @@
 package io.waybill.ledger.db;
 
-import java.util.stream.Stream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Settings that go ahead of a statement, in its round trip. */
 record Preamble(List<String> statements) {

@@ -15,8 +15,8 @@ import org.postgresql.core.Parser;
 
 /**
  * A prepared statement of the user's, in one round trip where it would take three. Its parameters
- * are counted here, and not by the server. And it is prepared only when its use is known, since
- * a plain {@code execute()} can take its transaction's {@link Preamble} along and a batch cannot.
+ * are counted here, and not by the server. And it is prepared only when its use is known, since a
+ * plain {@code execute()} can take its transaction's {@link Preamble} along and a batch cannot.
  */
 final class UserStatement implements InvocationHandler {
   /** Camel calls these around every statement, and they send nothing. */

@@ -49,12 +49,15 @@ public final class JobSet {
     long[] places =
         IntStream.range(0, sets.size())
             .boxed()
-            .flatMapToLong(i -> Arrays.stream(sets.get(i).firsts).map(first -> i)).toArray();
+            .flatMapToLong(i -> Arrays.stream(sets.get(i).firsts).map(first -> i))
+            .toArray();
     return new Parameters()
         .with("firsts", sets.stream().flatMapToLong(set -> Arrays.stream(set.firsts)).toArray())
         .with("lasts", sets.stream().flatMapToLong(set -> Arrays.stream(set.lasts)).toArray())
         .with("sets", places)
-        .with("queues", Arrays.stream(places).mapToObj(i -> sets.get((int) i).queue).toArray(String[]::new))
+        .with(
+            "queues",
+            Arrays.stream(places).mapToObj(i -> sets.get((int) i).queue).toArray(String[]::new))
         .numbers("groups", sets, set -> set.group);
   }
 }
