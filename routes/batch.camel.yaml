@@ -9,5 +9,6 @@
       uri: waybill:batch
       parameters:
         concurrency: "{{batch.concurrency:64}}"
+        virtualThreads: "{{batch.virtual:false}}"
       steps:
         - to: waybill-model:default

@@ -30,7 +30,7 @@
                     # Your route.
                     - process:
                         ref: "waybill/{{queue}}/run"
-                    # The disposition: one statement for all the jobs that gathered during the last.
+                    # The disposition: one statement for all the jobs that have gathered.
                     - choice:
                         when:
                           # The route stopped at a wait, so the job is parked.

@@ -45,15 +45,15 @@ public final class JobThreads {
   }
 
   /** For all queues: a pool for each would hold threads for jobs that never block. */
-  private static final SharedThreads THREADS = SharedThreads.forJobs();
+  private static final SharedThreads THREADS = new SharedThreads();
 
   private final AtomicInteger stuck = new AtomicInteger();
   private final Executor threads;
   private final Set<Run<?>> runs = ConcurrentHashMap.newKeySet();
   private volatile boolean stopped;
 
-  public JobThreads(String queue) {
-    threads = THREADS.named(queue);
+  public JobThreads(String queue, boolean virtual) {
+    threads = (virtual ? SharedThreads.virtual() : THREADS).named(queue);
   }
 
   /** Completes once: with what {@code code} returns or throws, or when it is cut short. */

@@ -16,7 +16,7 @@ record Runner(
   static Runner of(
       DefaultConsumer userRoute, WorkerOptions options, WorkerParts worker, QueueLedger jobs)
       throws Exception {
-    JobThreads threads = new JobThreads(options.queue());
+    JobThreads threads = new JobThreads(options.queue(), options.virtualThreads());
     String uri = options.onCommit();
     return new Runner(
         new StartLimiter(options, worker, threads::stuck),

@@ -12,6 +12,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /**
  * Gives every task a thread without waking one for each. While tasks wait, exactly one more thread
@@ -45,9 +46,11 @@ public final class SharedThreads {
     this(mostQuick, Threads.shared("shared"));
   }
 
-  /** For the users' code, of which thousands may be waiting at once. */
-  public static SharedThreads forJobs() {
-    return new SharedThreads(Integer.MAX_VALUE, Threads.forJobs());
+  /** The same on virtual threads, which need Java 21. */
+  public static SharedThreads virtual() {
+    return new SharedThreads(
+        Integer.MAX_VALUE,
+        new VirtualThreadTaskExecutor(Threads.prefix("virtual")).getVirtualThreadFactory());
   }
 
   SharedThreads(int mostQuick, ThreadFactory factory) {

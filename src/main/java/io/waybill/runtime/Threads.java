@@ -6,8 +6,6 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.camel.util.concurrent.CamelThreadFactory;
-import org.apache.camel.util.concurrent.ThreadType;
 
 /** Waybill's threads are daemons: a step that never returns must not keep the JVM alive. */
 public final class Threads {
@@ -26,16 +24,6 @@ public final class Threads {
   /** For threads that outlive their first user, whose class loader they must not keep. */
   static ThreadFactory shared(String name) {
     return named(name, 0, Threads.class.getClassLoader());
-  }
-
-  /**
-   * The same for users' code, on virtual threads if Camel is set to use them. Before Java 24, a
-   * wait inside {@code synchronized} would hold one of the few real threads under them.
-   */
-  static ThreadFactory forJobs() {
-    return ThreadType.current() == ThreadType.VIRTUAL && Runtime.version().feature() >= 24
-        ? new CamelThreadFactory(prefix("#name#") + "#counter#", "shared", /* daemon= */ true)
-        : shared("shared");
   }
 
   static String prefix(String name) {

@@ -133,6 +133,9 @@ public final class WaybillEndpoint extends DefaultEndpoint {
       description = "Whether to keep each step's output and model request until the job is pruned.")
   private @Nullable Boolean keepSteps;
 
+  @UriParam(label = "consumer", description = "Whether jobs run on virtual threads.")
+  private boolean virtualThreads;
+
   @UriParam(label = "consumer", description = "A queue that gets a job for each job that dies.")
   private @Nullable String onDead;
 
@@ -189,6 +192,10 @@ public final class WaybillEndpoint extends DefaultEndpoint {
     if (queue.equals(onDead)) {
       throw refuse("cannot be its own onDead, since its route would run the notices as jobs");
     }
+    // Before that, a wait inside synchronized holds one of the few real threads under them.
+    if (virtualThreads && Runtime.version().feature() < 24) {
+      throw refuse("needs Java 24 or later for virtualThreads");
+    }
     return new WorkerOptions(
         queue,
         remote ? 0 : within("concurrency", concurrency, MAX_CONCURRENCY),
@@ -215,7 +222,8 @@ public final class WaybillEndpoint extends DefaultEndpoint {
         schedule(),
         keepSteps == null ? node().keepsSteps() : keepSteps,
         onDead == null ? null : Limits.checkQueue(onDead),
-        remote);
+        remote,
+        virtualThreads);
   }
 
   private @Nullable Schedule schedule() {
@@ -412,6 +420,14 @@ public final class WaybillEndpoint extends DefaultEndpoint {
 
   public void setKeepSteps(Boolean keepSteps) {
     this.keepSteps = keepSteps;
+  }
+
+  public boolean isVirtualThreads() {
+    return virtualThreads;
+  }
+
+  public void setVirtualThreads(boolean virtualThreads) {
+    this.virtualThreads = virtualThreads;
   }
 
   public @Nullable String getOnDead() {

@@ -1,9 +1,11 @@
 package io.waybill.bench;
 
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What {@code bin/bench} can measure, and which figures it sets beside which. */
@@ -88,7 +90,10 @@ final class Measurements {
 
     atDefaults("defaults", Way.FILE);
     atDefaults("defaults-route", Way.ROUTE);
-    group("untuned", "defaults defaults-route camel:16");
+    endToEnd(
+        "uneven",
+        (site, n, step) -> WaybillWorker.of(site, WaybillWorker.DEFAULTS, Way.FILE, uneven(step)));
+    group("untuned", "defaults defaults-route camel:16 uneven");
 
     ALL.put("waybill-latency", (site, n) -> Latencies.waybill(site));
     ALL.put("camel-latency", (site, n) -> Latencies.camel(site));
@@ -157,6 +162,14 @@ final class Measurements {
       worker.use(new CommandSender(site));
       return List.of(rounds.inTurns("command", site, worker, () -> jobs));
     }
+  }
+
+  /** Jobs of 5 to 20 ms, so that 16 slots could run 1,280 a second. */
+  private static Runnable uneven(Runnable step) {
+    return () -> {
+      Rounds.sleep(Duration.ofNanos(ThreadLocalRandom.current().nextLong(5_000_000, 20_000_000)));
+      step.run();
+    };
   }
 
   private static void tenants(String name, int tenants) {

@@ -69,6 +69,7 @@ class StartLimiterTest {
             null,
             false,
             null,
+            false,
             false),
         new WorkerParts(
             1,

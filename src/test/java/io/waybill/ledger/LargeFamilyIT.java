@@ -75,6 +75,7 @@ class LargeFamilyIT {
           null,
           false,
           null,
+          false,
           false);
 
   private final Database db = Servers.shared().freshDatabase();

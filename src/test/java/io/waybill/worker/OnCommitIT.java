@@ -9,11 +9,14 @@ import io.waybill.support.Frame.Kind;
 import io.waybill.support.Gates;
 import io.waybill.support.Rig;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.apache.camel.Processor;
 import org.apache.camel.builder.Builder;
 import org.apache.camel.model.RouteDefinition;
 import org.junit.jupiter.api.BeforeEach;
@@ -153,6 +156,63 @@ class OnCommitIT {
     rig.awaitState("a", "done");
     assertThat(rig.db.column("select id || ' ' || seen from note"))
         .containsExactly("a read committed 30s 15s 20s on");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void batchCommitsNothingByItself(boolean generatedKeys) {
+    start(
+        "&maxAttempts=1",
+        route ->
+            route
+                .setHeader("CamelSqlRetrieveGeneratedKeys", Builder.constant(generatedKeys))
+                .process(exchange -> exchange.getMessage().setBody(List.of(Map.of("id", "b"))))
+                .to("sql:insert into note (id) values (:#id)?batch=true")
+                .throwException(new IllegalStateException("late")));
+
+    rig.submit("a", "{}");
+    step.open("a");
+
+    rig.awaitState("a", "dead");
+    assertThat(rig.job("a", "error")).contains("late");
+    assertNothingWasWritten();
+  }
+
+  @Test
+  void beanCanUseItsFirstStatementAgainAndChangeAValueThatItHasSet() {
+    Processor writes =
+        exchange -> {
+          DataSource source =
+              exchange.getContext().getRegistry().lookupByNameAndType("waybill", DataSource.class);
+          try (Connection connection = source.getConnection();
+              PreparedStatement insert =
+                  connection.prepareStatement("insert into note values (?, ?::text)")) {
+            insert.setString(1, "first");
+            if (Rig.jobId(exchange).equals("again")) {
+              insert.setString(2, "x");
+              insert.execute();
+              insert.setString(1, "second");
+              assertThat(insert.executeUpdate()).isOne();
+            } else {
+              byte[] value = {1};
+              insert.setBytes(2, value);
+              value[0] = 2;
+              insert.execute();
+            }
+          }
+        };
+    rig.start(
+        routes -> {
+          routes.from("direct:store").process(writes);
+          routes.from(rig.uri("onCommit=direct:store")).process(exchange -> {});
+        });
+
+    rig.submit("again", "{}");
+    rig.submit("changed", "{}");
+
+    eventually(
+        () ->
+            assertThat(notes()).containsExactlyInAnyOrder("first: x", "second: x", "first: \\x01"));
   }
 
   @Test

@@ -22,13 +22,15 @@ final class CommitLine implements Executor {
   private final int atOnce;
   private final Executor threads;
   private final Queue<Runnable> waiting = new ArrayDeque<>();
-  private final Alarm holdEnds = new Alarm(this::letAllGo);
+  private final Alarm holdEnds;
   private List<Runnable> held = new ArrayList<>();
   private int running;
 
   CommitLine(int atOnce, Executor threads) {
     this.atOnce = atOnce;
     this.threads = threads;
+    // An ack can block, and the timer's thread also wakes the heartbeat.
+    holdEnds = new Alarm(() -> threads.execute(this::letAllGo));
   }
 
   @Override
@@ -67,7 +69,9 @@ final class CommitLine implements Executor {
   }
 
   private void work() {
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
     for (Runnable next = next(); next != null; next = next()) {
+      Thread.currentThread().setContextClassLoader(loader);
       next.run();
     }
   }

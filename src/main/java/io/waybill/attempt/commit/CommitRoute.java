@@ -13,6 +13,7 @@ import io.waybill.ledger.db.Transaction;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.camel.CamelContext;
@@ -39,6 +40,9 @@ public final class CommitRoute {
    * away: something in the route is at fault.
    */
   private static final int MAX_SETBACKS = 25;
+
+  /** After longer in line, the job may well have been cancelled, and its route should not run. */
+  private static final Duration FENCE_HOLDS = Duration.ofSeconds(1);
 
   private static final long FIRST_PAUSE_MILLIS = 250;
   private static final long LONGEST_PAUSE_MILLIS = 30_000;
@@ -95,10 +99,7 @@ public final class CommitRoute {
           ledger
               .fence(result.done().claim())
               .thenCompose(
-                  ended ->
-                      ended
-                          .map(CompletableFuture::completedFuture)
-                          .orElseGet(() -> threads.run(attempt, LIMIT, this::tryOnce, line)))
+                  ended -> ended.map(CompletableFuture::completedFuture).orElseGet(this::lineUp))
               .whenComplete((commit, failure) -> line.afterwards(() -> tried(commit, failure)));
     }
 
@@ -113,6 +114,21 @@ public final class CommitRoute {
       } else {
         outcome.complete(commit);
       }
+    }
+
+    private CompletableFuture<Commit> lineUp() {
+      long fencedNanos = System.nanoTime();
+      return threads.run(
+          attempt,
+          LIMIT,
+          () -> {
+            Optional<Commit> ended =
+                System.nanoTime() - fencedNanos < FENCE_HOLDS.toNanos()
+                    ? Optional.empty()
+                    : attempt.clock().waiting(ledger.fence(result.done().claim())::get);
+            return ended.isPresent() ? ended.get() : tryOnce();
+          },
+          line);
     }
 
     private Commit tryOnce() throws Exception {

@@ -27,7 +27,7 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteFunctions.class);
   private static final int MAX_CONNECTIONS = 1000;
   private static final Duration LOOK = Duration.ofSeconds(1);
-  private static final SharedThreads THREADS = SharedThreads.forJobs();
+  private static final SharedThreads THREADS = new SharedThreads();
 
   private final Duration lapse;
   private final Peers peers;

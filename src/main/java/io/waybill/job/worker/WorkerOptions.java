@@ -30,7 +30,8 @@ public record WorkerOptions(
     @Nullable Schedule schedule,
     boolean keepSteps,
     @Nullable String onDead,
-    boolean remote) {
+    boolean remote,
+    boolean virtualThreads) {
 
   public WorkerOptions sized(int newConcurrency, int newPrefetch) {
     return new WorkerOptions(
@@ -50,7 +51,8 @@ public record WorkerOptions(
         schedule,
         keepSteps,
         onDead,
-        remote);
+        remote,
+        virtualThreads);
   }
 
   /** What holds for each tenant across all workers. A cap of 0 is none. */

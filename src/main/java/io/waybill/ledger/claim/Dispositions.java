@@ -137,16 +137,17 @@ public final class Dispositions {
       }
     } catch (Exception e) {
       if (written) {
-        haltIfDoneIsBroken(done);
+        haltIfDoneIsBroken(result, done);
       }
       throw e;
     }
   }
 
   /** The user's deferred triggers run in the same round trip, and their mistakes halt no worker. */
-  private void haltIfDoneIsBroken(Statement done) {
-    try {
-      done.run(results(List.of()));
+  @SuppressWarnings("try")
+  private void haltIfDoneIsBroken(Done result, Statement done) {
+    try (Transaction neverCommitted = ledger.beginOwn()) {
+      done.run(results(List.of(result)));
     } catch (Exception e) {
       ledger.haltIfUnmendable(e);
     }

@@ -53,7 +53,7 @@ public interface QueueLedger {
     /** The job was cancelled, or the claim has lapsed. */
     record Fenced() implements Commit {}
 
-    /** Only from {@link #commitWith}. The setback is null if the user's writes never began. */
+    /** Only from {@link #commitWith}. The setback is null if there was no connection. */
     record Again(@Nullable Exception setback) implements Commit {}
   }
 

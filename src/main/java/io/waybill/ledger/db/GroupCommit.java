@@ -16,15 +16,16 @@ import java.util.function.ToIntFunction;
  * Runs one statement for whatever gathered during the last one. Through an outage it holds
  * everything and repeats the statement. One bad item never fails its neighbours.
  *
- * <p>A statement costs as much as twenty of its items. So just after one, the next waits a moment
- * for as many items as were here then: a queue's slots then come round together, and not in many
- * small groups. An item that comes alone never waits.
+ * <p>A statement costs as much as twenty of its items. So just after one, the next waits for as
+ * many items as were here then: a queue's slots then come round together, and not in many small
+ * groups. The wait is in proportion to that statement's time, so it is short where the database has
+ * room.
  */
 public final class GroupCommit<I, O> {
   private static final int MAX_ITEMS = 1000;
   private static final int MAX_BYTES = 4 * 1024 * 1024;
 
-  private static final Duration GATHERING = Duration.ofMillis(3);
+  private static final Duration LONGEST_GATHERING = Duration.ofMillis(3);
 
   /** One overrun may be a busy moment of the server, which must not cost a paid result. */
   private static final int OVERRUNS_ALONE = 3;
@@ -43,7 +44,7 @@ public final class GroupCommit<I, O> {
   private final Queue<Entry<I, O>> waiting = new ArrayDeque<>();
   private boolean draining;
   private int expected;
-  private long lastEndNanos;
+  private long gatherUntilNanos;
 
   /** For items that carry no payload or result. */
   public GroupCommit(Ledger ledger, Work<I, O> work) {
@@ -116,7 +117,7 @@ public final class GroupCommit<I, O> {
   private synchronized List<Entry<I, O>> gather() {
     try {
       while (!waiting.isEmpty() && waiting.size() < expected) {
-        long left = lastEndNanos + GATHERING.toNanos() - System.nanoTime();
+        long left = gatherUntilNanos - System.nanoTime();
         if (left <= 0) {
           break;
         }
@@ -147,6 +148,7 @@ public final class GroupCommit<I, O> {
     boolean carries = items.stream().anyMatch(item -> bytes.applyAsInt(item) > 0);
     int overruns = group.size() == 1 ? OVERRUNS_ALONE : 1;
     List<O> answers;
+    long start = System.nanoTime();
     try {
       answers = ledger.untilHeld(() -> work.run(items), patience, carries ? overruns : 0);
     } catch (Exception | Error e) {
@@ -159,7 +161,8 @@ public final class GroupCommit<I, O> {
     }
     synchronized (this) {
       expected = Math.min(MAX_ITEMS, group.size() + waiting.size());
-      lastEndNanos = System.nanoTime();
+      long now = System.nanoTime();
+      gatherUntilNanos = now + Math.min(LONGEST_GATHERING.toNanos(), 3 * (now - start));
     }
     Burst.run(
         () -> {

@@ -52,9 +52,12 @@ public final class IndexedConnections {
         connection.getAutoCommit() ? "" : RESET);
   }
 
-  /** For the last statement of a transaction that has its level and its timeouts already. */
+  /**
+   * For the last statement of a transaction that has its level and its timeouts already. The user's
+   * deferred triggers run at the commit, with their own plans.
+   */
   static Connection committing(Connection connection) {
-    return preparing(connection, PLANNER, ";\ncommit");
+    return preparing(connection, PLANNER, RESET + ";\ncommit");
   }
 
   /** For statements that the planner may serve as it likes. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Schema {
   /** The number of the last migration. */
-  public static final int VERSION = 17;
+  public static final int VERSION = 18;
 
   private static final Duration BETWEEN_TRIES = Duration.ofMillis(500);
 

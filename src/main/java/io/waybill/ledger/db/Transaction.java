@@ -109,7 +109,6 @@ public final class Transaction implements AutoCloseable {
     try {
       connection.commit();
     } catch (SQLException e) {
-      // The user's deferred triggers run here, and their mistakes must halt no worker.
       throw ledger.describe(e);
     }
     afterCommit.forEach(Runnable::run);

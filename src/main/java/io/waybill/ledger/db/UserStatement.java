@@ -4,12 +4,18 @@ import io.waybill.runtime.Proxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Parser;
 
@@ -23,53 +29,87 @@ final class UserStatement implements InvocationHandler {
   private static final Set<String> LOCAL =
       Set.of("getAutoCommit", "setAutoCommit", "commit", "rollback", "isClosed", "close");
 
+  private static final List<String> REUSES =
+      List.of("set", "clearParameters", "addBatch", "execute");
+
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Setter(Method method, Object[] arguments) {}
 
   private final Connection connection;
+  private final Object lent;
   private final @Nullable Transaction transaction;
   private final String sql;
   private final List<Setter> setters = new ArrayList<>();
   private @Nullable PreparedStatement prepared;
+  private boolean hasPreamble;
 
-  private UserStatement(Connection connection, @Nullable Transaction transaction, String sql) {
+  private UserStatement(
+      Connection connection, Object lent, @Nullable Transaction transaction, String sql) {
     this.connection = connection;
+    this.lent = lent;
     this.transaction = transaction;
     this.sql = sql;
   }
 
-  /** Makes {@code connection} give such statements. */
+  /**
+   * Makes {@code connection} give such statements. No statement gives the connection under it away,
+   * on which camel-sql would commit after a batch.
+   */
   static Connection on(Connection connection, @Nullable Transaction transaction) {
     return Proxies.of(
         Connection.class,
-        (proxy, method, arguments) -> {
+        (lent, method, arguments) -> {
           if (method.getName().equals("prepareStatement") && arguments.length == 1) {
             return Proxies.of(
                 PreparedStatement.class,
-                new UserStatement(connection, transaction, (String) arguments[0]));
+                new UserStatement(connection, lent, transaction, (String) arguments[0]));
           } else if (transaction != null && !LOCAL.contains(method.getName())) {
             transaction.sendPreamble();
           }
-          return Proxies.forward(connection, method, arguments);
+          Object made = Proxies.forward(connection, method, arguments);
+          return made instanceof Statement || made instanceof DatabaseMetaData
+              ? Overrides.of(method.getReturnType(), made, Map.of("getConnection", none -> lent))
+              : made;
         });
   }
 
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     String name = method.getName();
-    if (name.equals("getParameterMetaData")) {
+    if (name.equals("getConnection")) {
+      return lent;
+    } else if (name.equals("getParameterMetaData")) {
       return parameters();
-    } else if (prepared == null && name.startsWith("set")) {
-      setters.add(new Setter(method, arguments));
-      return null;
     } else if (prepared == null && name.equals("close")) {
       return null;
-    } else if (prepared == null && transaction != null && name.equals("execute")) {
-      Object rows = Proxies.forward(prepare(transaction.preamble()), method, arguments);
-      transaction.sentPreamble();
-      return rows;
+    } else if (prepared == null
+        && transaction != null
+        && !transaction.preamble().equals(Preamble.NONE)) {
+      if (name.startsWith("set") && Stream.of(arguments).allMatch(UserStatement::isFixed)) {
+        setters.add(new Setter(method, arguments));
+        return null;
+      } else if (name.equals("execute")) {
+        hasPreamble = true;
+        Object rows = Proxies.forward(prepare(transaction.preamble()), method, arguments);
+        transaction.sentPreamble();
+        return rows;
+      }
+    } else if (prepared != null && hasPreamble && REUSES.stream().anyMatch(name::startsWith)) {
+      prepared.close();
+      prepared = null;
+      hasPreamble = false;
     }
     return Proxies.forward(alone(), method, arguments);
+  }
+
+  /** The caller could change any other value before a put-off setter reads it. */
+  private static boolean isFixed(@Nullable Object value) {
+    return value == null
+        || value instanceof String
+        || value instanceof Number
+        || value instanceof Boolean
+        || value instanceof UUID
+        || value instanceof Temporal;
   }
 
   private PreparedStatement alone() throws Throwable {

@@ -31,6 +31,7 @@ public final class JobPoller {
   private final QueueStats stats;
   private final Set<TallyRequest> requests = ConcurrentHashMap.newKeySet();
   private boolean polling;
+  private long lastTookNanos;
   private volatile boolean dismissed;
 
   public JobPoller(QueueStats stats) {
@@ -106,7 +107,10 @@ public final class JobPoller {
       return AFTER_FAILURE;
     }
     // Thousands of requests, or a million jobs, must leave the database to the workers.
-    Duration rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(24);
+    long took = System.nanoTime() - start;
+    // One slow poll may only have opened a connection.
+    Duration rest = Duration.ofNanos(Math.min(took, lastTookNanos)).multipliedBy(24);
+    lastTookNanos = took;
     return Collections.min(List.of(LONGEST_REST, Collections.max(List.of(rest, SHORTEST_REST))));
   }
 }

@@ -190,6 +190,7 @@ class ModelBench extends ModelRig {
         jar()
             .withEnv("OPENAI_BASE_URL", url + "/v1")
             .withEnv("BATCH_CONCURRENCY", "" + slots)
+            .withEnv("BATCH_VIRTUAL", "" + (Runtime.version().feature() >= 24))
             .withJvmOption("-XX:TieredStopAtLevel=4")
             .withJvmOption("-XX:-UseSerialGC")
             .withJvmOption("-XX:+UseG1GC")
