@@ -41,8 +41,11 @@ public final class JsonCopy {
 
   /** The value that starts at the parser's token. One past the size limit is never held whole. */
   public static byte[] of(JsonParser parser, Members members) throws IOException {
-    byte[] copy = tokens(parser, members);
-    new JsonTape(copy, /* texts= */ false).refuseRepeatedKeys();
+    KeyHashes keys = new KeyHashes();
+    byte[] copy = tokens(parser, members, keys);
+    if (keys.mayRepeat()) {
+      new JsonTape(copy, /* texts= */ false).refuseRepeatedKeys();
+    }
     return copy;
   }
 
@@ -60,7 +63,8 @@ public final class JsonCopy {
     }
   }
 
-  private static byte[] tokens(JsonParser parser, Members members) throws IOException {
+  private static byte[] tokens(JsonParser parser, Members members, KeyHashes keys)
+      throws IOException {
     ByteArrayBuilder bytes = new ByteArrayBuilder();
     try (JsonGenerator copy = JsonTokens.FACTORY.createGenerator(bytes)) {
       int depth = 0;
@@ -69,9 +73,15 @@ public final class JsonCopy {
         if (depth == 1 && token != JsonToken.FIELD_NAME && !token.isStructEnd()) {
           members.see(token);
         }
-        if (token.isNumeric()) {
+        switch (token) {
+          case START_OBJECT -> keys.open();
+          case FIELD_NAME -> keys.add(parser.currentName());
+          case END_OBJECT -> keys.close();
           // Refuses here an exponent that no worker could read.
-          parser.getDecimalValue();
+          case VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+          default -> {}
+        }
+        if (token.isNumeric()) {
           copy.writeNumber(parser.getText());
         } else {
           copy.copyCurrentEvent(parser);
