@@ -3,13 +3,12 @@ package io.waybill.attempt.commit;
 import static io.waybill.support.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 class CommitLineTest {
-  private final List<Runnable> threads = new ArrayList<>();
+  private final List<Runnable> threads = new CopyOnWriteArrayList<>();
   private final CommitLine line = new CommitLine(2, threads::add);
   private final List<Integer> ended = new CopyOnWriteArrayList<>();
 
@@ -22,10 +21,12 @@ class CommitLineTest {
     assertThat(threads).hasSize(2);
 
     threads.forEach(Runnable::run);
-    line.execute(() -> {});
+    threads.clear();
+    assertThat(ended).containsExactly(0, 1, 2, 3, 4);
 
-    eventually(() -> assertThat(ended).containsExactlyInAnyOrder(0, 1, 2, 3, 4));
-    assertThat(threads).hasSize(3);
+    line.execute(() -> ended.add(5));
+    threads.forEach(Runnable::run);
+    assertThat(ended).endsWith(5);
   }
 
   @Test
@@ -36,6 +37,8 @@ class CommitLineTest {
 
     line.afterwards(() -> ended.add(1));
 
-    eventually(() -> assertThat(ended).containsExactly(1));
+    eventually(() -> assertThat(threads).hasSize(3));
+    threads.get(2).run();
+    assertThat(ended).containsExactly(1);
   }
 }
