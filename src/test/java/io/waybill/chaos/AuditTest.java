@@ -24,6 +24,7 @@ class AuditTest {
   private static final class Sample {
     boolean writes = true;
     int plannedFailures;
+    boolean flagged;
     Purchases purchases = Purchases.NONE;
     Row row = new Row("done", 1, "7", null, FINISHED);
     Set<String> results = Set.of("7");
@@ -44,7 +45,18 @@ class AuditTest {
 
     History as(String id) {
       return new History(
-          id, writes, plannedFailures, row, results, effects, calls, purchases, acks, waited, turn);
+          id,
+          writes,
+          plannedFailures,
+          flagged,
+          row,
+          results,
+          effects,
+          calls,
+          purchases,
+          acks,
+          waited,
+          turn);
     }
 
     Audit audit() {
@@ -70,9 +82,40 @@ class AuditTest {
   }
 
   @Test
-  void doneJobThatNeverMadeItsCallIsLost() {
+  void doneJobThatNeverMadeItsCallHasAWrongResult() {
     job.calls = List.of();
-    assertOnly(Violation.LOST);
+    assertOnly(Violation.DONE_WITH_A_WRONG_RESULT);
+  }
+
+  @Test
+  void onlyAFlaggedJobMayEndWithWhatItCaughtAndItMust() {
+    job.writes = false;
+    job.effects = List.of();
+    job.flagged = true;
+    assertOnly(Violation.DONE_WITH_A_WRONG_RESULT);
+
+    job.row = new Row("done", 1, "-1", null, FINISHED);
+    assertThat(job.audit().clean()).isTrue();
+
+    job.flagged = false;
+    assertOnly(Violation.DONE_WITH_A_WRONG_RESULT);
+  }
+
+  @Test
+  void secondBillNeedsAnAttemptThatWasCutOff() {
+    List<Bought> two = List.of(unrecorded("1", 1), recorded("2", 6, 7));
+    job.purchases = new Purchases(Map.of("ask", 1), List.of(), two, Set.of("2"), 0);
+    assertOnly(Violation.BILLED_TWICE);
+
+    job.purchases = twoAttempts(1, Set.of("2"), two.get(0), two.get(1), unrecorded("3", 2));
+    assertOnly(Violation.BILLED_TWICE);
+  }
+
+  @Test
+  void requestThatABatchHasBilledIsNeverBilledAgain() {
+    var batched = new Bought("1", "ask", true, Instant.EPOCH, null);
+    job.purchases = twoAttempts(1, Set.of("2"), batched, recorded("2", 6, 7));
+    assertOnly(Violation.BILLED_TWICE);
   }
 
   @Test
@@ -167,7 +210,7 @@ class AuditTest {
   void attemptThatIsThawedAfterALaterOneMayBuyAndANewOneMayNot() {
     List<Bought> bought = List.of(recorded("1", 1, 2), unrecorded("2", 21));
     var attempts = new ArrayList<>(List.of(attempt(2, 0, 3), attempt(3, 5, 6), attempt(1, 20, 22)));
-    job.purchases = new Purchases(Map.of("ask", 1), attempts, bought, Set.of("1"));
+    job.purchases = new Purchases(Map.of("ask", 1), attempts, bought, Set.of("1"), 1);
     assertThat(job.audit().clean()).isTrue();
 
     attempts.set(2, attempt(4, 20, 22));
@@ -175,11 +218,11 @@ class AuditTest {
   }
 
   @Test
-  void doneJobWithASharedForeignOrUnrecordedReplyIsLost() {
+  void doneJobWithASharedForeignOrUnrecordedReplyHasAWrongResult() {
     for (Set<String> used : List.of(Set.of("1"), Set.of("1", "99"), Set.of("1", "3"))) {
       job.purchases =
           twoAttempts(2, used, recorded("1", 1, 2), recorded("2", 1, 2), unrecorded("3", 1));
-      assertOnly(Violation.LOST);
+      assertOnly(Violation.DONE_WITH_A_WRONG_RESULT);
     }
   }
 
@@ -193,13 +236,13 @@ class AuditTest {
   }
 
   @Test
-  void doneJobThatWentOnTooSoonOrWithoutItsStateOrWhatItWaitedForIsLost() {
+  void doneJobThatWentOnTooSoonOrWithoutItsStateOrWhatItWaitedForHasAWrongResult() {
     for (String carried : List.of("", "1", "1,9,8", "5,8,9")) {
       job.waited = waited(List.of(carried.split(",")), 6, call("1", 2, 1, 2));
-      assertOnly(Violation.LOST);
+      assertOnly(Violation.DONE_WITH_A_WRONG_RESULT);
     }
     job.waited = waited(List.of("1", "8", "9"), 4, call("1", 2, 1, 2));
-    assertOnly(Violation.LOST);
+    assertOnly(Violation.DONE_WITH_A_WRONG_RESULT);
   }
 
   @Test
@@ -274,10 +317,14 @@ class AuditTest {
     return new Span(number, attempt, Instant.ofEpochSecond(from), Instant.ofEpochSecond(to));
   }
 
-  /** They begin at seconds 0 and 5, and the second reaches its last step at 8. */
+  /** The first is cut off. The second begins at second 5, and reaches its last step at 8. */
   private static Purchases twoAttempts(int needed, Set<String> used, Bought... bought) {
     return new Purchases(
-        Map.of("ask", needed), List.of(attempt(1, 0, 99), attempt(2, 5, 8)), List.of(bought), used);
+        Map.of("ask", needed),
+        List.of(attempt(1, 0, 99), attempt(2, 5, 8)),
+        List.of(bought),
+        used,
+        1);
   }
 
   private static Purchases.Attempt attempt(int number, int start, int lastStep) {
@@ -286,11 +333,12 @@ class AuditTest {
   }
 
   private static Bought recorded(String number, int at, int recordedAt) {
-    return new Bought(number, "ask", Instant.ofEpochSecond(at), Instant.ofEpochSecond(recordedAt));
+    return new Bought(
+        number, "ask", false, Instant.ofEpochSecond(at), Instant.ofEpochSecond(recordedAt));
   }
 
   private static Bought unrecorded(String number, int at) {
-    return new Bought(number, "ask", Instant.ofEpochSecond(at), null);
+    return new Bought(number, "ask", false, Instant.ofEpochSecond(at), null);
   }
 
   private void assertOnly(Violation violation) {

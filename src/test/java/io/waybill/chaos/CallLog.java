@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** What the counting service has heard from some jobs. */
 final class CallLog {
   /** A checkpointed request. These are never held, so that a fault finds their replies recorded. */
-  record Sale(long number, String job, String request, Instant at) {}
+  record Sale(long number, String job, String request, boolean batched, Instant at) {}
 
   record Start(String job, int attempt, Instant at) {}
 

@@ -126,7 +126,7 @@ final class CountingService implements AutoCloseable {
     JsonNode request = JSON.readTree(exchange.getRequestBody());
     String prompt = request.at("/messages/0/content").asText();
     boolean large = request.path("model").asText().equals("large");
-    long number = large ? count(prompt, true, 0, 0, List.of()).number : sell(prompt);
+    long number = large ? count(prompt, true, 0, 0, List.of()).number : sell(prompt, false);
     reply(
         exchange,
         number,
@@ -136,7 +136,7 @@ final class CountingService implements AutoCloseable {
   }
 
   private void answerAsService(HttpExchange exchange) throws IOException {
-    long number = sell(JSON.readTree(exchange.getRequestBody()).asText());
+    long number = sell(JSON.readTree(exchange.getRequestBody()).asText(), false);
     reply(exchange, number, Long.toString(number));
   }
 
@@ -152,14 +152,21 @@ final class CountingService implements AutoCloseable {
     reply(exchange, 0, "0");
   }
 
-  /** The text is a job's id, a colon and the request; or else a probe, which belongs to no job. */
-  private long sell(String text) {
+  /**
+   * The text is a job's id, the request, and perhaps words that a deploy has added, with colons
+   * between. Any other text is a probe, which belongs to no job.
+   */
+  long sell(String text, boolean batched) {
     long number = numbers.incrementAndGet();
-    String[] parts = text.split(":", 2);
-    if (parts.length == 2) {
-      logOf(parts[0]).sales.add(new CallLog.Sale(number, parts[0], parts[1], Instant.now()));
+    String[] parts = text.split(":", 3);
+    if (parts.length > 1) {
+      logOf(parts[0])
+          .sales
+          .add(new CallLog.Sale(number, parts[0], parts[1], batched, Instant.now()));
     }
-    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(number * 17 % LONGEST_SALE_MILLIS));
+    if (!batched) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(number * 17 % LONGEST_SALE_MILLIS));
+    }
     return number;
   }
 

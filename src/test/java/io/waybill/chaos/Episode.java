@@ -14,8 +14,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.Timer;
-import java.util.TimerTask;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -59,7 +57,7 @@ final class Episode {
   boolean play() throws InterruptedException {
     Instant start = Instant.now();
     earlierCrashes = rig.fleet.crashes().size();
-    Timer sampler = sampleResults();
+    Fault sampler = Rig.everySecond(observer::rows);
     load.start();
     try {
       awaitProgress();
@@ -75,6 +73,7 @@ final class Episode {
       Patience.until("the drain", () -> observer.unfinished().isEmpty());
       Patience.until("each group's last job", () -> observer.heardEveryGroupEnd(load));
       expect(crashesExpected || crashes().isEmpty(), "a worker died by itself");
+      expect(rig.pythons.processes().stream().allMatch(Child::alive), "a Python process ended");
       breaches.addAll(rig.wire.wrongSettlements(start));
       return true;
     } catch (InterruptedException e) {
@@ -85,7 +84,7 @@ final class Episode {
     } finally {
       deadline = Instant.now();
       load.stop();
-      sampler.cancel();
+      sampler.close();
     }
   }
 
@@ -248,6 +247,18 @@ final class Episode {
         () -> rig.service.heldJobs().stream().filter(id -> !load.tied.owns(id)).count() >= slots);
   }
 
+  /**
+   * For a fault that takes the ledger back in time. No batch is open until it is closed, since the
+   * jobs of one that Waybill has read and deleted meanwhile would wait an hour past their deadline.
+   */
+  Fault beforeRestore() {
+    observer.noteRestore();
+    Fault unbatched = load.tied.withoutBatches();
+    awaitFinished(
+        Load.ids(load.accepted().stream().filter(job -> job.kind().isBatched()).toList()));
+    return unbatched;
+  }
+
   /** Submits to each loaded queue, and waits until the broker has confirmed it all. */
   List<String> backlog(int each) throws SQLException {
     List<String> ids = load.burst(each);
@@ -263,23 +274,5 @@ final class Episode {
     Instant end =
         job.row() == null || job.row().finishedAt() == null ? deadline : job.row().finishedAt();
     return end.isAfter(healedAt) ? Duration.between(healedAt, end) : Duration.ZERO;
-  }
-
-  private Timer sampleResults() {
-    var timer = new Timer("sampler", true);
-    timer.schedule(
-        new TimerTask() {
-          @Override
-          public void run() {
-            try {
-              observer.rows();
-            } catch (IllegalStateException databaseAway) {
-              // Nothing can be overwritten meanwhile.
-            }
-          }
-        },
-        0,
-        1000);
-    return timer;
   }
 }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writes whether its queue has the {@code onCommit} route
  * @param plannedFailures how often its last step fails with no fault
+ * @param flagged whether a provider refuses it, so that it must end with what it caught
  * @param row what {@code waybill.jobs} says at the end, if anything
  * @param results every result that the view showed for it at some time
  * @param effects the rows that {@code onCommit} left
@@ -22,6 +23,7 @@ record History(
     String id,
     boolean writes,
     int plannedFailures,
+    boolean flagged,
     @Nullable Row row,
     Set<String> results,
     List<Effect> effects,

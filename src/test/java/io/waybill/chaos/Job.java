@@ -1,7 +1,9 @@
 package io.waybill.chaos;
 
 import io.waybill.chaos.Step.Trick;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -28,6 +30,15 @@ record Job(
         .mapToObj(
             i -> new Job(Queue.CAPPED, id + "." + i, kinds.get(i), millis, Trick.NONE, 0, "0"))
         .toList();
+  }
+
+  /** How many replies it needs to each of its recorded requests. */
+  Map<String, Integer> needs() {
+    var needs = new HashMap<>(kind.needs);
+    if (!needs.isEmpty() && kind.awaitsSignal()) {
+      needs.put("plan-" + signal(), 1);
+    }
+    return needs;
   }
 
   /** The value of its signal. */

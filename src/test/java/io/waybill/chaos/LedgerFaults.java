@@ -67,7 +67,8 @@ final class LedgerFaults {
     Rig rig = episode.rig;
     var forgotten = new ArrayList<String>();
     // An adopted job has no tenant or group, so the copy lacks only plain jobs, and others' claims.
-    try (Fault paused = episode.load.tied.pause();
+    try (Fault unbatched = episode.beforeRestore();
+        Fault paused = episode.load.tied.pause();
         Fault held = rig.service.hold()) {
       episode.awaitAllHeld();
       episode.mayRepeat(episode.load.tied::owns);

@@ -51,6 +51,7 @@ final class Observer {
   private final Map<String, String> idsByMessage = new ConcurrentHashMap<>();
   private Instant failedOverAt = Instant.MIN;
   private Set<String> finishedOnStandby = Set.of();
+  private int restores;
 
   Observer(Rig rig, String prefix, CallLog log) {
     this.rig = rig;
@@ -75,6 +76,11 @@ final class Observer {
             "SELECT id FROM waybill.jobs WHERE queue = ?", Queue.NOTICES.toString());
     log.notices.removeIf(notice -> owns(notice.group()) && !known.contains(notice.job()));
     return finishedOnStandby;
+  }
+
+  /** The ledger goes back to an older state, so each job may buy again what that lacks. */
+  void noteRestore() {
+    restores++;
   }
 
   private boolean isRemembered(String id, Instant at) {
@@ -191,6 +197,7 @@ final class Observer {
                     job.id(),
                     job.queue() == Queue.WRITING,
                     job.plannedFailures(),
+                    job.trick() == Step.Trick.BE_FLAGGED,
                     rows.get(job.id()),
                     results.getOrDefault(job.id(), Set.of()),
                     effects.getOrDefault(job.id(), List.of()),
@@ -246,12 +253,19 @@ final class Observer {
         log.starts.stream().collect(groupingBy(CallLog.Start::job));
     Map<String, List<Bought>> bought =
         group(sales.stream().map(sale -> Map.entry(sale.job(), bought(sale, recorded))));
+    Map<String, List<String>> cutOff =
+        group(
+            select(
+                "id, e.kind",
+                "JOIN waybill.event e ON e.job = seq AND e.kind IN ('interrupted', 'released')",
+                row -> row.getString(2))
+                .stream());
     return job -> {
       Row row = rows.get(job.id());
       return job.kind().needs.isEmpty()
           ? Purchases.NONE
           : new Purchases(
-              job.kind().needs,
+              job.needs(),
               starts.getOrDefault(job.id(), List.of()).stream()
                   .map(start -> attempt(start, lastSteps(calls, job)))
                   .toList(),
@@ -259,7 +273,8 @@ final class Observer {
               lastSteps(calls, job)
                   .filter(call -> row != null && Long.toString(call.number()).equals(row.result()))
                   .flatMap(call -> call.replies().stream())
-                  .collect(Collectors.toSet()));
+                  .collect(Collectors.toSet()),
+              cutOff.getOrDefault(job.id(), List.of()).size() + restores);
     };
   }
 
@@ -283,7 +298,7 @@ final class Observer {
 
   private static Bought bought(CallLog.Sale sale, Map<String, Instant> recorded) {
     String number = Long.toString(sale.number());
-    return new Bought(number, sale.request(), sale.at(), recorded.get(number));
+    return new Bought(number, sale.request(), sale.batched(), sale.at(), recorded.get(number));
   }
 
   private Map<String, List<Effect>> effects() {

@@ -14,7 +14,16 @@ record Pace(boolean full, int slots, Map<String, String> settings) {
 
   /** For a build, which may run on any machine and so asserts no time. */
   static final Pace BRIEF =
-      new Pace(false, 8, Map.of("WAYBILL_LAPSE", "6s", "WAYBILL_AUDIT_INTERVAL", "2s"));
+      new Pace(
+          false,
+          8,
+          Map.of(
+              "WAYBILL_LAPSE",
+              "6s",
+              "WAYBILL_AUDIT_INTERVAL",
+              "2s",
+              "WAYBILL_MODEL_FIRST_PROBE_INTERVAL",
+              "2s"));
 
   /** Brief faults beside a {@link HeavyLoad}. */
   static final Pace HEAVY = new Pace(false, 64, BRIEF.settings);

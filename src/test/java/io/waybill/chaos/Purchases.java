@@ -16,15 +16,21 @@ import org.jspecify.annotations.Nullable;
  * @param needs how many replies the job needs to each request
  * @param attempts in the order in which they told the service that they began
  * @param used the numbers of the replies with which the committed attempt reached its last step
+ * @param cutOff how often the job lost its worker, its process or its ledger in mid-run
  */
 record Purchases(
-    Map<String, Integer> needs, List<Attempt> attempts, List<Bought> bought, Set<String> used) {
-  static final Purchases NONE = new Purchases(Map.of(), List.of(), List.of(), Set.of());
+    Map<String, Integer> needs,
+    List<Attempt> attempts,
+    List<Bought> bought,
+    Set<String> used,
+    int cutOff) {
+  static final Purchases NONE = new Purchases(Map.of(), List.of(), List.of(), Set.of(), 0);
 
   /** It buys nothing after {@code lastStep}, which is the end of time if it never came that far. */
   record Attempt(int number, Instant start, Instant lastStep) {}
 
-  record Bought(String number, String request, Instant at, @Nullable Instant recordedAt) {
+  record Bought(
+      String number, String request, boolean batched, Instant at, @Nullable Instant recordedAt) {
     boolean wasRecordedBefore(Instant time) {
       return recordedAt != null && recordedAt.isBefore(time);
     }
@@ -44,6 +50,20 @@ record Purchases(
     return needs.keySet().stream()
         .mapToLong(request -> Math.max(0, of(request).size() - needs.get(request)))
         .sum();
+  }
+
+  /**
+   * By the seller's tally alone. A direct call that is out when its worker dies is billed and never
+   * heard, and nothing can prevent that. A request that was billed in a batch has no such excuse.
+   */
+  boolean anyBilledTwice() {
+    return needs.entrySet().stream()
+        .anyMatch(
+            need -> {
+              List<Bought> bills = of(need.getKey());
+              int runs = bills.stream().anyMatch(Bought::batched) ? 1 : 1 + cutOff;
+              return bills.size() > need.getValue() * runs;
+            });
   }
 
   /** The replies that the committed attempt had from an earlier one. */

@@ -22,6 +22,14 @@ enum Queue {
   ORDERED,
   /** The jobs that groups submit at their end. */
   NOTICES,
+  /** Direct model calls, inside {@code doTry}. */
+  CATCHING,
+  /** Batched model calls, under {@code onException}. */
+  BATCHED,
+  /** A Java function. */
+  AGENTS,
+  /** A function of the {@link Pythons}. No route names this queue. */
+  PYTHON,
   /** Default options, for large payloads. */
   LARGE,
   /** Default options, and the call is made by the model step. */
@@ -35,7 +43,7 @@ enum Queue {
 
   /** The queues that every worker consumes. */
   static final List<Queue> COMMON =
-      List.of(PLAIN, WRITING, NARROW, TIMED, CAPPED, ORDERED, NOTICES);
+      List.of(PLAIN, WRITING, NARROW, TIMED, CAPPED, ORDERED, NOTICES, CATCHING, BATCHED, AGENTS);
 
   /** Those that a special worker adds. */
   static final List<Queue> SPECIAL = List.of(LARGE, MODEL, RATED, BULK);
@@ -47,7 +55,10 @@ enum Queue {
   static final List<Queue> LOADED = List.of(PLAIN, WRITING);
 
   /** The queues of the {@link TiedLoad}. */
-  static final List<Queue> TIED = List.of(CAPPED, ORDERED);
+  static final List<Queue> TIED = List.of(CAPPED, ORDERED, CATCHING, BATCHED, AGENTS, PYTHON);
+
+  /** Those of them that have tenants. */
+  static final List<Queue> TENANTED = List.of(CAPPED, ORDERED);
 
   /** The {@code tenantConcurrency} of {@link #CAPPED}. */
   static final int CAP = 2;

@@ -2,11 +2,13 @@ package io.waybill.chaos;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.waybill.support.Database;
+import io.waybill.support.Fault;
 import io.waybill.support.Jar;
 import io.waybill.support.PostgresProxy;
 import io.waybill.support.Servers;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -14,6 +16,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.stream.Stream;
 
 /** Private servers, proxies in front of them, the counting service, and workers that use them. */
@@ -31,15 +35,26 @@ final class Rig implements AutoCloseable {
       CREATE INDEX ON recorded (number);
       CREATE FUNCTION note_checkpoint() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
         INSERT INTO public.recorded
-          VALUES (substring(encode(substr(NEW.value, 1, 20), 'escape') FROM '[0-9]+'));
+          SELECT coalesce(substring(start FROM '#([0-9]+)'), substring(start FROM '[0-9]+'))
+          FROM encode(substr(NEW.value, 1, 600), 'escape') AS start;
         RETURN NEW;
       END $$;
       CREATE FUNCTION note_call() RETURNS trigger LANGUAGE plpgsql
         AS 'BEGIN INSERT INTO public.recorded VALUES (NEW.request_id); RETURN NULL; END';
       CREATE TRIGGER note BEFORE INSERT ON waybill.checkpoint
-        FOR EACH ROW EXECUTE FUNCTION note_checkpoint();
+        FOR EACH ROW WHEN (NEW.kind IS NULL OR NEW.kind IN ('step', 'model') AND NEW.part = 'output')
+        EXECUTE FUNCTION note_checkpoint();
       CREATE TRIGGER note AFTER UPDATE OF outcome ON waybill.call
         FOR EACH ROW WHEN (NEW.outcome = 'ok') EXECUTE FUNCTION note_call()
+      """;
+
+  /** Waybill searches 15 minutes for a batch whose create was lost. This makes that 15 seconds. */
+  private static final String SHORTEN_SEARCHES =
+      """
+      UPDATE waybill.batch SET unreadable_since = unreadable_since - skip, deadline = deadline - skip
+      FROM CAST('15 min' AS interval) AS skip
+      WHERE state = 'creating' AND now() - unreadable_since BETWEEN interval '15 s' AND skip
+      RETURNING id
       """;
 
   final Pace pace;
@@ -49,8 +64,10 @@ final class Rig implements AutoCloseable {
   final PostgresProxy postgres;
   final Wire wire;
   final CountingService service;
+  final Providers providers;
   final Jar jar;
   final Fleet fleet;
+  final Pythons pythons;
 
   // Scripts poll the ledger, and a login for each look would cost more than the look.
   private final HikariDataSource pool = new HikariDataSource();
@@ -66,8 +83,11 @@ final class Rig implements AutoCloseable {
     try {
       folder = Files.createDirectories(Path.of("target", "chaos", Servers.uniqueName("rig")));
       boolean heavy = pace.equals(Pace.HEAVY);
-      copyRoutes(folder, heavy ? new String[] {ROUTES, "ticks.camel.yaml"} : new String[] {ROUTES});
-      copyRoutes(folder.resolve(Fleet.SPECIAL), ROUTES, "special.camel.yaml");
+      for (Deploy deploy : Deploy.values()) {
+        writeRoutes(
+            deploy.name(), deploy.routes(read(ROUTES)) + (heavy ? read("ticks.camel.yaml") : ""));
+      }
+      writeRoutes(Fleet.SPECIAL, read(ROUTES) + read("special.camel.yaml"));
       servers = Servers.up(options.toArray(String[]::new));
       onClose(servers::down);
       onClose(() -> servers.copyLogs(folder));
@@ -90,9 +110,14 @@ final class Rig implements AutoCloseable {
       onClose(wire::close);
       service = new CountingService();
       onClose(service::close);
+      providers = new Providers(service);
+      onClose(providers::close);
       jar = jar(wire.url(), postgres.url());
       Jar worker =
-          jar.withTestClasses()
+          providers
+              .configure(jar)
+              .withTestClasses()
+              .withEnv("WAYBILL_HTTP_PORT", "0")
               .withJvmOption("-XX:TieredStopAtLevel=" + (heavy ? 4 : 1))
               .withJvmOption("-Dhttp.maxConnections=1000")
               .withEnv("CHAOS_SLOTS", Integer.toString(pace.slots()))
@@ -103,6 +128,12 @@ final class Rig implements AutoCloseable {
       fleet.fill();
       wire.awaitConsumers(Instant.MIN, Fleet.SIZE, Queue.COMMON);
       database.execute(NOTE_RECORDS);
+      String create =
+          "token create python --queue python --rights work --model first --model second";
+      pythons = new Pythons(this, jar.run(create.split(" ", -1)).orFail().strip());
+      onClose(pythons::close);
+      pythons.fill();
+      onClose(everySecond(() -> query(SHORTEN_SEARCHES, row -> true))::close);
     } catch (IOException | RuntimeException | AssertionError e) {
       close();
       throw e;
@@ -121,6 +152,25 @@ final class Rig implements AutoCloseable {
     return Database.query(pool, sql, reader, parameters);
   }
 
+  /** Until the result is closed, whenever the database answers. */
+  static Fault everySecond(Runnable look) {
+    var timer = new Timer("every second", true);
+    timer.schedule(
+        new TimerTask() {
+          @Override
+          public void run() {
+            try {
+              look.run();
+            } catch (IllegalStateException databaseAway) {
+              // Nothing changes in it meanwhile.
+            }
+          }
+        },
+        0,
+        1000);
+    return new Fault(timer::cancel);
+  }
+
   /** Runs a command such as {@code pause} on a queue, and on these jobs if it takes any. */
   void command(String name, Queue queue, String... ids) {
     Stream<String> command = Stream.of(name, queue.toString());
@@ -137,13 +187,14 @@ final class Rig implements AutoCloseable {
         .get(0);
   }
 
-  private static void copyRoutes(Path to, String... names) throws IOException {
-    Files.createDirectories(to);
-    for (String name : names) {
-      try (InputStream routes = Rig.class.getResourceAsStream(name)) {
-        Files.copy(routes, to.resolve(name));
-      }
+  private static String read(String resource) throws IOException {
+    try (InputStream routes = Rig.class.getResourceAsStream(resource)) {
+      return new String(routes.readAllBytes(), StandardCharsets.UTF_8);
     }
+  }
+
+  private void writeRoutes(String subfolder, String routes) throws IOException {
+    Files.writeString(Files.createDirectories(folder.resolve(subfolder)).resolve(ROUTES), routes);
   }
 
   private synchronized void onClose(Runnable step) {

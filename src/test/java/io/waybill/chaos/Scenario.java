@@ -58,6 +58,16 @@ enum Scenario {
   HEAP_FULL,
   THREAD_DEATH,
   MISSING_COLUMN,
+  DEPLOY,
+  PYTHON_KILL,
+  PYTHON_FREEZE,
+  PYTHON_CUT,
+  CREATE_LOST,
+  BATCH_EXPIRES,
+  BATCH_FAILS_LATE,
+  BATCH_OVERDUE,
+  PROVIDER_REFUSES_EVERYONE,
+  PROVIDER_REFUSES_SOME,
   SEVERAL_AT_ONCE;
 
   /**
@@ -85,6 +95,16 @@ enum Scenario {
           MEMORY_ALARM,
           DISK_ALARM,
           POLICY_TTL,
+          DEPLOY,
+          PYTHON_KILL,
+          PYTHON_FREEZE,
+          PYTHON_CUT,
+          CREATE_LOST,
+          BATCH_EXPIRES,
+          BATCH_FAILS_LATE,
+          BATCH_OVERDUE,
+          PROVIDER_REFUSES_EVERYONE,
+          PROVIDER_REFUSES_SOME,
           SEVERAL_AT_ONCE,
           WORKER_KILL,
           WORKER_KILL,
@@ -147,6 +167,16 @@ enum Scenario {
       case HEAP_FULL -> HaltFaults.heapFull(episode);
       case THREAD_DEATH -> HaltFaults.threadDeath(episode);
       case MISSING_COLUMN -> HaltFaults.missingColumn(episode);
+      case DEPLOY -> WorkerFaults.deploy(episode);
+      case PYTHON_KILL -> PythonFaults.kill(episode);
+      case PYTHON_FREEZE -> PythonFaults.freeze(episode);
+      case PYTHON_CUT -> PythonFaults.cut(episode);
+      case CREATE_LOST -> ProviderFaults.createLost(episode);
+      case BATCH_EXPIRES -> ProviderFaults.batchExpires(episode);
+      case BATCH_FAILS_LATE -> ProviderFaults.batchFailsLate(episode);
+      case BATCH_OVERDUE -> ProviderFaults.batchOverdue(episode);
+      case PROVIDER_REFUSES_EVERYONE -> ProviderFaults.refusesEveryone(episode);
+      case PROVIDER_REFUSES_SOME -> ProviderFaults.refusesSome(episode);
       case SEVERAL_AT_ONCE -> WorkerFaults.severalAtOnce(episode);
     }
   }

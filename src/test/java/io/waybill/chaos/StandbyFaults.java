@@ -35,8 +35,9 @@ final class StandbyFaults {
   static void lagging(Episode episode) throws Exception {
     Rig rig = episode.rig;
     TiedLoad tied = episode.load.tied;
-    rig.servers.addStandby("async");
-    try (Fault paused = tied.pause()) {
+    try (Fault unbatched = episode.beforeRestore();
+        Fault paused = tied.pause()) {
+      rig.servers.addStandby("async");
       try (Fault held = rig.service.hold()) {
         tied.round();
         episode.sleep(Duration.ofSeconds(1));

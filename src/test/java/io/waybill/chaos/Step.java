@@ -24,11 +24,16 @@ import org.jspecify.annotations.Nullable;
 public final class Step {
   static final String SERVICE_URL = "CHAOS_SERVICE_URL";
 
+  /** The result of a job whose route or function has caught something. No call has this number. */
+  static final long CAUGHT = -1;
+
   /** How a job misbehaves after its call. */
   enum Trick {
     NONE,
     FAIL,
     REFUSE,
+    /** A provider refuses its prompts, so it never comes as far as its last step. */
+    BE_FLAGGED,
     HALT,
     HANG,
     IGNORE_INTERRUPTS,
@@ -58,6 +63,10 @@ public final class Step {
       throw new RetryLater(Duration.ofSeconds(retryAfter));
     }
     return call;
+  }
+
+  public long caught() {
+    return CAUGHT;
   }
 
   /** The step before a wait. It too returns the number of its call. */
@@ -131,7 +140,7 @@ public final class Step {
 
   private static void play(Trick trick) throws InterruptedException {
     switch (trick) {
-      case NONE -> {}
+      case NONE, BE_FLAGGED -> {}
       case FAIL -> throw new IllegalStateException("failed on purpose");
       case REFUSE -> throw new PermanentFailure("refused on purpose");
       case HALT -> Runtime.getRuntime().halt(1);

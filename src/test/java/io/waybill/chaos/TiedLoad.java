@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of an episode's load that waits or takes turns: signals, children, groups and tenants.
+ * The part of an episode's load that waits or takes turns: signals, children, groups, tenants,
+ * functions, and the calls that a provider can refuse or batch.
  */
 final class TiedLoad {
   /** An accepted job, or a descendant of one. {@code place} counts them in the order of submits. */
@@ -51,7 +52,24 @@ final class TiedLoad {
           () -> addGroup(null),
           () -> add("a", job(Queue.ORDERED, Kind.CHILDREN)),
           () -> add(null, failingOnce(Queue.CAPPED, Kind.LATE_SIGNAL)),
-          () -> addGroup("b", Kind.ONE_CALL, Kind.ONE_CALL, Kind.ONE_CALL));
+          () -> addGroup("b", Kind.ONE_CALL, Kind.ONE_CALL, Kind.ONE_CALL),
+          () ->
+              add(
+                  null,
+                  job(Queue.AGENTS, Kind.AGENT),
+                  failingOnce(Queue.PYTHON, Kind.BATCHING_AGENT)),
+          () ->
+              add(null, failingOnce(Queue.CATCHING, Kind.ASK), job(Queue.CATCHING, Kind.FALL_BACK)),
+          () ->
+              add(
+                  null,
+                  failingOnce(Queue.BATCHED, Kind.BATCH_AT_FIRST),
+                  job(Queue.BATCHED, Kind.BATCH_AT_SECOND)),
+          () ->
+              add(
+                  null,
+                  job(Queue.PYTHON, Kind.AGENT),
+                  failingOnce(Queue.AGENTS, Kind.BATCHING_AGENT)));
   private final Deque<Write> unsent = new ArrayDeque<>();
   private final List<Write> sent = new ArrayList<>();
   private final List<Job> unsignalled = new ArrayList<>();
@@ -60,6 +78,7 @@ final class TiedLoad {
   private int made;
   private int shares;
   private boolean paused;
+  private volatile boolean batching = true;
 
   TiedLoad(Rig rig, String prefix, long seed) {
     this.rig = rig;
@@ -122,12 +141,28 @@ final class TiedLoad {
     addSignals();
     var jobs = new ArrayList<Job>();
     for (String tenant : List.of("a", "b")) {
-      Job[] own = Queue.TIED.stream().map(queue -> job(queue, Kind.ONE_CALL)).toArray(Job[]::new);
+      Job[] own =
+          Queue.TENANTED.stream().map(queue -> job(queue, Kind.ONE_CALL)).toArray(Job[]::new);
       add(tenant, own);
       jobs.addAll(List.of(own));
     }
     Patience.until("the tenants' submits", this::send);
     return Load.ids(jobs);
+  }
+
+  /** Submits so many jobs of a kind, with their signals, and gives their ids. */
+  synchronized List<String> submit(Queue queue, Kind kind, int count) {
+    List<Job> jobs = Stream.generate(() -> job(queue, kind)).limit(count).toList();
+    add(null, jobs.toArray(Job[]::new));
+    addSignals();
+    Patience.until("a submit to " + queue, this::send);
+    return Load.ids(jobs);
+  }
+
+  synchronized Fault withoutBatches() {
+    batching = false;
+    Patience.until("the last batched jobs", this::send);
+    return new Fault(() -> batching = true);
   }
 
   /** Leaves no job without its signal, and sends nothing more until the fault is closed. */
@@ -155,17 +190,18 @@ final class TiedLoad {
     return job(queue, kind).playing(Trick.FAIL, 1);
   }
 
-  private void add(@Nullable String tenant, Job... jobs) {
-    Stream.of(jobs).filter(job -> job.kind() == Kind.LATE_SIGNAL).forEach(unsignalled::add);
+  private void add(@Nullable String tenant, Job... offered) {
+    List<Job> jobs = Stream.of(offered).filter(job -> batching || !job.kind().isBatched()).toList();
+    jobs.stream().filter(job -> job.kind().isSignalledLate()).forEach(unsignalled::add);
     unsent.add(
         transaction -> {
           for (Job job : jobs) {
             submit(transaction, job.queue(), job.id(), job.json(), null, tenant);
-            if (job.kind() == Kind.EARLY_SIGNAL) {
+            if (job.kind().isSignalledEarly()) {
               signal(transaction, job);
             }
           }
-          return () -> Stream.of(jobs).forEach(job -> accept(job, tenant));
+          return () -> jobs.forEach(job -> accept(job, tenant));
         });
   }
 

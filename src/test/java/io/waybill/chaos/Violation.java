@@ -13,7 +13,9 @@ enum Violation {
   ACKED_BEFORE_COMMIT,
   BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED,
   RAN_AGAIN_AFTER_IT_PARKED,
-  OUT_OF_TURN;
+  OUT_OF_TURN,
+  BILLED_TWICE,
+  DONE_WITH_A_WRONG_RESULT;
 
   /** Judges a job that should have finished by {@code deadline}. See {@link Turn#lane}. */
   boolean isIn(History job, Map<String, List<History>> lanes, Instant deadline) {
@@ -25,6 +27,8 @@ enum Violation {
       case BOUGHT_AGAIN_AFTER_IT_WAS_RECORDED -> job.purchases().anyBoughtAgain();
       case RAN_AGAIN_AFTER_IT_PARKED -> job.waited() != null && job.waited().anyCallAfterParking();
       case OUT_OF_TURN -> job.turn() != null && job.turn().isOutOf(lanes.get(job.turn().lane()));
+      case BILLED_TWICE -> job.purchases().anyBilledTwice();
+      case DONE_WITH_A_WRONG_RESULT -> job.is("done") && !hasItsOwnResult(job);
     };
   }
 
@@ -33,18 +37,21 @@ enum Violation {
     return name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
-  /**
-   * Gone, cancelled by nobody, or called done without its own call's result, replies, wait or row.
-   */
+  /** Gone, cancelled by nobody, or called done without its row. */
   private static boolean isLost(History job) {
-    if (job.row() == null || job.is("cancelled")) {
-      return true;
+    return job.row() == null
+        || job.is("cancelled")
+        || (job.is("done") && job.writes() && job.effects().isEmpty());
+  }
+
+  /** That of its own last call, made with its own replies and with what it waited for. */
+  private static boolean hasItsOwnResult(History job) {
+    if (job.flagged()) {
+      return Long.toString(Step.CAUGHT).equals(job.row().result());
     }
-    return job.is("done")
-        && (job.calls().stream().noneMatch(call -> call.equals(job.row().result()))
-            || !job.purchases().areComplete()
-            || (job.waited() != null && !job.waited().isComplete())
-            || (job.writes() && job.effects().isEmpty()));
+    return job.calls().stream().anyMatch(call -> call.equals(job.row().result()))
+        && job.purchases().areComplete()
+        && (job.waited() == null || job.waited().isComplete());
   }
 
   private static boolean isStuck(History job, Instant deadline) {

@@ -23,7 +23,7 @@ final class Wave {
 
   private static final int WRITING = 8;
   private static final int CHECKPOINTED = 4;
-  private static final int TIED_SHARES = 6;
+  private static final int TIED_SHARES = 7;
 
   final String prefix;
   private final Load load;
@@ -125,6 +125,10 @@ final class Wave {
       case EARLY_SIGNAL, LATE_SIGNAL -> "with a signal";
       case SLEEP -> "sleepers";
       case NO_CHILDREN, CHILDREN, GRANDCHILDREN -> "parents";
+      case ASK, FALL_BACK -> "catching everything";
+      case BATCH_AT_FIRST, BATCH_AT_SECOND -> "with a batched call";
+      case AGENT, BATCHING_AGENT ->
+          job.queue() == Queue.PYTHON ? "Python functions" : "Java functions";
     };
   }
 

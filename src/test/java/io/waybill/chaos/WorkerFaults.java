@@ -144,7 +144,7 @@ final class WorkerFaults {
       fleet.stop(hurried).orFail();
       List<String> handedBack =
           episode.rig.service.held().stream()
-              .filter(call -> call.worker() == hurried.pid())
+              .filter(call -> mayRunThrough(call, hurried))
               .map(Call::job)
               .toList();
       episode.mayRepeat(handedBack::contains);
@@ -152,6 +152,35 @@ final class WorkerFaults {
     episode.healed();
     refill(episode);
     episode.expectAtMost("attempts", 1);
+  }
+
+  /**
+   * The routes and functions change, one process after another, while jobs are parked at every kind
+   * of wait. Under a heavy load the oldest worker stays, so both versions go on side by side.
+   */
+  static void deploy(Episode episode) throws Exception {
+    Rig rig = episode.rig;
+    TiedLoad tied = episode.load.tied;
+    try (Fault unsignalled = tied.pause();
+        Fault unfinished = rig.providers.endBatches((provider, batch) -> {})) {
+      tied.round();
+      for (Queue queue : List.of(Queue.CAPPED, Queue.BATCHED, Queue.AGENTS, Queue.PYTHON)) {
+        Patience.until(
+            "a parked job in " + queue,
+            () -> !episode.observer.where("state = 'parked' AND queue = ?", queue + "").isEmpty());
+      }
+      rig.fleet.release();
+      for (Child old :
+          rig.fleet.workers().subList(episode.pace.equals(Pace.HEAVY) ? 1 : 0, Fleet.SIZE)) {
+        rig.fleet.stop(old).orFail();
+        refill(episode);
+      }
+      for (Child old : rig.pythons.processes()) {
+        rig.pythons.stop(old);
+        rig.pythons.fill();
+      }
+    }
+    episode.healed();
   }
 
   static void startWithout(Episode episode, String server) throws Exception {
@@ -214,6 +243,7 @@ final class WorkerFaults {
         () ->
             episode.rig.service.calls(call -> call.at().isAfter(start)).stream()
                     .map(Call::worker)
+                    .filter(worker -> worker > 0)
                     .distinct()
                     .count()
                 >= Fleet.SIZE);
@@ -235,11 +265,16 @@ final class WorkerFaults {
             .filter(
                 call ->
                     call.last()
-                        && call.worker() != victim.pid()
+                        && !mayRunThrough(call, victim)
                         && !failingOnce.contains(call.job()))
             .map(Call::job)
             .collect(toSet());
     episode.mayRepeat(id -> running.contains(id) && !others.contains(id));
+  }
+
+  /** A Python process does not know which worker holds its job. */
+  private static boolean mayRunThrough(Call call, Child worker) {
+    return call.worker() == worker.pid() || call.worker() < 0;
   }
 
   private static void awaitDelivery(Rig rig, Instant since, String id) {

@@ -37,6 +37,10 @@ public abstract class TcpProxy implements AutoCloseable {
   /** Starts both of a new connection's pumps. */
   abstract void serve(Link link);
 
+  Socket connect() throws IOException {
+    return new Socket(target.getHost(), target.getPort());
+  }
+
   /** Called last in a subclass's constructor. */
   final void listen() {
     background("proxy", this::accept);
@@ -102,7 +106,7 @@ public abstract class TcpProxy implements AutoCloseable {
         return;
       }
       try {
-        var link = new Link(client, new Socket(target.getHost(), target.getPort()));
+        var link = new Link(client, connect());
         links.add(link);
         // Checked after the link is listed, so that a refusal either sees it or is seen by it.
         refusals.stream().filter(Fault::active).forEach(Fault::hit);

@@ -74,7 +74,75 @@
         - bean:
             beanType: io.waybill.chaos.Step
             method: notice
+- route:
+    from:
+      uri: waybill:catching?concurrency={{env:CHAOS_SLOTS}}&backoff=200ms
+      steps:
+        - to: direct:begin
+        - doTry:
+            steps:
+              - setBody: {simple: '${header.CamelWaybillJobId}:ask'}
+              - choice:
+                  when:
+                    - simple: ${variable.job[kind]} == 'ask'
+                      steps:
+                        - to: waybill-model:first
+                  otherwise:
+                    steps:
+                      - to: waybill-model:first?fallback=second
+            doCatch:
+              - exception: [java.lang.Throwable]
+                steps:
+                  - bean: {beanType: io.waybill.chaos.Step, method: caught}
+                  - stop: {}
+        - to: direct:end
+- routeConfiguration:
+    id: catch-everything
+    onException:
+      - onException:
+          exception: [java.lang.Throwable]
+          continued: {constant: true}
+          steps:
+            - bean: {beanType: io.waybill.chaos.Step, method: caught}
+- route:
+    routeConfigurationId: catch-everything
+    from:
+      uri: waybill:batched?concurrency={{env:CHAOS_SLOTS}}&backoff=200ms
+      steps:
+        - to: direct:begin
+        - setBody: {simple: '${header.CamelWaybillJobId}:batched'}
+        - choice:
+            when:
+              - simple: ${variable.job[kind]} == 'batch-at-first'
+                steps:
+                  - to: waybill-model:first?batch=20s
+            otherwise:
+              steps:
+                - to: waybill-model:second?batch=20s
+        - filter:
+            simple: ${exchangeProperty.CamelExceptionCaught} == null
+            steps:
+              - to: direct:end
+- route:
+    routeConfigurationId: catch-everything
+    from:
+      uri: waybill:agents?concurrency={{env:CHAOS_SLOTS}}&backoff=200ms
+      steps:
+        - to: waybill-function:io.waybill.chaos.Agent
 
+- route:
+    from:
+      uri: direct:begin
+      steps:
+        - setVariable: {name: job, simple: '${body}'}
+        - bean: {beanType: io.waybill.chaos.Step, method: begin}
+- route:
+    from:
+      uri: direct:end
+      steps:
+        - setVariable: {name: replies, simple: '${body}'}
+        - setBody: {variable: job}
+        - to: direct:one-call
 - route:
     from:
       uri: direct:step
@@ -91,12 +159,7 @@
     from:
       uri: direct:several-calls
       steps:
-        - setVariable:
-            name: job
-            simple: ${body}
-        - bean:
-            beanType: io.waybill.chaos.Step
-            method: begin
+        - to: direct:begin
         - split:
             constant: twin,odd,twin
             parallelProcessing: true

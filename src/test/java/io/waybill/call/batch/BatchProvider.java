@@ -229,6 +229,11 @@ public final class BatchProvider implements AutoCloseable {
     batch.end(ProviderBatch.State.COMPLETED, batch.size);
   }
 
+  /** The batch ends with none of its requests run. */
+  public void fail(String id) {
+    batch(id).end(ProviderBatch.State.FAILED, 0);
+  }
+
   /** Every open batch expires, with only its first {@code finished} requests run. */
   public void expire(int finished) {
     batches.forEach(batch -> batch.end(ProviderBatch.State.EXPIRED, finished));
