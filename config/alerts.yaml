@@ -1,8 +1,15 @@
-# Prometheus alert rules for Waybill. Name this file under rule_files, and set the thresholds to
-# your own jobs. Every worker reports the same figures of the ledger, so those are taken with max.
+# Prometheus rules for Waybill. Name this file under rule_files, and set the thresholds to suit your
+# own jobs. Every worker reports the same figures of the ledger, so those are taken with max.
 groups:
   - name: waybill
     rules:
+      # The jobs that run, or wait only for a worker: the figure to scale on. Pending jobs are left
+      # out, since they wait for something else. docs/operation/production.md has the reasons.
+      - record: waybill:backlog
+        expr: >-
+          sum by (namespace, queue) (max by (namespace, queue, state) (waybill_jobs{state=~"queued|running"}))
+          * (1 - max by (namespace, queue) (waybill_queue_paused))
+
       - alert: WaybillNotReady
         expr: waybill_ready == 0
         for: 2m
