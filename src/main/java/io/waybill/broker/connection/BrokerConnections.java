@@ -3,10 +3,7 @@ package io.waybill.broker.connection;
 import com.rabbitmq.client.AddressResolver;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.impl.FrameHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
-import io.waybill.runtime.Burst;
-import io.waybill.runtime.Proxies;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.Texts;
 import java.io.IOException;
@@ -35,6 +32,13 @@ final class BrokerConnections extends ConnectionFactory {
       }
       throw e;
     }
+    if (!FrameHooks.tookHold(connection)) {
+      connection.abort(getConnectionTimeout());
+      throw ServerFailure.refusal(
+          "this version of com.rabbitmq:amqp-client does not let Waybill see its frames; use the"
+              + " version that Waybill's pom names",
+          null);
+    }
     String product = String.valueOf(connection.getServerProperties().get("product"));
     String version = String.valueOf(connection.getServerProperties().get("version"));
     if (product.equals("RabbitMQ") && TOO_OLD.matcher(version).matches()) {
@@ -46,31 +50,9 @@ final class BrokerConnections extends ConnectionFactory {
     return connection;
   }
 
-  /**
-   * Publishes and acks share a flush within a {@link Burst}. The client would make a system call
-   * for each, and the broker would wake for each.
-   */
   @Override
   protected synchronized FrameHandlerFactory createFrameHandlerFactory() throws IOException {
     FrameHandlerFactory sockets = super.createFrameHandlerFactory();
-    return (address, name) -> bursting(sockets.create(address, name));
-  }
-
-  private static FrameHandler bursting(FrameHandler socket) {
-    Runnable flush =
-        () -> {
-          try {
-            socket.flush();
-          } catch (IOException broken) {
-            // The reading thread finds it closed, and ends the connection.
-            socket.close();
-          }
-        };
-    return Proxies.of(
-        FrameHandler.class,
-        (proxy, method, arguments) ->
-            method.getName().equals("flush") && Burst.defer(flush)
-                ? null
-                : Proxies.forward(socket, method, arguments));
+    return (address, name) -> FrameHooks.around(sockets.create(address, name));
   }
 }

@@ -26,9 +26,6 @@ public final class BrokerUrl {
       Set.of("heartbeat", "connection_timeout", "auth_mechanism");
   private static final Set<String> TLS_PARAMETERS = Set.of("cacertfile", "certfile", "keyfile");
 
-  // The client decodes header tables recursively, and a sender can nest one 26,000 deep.
-  private static final long READER_STACK_BYTES = 64L * 1024 * 1024;
-
   private final ServerUrl url;
 
   public BrokerUrl(String text) {
@@ -61,7 +58,7 @@ public final class BrokerUrl {
     factory.setAutomaticRecoveryEnabled(false);
     // Past this size the client drops the connection, and would meet the same message again.
     factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
-    factory.setThreadFactory(Threads.named("amqp", READER_STACK_BYTES));
+    factory.setThreadFactory(Threads.named("amqp"));
     factory.setExceptionHandler(new QuietExceptionHandler());
     if (isTls()) {
       factory.useSslProtocol(tls());

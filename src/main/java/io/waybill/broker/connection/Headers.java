@@ -25,7 +25,9 @@ public final class Headers {
 
   private static final Set<String> NOT_THE_SENDERS =
       Set.of(DISPATCH, CONFIRM, "x-delivery-count", "x-acquired-count");
-  private static final int MAX_DEPTH = 32;
+
+  /** The client refuses a table or an array that lies deeper. A header's own value lies at 1. */
+  static final int MAX_DEPTH = 32;
 
   private Headers() {}
 

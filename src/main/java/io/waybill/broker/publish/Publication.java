@@ -49,7 +49,7 @@ public final class Publication {
   }
 
   private Publication(String exchange, String routingKey, String id, byte[] body) {
-    // A message that fails in the client still uses up a confirm number, so all is checked first.
+    // A message that fails in the client costs its channel, so all is checked first.
     this.exchange = shortString("the exchange", exchange);
     this.routingKey = shortString("the routing key", routingKey);
     Limits.checkSize("payload", body.length);

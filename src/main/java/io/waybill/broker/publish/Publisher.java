@@ -196,7 +196,7 @@ public final class Publisher {
         Channel channel = confirms.channel();
         Burst.unhurried(() -> sendToRabbit(channel, exchange, key, /* mandatory= */ true, message));
       } catch (IOException | RuntimeException e) {
-        // The client counted a publish that the broker never saw: later confirms would not match.
+        // If the client counted a publish that the broker never saw, no later confirm would match.
         if (confirms != null) {
           ((Publication.Outgoing) message).publication().failed(e);
           Channels.close(confirms.channel());
