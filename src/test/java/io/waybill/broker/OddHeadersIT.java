@@ -27,8 +27,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Messages that the broker passes on, and that the client alone would close its connection for. */
 class OddHeadersIT {
-  /** About the most that one frame holds. */
-  private static final int FAR = 21_000;
+  /** A frame holds up to 21,000, which takes the broker seconds to encode for each delivery. */
+  private static final int FAR = Integer.getInteger("test.depth", 1000);
 
   private static final int HEADERS_AND_ID = 0x2080;
   private static final String CUT = "\"(nested deeper than 32)\"";

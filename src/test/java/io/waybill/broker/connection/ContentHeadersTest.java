@@ -10,6 +10,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,6 +70,20 @@ class ContentHeadersTest {
 
     assertThat(mendAndDecode(header.toByteArray()).getHeaders())
         .isEqualTo(Map.of("B", 255, "u", 65_535, "i", 4_294_967_295L, "L", 7L));
+  }
+
+  @Test
+  void nestingFarPastAnyStackIsNotFollowed() throws IOException {
+    int depth = 1_000_000;
+    ByteBuffer header = ByteBuffer.allocate(20 + 5 * depth);
+    header.putShort((short) 60).put(new byte[10]).putShort((short) 0x2000);
+    header.putInt(header.remaining() - 4).put((byte) 1).put((byte) 'h');
+    for (int i = 0; i < depth; i++) {
+      header.put((byte) 'A').putInt(header.remaining() - 4);
+    }
+
+    assertThat(Headers.sendersAsJson(mendAndDecode(header.array()).getHeaders()))
+        .contains("[".repeat(32) + "\"(nested deeper than 32)\"]");
   }
 
   private static AMQP.BasicProperties mendAndDecode(byte[] header) throws IOException {
