@@ -111,39 +111,41 @@ public final class Dispositions {
     } catch (ServerFailure away) {
       return new Commit.Again(null);
     }
-    boolean written = false;
     try (transaction) {
-      try {
-        transaction.giveUpAfter(SILENCE);
-        // These free the locks of a worker that froze.
-        transaction.setFirst(
-            "set local statement_timeout = '30s'",
-            "set local lock_timeout = '15s'",
-            "set local idle_in_transaction_session_timeout = '20s'");
-        writes.run(transaction);
-        written = true;
-        // Checked, and last: after an error that the route swallowed, commit rolls back silently.
-        Parameters required = results(List.of(result)).with("required", 1);
-        return commits(1, transaction.commitWith(() -> done.run(required))).get(0);
-      } catch (Exception e) {
-        Halt.ifOutOfMemory(e);
-        if (transaction.isOutage(e)) {
-          if (!SqlErrors.isConflict(e)) {
-            ledger.discardIdleConnections();
-          }
-          return new Commit.Again(e);
-        }
-        throw e;
-      }
+      return writeAndCommit(transaction, writes, result, done);
     } catch (Exception e) {
-      if (written) {
+      if (SqlErrors.isBroken(e)) {
         haltIfDoneIsBroken(result, done);
       }
       throw e;
     }
   }
 
-  /** The user's deferred triggers run in the same round trip, and their mistakes halt no worker. */
+  private Commit writeAndCommit(Transaction transaction, Writes writes, Done result, Statement done)
+      throws Exception {
+    try {
+      transaction.giveUpAfter(SILENCE);
+      // These free the locks of a worker that froze.
+      transaction.setFirst(
+          "set local statement_timeout = '30s'",
+          "set local lock_timeout = '15s'",
+          "set local idle_in_transaction_session_timeout = '20s'");
+      writes.run(transaction);
+      // Checked, and last: after an error that the route swallowed, commit rolls back silently.
+      Parameters required = results(List.of(result)).with("required", 1);
+      return commits(1, transaction.commitWith(() -> done.run(required))).get(0);
+    } catch (Exception e) {
+      Halt.ifOutOfMemory(e);
+      if (!transaction.isOutage(e)) {
+        throw e;
+      } else if (!SqlErrors.isConflict(e)) {
+        ledger.discardIdleConnections();
+      }
+      return new Commit.Again(e);
+    }
+  }
+
+  /** Tries done.sql alone, since a mistake in the user's SQL or triggers must halt no worker. */
   @SuppressWarnings("try")
   private void haltIfDoneIsBroken(Done result, Statement done) {
     try (Transaction neverCommitted = ledger.beginOwn()) {

@@ -17,16 +17,16 @@ import java.util.Map;
  * connections never see them. The same goes for the isolation level and the timeouts.
  */
 public final class IndexedConnections {
-  private static final String SET =
+  private static final String PLANNER =
       "select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),"
-          + " set_config('plan_cache_mode', 'force_generic_plan', true), ";
+          + " set_config('plan_cache_mode', 'force_generic_plan', true)";
 
   /**
    * A wait for a lock must end before the statement's time, or it would pass for a slow result; and
    * the statement before the socket's time, or a slow result would pass for an outage.
    */
   private static final String TIMEOUTS =
-      "set_config('statement_timeout', coalesce(most, 0)::text, true),"
+      ", set_config('statement_timeout', coalesce(most, 0)::text, true),"
           + " set_config('lock_timeout', coalesce(least(ceil(most / 2), "
           + millis("lock_timeout")
           + "), 0)::text, true) from least("
@@ -36,12 +36,6 @@ public final class IndexedConnections {
   private static final String RESET =
       ";\nset local enable_seqscan to default; set local jit to default;"
           + " set local plan_cache_mode to default";
-
-  private static final Preamble PLANNER =
-      Preamble.NONE.and(
-          "set local enable_seqscan = off",
-          "set local jit = off",
-          "set local plan_cache_mode = force_generic_plan");
 
   private IndexedConnections() {}
 
@@ -57,7 +51,7 @@ public final class IndexedConnections {
    * deferred triggers run at the commit, with their own plans.
    */
   static Connection committing(Connection connection) {
-    return preparing(connection, PLANNER, RESET + ";\ncommit");
+    return preparing(connection, Preamble.NONE.and(PLANNER), RESET + ";\ncommit");
   }
 
   /** For statements that the planner may serve as it likes. */
@@ -66,7 +60,7 @@ public final class IndexedConnections {
   }
 
   private static String settings(Connection connection) throws SQLException {
-    return SET + TIMEOUTS + connection.getNetworkTimeout() / 10 * 9 + ", 0)) as most";
+    return PLANNER + TIMEOUTS + connection.getNetworkTimeout() / 10 * 9 + ", 0)) as most";
   }
 
   /** Null if the timeout is off. */
@@ -96,14 +90,11 @@ public final class IndexedConnections {
                 Overrides.of(
                     ParameterMetaData.class,
                     sql,
-                    Map.of("getParameterCount", none -> countParameters(sql)))));
+                    Map.of("getParameterCount", none -> (int) marks(sql)))));
   }
 
-  private static int countParameters(String sql) {
-    int count = 0;
-    for (int at = sql.indexOf('?'); at >= 0; at = sql.indexOf('?', at + 1)) {
-      count++;
-    }
-    return count;
+  /** Waybill's own SQL has no question mark but its parameters, so it needs no parser. */
+  private static long marks(String sql) {
+    return sql.chars().filter(each -> each == '?').count();
   }
 }

@@ -299,7 +299,7 @@ public final class Ledger implements AutoCloseable {
     return describe(failure);
   }
 
-  ServerFailure describe(Throwable failure) {
+  private ServerFailure describe(Throwable failure) {
     return SqlErrors.explain(
         server, SqlErrors.find(failure).orElseThrow(() -> new IllegalStateException(failure)));
   }

@@ -12,8 +12,6 @@ final class Overrides {
     @Nullable Object call(Object[] arguments) throws SQLException;
   }
 
-  static final Method IGNORED = arguments -> null;
-
   private Overrides() {}
 
   static <T> T of(Class<T> type, Object target, Map<String, Method> methods) {

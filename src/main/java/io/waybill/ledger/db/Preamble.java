@@ -36,6 +36,6 @@ record Preamble(List<String> statements) {
   }
 
   String text() {
-    return statements.isEmpty() ? "" : String.join(";\n", statements) + ";\n";
+    return String.join(";\n", statements) + ";\n";
   }
 }

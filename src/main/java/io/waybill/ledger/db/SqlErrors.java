@@ -65,6 +65,10 @@ public final class SqlErrors {
     return kind(failure) == Kind.CONFLICT;
   }
 
+  public static boolean isBroken(Throwable failure) {
+    return kind(failure) == Kind.BROKEN;
+  }
+
   static boolean isConnectionError(Throwable failure) {
     return hasCause(failure, NoConnection.class)
         || hasState(failure, "08")

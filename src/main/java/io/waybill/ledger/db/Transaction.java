@@ -1,6 +1,9 @@
 package io.waybill.ledger.db;
 
+import io.waybill.runtime.Proxies;
+import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -26,17 +29,7 @@ public final class Transaction implements AutoCloseable {
     this.ledger = ledger;
     this.connection = connection;
     this.binding = binding;
-    // camel-jdbc commits and closes after each statement. A rollback is ignored too: the server has
-    // already doomed the transaction, and a real one would let later statements commit alone.
-    shared =
-        Overrides.of(
-            Connection.class,
-            connection,
-            Map.of(
-                "close", Overrides.IGNORED,
-                "commit", Overrides.IGNORED,
-                "setAutoCommit", Overrides.IGNORED,
-                "rollback", this::rollBackToSavepoint));
+    shared = Proxies.of(Connection.class, this::guard);
     binding.set(this);
   }
 
@@ -109,7 +102,7 @@ public final class Transaction implements AutoCloseable {
     try {
       connection.commit();
     } catch (SQLException e) {
-      throw ledger.describe(e);
+      throw ledger.explain(e);
     }
     afterCommit.forEach(Runnable::run);
   }
@@ -162,11 +155,22 @@ public final class Transaction implements AutoCloseable {
     afterCommit.add(action);
   }
 
-  private @Nullable Object rollBackToSavepoint(Object[] arguments) throws SQLException {
-    if (arguments != null) {
-      connection.rollback((Savepoint) arguments[0]);
-    }
-    return null;
+  /** Keeps those who share the connection from ending the transaction. */
+  private @Nullable Object guard(Object proxy, Method method, Object[] arguments) throws Throwable {
+    boolean ends =
+        switch (method.getName()) {
+          // camel-jdbc commits and closes after each statement.
+          case "close", "commit", "setAutoCommit" -> true;
+          // The server has already doomed the transaction, and a real rollback would let later
+          // statements commit alone. One to a savepoint is allowed.
+          case "rollback" -> method.getParameterCount() == 0;
+          default -> false;
+        };
+    Object made = ends ? null : Proxies.forward(connection, method, arguments);
+    // camel-sql commits a batch on its statement's connection.
+    return made instanceof Statement || made instanceof DatabaseMetaData
+        ? Overrides.of(method.getReturnType(), made, Map.of("getConnection", none -> proxy))
+        : made;
   }
 
   @Override

@@ -4,15 +4,12 @@ import io.waybill.runtime.Proxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -36,49 +33,38 @@ final class UserStatement implements InvocationHandler {
   private record Setter(Method method, Object[] arguments) {}
 
   private final Connection connection;
-  private final Object lent;
   private final @Nullable Transaction transaction;
   private final String sql;
   private final List<Setter> setters = new ArrayList<>();
   private @Nullable PreparedStatement prepared;
   private boolean hasPreamble;
 
-  private UserStatement(
-      Connection connection, Object lent, @Nullable Transaction transaction, String sql) {
+  private UserStatement(Connection connection, @Nullable Transaction transaction, String sql) {
     this.connection = connection;
-    this.lent = lent;
     this.transaction = transaction;
     this.sql = sql;
   }
 
-  /**
-   * Makes {@code connection} give such statements. No statement gives the connection under it away,
-   * on which camel-sql would commit after a batch.
-   */
+  /** Makes {@code connection} give such statements. */
   static Connection on(Connection connection, @Nullable Transaction transaction) {
     return Proxies.of(
         Connection.class,
-        (lent, method, arguments) -> {
+        (proxy, method, arguments) -> {
           if (method.getName().equals("prepareStatement") && arguments.length == 1) {
             return Proxies.of(
                 PreparedStatement.class,
-                new UserStatement(connection, lent, transaction, (String) arguments[0]));
+                new UserStatement(connection, transaction, (String) arguments[0]));
           } else if (transaction != null && !LOCAL.contains(method.getName())) {
             transaction.sendPreamble();
           }
-          Object made = Proxies.forward(connection, method, arguments);
-          return made instanceof Statement || made instanceof DatabaseMetaData
-              ? Overrides.of(method.getReturnType(), made, Map.of("getConnection", none -> lent))
-              : made;
+          return Proxies.forward(connection, method, arguments);
         });
   }
 
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     String name = method.getName();
-    if (name.equals("getConnection")) {
-      return lent;
-    } else if (name.equals("getParameterMetaData")) {
+    if (name.equals("getParameterMetaData")) {
       return parameters();
     } else if (prepared == null && name.equals("close")) {
       return null;
@@ -90,7 +76,7 @@ final class UserStatement implements InvocationHandler {
         return null;
       } else if (name.equals("execute")) {
         hasPreamble = true;
-        Object rows = Proxies.forward(prepare(transaction.preamble()), method, arguments);
+        boolean rows = withSetters(transaction.preamble().prepare(connection, sql)).execute();
         transaction.sentPreamble();
         return rows;
       }
@@ -118,11 +104,10 @@ final class UserStatement implements InvocationHandler {
     } else if (transaction != null) {
       transaction.sendPreamble();
     }
-    return prepare(Preamble.NONE);
+    return withSetters(connection.prepareStatement(sql));
   }
 
-  private PreparedStatement prepare(Preamble preamble) throws Throwable {
-    PreparedStatement statement = preamble.prepare(connection, sql);
+  private PreparedStatement withSetters(PreparedStatement statement) throws Throwable {
     prepared = statement;
     for (Setter setter : setters) {
       Proxies.forward(statement, setter.method(), setter.arguments());
