@@ -45,7 +45,6 @@ final class UserRoute {
   private final QueueLedger jobs;
   private final Tracing tracing;
   private final Format format;
-  private final boolean keepSteps;
   private final Bodies bodies;
   private final WaitingSteps waiting;
   private final @Nullable SchemaFile schema;
@@ -57,7 +56,6 @@ final class UserRoute {
     this.consumer = consumer;
     this.tracing = Tracing.of(context);
     this.format = options.format();
-    this.keepSteps = options.keepSteps();
     this.bodies = new Bodies(context);
     this.waiting = new WaitingSteps(consumer.getRoute(), jobs.parking(), bodies);
     this.schema = options.schema() == null ? null : new SchemaFile(context, options.schema());
@@ -78,7 +76,8 @@ final class UserRoute {
         : span;
   }
 
-  Ending run(Attempt attempt, byte[] payload) throws Exception {
+  /** {@code keepSteps} can change while a remote queue runs. */
+  Ending run(Attempt attempt, byte[] payload, boolean keepSteps) throws Exception {
     attempt.begin();
     // Not the consumer's own kind of exchange, which a host may pool while onCommit still needs it.
     Exchange exchange =

@@ -134,7 +134,7 @@ final class WorkerSteps {
             runner.options().timeout(),
             () -> {
               keepTrace(attempt);
-              return runner.route().run(attempt, payload);
+              return runner.route().run(attempt, payload, runner.options().keepSteps());
             })
         .whenComplete(
             (result, thrown) -> worker.observer().ran(arrival.queue(), System.nanoTime() - start))
