@@ -10,6 +10,7 @@ import io.waybill.api.JobFunction;
 import io.waybill.api.PermanentFailure;
 import io.waybill.cli.Cli;
 import io.waybill.function.Functions;
+import io.waybill.support.Fault;
 import io.waybill.support.Rig;
 import java.util.List;
 import java.util.Map;
@@ -91,6 +92,30 @@ class FamilyIT extends HttpRig {
     http.post(partJobs + "/" + children(rig.queue + "/b", "dead").get(0) + "/replay", "")
         .expect(200);
     assertThat(rig.job("b", "state")).isEqualTo("cancelled");
+  }
+
+  @Test
+  void functionGoesOnIfItsChildIsReplayedJustBeforeTheFailureIsRecorded() {
+    CountDownLatch mayFail = new CountDownLatch(1);
+    JobFunction<Object, ?> parent =
+        (job, input) -> job.map("pages", parts, List.of(Map.of("fail", "torn")));
+    start(
+        routes -> {
+          routes.from("waybill:" + parts).process(any -> mayFail.await()).process(this::echo);
+          routes.from(rig.uri("")).to(Functions.function("parent", Object.class, parent));
+        });
+    http.put(jobs + "/a", "1").expect(201);
+    rig.awaitState("a", "parked");
+
+    try (Fault recording = rig.sql.hold("save_checkpoints")) {
+      mayFail.countDown();
+      recording.awaitHit();
+      mended = true;
+      String child = partJobs + "/" + children(rig.queue + "/a", "dead").get(0);
+      http.post(child + "/replay", "").expect(200);
+    }
+
+    assertThat(finished("a").texts("/state", "/result/0/fail")).containsExactly("done", "torn");
   }
 
   @Test

@@ -18,14 +18,22 @@ return ((select seq from waybill.live
                    where p.job = job_seq and p.stage = (select stage from waybill.live where seq = job_seq)
                      and (select kind from waybill.cascade where id = p.cascade) = 'replay')) is true;
 
+-- The maps that a function has begun and not got past. The failure is the one on its record, if there is any.
+create or replace function waybill.open_maps(job_seq bigint) returns table (places int4range, failure text)
+language sql stable as $$
+  select int4range((terms ->> 'first')::int, (terms ->> 'first')::int + (terms ->> 'children')::int),
+         (select convert_from(value, 'UTF8') from waybill.checkpoint
+          where job = job_seq and kind = 'map' and step = begun.step and part = 'failure')
+  from waybill.open_entries(job_seq) e,
+       lateral (select step, convert_from(value, 'UTF8')::jsonb as terms from waybill.checkpoint
+                where job = job_seq and call_id = e.call_id offset 0) begun
+  where e.kind = 'map' and e.part = 'begun'
+$$;
+
 -- The places of the children whose ends the job has yet to get past, at a waiting step or in a function.
 create or replace function waybill.awaited_places(job_seq bigint) returns int4multirange
 language sql stable
 return (select coalesce(range_agg(places), '{}') from (
           select int4range(0, children) from waybill.parked where job = job_seq and not passed
           union all
-          select int4range((terms ->> 'first')::int, (terms ->> 'first')::int + (terms ->> 'children')::int)
-          from waybill.open_entries(job_seq) e,
-               lateral (select convert_from(value, 'UTF8')::jsonb from waybill.checkpoint
-                        where job = job_seq and call_id = e.call_id offset 0) as k (terms)
-          where e.kind = 'map' and e.part = 'begun') as lists (places));
+          select places from waybill.open_maps(job_seq)) as lists (places));

@@ -149,19 +149,8 @@ begin
     and (select kind = 'children' and not passed from waybill.parked where job = l.seq);
 end $$;
 
--- The maps whose failures a function has not got past.
-create or replace function waybill.failed_maps(job_seq bigint) returns table (call_id uuid, places int4range)
-language sql stable as $$
-  select e.call_id, int4range((terms ->> 'first')::int, (terms ->> 'first')::int + (terms ->> 'children')::int)
-  from waybill.open_entries(job_seq) e,
-  lateral (select step from waybill.checkpoint where job = job_seq and call_id = e.call_id offset 0) failed,
-  lateral (select convert_from(value, 'UTF8')::jsonb from waybill.checkpoint
-           where job = job_seq and kind = 'map' and step = failed.step and part = 'begun' offset 0) as k (terms)
-  where e.kind = 'map' and e.part = 'failure'
-$$;
-
--- For jobs that have just been replayed. Revives the parents that died of them, and gives those. A function that has
--- its map's failure and still runs may yet catch that, so it is revived only if it dies.
+-- For jobs that have just been replayed. Revives the parents that died of them, and gives those. A function that
+-- still runs may yet catch its map's failure, so it is left to revive_outdated.
 create or replace function waybill.revive_parents(children bigint[], actor text) returns bigint[]
 language plpgsql as $$
 declare
@@ -171,20 +160,17 @@ begin
   for c in select parent, parent_stage, array_agg(place) as places from waybill.job
            where seq = any (children) and parent + 0 is not null group by parent, parent_stage order by parent
   loop
-    -- Its death then either is seen below, or sees the mark.
+    -- Its death then either is seen below, or sees this replay.
     perform from waybill.live where seq = c.parent and stage = c.parent_stage for no key update;
     if found then
       perform waybill.restart_parents(array[c.parent]);
-      update waybill.checkpoint set outdated = true
-      where job = c.parent
-        and call_id = any (array(select call_id from waybill.failed_maps(c.parent) where places @> any (c.places)));
     else
       dead := dead || array(
         select seq from waybill.finished f
         where seq = c.parent and state || '' = 'dead' and stage = c.parent_stage and exists (
           select from waybill.parked where job = f.seq and not passed and f.error like '%its child ''%'
           union all
-          select from waybill.failed_maps(f.seq) where places @> any (c.places)));
+          select from waybill.open_maps(f.seq) where failure is not null and places @> any (c.places)));
     end if;
   end loop;
   if cardinality(dead) = 0 then
@@ -194,13 +180,16 @@ begin
   return waybill.revive(dead, false, 'with its child', actor);
 end $$;
 
--- For jobs that have just died.
+-- For jobs that have just died. Revives the functions whose map has failed for a child that was replayed meanwhile.
 create or replace function waybill.revive_outdated(seqs bigint[]) returns void
 language plpgsql as $$
 begin
   seqs := array(
-    select distinct job from waybill.checkpoint k
-    where job = any (seqs) and kind = 'map' and outdated and call_id in (select call_id from waybill.failed_maps(k.job)));
+    select distinct k.job
+    from (select distinct job from waybill.checkpoint where job = any (seqs) and kind = 'map') k,
+         waybill.open_maps(k.job) m, regexp_match(m.failure, '^its child ''([^'']*)'' in (\S+)') as named,
+         lateral (select seq from waybill.job where id = named[1] and queue = named[2] and parent + 0 = k.job offset 0) child
+    where (select state from waybill.progress where seq = child.seq) not in ('dead', 'cancelled'));
   if cardinality(seqs) > 0 then
     perform waybill.revive(seqs, false, 'with its child', null), waybill.wake_relays();
   end if;

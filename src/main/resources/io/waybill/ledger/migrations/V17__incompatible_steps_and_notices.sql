@@ -9,8 +9,6 @@ alter table waybill.queue
 
 -- The id that its route gives the step, and how long the step took.
 alter table waybill.checkpoint add column step_id text, add column millis bigint;
--- Set on a map's failure if one of its children is replayed while the function still runs.
-alter table waybill.checkpoint add column outdated boolean not null default false;
 
 -- Under keepSteps: the checkpoints that no attempt needs any more, and as a request what was sent to a model.
 create table waybill.kept_step (
