@@ -24,15 +24,7 @@ final class Installation implements AutoCloseable {
   Child start(List<String> arguments, String javaOptions) {
     List<String> command = new ArrayList<>(List.of(home.resolve("bin/waybill").toString()));
     command.addAll(arguments);
-    return new Child(
-        command,
-        Map.of(
-            "WAYBILL_AMQP_URL",
-            site.amqpUrl,
-            "WAYBILL_DB_URL",
-            site.db.url(),
-            "JAVA_OPTS",
-            javaOptions));
+    return site.start(command, Map.of("JAVA_OPTS", javaOptions));
   }
 
   /** A command's second run makes the class-data archive, in the background. */

@@ -60,6 +60,11 @@ final class Site implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx256m", "-jar", "target/waybill.jar"));
     command.addAll(List.of(arguments));
+    return start(command, settings);
+  }
+
+  /** Starts a program that finds this site's servers in its environment. */
+  Child start(List<String> command, Map<String, String> settings) {
     Map<String, String> environment =
         new HashMap<>(Map.of("WAYBILL_AMQP_URL", amqpUrl, "WAYBILL_DB_URL", db.url()));
     environment.putAll(settings);
