@@ -1,6 +1,5 @@
 package io.waybill.cli;
 
-import io.waybill.app.Client;
 import io.waybill.cli.output.ModelWords;
 import io.waybill.cli.output.TenantPrinter;
 import io.waybill.cli.output.TextTable;
@@ -12,7 +11,6 @@ import io.waybill.ledger.reports.QueueStats.Disagreement;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
 import io.waybill.ops.access.Reach;
 import io.waybill.ops.inspect.Obstacle;
-import io.waybill.ops.inspect.Obstacles;
 import io.waybill.ops.inspect.TenantDetail;
 import io.waybill.runtime.text.Durations;
 import java.time.Duration;
@@ -39,36 +37,31 @@ final class StatusCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    try (Client client = Client.ofLedger(settings())) {
-      if (tenant != null) {
-        TenantDetail detail = client.operations().overview().tenant(Reach.ALL, tenant);
-        print(detail, () -> TenantPrinter.print(detail, terminal()));
-        return Exit.FINE;
-      }
-      List<QueueStatus> queues = client.operations().status();
-      List<Obstacle> obstacles = new ArrayList<>(Obstacles.ofQueues(queues));
-      obstacles.addAll(Obstacles.ofBudgets(queues));
-      obstacles.addAll(client.operations().lostSteps());
-      obstacles.addAll(client.operations().batchTroubles());
-      List<Batch> batches = client.operations().batches();
-      List<PausedModel> paused = client.operations().pausedModels();
-      print(
-          new Status(queues, obstacles, paused, batches),
-          () -> {
-            describe(queues);
-            batches.forEach(
-                batch -> terminal().line(batch.queue() + ": " + ModelWords.batch(batch)));
-            obstacles.forEach(obstacle -> terminal().line(Words.obstacle(obstacle)));
-            paused.forEach(model -> terminal().line(ModelWords.paused(model)));
-          });
+    if (tenant != null) {
+      TenantDetail detail = operations().overview().tenant(Reach.ALL, tenant);
+      print(detail, () -> TenantPrinter.print(detail, terminal()));
       return Exit.FINE;
     }
+    List<QueueStatus> queues = operations().status();
+    List<Obstacle> obstacles = operations().obstacles(queues);
+    List<Batch> batches = operations().batches();
+    List<PausedModel> paused = operations().pausedModels();
+    print(
+        new Status(queues, obstacles, paused, batches),
+        () -> {
+          describe(queues);
+          batches.forEach(batch -> terminal().line(batch.queue() + ": " + ModelWords.batch(batch)));
+          obstacles.forEach(obstacle -> terminal().line(Words.obstacle(obstacle)));
+          paused.forEach(model -> terminal().line(ModelWords.paused(model)));
+        });
+    return Exit.FINE;
   }
 
   private void describe(List<QueueStatus> queues) {
     if (queues.isEmpty()) {
       terminal()
-          .line("No queues yet. A queue becomes known when `waybill run` first runs its route.");
+          .line(
+              "No queues yet. A queue becomes known when a route or a function first runs for it.");
       return;
     }
     TextTable table =

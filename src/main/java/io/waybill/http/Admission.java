@@ -70,7 +70,7 @@ final class Admission {
     call.parameter("then").ifPresent(then -> queue(then, bearer));
     // Here, so that no call about one job can forget it. A submit refuses another's id by itself.
     if (bearer.tenant() != null && call.pathId() != null && right != SUBMIT) {
-      operations.checkOwner(bearer.tenant(), call.queue().name(), call.id());
+      operations.jobs().checkVisible(bearer.reach(), call.queue().name(), call.id());
     }
     return call;
   }

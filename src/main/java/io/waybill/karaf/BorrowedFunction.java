@@ -3,9 +3,7 @@ package io.waybill.karaf;
 import io.waybill.api.Job;
 import io.waybill.api.JobFunction;
 import io.waybill.function.WrappedFunction;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
+import io.waybill.runtime.Proxies;
 import java.util.concurrent.Callable;
 
 /** Another bundle's function. */
@@ -20,20 +18,15 @@ record BorrowedFunction<I, O>(JobFunction<I, O> wrapped, Loan loan)
    * A step's failure ends the attempt before the function sees it, so each step needs the guard.
    */
   private Job withStepsOnLoan(Job job) {
-    InvocationHandler handler =
+    return Proxies.of(
+        Job.class,
         (proxy, method, arguments) -> {
           if (method.getName().equals("step")) {
             int last = arguments.length - 1;
             arguments[last] = onLoan(method.getParameterTypes()[last], arguments[last]);
           }
-          try {
-            return method.invoke(job, arguments);
-          } catch (InvocationTargetException e) {
-            throw e.getTargetException();
-          }
-        };
-    return (Job)
-        Proxy.newProxyInstance(Job.class.getClassLoader(), new Class<?>[] {Job.class}, handler);
+          return Proxies.forward(job, method, arguments);
+        });
   }
 
   /** Not left to the default methods, since {@code invokeDefault} keeps this bundle loaded. */

@@ -2,7 +2,6 @@ package io.waybill.ops;
 
 import io.waybill.dispatch.Relay;
 import io.waybill.dispatch.Submitter;
-import io.waybill.job.Limits;
 import io.waybill.job.UnknownJob;
 import io.waybill.job.submit.Input;
 import io.waybill.job.submit.Membership;
@@ -13,7 +12,6 @@ import io.waybill.ledger.control.Interventions;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.JobSet;
-import io.waybill.ledger.reports.Listings;
 import io.waybill.ledger.reports.Listings.JobSummary;
 import io.waybill.ledger.reports.QueueStats;
 import io.waybill.ledger.reports.QueueStats.QueueStatus;
@@ -59,7 +57,6 @@ public final class Operations {
   private final GroupProgress groups;
   private final Waits waits;
   private final QueueStats stats;
-  private final Listings listings;
   private final Inspector inspector;
   private final CallReports calls;
   private final BatchReports batches;
@@ -84,7 +81,6 @@ public final class Operations {
     scopes = new Scopes(ledger);
     waits = new Waits(ledger);
     stats = new QueueStats(ledger);
-    listings = new Listings(ledger);
     calls = new CallReports(ledger);
     batches = new BatchReports(ledger);
     obstacles = new Obstacles(ledger);
@@ -121,13 +117,6 @@ public final class Operations {
   /** With a {@code tenant}, only its jobs. A group that holds anyone else's is then unknown. */
   public Scope scope(String queue, @Nullable String group, @Nullable String tenant) {
     return scopes.of(queue, group, tenant);
-  }
-
-  /** Throws for another's job just what it throws for none: {@link UnknownJob}. */
-  public void checkOwner(String tenant, String queue, String id) {
-    if (Limits.idProblem(id) != null || !listings.belongsTo(tenant, queue, id)) {
-      throw new UnknownJob(queue, id);
-    }
   }
 
   public Inspector jobs() {
@@ -170,16 +159,13 @@ public final class Operations {
     return stats.queues();
   }
 
-  public List<Obstacle> lostSteps() {
-    return obstacles.lostSteps();
+  /** What holds up the jobs of any queue, but for paused models. */
+  public List<Obstacle> obstacles(List<QueueStatus> status) {
+    return obstacles.ofAll(status);
   }
 
   public List<BatchReports.Batch> batches() {
     return batches.all();
-  }
-
-  public List<Obstacle> batchTroubles() {
-    return obstacles.ofBatches();
   }
 
   public List<PausedModel> pausedModels() {

@@ -161,10 +161,10 @@ public final class Listings {
         .collect(Collectors.toMap(JobSummary::id, job -> job, (first, same) -> first));
   }
 
-  /** False too if there is no such job. */
-  public boolean belongsTo(String tenant, String queue, String id) {
+  /** With a {@code tenant}, only that one's job counts. */
+  public boolean exists(String queue, String id, @Nullable String tenant) {
     return ledger.run(TENANT, new Parameters().with("queue", queue).with("id", id)).stream()
-        .anyMatch(row -> tenant.equals(row.textOrNull("tenant")));
+        .anyMatch(row -> tenant == null || tenant.equals(row.textOrNull("tenant")));
   }
 
   /** A page of the jobs in those finished {@code states}. The last page is an empty one. */

@@ -72,14 +72,18 @@ public final class Inspector {
     String[] key = parent.split("/", 2);
     if (key.length < 2 || scope.group() != 0) {
       throw new BadInput("name a parent as QUEUE/ID, and with no group");
-    } else if (!reach.queues().test(key[0])
-        || Limits.idProblem(key[1]) != null
-        || listings.byId(Limits.checkQueue(key[0]), List.of(key[1])).isEmpty()
-        || (reach.tenant() != null && !listings.belongsTo(reach.tenant(), key[0], key[1]))) {
-      throw new UnknownJob(key[0], key[1]);
     }
+    checkVisible(reach, key[0], key[1]);
     return shown(
         reach, listings.children(scope, key[0], key[1], states(state), after, pageSize(limit)));
+  }
+
+  /** Throws for a job that is out of reach just what it throws for none: {@link UnknownJob}. */
+  public void checkVisible(Reach reach, String queue, String id) {
+    if (!reach.queues().test(queue)
+        || !listings.exists(Limits.checkQueue(queue), usable(queue, id), reach.tenant())) {
+      throw new UnknownJob(queue, id);
+    }
   }
 
   /** The signals that up to {@code limit} parked jobs wait for, in the order submitted. */
@@ -191,9 +195,7 @@ public final class Inspector {
 
   private List<StepPart> stepParts(
       String queue, String id, String step, Reach reach, boolean content) {
-    if (listings.byId(queues.named(queue).name(), List.of(usable(queue, id))).isEmpty()) {
-      throw new UnknownJob(queue, id);
-    }
+    checkVisible(reach, queues.named(queue).name(), id);
     List<StepPart> parts =
         histories.stepParts(queue, id, Texts.storable(step), content).stream()
             .filter(

@@ -50,16 +50,15 @@ public final class Obstacles {
     batches = new BatchReports(ledger);
   }
 
-  /** The steps that jobs wait at and no live worker has. */
-  public List<Obstacle> lostSteps() {
-    return lostSteps.count().stream()
-        .map(lost -> Obstacle.of(lost, "queue " + lost.queue() + " has lost a waiting step"))
-        .toList();
-  }
-
-  /** What keeps the batches of any queue from going on. */
-  public List<Obstacle> ofBatches() {
-    return batches.troubles().stream().map(trouble -> Obstacle.of(trouble, any -> true)).toList();
+  /** Each queue's own, the waiting steps that no live worker has, and the batches' troubles. */
+  public List<Obstacle> ofAll(List<QueueStatus> queues) {
+    List<Obstacle> all = new ArrayList<>(ofQueues(queues));
+    all.addAll(ofBudgets(queues));
+    for (LostSteps.Count lost : lostSteps.count()) {
+      all.add(Obstacle.of(lost, "queue " + lost.queue() + " has lost a waiting step"));
+    }
+    batches.troubles().forEach(trouble -> all.add(Obstacle.of(trouble, any -> true)));
+    return all;
   }
 
   /** Why the jobs will not start for now; null if workers are at it. */
@@ -148,7 +147,11 @@ public final class Obstacles {
   private Optional<Obstacle> lasting(String queue, JobWait wait) {
     return switch (wait.kind()) {
       case SIGNAL, TIME, CHILDREN -> Optional.empty();
-      case BATCH -> ofBatches().stream().filter(each -> each.queues().contains(queue)).findFirst();
+      case BATCH ->
+          batches.troubles().stream()
+              .filter(each -> each.queue().equals(queue))
+              .findFirst()
+              .map(each -> Obstacle.of(each, any -> true));
       case BUDGET, PRICE -> Optional.of(Obstacle.of(queue, wait, Instant.now(), any -> true));
       case PAUSE, RATE_LIMIT, REFUSAL, MODEL_BUDGET ->
           pause(wait)
@@ -227,7 +230,7 @@ public final class Obstacles {
   }
 
   /** What is wrong with the broker is one obstacle, however many queues and workers it stops. */
-  public static List<Obstacle> ofQueues(List<QueueStatus> queues) {
+  static List<Obstacle> ofQueues(List<QueueStatus> queues) {
     List<Obstacle> each = queues.stream().flatMap(queue -> of(queue).stream()).toList();
     List<By> ofBroker = List.of(By.BROKER, By.ALARM);
     List<Obstacle> all = new ArrayList<>();
@@ -241,7 +244,7 @@ public final class Obstacles {
   }
 
   /** These hold up only some of a queue's jobs. */
-  public static List<Obstacle> ofBudgets(List<QueueStatus> queues) {
+  static List<Obstacle> ofBudgets(List<QueueStatus> queues) {
     return queues.stream()
         .filter(queue -> queue.waitingForBudget() > 0)
         .map(queue -> Obstacle.ofBudgets(queue.queue(), queue.waitingForBudget()))
