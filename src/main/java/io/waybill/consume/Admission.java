@@ -65,7 +65,7 @@ final class Admission {
     }
   }
 
-  /** Asks also when overdue, since the ledger may not know the job yet. */
+  /** An overdue arrival is looked up too, since the ledger may not know its job yet. */
   private CompletableFuture<Next> awaitWithBody(Arrival arrival) {
     return awaitSlot(arrival, () -> ask(arrival), () -> ask(arrival));
   }

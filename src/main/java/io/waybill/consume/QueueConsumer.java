@@ -40,7 +40,7 @@ public final class QueueConsumer {
   private static final Duration TICK = Duration.ofMillis(500);
   private static final Duration UNTIL_ROUTES_START = Duration.ofMillis(20);
 
-  /** For a queue with no size of its own. */
+  /** The letters' prefetch for a remote queue, whose own prefetch comes and goes. */
   private static final int LETTERS_AT_ONCE = 256;
 
   private final CamelContext context;
@@ -312,7 +312,7 @@ public final class QueueConsumer {
     return untilTick();
   }
 
-  /** Once for each start, and before any of those jobs can die here. */
+  /** Warns of parked jobs whose step the route lacks, before the first of them can die here. */
   private void tellLostSteps(Running now) {
     try {
       for (LostSteps.Count lost :

@@ -74,7 +74,7 @@ final class StartLimiter implements Attempt.Starts {
     this.stuckThreads = stuckThreads;
   }
 
-  /** Also when the {@code rate} has changed. */
+  /** Begins to take starts under the queue's {@code rate}. Call it again when that changes. */
   void start() {
     Optional.ofNullable(rateLoop).ifPresent(Loop::stop);
     Rate rate = options.rate();
@@ -94,7 +94,7 @@ final class StartLimiter implements Attempt.Starts {
     return options;
   }
 
-  /** For a queue whose slots come and go. */
+  /** Changes the options of a remote queue, as its processes come and go. */
   void follow(UnaryOperator<WorkerOptions> next) {
     change(
         () -> {
@@ -180,7 +180,7 @@ final class StartLimiter implements Attempt.Starts {
     return worker.maxWait().dividedBy(2);
   }
 
-  /** Looks again at what changes by itself, and says whether deliveries are of use. */
+  /** Looks again at what changes by itself, and says whether the queue should be consumed. */
   boolean review(boolean giveUpWaiting) {
     List<StartRequest> ended = new ArrayList<>();
     long overdue = System.nanoTime() - (giveUpWaiting ? 0 : worker.maxWait().toNanos());

@@ -30,7 +30,9 @@ final class Admission {
     queues = Cache.lasting(REMEMBERED, operations::queue);
   }
 
-  /** The token may have been revoked within the last second, which {@link #admit} sees to. */
+  /**
+   * It may give a token that was revoked within the last second, so {@link #admit} checks again.
+   */
   Bearer identify(String secret) {
     return bearers.get(secret);
   }

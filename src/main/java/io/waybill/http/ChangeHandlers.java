@@ -111,7 +111,7 @@ final class ChangeHandlers {
     return HttpReply.ok(Map.of());
   }
 
-  /** The job's id, unless the job is no longer as the client saw it. */
+  /** The job's id. With {@code finishedAt}, a job that has changed since then is refused. */
   private List<String> shown(ApiCall call) {
     Instant finishedAt = time(call, "finishedAt");
     if (finishedAt != null) {

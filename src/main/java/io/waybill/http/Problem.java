@@ -72,7 +72,7 @@ final class Problem extends RuntimeException {
     return new Problem(500, "this is a bug in Waybill; the worker's log has the details");
   }
 
-  /** What is not found may be only yet to come. */
+  /** A queue that is unknown to a starting worker may be about to be registered. */
   Problem whileStarting() {
     return status == 404 ? new Problem(503, "this worker is starting") : this;
   }

@@ -29,7 +29,10 @@ record BorrowedFunction<I, O>(JobFunction<I, O> wrapped, Loan loan)
         });
   }
 
-  /** Not left to the default methods, since {@code invokeDefault} keeps this bundle loaded. */
+  /**
+   * Each overload is wrapped here, and not left to {@link Job}'s default methods, since {@code
+   * invokeDefault} keeps this bundle loaded.
+   */
   private Object onLoan(Class<?> type, Object code) {
     if (type == Job.Action.class) {
       return (Job.Action)

@@ -42,7 +42,9 @@ public final class Cascades {
     attend(named(queue, ids, false), erased -> {});
   }
 
-  /** Or an earlier command for an ancestor could reach these jobs later, and undo their change. */
+  /**
+   * Call it before a change to the jobs, which an unfinished cascade from an ancestor would undo.
+   */
   void completeAbove(String queue, List<String> ids) {
     attend(named(queue, ids, true), erased -> {});
   }

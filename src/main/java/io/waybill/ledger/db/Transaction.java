@@ -120,7 +120,7 @@ public final class Transaction implements AutoCloseable {
     return atLastStatement;
   }
 
-  /** What is still to be sent. */
+  /** The settings of {@link #setFirst} that have not been sent yet. */
   Preamble preamble() {
     return preamble;
   }

@@ -54,7 +54,7 @@ public final class Bearer implements Submitter.Sender {
     return tokens.find(hash).isEmpty();
   }
 
-  /** Refuses a token that has. */
+  /** Refuses a token that has been revoked, or has expired, since it was shown. */
   public void checkAgain() {
     if (hasEnded()) {
       throw invalid();

@@ -26,7 +26,7 @@ public record Reach(Predicate<String> queues, @Nullable String tenant, Predicate
     return queue == null ? this : new Reach(queues.and(queue::equals), tenant, rights);
   }
 
-  /** A tenant's own stays as it is. */
+  /** Narrows it to one tenant. The reach of a tenant's token stays as it is. */
   public Reach ofTenant(String name) {
     return tenant == null ? new Reach(queues, name, rights) : this;
   }

@@ -22,10 +22,12 @@ import java.util.stream.Stream;
  * causes, however alike they are.
  */
 public final class SharedWords {
-  /** So many different errors that share this part of their words are one cause. */
+  /**
+   * At least {@code errors} different errors that have this share of words in common are one cause.
+   */
   private record Likeness(double share, int errors) {}
 
-  /** The closest first, so that the others find a name made a gap already. */
+  /** The strictest first, so that in the later rounds a varying name is already a gap. */
   private static final List<Likeness> ROUNDS =
       List.of(
           new Likeness(0.75, 3), new Likeness(0.6, 3), new Likeness(0.5, 6), new Likeness(0.3, 20));
@@ -74,8 +76,8 @@ public final class SharedWords {
     }
 
     /**
-     * One with a gap stands for several, and one that never came again is likelier to name
-     * something.
+     * How many errors its members count for. One with a gap stands for several. One that was seen
+     * only once counts for more, since it is likelier to hold a name that varies.
      */
     double errors(Set<Cause> seenOnce) {
       return members.stream()
@@ -175,7 +177,9 @@ public final class SharedWords {
         .toList();
   }
 
-  /** In those the fixed words weigh most. The order of deaths decides nothing. */
+  /**
+   * Fixed words are the largest share of a short error. The order of the deaths must not matter.
+   */
   private static List<Cause> shortestFirst(List<Cause> causes) {
     Map<String, Cause> byText = new TreeMap<>();
     causes.forEach(cause -> byText.put(cause.text(), cause));

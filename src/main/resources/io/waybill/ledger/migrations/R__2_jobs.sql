@@ -73,9 +73,10 @@ begin
     case when by_broker then 'the broker dead-lettered it: expired' end, null);
 end $$;
 
--- Submits a notice for each of these dead jobs whose queue has onDead. A notice and its descendants get none, or
--- they could go round for ever. A queue that is unknown is made known, since a death cannot be refused.
--- Erasure finds a notice by the number in its id. A child's error is left out, since that child could be erased.
+-- Submits a notice for each of these dead jobs whose queue has onDead. The death of a notice, or of one of its
+-- descendants, sends none, or notices could go round for ever. An unknown onDead queue is created, since a death
+-- cannot be refused. A notice's id holds the dead job's number, by which erasure finds it. Where a parent's error
+-- quotes a child's, the quotation is cut, since an erasure of the child would not reach this notice.
 create or replace function waybill.send_notices(seqs bigint[], errors text[]) returns void
 language plpgsql as $$
 declare
@@ -115,7 +116,7 @@ end $$;
 create or replace function waybill.count_finished() returns trigger
 language plpgsql as $$
 declare
-  any_tied boolean;
+  any_owned boolean;
   any_dead boolean;
 begin
   if tg_op <> 'DELETE' then
@@ -124,7 +125,7 @@ begin
   end if;
   if tg_op = 'INSERT' then
     select bool_or(coalesce(parent, grp) is not null or tenant is not null), bool_or(state = 'dead')
-    into any_tied, any_dead from added;
+    into any_owned, any_dead from added;
   end if;
   if any_dead then
     perform waybill.send_notices(array_agg(seq), array_agg(error)) from added
@@ -132,7 +133,7 @@ begin
     having count(*) > 0;
     perform waybill.revive_outdated(array(select seq from added where state = 'dead'));
   end if;
-  if any_tied then
+  if any_owned then
     insert into waybill.wait_note (job, grp)
     select distinct parent, grp from added where coalesce(parent, grp) is not null;
     insert into waybill.next_up

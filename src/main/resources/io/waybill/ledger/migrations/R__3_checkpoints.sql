@@ -1,7 +1,7 @@
 -- The writing and dropping of checkpoints.
 
--- Not fenced by a claim, since a late reply was still paid for. The lock makes whoever ends the job's
--- stage wait for this, or this for them. A worker of 0 stands for no call. Says whether all were new.
+-- Not fenced by a claim, since a late reply was still paid for. The lock keeps the job's stage from ending
+-- during the write. worker_id is 0 for checkpoints that no call has made. Returns whether all were new.
 create or replace function waybill.save_checkpoints(
   seqs bigint[], stages bigint[], call_ids uuid[], attempts bigint[], steps text[], all_json boolean[],
   all_values bytea[], worker_id bigint, numbers bigint[], api_path text default null,
@@ -31,7 +31,7 @@ begin
       return true;
     end if;
   end loop;
-  -- A function's record takes what was made of a batch's reply in its place, so that it is judged only once.
+  -- In a function's record, the outcome of a batched call replaces the raw reply, so that the reply is judged once.
   update waybill.checkpoint k
   set step = d.step, kind = d.kind, part = d.part, is_json = d.is_json, value = d.value, reply_to = null
   from unnest(seqs, call_ids, steps, all_json, all_values, kinds, parts) as d (seq, call_id, step, is_json, value, kind, part)
@@ -39,7 +39,7 @@ begin
   return false;
 end $$;
 
--- What a function's record holds of the names that it has not got past.
+-- The entries of a function's record whose names have neither an output nor a failure that the function caught.
 create or replace function waybill.open_entries(job_seq bigint) returns table (call_id uuid, kind text, part text)
 language sql stable as $$
   select call_id, kind, part
@@ -60,7 +60,8 @@ language sql stable as $$
   from waybill.kept_step where job = job_seq
 $$;
 
--- For a caller that has locked the jobs. As a function it sees what was saved while that waited.
+-- For a caller that has locked the jobs. As a function it gets a new snapshot, and so sees the checkpoints that
+-- were saved while the caller waited for the lock.
 create or replace function waybill.drop_checkpoints(seqs bigint[]) returns integer
 language plpgsql as $$
 begin

@@ -28,7 +28,7 @@ create or replace function waybill.is_refusing(g waybill.target) returns boolean
 language sql immutable
 return coalesce(g.pause in ('quota', 'key', 'refused', 'down'), false);
 
--- Refusals with that status before this time say nothing of their jobs.
+-- Before this time, a refusal with that status does not count against its job: the target has recovered since.
 create or replace function waybill.forgiven_at(g waybill.target, status integer) returns timestamptz
 language sql stable
 return greatest(g.outage_ended_at, (g.recovered ->> status::text)::timestamptz);
@@ -37,7 +37,7 @@ create or replace function waybill.lane_key(target_key text, lane text) returns 
 language sql immutable
 return target_key || E'\n' || lane;
 
--- Workers' settings are not in the ledger. They can have changed only if this has.
+-- A fingerprint of the live workers. Their settings are not in the ledger, and can have changed only if this has.
 create or replace function waybill.live_workers() returns text
 language plpgsql stable as $$
 begin
@@ -53,9 +53,9 @@ begin
                                     where key = waybill.lane_key(g.key, lane)));
 end $$;
 
--- Whether a call may be the next to try a paused target. That is for the job that was woken to, but it may
--- be far back in its queue. A new job may try early, since those that wait may be at fault, unless its lane
--- has one that is yet to try.
+-- Whether a call may be the next to try a paused target. The job that was woken for the trial goes first, but it may
+-- be far back in its queue, so after half a second any job may. A new job may also try early, since the waiting
+-- jobs may be the ones at fault, unless a job of its lane waits and has never been refused.
 create or replace function waybill.may_try(
   g waybill.target, waited boolean, its_lane text, gap interval, t timestamptz)
 returns boolean
@@ -150,14 +150,14 @@ begin
   if g.pause = 'unset' or (g.pause = 'rate limit' and g.until <= t)
      or (g.pause = 'budget' and coalesce(m.spent < m.daily_budget, true)) then
     g.pause := null;
-  -- Nobody has waited for it for some time, so what it says is old.
+  -- No job has waited for this pause for some time, so the pause may be out of date.
   elsif waybill.is_refusing(g) and g.trial_at < t - limits.probe_gap * second
         and not exists (select from waybill.live where wait_key = target_key) then
     g.pause := null;
     g.failures := 0;
   end if;
   if cardinality(wanted) > 0 and (limits.most_in_flight > 0 or m.spent >= m.daily_budget) then
-    -- Not those that are held for a batch, whose job could not park while another of its calls waits for them.
+    -- Batched calls do not count. A job's direct call would wait for them, and so the job could never park.
     select count(*), coalesce(bool_or(c.reserved_cost > 0), false) into in_flight, any_reserved
     from waybill.in_flight(t) c where c.name = callee and c.discount is null;
   end if;
@@ -413,7 +413,7 @@ begin
     if not e.through then
       g.failed_at := t;
       any_failed := true;
-      -- A bad job that fails again is no news, unless such refusals have since proved to pass.
+      -- A call that had failed before does not count against the target again, unless the target has recovered since.
       if e.counts and coalesce(refused_before < waybill.forgiven_at(g, refused_with), true)
          and not (c.outcome = 'rate limit' and its_lane = any (g.limited_lanes)) then
         g.failures := g.failures + 1;
@@ -444,7 +444,7 @@ begin
       g.slow_millis := e.latency;
       g.slow_at := t;
     end if;
-    -- A call that left before a model's probe was refused is old news, except that the server is there.
+    -- Once a model's pause is closed to all jobs, a call that began before it shows only that the server is up.
     if waybill.is_refusing(g)
        and (c.started_at > g.refused_at or g.pause = 'down' or g.until > t or waybill.is_service(callee)) then
       g.pause := null;
@@ -468,7 +468,7 @@ begin
         input_tokens = s.input_tokens + excluded.input_tokens,
         output_tokens = s.output_tokens + excluded.output_tokens, cost = s.cost + excluded.cost;
   end if;
-  -- It rises at once, and sinks by a tenth of the difference with each statement.
+  -- A step's usual cost rises at once, and sinks by a tenth of the difference with each statement.
   if replied is not null then
     insert into waybill.step_cost as s
     select k.step_key, t, max(k.cost / nullif(1 - coalesce(k.discount, 0), 0)), k.queue

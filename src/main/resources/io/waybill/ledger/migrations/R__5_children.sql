@@ -1,5 +1,5 @@
--- The children that a job waits for. Those of one stage are numbered on through its lists, so a list is a range
--- of places, and their seqs rise with them.
+-- The children that a job waits for. Within one stage, each child has the next place, whichever map made it. So a
+-- map's children are a range of places, and a higher place has a higher seq.
 
 create or replace function waybill.child_at(job_seq bigint, its_place integer) returns bigint
 language sql stable

@@ -18,8 +18,8 @@ language sql stable as $$
     where job = job_seq and name = its_name collate "C" and its_kind = 'signal' offset 0) s on true
 $$;
 
--- The waits that a function has begun. One that lost a race has no outcome either, so only the place at which the
--- job has parked shows that it is no longer awaited.
+-- The waits that a function has begun. A wait that lost a race has no outcome, just like an open one. Only the list
+-- that the job stored when it parked tells the two apart.
 create or replace function waybill.begun_waits(job_seq bigint)
 returns table (call_id uuid, name text, kind text, terms jsonb, deadline timestamptz, awaited boolean)
 language sql stable as $$
@@ -138,8 +138,8 @@ begin
   return seqs;
 end $$;
 
--- An attempt that has not got past the wait for its children may be about to commit what no longer holds of them.
--- It is run again.
+-- Sends back the running attempts that have not got past waybill-map:. Such an attempt may be about to commit an
+-- error about a child that has just been replayed or erased.
 create or replace function waybill.restart_parents(seqs bigint[]) returns void
 language plpgsql as $$
 begin
@@ -160,7 +160,7 @@ begin
   for c in select parent, parent_stage, array_agg(place) as places from waybill.job
            where seq = any (children) and parent + 0 is not null group by parent, parent_stage order by parent
   loop
-    -- Its death then either is seen below, or sees this replay.
+    -- With this lock, either the parent's death is seen below, or revive_outdated sees this replay.
     perform from waybill.live where seq = c.parent and stage = c.parent_stage for no key update;
     if found then
       perform waybill.restart_parents(array[c.parent]);

@@ -18,8 +18,8 @@ begin
   return found;
 end $$;
 
--- The signals that a job would go on with if they were sent now. A wait's id changes with the stage, as all that it
--- is about does. A function's has the id of the checkpoint with its terms.
+-- The signals that a job would go on with if they were sent now. A wait's id holds the job's stage, since what
+-- the wait is about can change only with the stage. For a function, call_id names the checkpoint with the wait's terms.
 create or replace function waybill.awaited_signals(job_seq bigint)
 returns table (name text, wait_id text, since timestamptz, deadline timestamptz, call_id uuid)
 language sql stable as $$

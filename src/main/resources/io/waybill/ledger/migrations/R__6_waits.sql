@@ -25,8 +25,11 @@ begin
   perform pg_notify('waybill', 'waits');
 end $$;
 
--- Whether the jobs that wait for a key may go on. The mark changes when that has been seen to work, or, while
--- they may not, when workers' settings may have. From try_at one of them may try.
+-- How a key stands that jobs wait for.
+--   open     whether those jobs may go on
+--   mark     a value that changes when woken jobs have got through; for a pause, when the live workers have changed
+--   try_at   while the key is not open, when one job may be woken to try
+--   look_at  when to look at the key again
 create or replace function waybill.key_status(
   a waybill.awaited, out open boolean, out mark text, out try_at timestamptz, out look_at timestamptz)
 language plpgsql as $$
@@ -74,8 +77,8 @@ begin
   end case;
 end $$;
 
--- The waiting job that has been refused least. Where many have not been, those at fault may stand together, so
--- the tries go by turns to the next lane's latest job and to one at random.
+-- The waiting job that has been refused least. Among jobs that were never refused, the faulty ones may be neighbours.
+-- So two tries go to the next lane's latest job, and the third to a job at random.
 create or replace function waybill.next_to_try(a waybill.awaited) returns bigint
 language plpgsql as $$
 declare
@@ -110,8 +113,8 @@ begin
   return chosen;
 end $$;
 
--- The next job to try, after any in queues that are paused or have no worker. Those could not try, so they
--- are woken to be out of the way.
+-- The next job to try. A job whose queue is paused or has no worker could not try, so it is woken only to get it
+-- out of the way, and the search goes on.
 create or replace function waybill.jobs_to_try(a waybill.awaited) returns bigint[]
 language plpgsql as $$
 declare
@@ -131,7 +134,7 @@ begin
 end $$;
 
 -- The jobs that a key lets go now, locked. A lane's limit and a budget may have room for only a few, and each
--- job that is woken in vain repeats its steps. So their wakes double as those before them are seen to get on.
+-- job that is woken in vain repeats its steps. So one job is woken, and twice as many each time that some get through.
 create or replace function waybill.jobs_to_wake(a waybill.awaited) returns bigint[]
 language plpgsql as $$
 declare

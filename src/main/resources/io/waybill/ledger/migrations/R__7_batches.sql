@@ -1,7 +1,7 @@
 -- A batched request's way from its job to a batch, and back.
 
--- Each sort of request that waits for a batch, with the first of them. It reads two for each, by skipping
--- through the index. They are ready once none has come for a moment, or the first has waited long enough.
+-- The sorts of request that wait for a batch, each with its earliest deadline. A sort is ready once no request has
+-- come for a moment, or its first has waited long enough. It reads two rows for each, by skipping through the index.
 create or replace function waybill.unsent_sorts()
 returns table (sort text, queue text, name text, model text, path text, deadline timestamptz, ready boolean)
 language sql stable as $$
@@ -22,8 +22,8 @@ language sql stable as $$
        lateral (select (parts ->> 4)::bigint * interval '0.25 milliseconds' as quarter) q
 $$;
 
--- How many more bytes a target's batches may hold now. Null is no limit. What was learned doubles in half an
--- hour, since trying costs nothing. Scraps of room are left unused, or they would each make a batch.
+-- How many more bytes a target's batches may hold now. Null is no limit. A learned limit doubles every half
+-- hour, since trying costs nothing. Less than a quarter of it counts as no room, or many tiny batches would be sent.
 create or replace function waybill.batch_room(its_name text, its_model text) returns bigint
 language plpgsql stable as $$
 begin

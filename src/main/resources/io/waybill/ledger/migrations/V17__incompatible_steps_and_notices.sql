@@ -4,13 +4,13 @@ alter table waybill.queue
   add column keep_steps boolean not null default false,
   -- The queue that gets a notice of each death.
   add column on_dead text,
-  -- Only a notice has made it known, so it may yet go to a route or to remote functions.
+  -- Only an onDead notice has created it, so either a route or remote functions may still register it.
   add column unowned boolean not null default false;
 
 -- The id that its route gives the step, and how long the step took.
 alter table waybill.checkpoint add column step_id text, add column millis bigint;
 
--- Under keepSteps: the checkpoints that no attempt needs any more, and as a request what was sent to a model.
+-- Under keepSteps: the checkpoints that no attempt needs any more, and the requests that were sent to models.
 create table waybill.kept_step (
   job     bigint not null,
   at      timestamptz not null default clock_timestamp(),

@@ -1,5 +1,7 @@
--- Names the worker's claims for one more lapse, and answers with the queues that are paused, with those
--- that should follow this worker and do not, and with the last incompatible migration that is applied, and that a newer release waits to apply.
+-- Keeps the worker's claims alive for one more lapse. The answer has a row for each paused queue, and at least one:
+--   applied     the last incompatible migration that the ledger has
+--   wanted      the version to which a newer release waits to migrate
+--   to_restore  the queues that should follow this worker's options again, since all later workers have gone
 with beat as (
   insert into waybill.worker as w
     (id, name, version, seen_at, alive_until, steady_since, claims, queues, waiting, troubles,
