@@ -53,18 +53,28 @@ public final class JobThreads {
   private volatile boolean stopped;
 
   public JobThreads(String queue, boolean virtual) {
-    threads = (virtual ? SharedThreads.virtual() : THREADS).named(queue);
+    this((virtual ? SharedThreads.virtual() : THREADS).named(queue));
   }
 
-  /** Completes once: with what {@code code} returns or throws, or when it is cut short. */
+  JobThreads(Executor threads) {
+    this.threads = threads;
+  }
+
+  /**
+   * Completes once: with what {@code code} returns or throws, or when it is cut short. A job that
+   * gets no thread, as when others never leave the carriers of virtual threads, is sent back.
+   */
   public <T> CompletableFuture<T> run(Attempt attempt, Duration limit, Callable<T> code) {
-    return run(attempt, limit, code, threads);
+    return start(new Run<>(attempt, limit, attempt.starts().longestWait(), code), threads);
   }
 
-  /** The same on a thread of {@code where}. The limit counts from when it has one. */
+  /** The same, but it waits for a thread of {@code line} for as long as that takes. */
   public <T> CompletableFuture<T> run(
-      Attempt attempt, Duration limit, Callable<T> code, Executor where) {
-    Run<T> run = new Run<>(attempt, limit, code);
+      Attempt attempt, Duration limit, Callable<T> code, Executor line) {
+    return start(new Run<>(attempt, limit, Durations.LONGEST, code), line);
+  }
+
+  private <T> CompletableFuture<T> start(Run<T> run, Executor where) {
     runs.add(run);
     if (stopped) {
       // The stop has handed back what it found, and this came after.
@@ -75,7 +85,7 @@ public final class JobThreads {
     return run.outcome;
   }
 
-  /** For {@code where}. */
+  /** The threads themselves, for a line to run on. */
   public Executor executor() {
     return threads;
   }
@@ -88,8 +98,11 @@ public final class JobThreads {
   /** Interrupts whatever has overrun its limit. */
   public void sweep() {
     for (Run<?> run : runs) {
-      if (run.thread != null
-          && run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
+      if (run.thread == null) {
+        if (System.nanoTime() - run.giveUpNanos >= 0) {
+          run.cutShort(new SentBack("the worker had no thread for it"));
+        }
+      } else if (run.attempt.clock().isOverrun(run.startNanos, run.limit.toNanos())) {
         // A job that has been sent back goes back, however long its other branches take.
         SentBack sentBack = run.attempt.scope().sentBack();
         run.cutShort(
@@ -116,14 +129,16 @@ public final class JobThreads {
   private final class Run<T> implements Runnable {
     final Attempt attempt;
     final Duration limit;
+    final long giveUpNanos;
     final CompletableFuture<T> outcome = new CompletableFuture<>();
     private final Callable<T> code;
     volatile long startNanos;
     volatile @Nullable Thread thread;
 
-    Run(Attempt attempt, Duration limit, Callable<T> code) {
+    Run(Attempt attempt, Duration limit, Duration forThread, Callable<T> code) {
       this.attempt = attempt;
       this.limit = limit;
+      this.giveUpNanos = System.nanoTime() + forThread.toNanos();
       this.code = code;
     }
 
