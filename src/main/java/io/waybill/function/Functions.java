@@ -1,12 +1,17 @@
 package io.waybill.function;
 
+import static org.apache.camel.model.ProcessorDefinitionHelper.filterTypeInOutputs;
+
 import io.waybill.api.JobFunction;
 import io.waybill.runtime.text.BadInput;
+import java.util.List;
 import java.util.Map;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Expression;
 import org.apache.camel.builder.EndpointProducerBuilder;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.ToDefinition;
 import org.apache.camel.support.builder.ExpressionBuilder;
 
 /**
@@ -21,14 +26,34 @@ public final class Functions {
     if (!name.matches("[\\w.-]+")) {
       throw new BadInput("a function takes a name of letters, digits and _ . -");
     }
-    return new Step(name, JobFunction.of(input, lambda));
+    return new Step<>(name, input, lambda);
   }
 
-  private record Step(String name, JobFunction<?, ?> function) implements EndpointProducerBuilder {
+  private record Step<I>(String name, Class<I> input, JobFunction<I, ?> lambda)
+      implements EndpointProducerBuilder {
     @Override
     public Endpoint resolve(CamelContext context) {
-      context.getComponent(FunctionRun.SCHEME, FunctionComponent.class).add(name, function);
+      if (isNameOfAnother(context)) {
+        throw new BadInput("two different functions are named " + name + "; rename one of them");
+      }
+      context
+          .getComponent(FunctionRun.SCHEME, FunctionComponent.class)
+          .add(name, JobFunction.of(input, lambda));
       return context.getEndpoint(getRawUri());
+    }
+
+    /** A name has one function in a context, so the jobs of both routes would run the later one. */
+    private boolean isNameOfAnother(CamelContext context) {
+      return (context.getRegistry().lookupByName(name) instanceof JobFunction<?, ?> bean
+              && !bean.equals(lambda))
+          || List.copyOf(((ModelCamelContext) context).getRouteDefinitions()).stream()
+              .flatMap(
+                  route -> filterTypeInOutputs(route.getOutputs(), ToDefinition.class).stream())
+              .anyMatch(
+                  to ->
+                      to.getEndpointProducerBuilder() instanceof Step<?> other
+                          && other.name.equals(name)
+                          && !other.equals(this));
     }
 
     @Override

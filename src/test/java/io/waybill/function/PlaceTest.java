@@ -127,6 +127,25 @@ public class PlaceTest extends WaybillTestSupport {
   }
 
   @Test
+  void twoFunctionsCannotShareAName() throws Exception {
+    JobFunction<Object, String> pays = (job, input) -> "paid";
+    context.getRegistry().bind("bean", JobFunction.of(Object.class, pays));
+    routes(routes -> routes.from("waybill:a").to(function("f", Object.class, pays)));
+    routes(routes -> routes.from("waybill:b").to(function("f", Object.class, pays)));
+
+    assertRefused(
+        "two different functions are named f",
+        route -> route.to(function("f", Object.class, (job, input) -> "refunded")));
+    assertRefused(
+        "two different functions are named bean",
+        route -> route.to(function("bean", Object.class, (job, input) -> "refunded")));
+
+    // Those routes have been removed, as at a reload.
+    routes(routes -> routes.from("waybill:a").to(function("f", Object.class, (job, in) -> "new")));
+    assertThat(queue("a").deliver("x", "7").result()).isEqualTo("new");
+  }
+
+  @Test
   void mistakesFailTheStart() {
     JobFunction<Person, String> bare = (job, person) -> person.name();
     context.getRegistry().bind("bare", bare);
