@@ -28,6 +28,8 @@ import java.util.Map;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
+import org.apache.camel.InvalidPayloadException;
+import org.apache.camel.Message;
 import org.apache.camel.StreamCache;
 import org.apache.camel.WrappedFile;
 import org.apache.camel.component.jackson.JacksonDataFormat;
@@ -152,6 +154,16 @@ public final class Bodies {
   public static boolean isWritten(Exchange exchange) {
     Object body = exchange.getMessage().getBody();
     return body instanceof CharSequence || isBytes(body);
+  }
+
+  /** Such a body as text. A stream can be read only once, so the text takes its place. */
+  public static String text(Exchange exchange) throws InvalidPayloadException {
+    Message message = exchange.getMessage();
+    String text = message.getMandatoryBody(String.class);
+    if (message.getBody() instanceof InputStream || message.getBody() instanceof Reader) {
+      message.setBody(text);
+    }
+    return text;
   }
 
   /** The payload for a submit or a publish. Text for a JSON queue must itself be JSON. */

@@ -9,7 +9,6 @@ import io.waybill.runtime.text.Json;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
-import org.apache.camel.Message;
 import org.apache.camel.support.DefaultProducer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,12 +44,9 @@ final class ModelProducer extends DefaultProducer {
   @Override
   public void process(Exchange exchange) throws Exception {
     Attempt attempt = Attempt.of(exchange, "waybill-model");
-    Message message = exchange.getMessage();
     JsonNode body =
         Json.MAPPER.valueToTree(
-            Bodies.isWritten(exchange)
-                ? message.getMandatoryBody(String.class)
-                : message.getBody());
+            Bodies.isWritten(exchange) ? Bodies.text(exchange) : exchange.getMessage().getBody());
     ModelStep step = current.get();
     ModelStep.Prepared call =
         step.prepare(body, String.valueOf(exchange.getExchangeExtension().getHistoryNodeId()));

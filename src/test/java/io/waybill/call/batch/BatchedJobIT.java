@@ -1,5 +1,6 @@
 package io.waybill.call.batch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.app.Application;
@@ -9,6 +10,7 @@ import io.waybill.job.Priority;
 import io.waybill.job.submit.Membership;
 import io.waybill.runtime.Progress;
 import io.waybill.support.Rig;
+import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -95,6 +97,22 @@ class BatchedJobIT extends BatchRig {
     assertThat(provider.sizes()).containsExactly(4);
     assertThat(provider.billedTwice()).isEmpty();
     Rig.eventually(() -> assertThat(provider.files()).isEmpty());
+  }
+
+  @Test
+  void bodyThatIsAStreamIsStillThereForTheDirectCallAfterTheDeadline() {
+    provider.hold(true);
+    start(
+        routes ->
+            routes
+                .from(rig.uri(""))
+                .streamCache(false)
+                .setBody(job -> new ByteArrayInputStream("j0".getBytes(UTF_8)))
+                .to("waybill-model:m?batch=1ms"));
+    submit(1);
+
+    await("done", 1);
+    assertThat(rig.db.column("select result #>> '{}' from waybill.jobs")).containsExactly("re: j0");
   }
 
   @Test
