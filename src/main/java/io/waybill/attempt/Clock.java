@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
 
 /**
@@ -45,6 +46,11 @@ public final class Clock {
     } finally {
       count(-1, own == null ? 0 : 1);
     }
+  }
+
+  /** Waits for the ledger with the clock stopped, since an outage is no overrun of the route. */
+  public <T> T await(Future<T> answer) throws Exception {
+    return answer.isDone() ? answer.get() : waiting(answer::get);
   }
 
   /**

@@ -2,11 +2,17 @@ package io.waybill.attempt;
 
 import io.waybill.api.PermanentFailure;
 import io.waybill.job.payload.Footprint;
+import java.util.concurrent.Future;
+import java.util.function.IntFunction;
+import java.util.function.ToLongFunction;
 
 /** Makes room in its attempt's {@link ReplyShare} for one reply or checkpoint, as it is read. */
 public final class ReplyRoom implements AutoCloseable {
   /** A reply that takes no more, about 80 KiB of text, is not counted and never waits. */
   private static final long SMALL = 512 * 1024;
+
+  /** What {@link #read} asks for at first, unless its caller expects more. */
+  public static final int FIRST_READ = 16 * 1024;
 
   /** A reply that this worker cannot hold. The message says why. */
   public static final class TooLarge extends PermanentFailure {
@@ -56,6 +62,30 @@ public final class ReplyRoom implements AutoCloseable {
       long step = Math.max(footprint - reserved, reserved / 4);
       reserved += share.clock.waiting(() -> reserve(step));
     }
+  }
+
+  /** Adds what parsing takes, for JSON whose bytes are counted already. */
+  public void growToParse(byte[] json) throws Exception {
+    grow(Footprint.ofJson(json) - Footprint.ofBytes(json.length));
+  }
+
+  /**
+   * Reads something of unknown size from the ledger. A small value comes with the first answer. A
+   * larger one is only measured, and is asked for again once there is room for it.
+   *
+   * @param first the most bytes to ask for before any room is made
+   * @param statement asks the ledger for at most so many bytes
+   * @param leftOut the size of the value that an answer lacks, or 0 if it lacks none
+   */
+  public <T> T read(int first, IntFunction<Future<T>> statement, ToLongFunction<T> leftOut)
+      throws Exception {
+    T answer = share.clock.await(statement.apply(first));
+    long granted = 0;
+    for (long size; (size = leftOut.applyAsLong(answer)) > 0; granted = size) {
+      grow(Footprint.ofBytes(size - granted));
+      answer = share.clock.await(statement.apply(Math.toIntExact(size)));
+    }
+    return answer;
   }
 
   /** The attempt's next large reply may be read. */

@@ -8,7 +8,6 @@ import io.waybill.attempt.Attempt;
 import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.job.Claim;
-import io.waybill.job.payload.Footprint;
 import io.waybill.job.retry.SentBack;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
@@ -44,8 +43,8 @@ final class FunctionRecord {
   private static final int MAX_NAME_CHARS = 200;
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cs}]");
 
-  /** A smaller record is read at once, with no room made for it. */
-  private static final int SMALL_BYTES = 64 * 1024;
+  /** Most records fit, and are then read by one statement. */
+  private static final int FIRST_READ = 64 * 1024;
 
   /** One name. Only the call that has asked for it uses its parts. */
   static final class Named {
@@ -170,7 +169,7 @@ final class FunctionRecord {
     passFailures();
     // A step's own save comes after it anyway.
     if (next != Kind.STEP) {
-      await(inputSaved);
+      attempt.clock().await(inputSaved);
     }
   }
 
@@ -183,7 +182,7 @@ final class FunctionRecord {
       }
       thrown.clear();
     }
-    await(passed);
+    attempt.clock().await(passed);
   }
 
   Checkpoint checkpoint(Named named, Part part, Value value) {
@@ -265,11 +264,6 @@ final class FunctionRecord {
     }
   }
 
-  /** An outage of the database is no overrun of the route. */
-  <T> T await(CompletableFuture<T> answer) throws Exception {
-    return answer.isDone() ? answer.get() : attempt.clock().waiting(answer::get);
-  }
-
   private Named add(String name, Kind kind) {
     Named named = new Named(name, kind);
     names.put(name, named);
@@ -284,8 +278,8 @@ final class FunctionRecord {
   }
 
   private Entry save(Checkpoint checkpoint) throws Exception {
-    Saved saved = await(ledger.save(checkpoint));
-    await(inputSaved);
+    Saved saved = attempt.clock().await(ledger.save(checkpoint));
+    attempt.clock().await(inputSaved);
     if (saved == Saved.LATE) {
       // Another worker may have the job, and would pay for the next steps too.
       throw new SentBack("the job was cancelled, or its claim had lapsed");
@@ -299,19 +293,19 @@ final class FunctionRecord {
   }
 
   private List<Entry> read(@Nullable UUID only) throws Exception {
-    Entries found = await(ledger.record(claim, only, SMALL_BYTES));
     try (ReplyRoom room = new ReplyRoom(attempt.replies(), "function's record")) {
-      long size = 0;
-      while (found.all() == null) {
-        room.grow(Footprint.ofBytes(found.size() - size));
-        size = found.size();
-        found = await(ledger.record(claim, only, (int) Math.min(size, Integer.MAX_VALUE)));
+      Entries found =
+          room.read(
+              FIRST_READ,
+              most -> ledger.record(claim, only, most),
+              answer -> answer.all() == null ? answer.size() : 0);
+      List<Entry> all = Objects.requireNonNull(found.all());
+      if (found.size() > FIRST_READ) {
+        for (Entry entry : all) {
+          room.growToParse(entry.value().bytes());
+        }
       }
-      for (Entry entry : size == 0 ? List.<Entry>of() : found.all()) {
-        byte[] json = entry.value().bytes();
-        room.grow(Footprint.ofJson(json) - Footprint.ofBytes(json.length));
-      }
-      return found.all();
+      return all;
     }
   }
 

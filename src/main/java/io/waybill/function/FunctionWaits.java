@@ -13,7 +13,6 @@ import io.waybill.job.Limits;
 import io.waybill.job.Wait;
 import io.waybill.job.WaitTable.Outcome;
 import io.waybill.job.payload.Content;
-import io.waybill.job.payload.Footprint;
 import io.waybill.job.retry.SentBack;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.ledger.checkpoints.Role.Kind;
@@ -41,8 +40,6 @@ import org.jspecify.annotations.Nullable;
  * A function's signals, sleeps and maps. Each is put on record when it begins, and when it is over.
  */
 final class FunctionWaits {
-  /** A smaller signal is read at once, with no room made for it. */
-  private static final int SMALL_BYTES = 16 * 1024;
 
   private static final Value NOTHING = new Value("null".getBytes(UTF_8), true);
 
@@ -186,10 +183,10 @@ final class FunctionWaits {
         new Wait(kind, key, terms.millis() == null ? null : Duration.ofMillis(terms.millis()));
     Begun begun =
         new Begun(record.id(named.name, Part.BEGUN), wait, terms.first(), terms.children());
-    Look look = look(begun, SMALL_BYTES);
+    Look look = look(begun);
     while (look.outcome() == Outcome.NOT_OVER) {
       call.await(new Run.InLedger(begun, look.left(), System.nanoTime()));
-      look = look(begun, SMALL_BYTES);
+      look = look(begun);
     }
     call.goOn();
     if (look.outcome() == Outcome.TIMED_OUT) {
@@ -198,33 +195,34 @@ final class FunctionWaits {
       // Without the child's own error, which an erasure of the child could not take off the record.
       record.save(named, Part.FAILURE, children.failure(key, look.notDone(), /* quotes= */ false));
     } else {
-      Value output = output(named, begun, look, terms);
+      Value output = output(named, look, terms);
       check.accept(output);
       record.save(named, Part.OUTPUT, output);
     }
   }
 
-  private Value output(Named named, Begun begun, Look look, Terms terms) throws Exception {
+  private Value output(Named named, Look look, Terms terms) throws Exception {
+    if (named.kind == Kind.SLEEP) {
+      return NOTHING;
+    } else if (named.kind == Kind.SIGNAL) {
+      return new Value(Objects.requireNonNull(look.signal()).getBytes(UTF_8), true);
+    }
     try (ReplyRoom room = new ReplyRoom(attempt.replies(), "outcome of '" + named.name + "'")) {
-      if (named.kind == Kind.MAP) {
-        Value results =
-            json(children.results(terms.first(), terms.children(), terms.continues(), room));
-        record.checkSize(results.bytes().length);
-        return results;
-      } else if (named.kind == Kind.SLEEP) {
-        return NOTHING;
-      }
-      room.grow(Footprint.ofBytes(look.size()));
-      String signal =
-          look.signal() == null ? look(begun, (int) look.size()).signal() : look.signal();
-      return new Value(Objects.requireNonNull(signal).getBytes(UTF_8), true);
+      Value results =
+          json(children.results(terms.first(), terms.children(), terms.continues(), room));
+      record.checkSize(results.bytes().length);
+      return results;
     }
   }
 
-  private Look look(Begun begun, int room) throws Exception {
-    return record
-        .await(ledger.look(attempt.claim(), begun, room))
-        .orElseThrow(() -> new SentBack("the job was replayed fresh, or erased"));
+  private Look look(Begun begun) throws Exception {
+    try (ReplyRoom room = new ReplyRoom(attempt.replies(), "signal")) {
+      return room.read(
+              ReplyRoom.FIRST_READ,
+              most -> ledger.look(attempt.claim(), begun, most),
+              answer -> answer.filter(look -> look.signal() == null).map(Look::size).orElse(0L))
+          .orElseThrow(() -> new SentBack("the job was replayed fresh, or erased"));
+    }
   }
 
   private static long millis(Named named, Duration time) {

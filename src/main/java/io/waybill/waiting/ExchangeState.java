@@ -11,7 +11,6 @@ import io.waybill.attempt.ReplyRoom;
 import io.waybill.attempt.body.Bodies;
 import io.waybill.camel.ClaimChecks;
 import io.waybill.job.Limits;
-import io.waybill.job.payload.Footprint;
 import io.waybill.job.payload.SavedEntry;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.Json;
@@ -84,7 +83,7 @@ final class ExchangeState {
   }
 
   private static @Nullable Object parse(byte[] json, ReplyRoom room) throws Exception {
-    room.grow(Footprint.ofJson(json) - Footprint.ofBytes(json.length));
+    room.growToParse(json);
     return Json.MAPPER.readValue(json, Object.class);
   }
 

@@ -9,7 +9,6 @@ import io.waybill.camel.Continuations;
 import io.waybill.job.StepTable;
 import io.waybill.job.Wait;
 import io.waybill.job.WaitTable.Outcome;
-import io.waybill.job.payload.Footprint;
 import io.waybill.job.retry.Refused;
 import io.waybill.job.retry.SentBack;
 import io.waybill.ledger.waits.ParkingLedger;
@@ -30,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One route's waiting steps, and the way on from each for a job whose wait is over. */
 public final class WaitingSteps {
-  /** A smaller state is read at once, with no room made for it. */
-  private static final int SMALL_BYTES = 16 * 1024;
 
   private static final Duration FOR_ANOTHER_WORKER = Duration.ofSeconds(1);
 
@@ -95,20 +92,14 @@ public final class WaitingSteps {
       throws Exception {
     Children children = new Children(attempt, exchange, ledger, bodies);
     try (ReplyRoom room = new ReplyRoom(attempt.replies(), "state after the wait")) {
-      Waking waking = read(attempt, SMALL_BYTES);
+      Waking waking = read(attempt, room);
       WaitingStep step = step(waking);
-      if (waking.decision().goesOn()) {
-        room.grow(Footprint.ofBytes(waking.size()));
-        waking = waking.state() == null ? read(attempt, (int) waking.size()) : waking;
-      }
       if (waking.decision().outcome() == Outcome.NOT_OVER) {
         return false;
       } else if (waking.decision().fails()) {
         throw failure(waking, children);
-      } else if (waking.state() == null) {
-        throw new SentBack("its signal came while its state was being read");
       }
-      ExchangeState.restore(waking.state(), exchange, room);
+      ExchangeState.restore(Objects.requireNonNull(waking.state()), exchange, room);
       if (exchange.removeProperty(ExchangeState.CALL_IDS) instanceof byte[] ids) {
         checkpoints.goOnAt(step.nodeId(), ids);
       } else if (waking.decision().outcome() == Outcome.TIMED_OUT) {
@@ -127,11 +118,18 @@ public final class WaitingSteps {
     }
   }
 
-  private Waking read(Attempt attempt, int room) throws Exception {
-    return attempt
-        .clock()
-        .waiting(ledger.wake(attempt.claim(), names, room)::get)
+  private Waking read(Attempt attempt, ReplyRoom room) throws Exception {
+    return room.read(
+            ReplyRoom.FIRST_READ,
+            most -> ledger.wake(attempt.claim(), names, most),
+            answer -> answer.filter(WaitingSteps::lacksState).map(Waking::size).orElse(0L))
         .orElseThrow(() -> new SentBack("its claim had ended before it could go on"));
+  }
+
+  private static boolean lacksState(Waking waking) {
+    return waking.state() == null
+        && waking.step() instanceof StepTable.Found
+        && waking.decision().goesOn();
   }
 
   private WaitingStep step(Waking waking) {

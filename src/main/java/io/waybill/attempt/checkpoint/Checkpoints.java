@@ -11,7 +11,6 @@ import io.waybill.attempt.body.Bodies;
 import io.waybill.attempt.body.BodyOrigin;
 import io.waybill.job.Claim;
 import io.waybill.job.payload.Content;
-import io.waybill.job.payload.Footprint;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Checkpoint;
 import io.waybill.ledger.checkpoints.CheckpointLedger.Found;
@@ -22,7 +21,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.camel.Exchange;
@@ -37,9 +35,6 @@ public final class Checkpoints {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
 
   static final String PROPERTY = "CamelWaybillCheckpoints";
-
-  /** A smaller value is read at once, with no room made for it. */
-  private static final int SMALL_BYTES = 16 * 1024;
 
   /**
    * The exchange property with the id of the call that a step runs inside. A reused step skips
@@ -242,21 +237,22 @@ public final class Checkpoints {
   }
 
   private @Nullable Found reuse(UUID callId) throws Exception {
-    Found found = await(ledger.reuse(claim, callId, SMALL_BYTES)).orElse(null);
-    if (Found.BATCHED.equals(found)) {
-      throw new Batched(callId, null);
-    } else if (found == null || found.value() != null) {
-      return found;
-    }
-    try (ReplyRoom large = new ReplyRoom(attempt.replies(), "reply")) {
-      int size = (int) found.size();
-      large.grow(Footprint.ofBytes(size));
-      found = await(ledger.reuse(claim, callId, size)).orElse(null);
-      Value value = found == null ? null : found.value();
-      if (value != null && value.isJson()) {
-        large.grow(Footprint.ofJson(value.bytes()) - Footprint.ofBytes(size));
+    try (ReplyRoom room = new ReplyRoom(attempt.replies(), "reply")) {
+      Found found =
+          room.read(
+                  ReplyRoom.FIRST_READ,
+                  most -> ledger.reuse(claim, callId, most),
+                  answer -> answer.filter(each -> each.value() == null).map(Found::size).orElse(0L))
+              .orElse(null);
+      if (Found.BATCHED.equals(found)) {
+        throw new Batched(callId, null);
+      } else if (found != null
+          && found.size() > ReplyRoom.FIRST_READ
+          && found.value() != null
+          && found.value().isJson()) {
+        room.growToParse(found.value().bytes());
       }
-      return value == null ? null : found;
+      return found;
     }
   }
 
@@ -271,16 +267,11 @@ public final class Checkpoints {
     saved = true;
     Value value = work.run(purchase);
     Checkpoint unsaved = purchase.handOver(purchase.step().label(), value);
-    if (unsaved != null && await(ledger.save(unsaved)) == Saved.LATE) {
+    if (unsaved != null && attempt.clock().await(ledger.save(unsaved)) == Saved.LATE) {
       // The job was cancelled, or another worker has it and would pay for the next steps too.
       attempt.close();
     }
     return value;
-  }
-
-  /** An outage of the database is no overrun of the route. */
-  private <T> T await(CompletableFuture<T> answer) throws Exception {
-    return attempt.clock().waiting(answer::get);
   }
 
   private synchronized void begin() {

@@ -63,7 +63,7 @@ public final class Purchase {
     if (keepsRequest) {
       attempt
           .clock()
-          .waiting(ledger.keepRequest(checkpoint(step.label(), new Value(json.get(), true)))::get);
+          .await(ledger.keepRequest(checkpoint(step.label(), new Value(json.get(), true))));
     }
   }
 

@@ -125,7 +125,7 @@ public final class CommitRoute {
             Optional<Commit> ended =
                 System.nanoTime() - fencedNanos < FENCE_HOLDS.toNanos()
                     ? Optional.empty()
-                    : attempt.clock().waiting(ledger.fence(result.done().claim())::get);
+                    : attempt.clock().await(ledger.fence(result.done().claim()));
             return ended.isPresent() ? ended.get() : tryOnce();
           },
           line);

@@ -114,7 +114,7 @@ public final class Sending {
     Map<String, String> headers = headers(response);
     HttpEntity entity = response.getEntity();
     byte[] bytes = entity == null ? new byte[0] : bytes(entity, room);
-    room.grow(Footprint.ofJson(bytes) - Footprint.ofBytes(bytes.length));
+    room.growToParse(bytes);
     String text = new String(bytes, charset(headers.get("content-type")));
     return new Reply(response.getCode(), headers, text, post.secrets());
   }
