@@ -99,7 +99,7 @@ final class FunctionRun {
       Object body = exchange.getMessage().getBody();
       Object typed;
       try {
-        typed = Binding.input(exchange, Bodies.read(value), type);
+        typed = Binding.recordedInput(exchange, value, type);
       } catch (PermanentFailure | AskAgain misfit) {
         // Only the body itself shows whether it is the payload, or a reply that can be asked for
         // again.
@@ -181,7 +181,7 @@ final class FunctionRun {
 
   private @Nullable Object recordedInput(Value value, JavaType type) throws IOException {
     BodyOrigin.answeredBy(exchange, null);
-    return Binding.input(exchange, Bodies.read(value), type);
+    return Binding.recordedInput(exchange, value, type);
   }
 
   private void park(List<Awaited> all) throws Exception {

@@ -15,6 +15,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import io.waybill.api.PermanentFailure;
+import io.waybill.ledger.checkpoints.CheckpointLedger.Value;
 import io.waybill.runtime.text.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -115,6 +116,21 @@ public final class Binding {
     } catch (IOException e) {
       throw misfit.apply(doesNotFit(type, Misfit.describe(e, json)));
     }
+  }
+
+  /**
+   * {@link #input} for a body as it is recorded. An object or an array is parsed only once, and a
+   * function that takes a {@link Value} gets it unread.
+   */
+  public static @Nullable Object recordedInput(Exchange exchange, Value value, JavaType type)
+      throws IOException {
+    if (type.hasRawClass(Value.class)) {
+      return value;
+    }
+    boolean isStructure = value.isJson() && (value.bytes()[0] == '{' || value.bytes()[0] == '[');
+    return isStructure && (isUsers(type) || type.isContainerType())
+        ? read(exchange, value.bytes(), type)
+        : input(exchange, Bodies.read(value), type);
   }
 
   /**
