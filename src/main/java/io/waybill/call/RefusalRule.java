@@ -17,6 +17,9 @@ final class RefusalRule {
   /** So often the same call is refused alike before that says anything. */
   private static final int REPEATS = 3;
 
+  /** Fewer replies than this do not show which lanes are calling. */
+  private static final int FEWEST_ANSWERS = 8;
+
   /**
    * For so long new jobs still call a paused target, since bad jobs may only have come together.
    */
@@ -158,8 +161,9 @@ final class RefusalRule {
    */
   private static Optional<Effect> slowing(Evidence evidence) {
     Evidence.Lanes lanes = evidence.lanes();
-    if (lanes.answeredCalls() == 0) {
-      // Nothing shows yet that the target takes any calls of these lanes.
+    if (lanes.answeredCalls() < FEWEST_ANSWERS) {
+      // The first jobs may all be of limited lanes. If they sat out their 429s in their steps, they
+      // would keep every slot, and no other lane could show that it gets through.
       return Optional.empty();
     } else if (limitedLanesPrevail(lanes.answeredCalls(), lanes.answeredToLimited())) {
       return Optional.of(Effect.SLOW_LIMITED);

@@ -74,7 +74,11 @@ class RefusalSimulationTest {
   }
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("test.seeds", 30));
+    // At 198 and 378, a target's very first replies all go to tenants that have limits of their
+    // own.
+    return LongStream.concat(
+            LongStream.of(198, 378), LongStream.range(0, Long.getLong("test.seeds", 30)))
+        .distinct();
   }
 
   @ParameterizedTest
