@@ -10,11 +10,23 @@ import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.support.EndpointHelper;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the endpoint URIs in a route's definition, for the checks at its start. */
+/** Endpoint URIs in the forms in which Waybill compares and shows them. */
 public final class Addresses {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{\\??([^{}:]+)(:[^{}]*)?}}");
 
   private Addresses() {}
+
+  /** Without options, and in one spelling: Camel writes {@code direct:a} as {@code direct://a}. */
+  public static String plain(String uri) {
+    return uri.replaceFirst("^([\\w-]+)://", "$1:").replaceFirst("(?s)\\?.*", "");
+  }
+
+  /**
+   * Without options, and of a URL only its scheme and host, since a webhook's path is its secret.
+   */
+  public static String shown(String uri) {
+    return uri.replaceFirst("(?s)\\?.*", "").replaceFirst("(?s)(://)(?:[^/]*@)?([^/]*).*", "$1$2");
+  }
 
   /** With its placeholders filled. Camel knows a template's only while it makes that route. */
   public static String resolved(CamelContext context, RouteDefinition route, @Nullable String uri) {

@@ -2,6 +2,7 @@ package io.waybill.testkit;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.api.WaybillHeaders;
+import io.waybill.attempt.Addresses;
 import io.waybill.attempt.Attempt;
 import io.waybill.attempt.Failures;
 import io.waybill.attempt.body.Bodies;
@@ -90,7 +91,7 @@ final class StandIns {
     if (SqlSteps.isOnTheLedger(real)) {
       return new StandIn(real, "mock:sql");
     }
-    String name = real.getEndpointBaseUri().replaceFirst("^([\\w-]+)://", "$1:");
+    String name = Addresses.plain(real.getEndpointBaseUri());
 
     return MOCKED.matcher(name).matches() ? new StandIn(real, "mock:" + name) : real;
   }
@@ -114,10 +115,7 @@ final class StandIns {
         return checkpointed(target, "model " + model.getName(), model.isCheckpoint(), true);
       } else if (real instanceof ServiceEndpoint service) {
         return checkpointed(
-            target,
-            "service " + service.getUrl().replaceFirst("(://[^/?]*).*", "$1"),
-            service.isCheckpoint(),
-            false);
+            target, "service " + Addresses.shown(service.getUrl()), service.isCheckpoint(), false);
       }
       return target.createProducer();
     }

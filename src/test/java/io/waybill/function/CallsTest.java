@@ -26,6 +26,13 @@ class CallsTest extends FunctionKit {
       @JsonPropertyDescription("Why") String reason, Mood mood, Optional<Integer> stars) {}
 
   @Test
+  void betaCannotAddAnotherHeader() {
+    CallOptions two = CallOptions.DEFAULT.beta("b\r\nx-api-key: k");
+
+    assertDead(run((job, input) -> job.model("m", "Hi", two)), "beta takes the names");
+  }
+
+  @Test
   void mockAnswersByNameWithTextATypeOrAWholeReply() {
     Map<String, String> replies =
         Map.of(

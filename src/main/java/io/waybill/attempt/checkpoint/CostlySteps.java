@@ -64,7 +64,7 @@ public final class CostlySteps {
       if (COSTLY.matcher(each.address()).matches()) {
         throw new BadInput(
             "onCommit=%s leads to %s, which would be paid again whenever the commit is repeated; move that step to the main route"
-                .formatted(onCommit, shown(each.address())));
+                .formatted(onCommit, Texts.oneLine(Addresses.shown(each.address()))));
       }
     }
   }
@@ -92,7 +92,7 @@ public final class CostlySteps {
       if (COSTLY.matcher(each.address()).matches()) {
         throw new BadInput(
             "%s stands behind %s, so its job would not wait for the call; use to or multicast, or submit a job for it with waybill:QUEUE"
-                .formatted(shown(each.address()), each.behind()));
+                .formatted(Texts.oneLine(Addresses.shown(each.address())), each.behind()));
       } else if (isJobs(route) && COMPUTED.matcher(each.address()).matches()) {
         throw new BadInput(
             "a computed address stands behind %s in a job's route, and the job would not wait if it were a costly step; write out its scheme, and the whole name of a direct: route"
@@ -120,7 +120,7 @@ public final class CostlySteps {
   }
 
   private void reach(String uri, @Nullable String outer) {
-    String address = plain(uri);
+    String address = Addresses.plain(uri);
     Reached next = new Reached(address, outer == null ? queue(address) : outer);
     if (!seen.add(next)) {
       return;
@@ -176,7 +176,7 @@ public final class CostlySteps {
   }
 
   private String input(RouteDefinition route) {
-    return plain(Addresses.resolved(context, route, route.getEndpointUrl()));
+    return Addresses.plain(Addresses.resolved(context, route, route.getEndpointUrl()));
   }
 
   private static boolean leadsToRoute(String address) {
@@ -185,14 +185,5 @@ public final class CostlySteps {
 
   private static @Nullable String queue(String address) {
     return QUEUE.matcher(address).matches() ? address.substring(0, address.indexOf(':') + 1) : null;
-  }
-
-  private static String plain(String uri) {
-    return uri.replaceFirst("^([\\w-]+)://", "$1:").replaceFirst("(?s)\\?.*", "");
-  }
-
-  /** A webhook's path is its secret. */
-  private static String shown(String address) {
-    return Texts.oneLine(address.replaceFirst("(?s)(://)(?:[^/]*@)?([^/]*).*", "$1$2"));
   }
 }

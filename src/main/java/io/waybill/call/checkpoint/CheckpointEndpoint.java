@@ -1,5 +1,6 @@
 package io.waybill.call.checkpoint;
 
+import io.waybill.attempt.Addresses;
 import io.waybill.attempt.checkpoint.CheckpointProducer;
 import io.waybill.attempt.checkpoint.CostlyStep;
 import io.waybill.runtime.text.BadInput;
@@ -57,11 +58,7 @@ public final class CheckpointEndpoint extends DefaultEndpoint {
   @Override
   public Producer createProducer() throws Exception {
     String identity = PASSWORD.matcher(URISupport.normalizeUri(endpoint)).replaceAll("$1$2");
-    String label =
-        Texts.error(
-            endpoint
-                .replaceFirst("(?s)\\?.*", "")
-                .replaceFirst("(?s)(://)(?:[^/]*@)?([^/]*).*", "$1$2"));
+    String label = Texts.error(Addresses.shown(endpoint));
     return new CheckpointProducer(
         this,
         "waybill-checkpoint",

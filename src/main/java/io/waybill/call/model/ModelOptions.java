@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
-import io.waybill.runtime.text.Texts;
 import io.waybill.table.Template;
 import java.time.Duration;
 import java.util.HashSet;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param model in place of that NAME's setting
  * @param api the same
  * @param checkpoint whether a job's later attempts reuse the reply
- * @param headers go with each request; only {@code anthropic-beta} can
+ * @param headers go with each request; only a function's {@code beta} sets one
  * @param fallback the NAMEs to ask next, each with its own settings
  * @param fallbackAfter the longest wait for one model while another is left; null for the default
  * @param batch how long a call may wait for the Batch price
@@ -66,16 +65,7 @@ public record ModelOptions(
       var unused = Apis.named("api= of " + step, api);
     }
     headers = Map.copyOf(headers);
-    headers.forEach(
-        (header, value) -> {
-          if (!header.equals("anthropic-beta") || !value.matches("[ -~]*")) {
-            throw new BadInput(
-                step
-                    + " cannot send the header "
-                    + Texts.oneLine(header)
-                    + "; it sends only anthropic-beta, in ASCII");
-          }
-        });
+
     fallback = List.copyOf(fallback);
     Set<String> asked = new HashSet<>(Set.of(name));
     for (String next : fallback) {

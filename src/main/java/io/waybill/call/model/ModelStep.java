@@ -78,10 +78,10 @@ public final class ModelStep {
 
     /** The same with any fallback, and with none. */
     public CostlyStep step() {
-      String headers = options.headers().isEmpty() ? "" : " " + options.headers();
+
       return new CostlyStep(
           model.label(),
-          model.label() + " " + asked.prompt().identity() + headers,
+          model.label() + " " + asked.prompt().identity(),
           options.checkpoint(),
           true);
     }

@@ -20,10 +20,6 @@ public record Role(Kind kind, Part part) {
     public String word() {
       return name().toLowerCase(Locale.ROOT);
     }
-
-    public boolean isWait() {
-      return this == SIGNAL || this == SLEEP || this == MAP;
-    }
   }
 
   /** A name has at most one of each, and never both an output and a failure. */

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -117,19 +118,22 @@ public final class StoredCheckpoints implements CheckpointLedger {
         .with("claim", claim.token());
   }
 
-  private Parameters claimed(List<Checkpoint> all) {
-    return columns(new Parameters(), all)
+  private <T> Parameters claims(List<T> all, Function<T, Claim> claim) {
+    return new Parameters()
         .with("worker", worker)
-        .numbers("claims", all, each -> each.claim().token());
+        .numbers("seqs", all, each -> claim.apply(each).seq())
+        .numbers("claims", all, each -> claim.apply(each).token())
+        .numbers("attempts", all, each -> claim.apply(each).attempt());
   }
 
   private List<Boolean> keepAll(List<Checkpoint> all) {
-    ledger.run(KEEP, claimed(all));
+    ledger.run(KEEP, columns(claims(all, Checkpoint::claim), all));
     return Collections.nCopies(all.size(), true);
   }
 
   private List<Saved> saveAll(List<Checkpoint> all) {
-    return Row.byInput(all.size(), ledger.run(SAVE, claimed(all))).stream()
+    return Row.byInput(all.size(), ledger.run(SAVE, columns(claims(all, Checkpoint::claim), all)))
+        .stream()
         .map(held -> held.map(row -> row.flag("all_new") ? Saved.FIRST : Saved.MAYBE_SECOND))
         .map(saved -> saved.orElse(Saved.LATE))
         .toList();
@@ -137,11 +141,7 @@ public final class StoredCheckpoints implements CheckpointLedger {
 
   private List<Entries> readAll(List<Range> all) {
     Parameters wanted =
-        new Parameters()
-            .with("worker", worker)
-            .numbers("seqs", all, each -> each.claim().seq())
-            .numbers("claims", all, each -> each.claim().token())
-            .numbers("attempts", all, each -> each.claim().attempt())
+        claims(all, Range::claim)
             .texts("firsts", all, each -> each.first().toString())
             .texts("lasts", all, each -> each.last().toString())
             .numbers("rooms", all, Range::room);
@@ -174,11 +174,7 @@ public final class StoredCheckpoints implements CheckpointLedger {
 
   private List<Optional<Found>> reuseAll(List<Wanted> all) {
     Parameters wanted =
-        new Parameters()
-            .with("worker", worker)
-            .numbers("seqs", all, each -> each.claim().seq())
-            .numbers("claims", all, each -> each.claim().token())
-            .numbers("attempts", all, each -> each.claim().attempt())
+        claims(all, Wanted::claim)
             .texts("callIds", all, each -> each.callId().toString())
             .numbers("rooms", all, Wanted::room);
     return Row.byInput(all.size(), ledger.run(REUSE, wanted)).stream()

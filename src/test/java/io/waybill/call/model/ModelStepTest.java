@@ -227,7 +227,7 @@ class ModelStepTest {
   }
 
   @Test
-  void optionsAreLiteralAndOnlyOneHeaderCanBeAdded() throws Exception {
+  void optionsAreLiteralAndAHeaderCanBeAdded() throws Exception {
     String system = "resource:file:{{x}}";
     var text =
         new ModelOptions.ForText(
@@ -251,11 +251,7 @@ class ModelStepTest {
     assertThat(sent(call).path("system").asText()).startsWith(system);
     assertThat(call.request().post(UUID.randomUUID()).headers())
         .containsEntry("anthropic-beta", "b");
-    assertThatThrownBy(
-            () ->
-                new ModelOptions(
-                    "m", null, null, text, true, Map.of("x-api-key", "k"), List.of(), null, null))
-        .hasMessageContaining("cannot send the header x-api-key");
+
     String other = Path.of(schema(SCHEMA)).toUri().toString();
     for (String keyword : List.of("$ref", "$schema")) {
       assertThatThrownBy(() -> new SchemaFile(Json.MAPPER.createObjectNode().put(keyword, other)))
