@@ -28,7 +28,8 @@ public final class Attempt {
     boolean isLeaving();
 
     /**
-     * The same, except early in a stop: a job that goes back repeats its steps, and most end soon.
+     * As {@link #isLeaving}, but false for the first seconds of a stop. Most waits end by then, and
+     * a job that is sent back repeats its steps.
      */
     boolean wantsWaitsEnded();
 
@@ -144,7 +145,7 @@ public final class Attempt {
     return failuresForgotten ? 0 : claim.failures();
   }
 
-  /** Its function has got past what failed them. */
+  /** The step that failed the earlier attempts has now ended, so they no longer count. */
   public void forgetFailures() {
     failuresForgotten = true;
   }
@@ -168,8 +169,9 @@ public final class Attempt {
   }
 
   /**
-   * For a call that is going out. A timeout waits until the caller completes this, and with an
-   * exception if the target was at fault: that is then how the attempt ends.
+   * For a call that is about to be sent. If the attempt times out, its outcome is held until the
+   * caller completes this future. Empty leaves the timeout as it is. An exception means that the
+   * target was at fault, and the attempt ends with that instead.
    */
   public synchronized CompletableFuture<Optional<RuntimeException>> mayExcuseTimeout() {
     CompletableFuture<Optional<RuntimeException>> own = new CompletableFuture<>();

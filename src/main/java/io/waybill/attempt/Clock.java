@@ -17,7 +17,7 @@ public final class Clock {
     final Runnable abort;
     final LongSupplier slowestNanos;
     final long sentAt;
-    boolean inLine;
+    boolean queuedAtServer;
 
     OpenCall(Runnable abort, LongSupplier slowestNanos, long sentAt) {
       this.abort = abort;
@@ -75,7 +75,7 @@ public final class Clock {
     } finally {
       synchronized (this) {
         openCalls.remove(Thread.currentThread());
-        skipped += open.inLine ? Math.max(0, nanoTime() - open.sentAt) : 0;
+        skipped += open.queuedAtServer ? Math.max(0, nanoTime() - open.sentAt) : 0;
         count(0, -1);
       }
     }
@@ -91,9 +91,11 @@ public final class Clock {
   }
 
   /**
-   * A server that runs one call at a time answers each later than the last. So where its replies
-   * take half of the limit, a long call may take as much longer as they did, and then counts as a
-   * wait.
+   * Whether the attempt has used up its {@code limit}.
+   *
+   * <p>A server that runs one call at a time keeps the others in its own queue, and a job should
+   * not time out for that. So if the server's recent replies took half of the limit or more, an
+   * open call may overrun by as long as the slowest of them, and its time then does not count.
    */
   boolean isOverrun(long start, long limit) {
     // Every running job is asked ten times a second, and most are too young to need the lock.
@@ -108,7 +110,7 @@ public final class Clock {
       long slowest = open.slowestNanos.getAsLong();
       long age = now - open.sentAt;
       if (Math.min(age, slowest) >= limit / 2 && age < slowest + limit) {
-        open.inLine = true;
+        open.queuedAtServer = true;
         excused = true;
       }
     }

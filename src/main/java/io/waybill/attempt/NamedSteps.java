@@ -22,7 +22,7 @@ public final class NamedSteps {
     return exchange.getProperty(CURRENT) instanceof String id ? id : null;
   }
 
-  /** The first word stands, so the steps that a failure then passes through do not take it. */
+  /** Only the innermost step is noted, and not the steps that the failure then passes through. */
   public synchronized void threw(String step, Throwable failure) {
     if (thrownBy == null) {
       thrownBy = new WeakHashMap<>();

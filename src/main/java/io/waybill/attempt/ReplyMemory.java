@@ -10,15 +10,18 @@ import java.util.concurrent.Semaphore;
 final class ReplyMemory {
   static final ReplyMemory OF_HEAP = new ReplyMemory(Memory.partOfHeap(8), Duration.ofSeconds(1));
 
-  /** A job that another worker has taken never returns to be forgotten. */
+  /** Bounds {@code wentBack}: a job that goes on at another worker is never taken out of it. */
   private static final int MOST_REMEMBERED = 10_000;
 
   final Memory heap;
 
-  /** How long a step may wait for memory while it is in another's way. */
+  /** How long a step may wait for memory while it holds something that another job may need. */
   final Duration longestWait;
 
-  /** For one reply at a time that is read only to be saved. Its reader waits for no other job. */
+  /**
+   * A job that goes back for memory still reads and saves a reply that it has paid for. One such
+   * reply is read at a time.
+   */
   final Semaphore saving = new Semaphore(1, true);
 
   /** When the attempt with the overdraft was last seen to wait for a place among the calls. */

@@ -6,7 +6,9 @@ import java.util.concurrent.Future;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
 
-/** Makes room in its attempt's {@link ReplyShare} for one reply or checkpoint, as it is read. */
+/**
+ * Reserves heap in its attempt's {@link ReplyShare} for one reply or checkpoint, as that is read.
+ */
 public final class ReplyRoom implements AutoCloseable {
   /** A reply that takes no more, about 80 KiB of text, is not counted and never waits. */
   private static final long SMALL = 512 * 1024;
@@ -39,7 +41,10 @@ public final class ReplyRoom implements AutoCloseable {
     this(share, "reply", /* isCall= */ true);
   }
 
-  /** For what can be had again. {@code what} names it in the error for one that is too large. */
+  /**
+   * For a value that can be read again, so the job may be sent back before it is read. {@code what}
+   * names it in the error for one that is too large.
+   */
   public ReplyRoom(ReplyShare share, String what) {
     this(share, what, /* isCall= */ false);
   }
@@ -88,7 +93,7 @@ public final class ReplyRoom implements AutoCloseable {
     return answer;
   }
 
-  /** The attempt's next large reply may be read. */
+  /** Lets the attempt read its next large reply. The heap stays reserved. */
   @Override
   public void close() {
     if (saving) {

@@ -10,13 +10,17 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The heap that one attempt's replies hold. It stays reserved until the attempt ends, because a
- * reply lives on as the route's body and its result. One attempt at a time may overdraw, and it
- * never waits for memory.
+ * Counts the heap that one attempt's large replies take. It stays reserved until the attempt ends,
+ * because a reply lives on as the route's body and its result.
  *
- * <p>The others wait for that one, so they must not keep what it needs: a thread of a pool, or a
- * place among the calls. A step that does sends its job back. The job's next attempt here waits for
- * the overdraft before its route starts, where it is in nobody's way.
+ * <p>If the worker's memory for replies is full, every attempt could wait for the others for ever.
+ * So one attempt at a time gets the <i>overdraft</i>: it may exceed the limit, and never waits for
+ * memory.
+ *
+ * <p>The others wait until that attempt ends, so they must not hold anything that it needs, such as
+ * a pool's thread or a place under {@code maxConcurrent}. A step that might do so sends its job
+ * back instead. The job's next attempt on this worker waits for the overdraft before its route
+ * starts, when it holds nothing.
  */
 public final class ReplyShare {
   private static final long LOOK_MILLIS = 20;

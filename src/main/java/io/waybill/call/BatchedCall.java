@@ -45,7 +45,8 @@ public record BatchedCall(
         } else if (job.caller.mustLeave(since)) {
           throw new Caller.StillWaiting(job.limiter.label());
         }
-        // It asks again even then, since the call whose place it takes may have had the reply.
+        // A budget needs a reply to estimate from, so a few calls go direct. With a permit it asks
+        // the ledger once more, since the call that freed the permit may have brought that reply.
         isFirst = firstCalls.tryAcquire(LOOK_MILLIS, TimeUnit.MILLISECONDS);
       }
     } finally {

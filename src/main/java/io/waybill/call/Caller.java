@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A step that wants to make one call, and how long its job has waited for that. */
 final class Caller {
-  /** A call that only needs its place gets it sooner, so a stop lets a job make its next call. */
+  /** Even a stop allows a wait this short, so that a call which can start at once is still made. */
   private static final Duration SHORT = Duration.ofMillis(250);
 
   private static final Duration FIRST_LOOK = Duration.ofSeconds(1);
@@ -146,7 +146,10 @@ final class Caller {
     return new SentToWait(new CallWait(wait, null, 0, false, attempt.hasReply()), why);
   }
 
-  /** Each look repeats the job's steps, so they get rarer as the outage lasts. */
+  /**
+   * How long until a job with a fallback wakes to try its models again. Each try repeats its steps,
+   * so they get rarer as the outage lasts.
+   */
   private Duration nextLook() {
     Duration longest = rank.longestAway();
     if (longest == null) {

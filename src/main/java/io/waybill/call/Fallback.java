@@ -11,9 +11,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a step's models in order, until one gives the reply or a failure that is the job's own. The
- * next is asked only when the job would otherwise go back, or before anything has been sent, so a
- * fallback buys nothing twice that the job would have bought once.
+ * Asks a step's models in order, until one gives a reply or a failure that is the job's own. The
+ * next model is asked only if nothing was sent to this one, or if the job would otherwise be sent
+ * back and call again later. So a fallback adds no double bill.
  */
 final class Fallback {
   /** Calls one of the models, or throws what would become of a job that had no other. */

@@ -80,7 +80,7 @@ final class JobCall {
       } else if (decision.next() == Next.RESEND) {
         continue;
       } else if (decision.fault() == Fault.THROUGH || decision.fault() == Fault.OWN) {
-        throw own(sent);
+        throw ownFailure(sent);
       }
       Optional<RuntimeException> ending = judge(sent, endedAt);
       if (ending.isPresent()) {
@@ -89,7 +89,10 @@ final class JobCall {
     }
   }
 
-  /** The step has one. Unless a function has named it, it names the model that answered. */
+  /**
+   * A step has one checkpoint, whichever model answered. Its label is that model, or else the name
+   * that a function gave the call.
+   */
   private @Nullable Checkpoint checkpoint(Value result) {
     CostlyStep step = purchase.step();
     return purchase.handOver(
@@ -114,7 +117,7 @@ final class JobCall {
             step());
     if (ask(call, first) instanceof Answer.Probe) {
       CompletableFuture<Boolean> probe = prober.sendNow(request.path(), claim.queue());
-      if (caller.rank.hasNext() || !hear(probe)) {
+      if (caller.rank.hasNext() || !awaitProbe(probe)) {
         throw waitFor(Wait.Kind.PAUSE, limiter.target.key());
       }
       return begin(/* first= */ true);
@@ -130,14 +133,14 @@ final class JobCall {
     } else if (answer instanceof Answer.Fenced) {
       throw new SentBack("the job was cancelled, or its claim had lapsed; no call was made");
     } else if (attempt.isAborted()) {
-      // Its place came from another branch's call, which the same timeout has ended.
+      // A timeout has aborted another branch's call, and so freed the place that this one got.
       limiter.calls.takeBack(call);
       throw new CancellationException("the attempt ended before the call could start");
     }
     return answer;
   }
 
-  /** Not in the server's own words, which may quote another tenant's job. */
+  /** The reason leaves out the server's message, which may quote another tenant's job. */
   private SentBack waitFor(Wait.Kind kind, String key) {
     return switch (kind) {
       case BUDGET -> caller.waitForBudget(kind, key, budget(new BudgetKey(key)).spent());
@@ -222,7 +225,7 @@ final class JobCall {
     Verdict verdict =
         decide(sent, limiter.callee.takesProbes() ? Probe.NOT_ASKED : Probe.IMPOSSIBLE);
     if (verdict.fate() == Fate.ASK_PROBE) {
-      boolean passed = hear(prober.sendUnlessThroughAfter(endedAt, request.path(), queue));
+      boolean passed = awaitProbe(prober.sendUnlessThroughAfter(endedAt, request.path(), queue));
       verdict = decide(sent, passed ? Probe.PASSED : Probe.FAILED);
     }
     if (verdict.effects().contains(RefusalRule.Effect.PROBE)) {
@@ -233,7 +236,7 @@ final class JobCall {
     String key = limiter.target.key();
     return switch (verdict.fate()) {
       case RESEND -> Optional.empty();
-      case OWN -> Optional.of(own(sent));
+      case OWN -> Optional.of(ownFailure(sent));
       case OUT_OF_PATIENCE -> Optional.of(caller.outOfPatience(sent.why()));
       case WAIT_ALONE ->
           Optional.of(caller.waitFor(Wait.Kind.REFUSAL, key, verdict.delay(), sent.why()));
@@ -248,7 +251,7 @@ final class JobCall {
         sent.evidence(caller.hasChangedCall()));
   }
 
-  private boolean hear(CompletableFuture<Boolean> probe) throws InterruptedException {
+  private boolean awaitProbe(CompletableFuture<Boolean> probe) throws InterruptedException {
     long since = System.nanoTime();
     while (!caller.mustLeave(since)) {
       try {
@@ -263,9 +266,10 @@ final class JobCall {
     throw caller.waitFor(Wait.Kind.REFUSAL, limiter.target.key(), Duration.ZERO, why);
   }
 
-  private RuntimeException own(OutsideCall sent) {
+  private RuntimeException ownFailure(OutsideCall sent) {
     Fault fault = sent.decision().fault();
-    // A reply that was too large to read has been billed, and would be at each look.
+    // A fallback's refusal is passed over only if it cost nothing. A reply that was too large to
+    // read has been billed, and would be billed again each time the job woke.
     boolean isFree =
         (fault == Fault.OWN || fault == Fault.REFUSED)
             && sent.decision().outcome() != Outcome.UNKNOWN;

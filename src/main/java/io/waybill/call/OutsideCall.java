@@ -107,7 +107,10 @@ final class OutsideCall {
     return decision;
   }
 
-  /** To a probe, "no such model" is an answer too: the jobs should go and hear it themselves. */
+  /**
+   * Whether it shows that calls get through. For a probe, "no such model" does too: a pause would
+   * keep the jobs from failing with that error.
+   */
   boolean isThrough() {
     return decision.fault() == Fault.THROUGH
         || (decision.fault() == Fault.OWN && call.claim() == null);

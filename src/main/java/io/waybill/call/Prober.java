@@ -18,23 +18,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks with a word of Waybill's own whether calls to one model get through, so that no job has to.
- * One probe is out at a time, and answers all who asked before it left. One that fails pauses the
- * model.
+ * Finds out whether calls to one model get through by sending a one-word request, the probe, so
+ * that no job's attempt is spent on that. One probe is out at a time, and its outcome serves every
+ * caller that asked before it was sent. A probe that fails pauses the model.
  */
 final class Prober {
   private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
   private static final Duration SHORTEST_DEADLINE = Duration.ofSeconds(10);
   private static final Duration LONGEST_DEADLINE = Duration.ofMinutes(10);
 
-  /** How long a failure waits for a job's call to give the answer for nothing. */
+  /** A probe waits so long first, since a job's call that gets through makes it needless. */
   private static final long FOR_A_CALL_MILLIS = 100;
 
   final TargetLimiter limiter;
   private final CallParts parts;
   private CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
 
-  /** The ledger's time after which a call must have started, until the next probe leaves. */
+  /**
+   * What the next probe must show: that a call which started after this time, by the ledger's
+   * clock, got through. Null if no probe is pending.
+   */
   private @Nullable Long after;
 
   private volatile @Nullable String answeredPath;

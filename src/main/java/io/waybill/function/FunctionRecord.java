@@ -107,7 +107,10 @@ final class FunctionRecord {
     return input;
   }
 
-  /** Gives the input that stands, which an earlier attempt may have saved only now. */
+  /**
+   * Records the input, and gives the recorded one. That may be an earlier attempt's, which was
+   * saved late.
+   */
   Value keepInput(String step, Value value) throws Exception {
     Role role = new Role(Kind.INPUT, Part.OUTPUT);
     Checkpoint checkpoint = new Checkpoint(claim, id("", Part.OUTPUT), step, value, role);
@@ -157,8 +160,8 @@ final class FunctionRecord {
     return Checkpoints.idOf(claim, name, count);
   }
 
-  /** Before anything new is begun. */
-  void goOn(Kind next) throws Exception {
+  /** Saves what must be on record before the function begins anything new. */
+  void beforeNewCall(Kind next) throws Exception {
     synchronized (this) {
       checkSize(0);
       if (unsavedInput != null) {
@@ -196,7 +199,9 @@ final class FunctionRecord {
         Duration.ofNanos(System.nanoTime() - named.askedNanos));
   }
 
-  /** Afterwards {@code named} has what stands. */
+  /**
+   * Afterwards {@code named} has the recorded value, which is another attempt's if that came first.
+   */
   void save(Named named, Part part, Value value) throws Exception {
     take(named, save(checkpoint(named, part, value)));
   }
@@ -222,7 +227,7 @@ final class FunctionRecord {
     return !found.isEmpty();
   }
 
-  /** The name's output, which is then forgotten, or else its failure in the form of every run. */
+  /** Gives the name's output and frees its memory, or throws its recorded failure. */
   synchronized Value outcome(Named named) {
     Value output = named.parts.remove(Part.OUTPUT);
     if (output != null) {

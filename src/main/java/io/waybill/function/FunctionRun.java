@@ -157,7 +157,7 @@ final class FunctionRun {
         name,
         Kind.SUBMIT,
         (call, named) -> {
-          String uri = "waybill:" + Misuse.unless(() -> Limits.checkQueue(queue));
+          String uri = "waybill:" + Misuse.ifRefused(() -> Limits.checkQueue(queue));
           // The number, since a queue that was deleted can have a job of the same id again.
           String id =
               UUID.nameUUIDFromBytes(

@@ -85,7 +85,7 @@ final class FunctionWaits {
         name,
         Kind.SIGNAL,
         (call, named) -> {
-          Misuse.unless(() -> Limits.checkSignal(name));
+          Misuse.ifRefused(() -> Limits.checkSignal(name));
           Long millis = timeout == null ? null : millis(named, timeout);
           Terms terms =
               begin(
@@ -117,8 +117,8 @@ final class FunctionWaits {
         (call, named) -> {
           refuseInsideStep(call, named);
           if (named.part(Part.BEGUN) == null) {
-            record.goOn(Kind.MAP);
-            makeChildren(named, Misuse.unless(() -> Limits.checkQueue(queue)), items, continues);
+            record.beforeNewCall(Kind.MAP);
+            makeChildren(named, Misuse.ifRefused(() -> Limits.checkQueue(queue)), items, continues);
           }
           Terms terms = terms(named);
           if (terms.continues() != continues) {
@@ -147,7 +147,7 @@ final class FunctionWaits {
   private Terms begin(Call call, Named named, Terms wanted) throws Exception {
     refuseInsideStep(call, named);
     if (named.part(Part.BEGUN) == null) {
-      record.goOn(named.kind);
+      record.beforeNewCall(named.kind);
       record.save(named, Part.BEGUN, json(wanted));
     }
     return terms(named);
@@ -164,7 +164,8 @@ final class FunctionWaits {
           ledger.beginMap(
               record.checkpoint(named, Part.BEGUN, json(terms)),
               new ChildList(attempt.claim(), queue, payloads, span.toStore()));
-      // Deaf to an interrupt, after which the next map could take the same places.
+      // join ignores an interrupt. Leaving early could give the next map's children the same
+      // places.
       if (!attempt.clock().waiting(made::join) || !record.reread(named, Part.BEGUN)) {
         throw new SentBack("the job was cancelled, or its claim had lapsed");
       }

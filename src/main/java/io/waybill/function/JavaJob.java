@@ -68,7 +68,8 @@ final class JavaJob implements Job {
             Kind.STEP,
             (call, named) -> {
               Object made = code.run(run.calls.record.id(name, Part.OUTPUT).toString());
-              return new Value(Misuse.unless(() -> write("output of '" + name + "'", made)), true);
+              return new Value(
+                  Misuse.ifRefused(() -> write("output of '" + name + "'", made)), true);
             });
     try {
       return read(tree(output), type, "the output of '" + name + "'");

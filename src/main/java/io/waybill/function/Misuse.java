@@ -11,8 +11,8 @@ final class Misuse extends RuntimeException {
     super(why, null, false, false);
   }
 
-  /** For the checks of what a function has passed. */
-  static <T> T unless(Supplier<T> check) {
+  /** Runs a check of a function's argument, and turns its refusal into a misuse. */
+  static <T> T ifRefused(Supplier<T> check) {
     try {
       return check.get();
     } catch (BadInput e) {

@@ -53,7 +53,7 @@ final class ModelCalls {
   /** {@code body} is text or a whole request. The options are read only if the call is made. */
   Value call(String name, JsonNode body, Supplier<ModelOptions> options) {
     return calls.work(
-        name, Kind.MODEL, (call, named) -> ask(call, named, body, Misuse.unless(options)));
+        name, Kind.MODEL, (call, named) -> ask(call, named, body, Misuse.ifRefused(options)));
   }
 
   private Value ask(Call call, Named named, JsonNode body, ModelOptions options) throws Exception {
@@ -65,7 +65,7 @@ final class ModelCalls {
       FunctionWaits.refuseInsideStep(call, named);
     }
     Checkpoints.Work work =
-        Misuse.unless(() -> models.work(attempt, named.name, options, body, stepId));
+        Misuse.ifRefused(() -> models.work(attempt, named.name, options, body, stepId));
     Role role = new Role(Kind.MODEL, Part.OUTPUT);
     try {
       return checkpoints.output(

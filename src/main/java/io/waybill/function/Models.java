@@ -5,9 +5,7 @@ import io.waybill.attempt.Attempt;
 import io.waybill.attempt.checkpoint.Checkpoints;
 import io.waybill.call.model.ModelOptions;
 
-/**
- * Buys the replies to functions' model calls. A route test registers mocks as this context plugin.
- */
+/** Makes functions' model calls. A route test registers mocks as this context plugin. */
 public interface Models {
   /**
    * Refuses options that do not fit the settings.

@@ -38,7 +38,7 @@ final class NamedCalls {
   private final Attempt attempt;
   private final Run run;
   private final long startNanos;
-  private volatile boolean gotOn;
+  private volatile boolean madeProgress;
 
   NamedCalls(Attempt attempt, Run run, FunctionRecord record) {
     this.attempt = attempt;
@@ -75,9 +75,9 @@ final class NamedCalls {
         (call, named) -> {
           if (!named.hasOutcome()) {
             if (!call.isInsideStep()) {
-              giveWay();
+              endRunIfWanted();
             }
-            record.goOn(kind);
+            record.beforeNewCall(kind);
             attempt(call, named, work);
           }
         });
@@ -99,7 +99,7 @@ final class NamedCalls {
       judge(call, named, thrown);
       return;
     }
-    if (call.isSpoiled()) {
+    if (call.hasAbandonedCall()) {
       throw call.abandon();
     } else if (named.kind == Kind.MODEL) {
       record.noteSaved(named, output);
@@ -111,7 +111,7 @@ final class NamedCalls {
   /** Returns if the failure is one that the function gets. */
   private void judge(Call call, Named named, Throwable thrown) throws Exception {
     List<Throwable> causes = Texts.causes(thrown);
-    if (call.isSpoiled() || causes.stream().anyMatch(Abandoned.class::isInstance)) {
+    if (call.hasAbandonedCall() || causes.stream().anyMatch(Abandoned.class::isInstance)) {
       throw call.abandon();
     } else if (call.canBeCancelled()
         && (Thread.interrupted()
@@ -154,7 +154,7 @@ final class NamedCalls {
   }
 
   private void noteProgress(Named named) throws Exception {
-    gotOn = true;
+    madeProgress = true;
     if (named.part(Part.TRIED) != null) {
       record.forgetFailures();
     }
@@ -164,12 +164,13 @@ final class NamedCalls {
   }
 
   /**
-   * Between two steps a run can end at no cost, which spares a stop and keeps its delivery safe.
+   * Between two steps a run can end at no cost. It does so for a queue that is stopping, and before
+   * the broker's timeout could take its delivery away.
    */
-  private void giveWay() {
+  private void endRunIfWanted() {
     if (attempt.starts().wantsWaitsEnded()) {
       throw new SentBack("its queue was stopping, so it stopped between two steps");
-    } else if (gotOn && hasRunLong()) {
+    } else if (madeProgress && hasRunLong()) {
       throw new SentBack("it had run for long, and goes on with a new delivery");
     }
   }

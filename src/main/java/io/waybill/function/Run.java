@@ -29,7 +29,10 @@ final class Run {
   /** While steps keep a job from parking, its waits are looked at this often. */
   private static final long LOOK = TimeUnit.SECONDS.toNanos(1);
 
-  /** Set by the making of a thread. Its value is of the JDK, so no thread keeps a bundle loaded. */
+  /**
+   * The flag is set when the function's own code makes a thread. It is a class of the JDK, so that
+   * no thread keeps a bundle loaded.
+   */
   private static final ThreadLocal<@Nullable AtomicBoolean> MAKES_THREADS =
       new InheritableThreadLocal<>() {
         @Override
@@ -60,10 +63,16 @@ final class Run {
   private final Map<Call, Awaited> waiting = new LinkedHashMap<>(0);
 
   private @Nullable Idleness elsewhere;
+
+  /** The open calls that are not waiting. */
   private int busy;
+
   private long changedAt;
   private boolean over;
-  private boolean mainKnows;
+
+  /** Whether the function's own thread has learned that the run is over. */
+  private boolean mainWasTold;
+
   private @Nullable SentBack sentBack;
   private boolean parks;
 
@@ -82,15 +91,18 @@ final class Run {
   final class Call implements AutoCloseable {
     private final Thread thread = Thread.currentThread();
     private final @Nullable Call outer = open.get(thread);
-    private boolean spoiled;
+    private boolean innerAbandoned;
 
     boolean isInsideStep() {
       return outer != null;
     }
 
-    /** Whether a call inside it was abandoned, so that its code has made its output up. */
-    boolean isSpoiled() {
-      return spoiled;
+    /**
+     * Whether a call inside this step was abandoned. If the step's code returns all the same, its
+     * output is made up.
+     */
+    boolean hasAbandonedCall() {
+      return innerAbandoned;
     }
 
     /** Whether only the function itself can have interrupted it, as it does the loser of a race. */
@@ -157,9 +169,9 @@ final class Run {
     Abandoned abandon() {
       synchronized (Run.this) {
         for (Call around = outer; around != null; around = around.outer) {
-          around.spoiled = true;
+          around.innerAbandoned = true;
         }
-        mainKnows |= thread.equals(main);
+        mainWasTold |= thread.equals(main);
         return new Abandoned();
       }
     }
@@ -199,7 +211,7 @@ final class Run {
   /** A step that is open may still make calls of its own, since it must finish. */
   synchronized Call begin() {
     Call call = new Call();
-    if (call.outer == null ? isOver() : call.outer.spoiled) {
+    if (call.outer == null ? isOver() : call.outer.innerAbandoned) {
       throw call.abandon();
     }
     open.put(call.thread, call);
@@ -219,10 +231,10 @@ final class Run {
    */
   synchronized List<Awaited> end() throws InterruptedException {
     MAKES_THREADS.remove();
-    mainKnows = true;
+    mainWasTold = true;
     stop();
     if (!attempt.isCutShort()) {
-      // That was this run's own, or the function's.
+      // Clears an interrupt that came from stop(), or from the function's own code.
       var unused = Thread.interrupted();
     }
     while (busy > 0) {
@@ -272,9 +284,9 @@ final class Run {
   private void stop() {
     over = true;
     notifyAll();
-    if (busy == 0 && !mainKnows && !open.containsKey(main)) {
+    if (busy == 0 && !mainWasTold && !open.containsKey(main)) {
       // It may wait for something that an abandoned thread would have done.
-      mainKnows = true;
+      mainWasTold = true;
       main.interrupt();
     }
   }

@@ -64,7 +64,8 @@ public final class Children {
   }
 
   /**
-   * The results of so many from a place on. With {@code continues}, each with its state and error.
+   * The results of {@code count} children, from the place {@code first} on. With {@code continues},
+   * each has its state and error too.
    */
   public List<@Nullable Object> results(int first, int count, boolean continues, ReplyRoom room)
       throws Exception {

@@ -73,7 +73,9 @@ public final class Parking {
     stopAt(step, wait, new Open(call.callId(), call.request()), callIds);
   }
 
-  /** The same for a job that goes on at its step. People are told of {@code wait}. */
+  /**
+   * The same for a job that goes on at its step. {@code wait} is the one that {@code show} names.
+   */
   public void stopAt(WaitingStep step, Wait wait, Open open, byte[] callIds) throws Exception {
     place =
         new Place(

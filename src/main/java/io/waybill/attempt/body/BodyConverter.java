@@ -73,7 +73,8 @@ public final class BodyConverter extends TypeConverterSupport {
   }
 
   /**
-   * Takes the place where the registry would note a miss, after which it would ask nobody again.
+   * Converts nothing, but registers for the pair of types. After a plain miss, Camel would never
+   * ask any fallback converter about that pair again.
    */
   private <T> @Nullable T decline(Class<T> type, Object value) {
     if (registry.lookup(type, value.getClass()) == null) {

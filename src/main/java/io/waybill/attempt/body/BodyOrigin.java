@@ -50,8 +50,8 @@ public final class BodyOrigin {
   }
 
   /**
-   * What to throw for {@code value}, of which {@code fault} is said. Only a model can give
-   * something else next time.
+   * The exception for a {@code value} that has this {@code fault}. It is permanent unless the value
+   * came from a model, which may answer better next time.
    */
   public RuntimeException reject(@Nullable Object value, String fault) {
     if (value == null ? nullPayload : holds(payload, value, 0)) {

@@ -37,9 +37,9 @@ public final class Checkpoints {
   static final String PROPERTY = "CamelWaybillCheckpoints";
 
   /**
-   * The exchange property with the id of the call that a step runs inside. A reused step skips
-   * those inside it, so they are counted apart: else an equal step further on would take their
-   * outputs.
+   * The exchange property with the id of the enclosing {@code waybill-checkpoint:} call. Reusing
+   * that checkpoint skips the steps inside it, so their requests are counted separately. Otherwise
+   * an equal step later in the route would get their ids, and their outputs.
    */
   static final String INSIDE = "CamelWaybillInsideCall";
 
@@ -162,7 +162,7 @@ public final class Checkpoints {
       } else if (attempt.span().isRecording()) {
         traceReuse(step, callId);
       }
-      // A reply that had no room was read only to be saved.
+      // With no memory for the reply, it has been saved, and the next attempt will use it.
       attempt.replies().throwIfGoingBack();
       return value;
     } finally {
@@ -170,7 +170,10 @@ public final class Checkpoints {
     }
   }
 
-  /** For a function, which keeps its own record among the job's checkpoints. */
+  /**
+   * For a function, which keeps its record among the job's checkpoints. {@link #anySaved} is then
+   * true.
+   */
   public CheckpointLedger lendLedger() {
     saved = true;
     return ledger;
@@ -215,7 +218,10 @@ public final class Checkpoints {
     return saved;
   }
 
-  /** A step that fails from now on was started by a bean's own thread, and nobody else will say. */
+  /**
+   * From now on, failures are logged. Such a step runs on a thread that a bean has left behind, so
+   * nothing else would report it.
+   */
   public void routeSucceeded() {
     routeSucceeded = true;
   }

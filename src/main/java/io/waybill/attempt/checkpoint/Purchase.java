@@ -10,7 +10,10 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One output that the ledger does not have, or has only as a batch's reply. */
+/**
+ * A costly step's output that has yet to be made: by a call, or from the raw reply that a batch has
+ * brought.
+ */
 public final class Purchase {
   private final Attempt attempt;
   private final CheckpointLedger ledger;
@@ -34,7 +37,8 @@ public final class Purchase {
     this.callId = callId;
     this.batchReply = batchReply;
     keepsRequest = keepSteps && step.isModel();
-    // A route judges such a reply at each attempt. What a function has been given stands.
+    // A route keeps a batch's raw reply, and judges it at each attempt. A function saves the
+    // judged output, since every run must get the same.
     handedOver = batchReply != null && step.role() == null;
   }
 
@@ -67,7 +71,9 @@ public final class Purchase {
     }
   }
 
-  /** The checkpoint, if one is wanted, for work that saves it in a statement of its own. */
+  /**
+   * The checkpoint for the caller to save. Null if none is kept, or it has been handed over before.
+   */
   public @Nullable Checkpoint handOver(String label, Value value) {
     boolean wanted = step.kept() && !handedOver;
     handedOver = true;

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a queue's {@code onCommit} transactions wait for a connection, holding no thread.
  *
- * <p>They end one by one, and so would the acks and the next claims, at several times the cost. So
- * while more are in line than have ended, those that have are held back for a moment.
+ * <p>Transactions end one by one, but acks and claims cost far less in groups. So while more
+ * transactions are waiting than have ended, the acks of those that have ended are held for a moment
+ * and then released together.
  */
 final class CommitLine implements Executor {
   private static final Duration LONGEST_HOLD = Duration.ofMillis(25);

@@ -48,15 +48,18 @@ final class BatchRun {
   private static final Duration SHORTEST_REST = Duration.ofSeconds(1);
   private static final Duration LONGEST_REST = Duration.ofMinutes(1);
 
-  /** A job was erased while its request was being sent, so the sending was broken off. */
-  private static final class Changed extends RuntimeException {
+  /** Breaks off the sending of a batch, because one of its jobs has been erased meanwhile. */
+  private static final class RequestErased extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
 
   private final StoredBatch batch;
   private final BiFunction<Target, String, BatchModel> models;
   private final Supplier<Connections> connections;
+
+  /** The listed batches that looked like the one whose create was lost, and proved not to be. */
   private final List<String> strangers = new ArrayList<>();
+
   private @Nullable Remote remote;
   private boolean cancelled;
 
@@ -106,7 +109,7 @@ final class BatchRun {
         api.cancel(remote.id());
       }
       leave(empty, null);
-    } catch (Changed e) {
+    } catch (RequestErased e) {
       close(Ending.NOTHING, null);
     } catch (Failed e) {
       if (intended && e.doubtful) {
@@ -133,7 +136,7 @@ final class BatchRun {
     } catch (Failed e) {
       stayUnread(facts, said(e) + (hasAnotherKey(facts) ? ANOTHER_KEY : ""));
     } catch (RuntimeException e) {
-      // Or its results would be fetched every second, and its jobs would wait for ever.
+      // Otherwise it would be tried again every second, and never be given up.
       stayUnread(facts, "it could not be attended to; the worker's log says why");
       throw e;
     }
@@ -200,7 +203,7 @@ final class BatchRun {
     if (!facts.cancelled() && (late || !facts.wanted())) {
       api.cancel(id);
       cancelled = true;
-      // Its hour begins anew, since a cancel takes minutes.
+      // A cancel takes minutes, so the hour after which the batch is given up starts again.
       leave(facts, null);
     } else if (isLost(facts)) {
       giveUp(facts, "its batch had not ended an hour after it was cancelled");
@@ -269,11 +272,11 @@ final class BatchRun {
     while (written < count) {
       List<Line> page = batch.after(written);
       if (page.isEmpty()) {
-        throw new Changed();
+        throw new RequestErased();
       }
       for (Line line : page) {
         if (line.body() == null || line.line() != ++written) {
-          throw new Changed();
+          throw new RequestErased();
         }
         sink.add(Results.customId(batch.id(), written), line.body());
       }

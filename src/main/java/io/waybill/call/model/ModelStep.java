@@ -143,10 +143,12 @@ public final class ModelStep {
       purchase.discard(String.valueOf(decision.detail()));
       // Such a refusal may be the account's, as when credit runs out in the middle of a batch.
       boolean refused = decision.fault() == Fault.REFUSED && !kept.own();
-      // An attempt that was spent since it was asked for pays for this too. Or a function would
-      // spend one for each of a batch's bad replies, and die with no call tried twice.
-      boolean paidFor = decision.next() != Next.DIE && found.attempt() < attempt.claim().attempt();
-      if (decision.next() == Next.RESEND || refused || paidFor) {
+      // If the job has spent an attempt since this request was stored, asking again costs no other.
+      // A function would otherwise spend one on each bad reply of a batch, and die with no call
+      // tried twice.
+      boolean attemptSpent =
+          decision.next() != Next.DIE && found.attempt() < attempt.claim().attempt();
+      if (decision.next() == Next.RESEND || refused || attemptSpent) {
         return buy(attempt, request, purchase);
       }
       throw decision.own(model.label() + ": " + decision.detail());
