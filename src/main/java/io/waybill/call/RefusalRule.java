@@ -161,9 +161,9 @@ final class RefusalRule {
    */
   private static Optional<Effect> slowing(Evidence evidence) {
     Evidence.Lanes lanes = evidence.lanes();
-    if (lanes.answeredCalls() < FEWEST_ANSWERS) {
-      // The first jobs may all be of limited lanes. If they sat out their 429s in their steps, they
-      // would keep every slot, and no other lane could show that it gets through.
+    if (lanes.answeredCalls() < (lanes.otherLaneKnown() ? FEWEST_ANSWERS : 1)) {
+      // Too few replies to tell. With several lanes, the first jobs may all be of limited ones. If
+      // those sat out their 429s, they would keep every slot, and no other lane could get through.
       return Optional.empty();
     } else if (limitedLanesPrevail(lanes.answeredCalls(), lanes.answeredToLimited())) {
       return Optional.of(Effect.SLOW_LIMITED);
