@@ -35,6 +35,13 @@ public class PlaceTest extends WaybillTestSupport {
     }
   }
 
+  private static final class Echoes implements ProxyFunction {
+    @Override
+    public byte[] runElsewhere(ProxyJob job, byte[] input) {
+      return input;
+    }
+  }
+
   @Override
   public boolean isUseRouteBuilder() {
     return false;
@@ -124,6 +131,17 @@ public class PlaceTest extends WaybillTestSupport {
 
     assertThat(queue("work").retry("a").error())
         .startsWith("it has run waybill-function:one, and has now come to waybill-function:two");
+  }
+
+  @Test
+  void functionInAnotherProcessGetsItsInputAsJson() throws Exception {
+    context.getRegistry().bind("echo", new Echoes());
+    routes(routes -> routes.from("waybill:json").to("waybill-function:echo"));
+    routes(routes -> routes.from("waybill:bytes?format=bytes").to("waybill-function:echo"));
+
+    assertThat(queue("json").deliver("a", "{\"n\": [1]}").result())
+        .isEqualTo(Map.of("n", List.of(1)));
+    assertThat(queue("bytes").deliver("a", new byte[] {-1}).result()).isEqualTo("/w==");
   }
 
   @Test
