@@ -296,7 +296,9 @@ public final class QueueConsumer {
     }
     WorkerOptions options = now.runner.options();
     boolean openWork = working && options.prefetch() > 0 && !work.isOpen();
-    boolean openLetters = options.declare() && letters.isAttached() && !letters.isOpen();
+    // A stop takes the letters' route away, and a failure to open it would pass for an outage.
+    boolean openLetters =
+        options.declare() && !limiter.isClosed() && letters.isAttached() && !letters.isOpen();
     if (openWork || openLetters || !declared) {
       declare(now, options);
     }

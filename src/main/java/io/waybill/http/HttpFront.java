@@ -109,6 +109,7 @@ public final class HttpFront implements AutoCloseable {
 
   /** Answers those who wait for a job, so that they can ask another worker. */
   public void stopping() {
+    readiness.stopping();
     synchronized (this) {
       takesFunctions = false;
       Optional.ofNullable(functions).ifPresent(RemoteFunctions::stopping);

@@ -13,28 +13,23 @@ public final class Threads {
 
   /** Makes threads called {@code waybill-NAME-N}. */
   public static ThreadFactory named(String name) {
-    return named(name, 0);
-  }
-
-  /** The same, with a stack of {@code stackBytes}. */
-  public static ThreadFactory named(String name, long stackBytes) {
-    return named(name, stackBytes, Thread.currentThread().getContextClassLoader());
+    return named(name, Thread.currentThread().getContextClassLoader());
   }
 
   /** For threads that outlive their first user, whose class loader they must not keep. */
   static ThreadFactory shared(String name) {
-    return named(name, 0, Threads.class.getClassLoader());
+    return named(name, Threads.class.getClassLoader());
   }
 
   static String prefix(String name) {
     return "waybill-" + name + "-";
   }
 
-  private static ThreadFactory named(String name, long stackBytes, ClassLoader loader) {
+  private static ThreadFactory named(String name, ClassLoader loader) {
     AtomicInteger count = new AtomicInteger();
     return task -> {
       String threadName = prefix(name) + count.incrementAndGet();
-      Thread thread = new Thread(null, () -> run(task), threadName, stackBytes);
+      Thread thread = new Thread(() -> run(task), threadName);
       thread.setDaemon(true);
       thread.setContextClassLoader(loader);
       return thread;

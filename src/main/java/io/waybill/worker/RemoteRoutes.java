@@ -36,6 +36,7 @@ public final class RemoteRoutes implements RemoteQueues {
         new RemoteFunctions(
             new RemoteRoutes(context),
             new StoredCheckpoints(node.ledger(), node.worker().parts.id()),
+            node.ledger().outage(),
             node.lapse());
     context.getComponent("waybill-function", FunctionComponent.class).add(FUNCTION, functions);
     return functions;

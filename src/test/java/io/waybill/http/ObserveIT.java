@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.cli.Cli;
 import io.waybill.support.Child;
 import io.waybill.support.Fault;
+import io.waybill.support.Gates;
 import io.waybill.support.Jar;
 import io.waybill.support.ReservedPort;
 import io.waybill.support.Rig;
@@ -44,6 +45,25 @@ class ObserveIT extends HttpRig {
     }
     awaitDown("consumers");
     assertThat(http.get("/observe/health/ready").text("/checks/2/message")).contains(rig.queue);
+  }
+
+  @Test
+  void workerIsNotReadyWhileItsStopWaitsForARunningJob() throws Exception {
+    Gates gates = new Gates();
+    start(routes -> routes.from(rig.uri("")).process(gates));
+    http.put(jobs + "/a", "1").expect(201);
+    gates.awaitRun("a");
+    awaitDown();
+
+    var stop = CompletableFuture.runAsync(worker::close);
+    try {
+      awaitDown("consumers");
+    } finally {
+      gates.open("a");
+    }
+
+    stop.join();
+    rig.awaitState("a", "done");
   }
 
   @Test

@@ -36,7 +36,8 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
   private final List<Loop> loops;
 
   /** {@code lapse} is how long a silent process keeps its jobs. */
-  public RemoteFunctions(RemoteQueues queues, CheckpointLedger checkpoints, Duration lapse) {
+  public RemoteFunctions(
+      RemoteQueues queues, CheckpointLedger checkpoints, Outage database, Duration lapse) {
     this.lapse = lapse;
     Executor callThreads = THREADS.named("remote-call");
     peers = new Peers(queues, lapse, callThreads);
@@ -44,7 +45,7 @@ public final class RemoteFunctions implements ProxyFunction, AutoCloseable {
     loops =
         List.of(
             new Loop("remote-watch", new Outage("functions' connections"), this::watch),
-            new Loop("remote-tokens", new Outage("functions' tokens"), this::checkTokens));
+            new Loop("remote-tokens", database, this::checkTokens));
     loops.forEach(Loop::start);
   }
 

@@ -56,7 +56,7 @@ final class OlderWorkers {
     return Optional.of(
         "the upgrade of the ledger to version %d waits until no older worker is alive (%s); %s"
             .formatted(
-                wanted,
+                Schema.VERSION,
                 String.join(", ", alive),
                 found >= HEEDS ? "they stop when their running jobs end" : "stop them"));
   }

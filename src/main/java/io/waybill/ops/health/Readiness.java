@@ -34,6 +34,7 @@ public final class Readiness implements AutoCloseable {
   private final @Nullable Probe database;
   private final Probe broker;
   private volatile boolean started;
+  private volatile boolean stopping;
 
   public Readiness(CamelContext context) {
     this.context = context;
@@ -48,6 +49,11 @@ public final class Readiness implements AutoCloseable {
   public void start() {
     probes().forEach(Probe::start);
     started = true;
+  }
+
+  /** A standalone worker waits for its running jobs while Camel still counts as started. */
+  public void stopping() {
+    stopping = true;
   }
 
   public boolean hasStarted() {
@@ -93,7 +99,7 @@ public final class Readiness implements AutoCloseable {
 
   private Optional<String> consumerTrouble() {
     Map<String, String> troubles = node.troubles();
-    if (!context.isStarted()) {
+    if (stopping || !context.isStarted()) {
       return Optional.of("the worker is starting or stopping");
     }
     return Optional.of(
