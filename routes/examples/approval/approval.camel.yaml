@@ -11,12 +11,13 @@
         - setBody: {variable: draft}
         # The request's header Waybill-Job-Id tells the service which job to signal.
         - to: waybill-http:{{desk.url}}/review
+        # The body at a wait is what `waybill signals` and the console show to the approver.
+        - setBody: {variable: draft}
         - to: waybill-await:approval?timeout=3d
         - choice:
             when:
               - simple: "${header.CamelWaybillSignal} == true"
                 steps:
-                  - setBody: {variable: draft}
                   - to: waybill-http:{{desk.url}}/send
                   - setBody: {constant: sent}
             otherwise:

@@ -1,11 +1,5 @@
 # A document pipeline: split, summarise each part, combine, embed, and store it in your own table.
-#
-# It needs the models `default` and `embeddings` (docs/reference/models.md), and in the ledger's database:
-#
-#   create table document_digest (name text primary key, summary text not null, embedding jsonb not null);
-#
-#   waybill run --routes routes/examples/pipeline
-#   waybill submit pipeline-documents --files README.md --wait
+# It needs the models `default` and `embeddings`. Create the table in schema.sql first.
 
 # A job is {"name", "text"}, and its result is the summary.
 - route:

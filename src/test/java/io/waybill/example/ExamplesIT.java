@@ -77,8 +77,7 @@ class ExamplesIT {
 
   @Test
   void pipelineStoresOneDigestOfADocumentsParts() throws IOException {
-    rig.db.execute(
-        "create table document_digest (name text primary key, summary text not null, embedding jsonb not null)");
+    rig.db.execute(Files.readString(Examples.FOLDER.resolve("pipeline/schema.sql")));
     StubService model = rig.closeLater(new StubService());
     model.answer(ExamplesIT::quoteOrEmbed);
     rig.set("waybill.model.default.url", model.origin()).set("waybill.model.default.model", "m");
