@@ -1,6 +1,5 @@
 package io.waybill.example;
 
-import static io.waybill.support.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.stream.Collectors.joining;
@@ -90,9 +89,8 @@ final class Reader implements AutoCloseable {
     }
   }
 
-  /** Runs a command that must succeed, and gives what appeared meanwhile. */
-  String type(String command) throws Exception {
-    int from = seen().length();
+  /** Runs a command that must succeed. */
+  void type(String command) throws Exception {
     Matcher waybill = SHORT.matcher(command);
     if (waybill.matches()) {
       String input = waybill.group(1) == null ? "" : waybill.group(1);
@@ -104,23 +102,30 @@ final class Reader implements AutoCloseable {
       Patience.until(command, () -> Files.size(status) > 0);
       assertThat(status).as("the exit code of %s, after:%n%s", command, seen()).hasContent("0");
     }
-    return seen().substring(from);
   }
 
   /** A reader repeats a command that only looks, until the job has got that far. */
-  private void await(String expected, int from, String last) {
-    eventually(
-        () -> {
-          String shown = steady(seen().substring(from));
-          List<String> missing =
-              expected.lines().filter(line -> !pattern(line).matcher(shown).find()).toList();
-          if (!missing.isEmpty() && ONLY_LOOKS.matcher(last).matches()) {
-            Thread.sleep(300);
-            var unused = type(last);
-          }
-          String end = shown.substring(Math.max(0, shown.length() - 5000));
-          assertThat(missing).as("lines that did not appear in:%n%s%n", end).isEmpty();
-        });
+  private void await(String expected, int from, String last) throws IOException {
+    try {
+      Patience.until(
+          "the page's output",
+          () -> {
+            boolean shown = missing(expected, seen().substring(from)).isEmpty();
+            if (!shown && ONLY_LOOKS.matcher(last).matches()) {
+              type(last);
+            }
+            return shown;
+          });
+    } catch (AssertionError e) {
+      String shown = seen().substring(from);
+      String end = shown.substring(Math.max(0, shown.length() - 6000));
+      throw new AssertionError(missing(expected, shown) + " did not appear in:\n" + end, e);
+    }
+  }
+
+  private static List<String> missing(String expected, String shown) {
+    String steady = steady(shown);
+    return expected.lines().filter(line -> !pattern(line).matcher(steady).find()).toList();
   }
 
   private static Pattern pattern(String line) {
@@ -140,8 +145,7 @@ final class Reader implements AutoCloseable {
 
   @Override
   public void close() {
-    List<ProcessHandle> started = bash.children().toList();
-    started.forEach(ProcessHandle::destroyForcibly);
+    bash.children().forEach(ProcessHandle::destroyForcibly);
     bash.destroyForcibly().onExit().join();
   }
 }
