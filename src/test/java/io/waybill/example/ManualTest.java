@@ -44,6 +44,12 @@ class ManualTest {
         .isEmpty();
   }
 
+  /** {@code waybill demo} names a job after each page, and refuses two files with one name. */
+  @Test
+  void noTwoPagesHaveOneName() throws IOException {
+    assertThat(files("docs", ".*\\.md")).map(Path::getFileName).doesNotHaveDuplicates();
+  }
+
   @Test
   void codeInARecipeIsThatOfAShippedExample() throws IOException {
     List<String> examples = new ArrayList<>();

@@ -87,7 +87,7 @@ class RecipePagesIT {
   @ValueSource(
       strings = {
         "half-price",
-        "fallback",
+        "fallback-model",
         "approval",
         "customers",
         "typed-step",

@@ -16,8 +16,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * The manual's recipes. {@code AskIT} runs the spreadsheet, {@link ExamplesIT} the pipeline, and
- * {@link AgentIT} the agent.
+ * What the recipes promise beyond the runs that {@link RecipePagesIT} takes from their pages.
+ * {@code AskIT} runs the spreadsheet, {@link ExamplesIT} the pipeline, and {@link AgentIT} the
+ * agent.
  */
 class RecipesIT {
   @RegisterExtension final Rig rig = new Rig();

@@ -38,10 +38,14 @@ class TutorialIT {
   void readerSeesWhatThePageShowsAndPaysForNothingTwice() throws Exception {
     Map<String, String> environment =
         Map.of(
-            "XDG_STATE_HOME", folder.resolve("state").toString(),
-            "JAVA_HOME", System.getProperty("java.home"),
-            "JAVA_OPTS", "-XX:+UseSerialGC -Xshare:auto",
-            "STAND_IN_BATCH_SECONDS", "0");
+            "XDG_STATE_HOME",
+            folder.resolve("state").toString(),
+            "JAVA_HOME",
+            System.getProperty("java.home"),
+            "JAVA_OPTS",
+            "-XX:+UseSerialGC -Xshare:auto",
+            "STAND_IN_BATCH_SECONDS",
+            "0");
     try (var port = new ReservedPort();
         var reader = new Reader(folder, environment, this::commandsOfDev, command -> false)) {
       String page =
