@@ -11,8 +11,11 @@ import org.jspecify.annotations.Nullable;
  * The prices under one NAME. Each setting is a number, or a list such as {@code big=2.50, *=0.15}.
  */
 final class PriceList {
-  /** Spring Boot hands over YAML's 0.0001 as 1.0E-4. */
-  static final String AMOUNT = "(?:\\d{1,12}|\\d{0,12}\\.\\d{1,12}(?:E-?\\d)?)";
+  /**
+   * Spring Boot hands over YAML's 0.0001 as 1.0E-4. The longer form comes first, since a list does
+   * not go back to try another.
+   */
+  static final String AMOUNT = "(?:\\d{0,12}\\.\\d{1,12}(?:E-?\\d)?|\\d{1,12})";
 
   private static final String NAMED = "[^\\s,=]+\\s*=\\s*" + AMOUNT;
   private static final String PLAIN = "";

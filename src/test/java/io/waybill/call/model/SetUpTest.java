@@ -52,6 +52,19 @@ class SetUpTest {
   }
 
   @Test
+  void everyPriceInAListMayHaveDecimals() {
+    context
+        .getPropertiesComponent()
+        .addInitialProperty("waybill.model.m.outputPrice", "a=1,b=2,*=3");
+
+    PriceList prices = settings("inputPrice", "a=2.50, b=1.0E-4, *=0.15").prices();
+
+    assertThat(prices.of("a").input()).isEqualByComparingTo("2.5");
+    assertThat(prices.of("b").input()).isEqualByComparingTo("0.0001");
+    assertThat(prices.of("other").input()).isEqualByComparingTo("0.15");
+  }
+
+  @Test
   void keyAloneMeansOpenAiWhichNeedsAModel() {
     ModelSettings settings = settings("key", "sk-1");
 
