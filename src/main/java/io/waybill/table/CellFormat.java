@@ -109,10 +109,12 @@ final class CellFormat {
 
   String show(BigDecimal number) {
     double value = number.doubleValue();
-    if (general) {
+    if (!Double.isFinite(value)) {
+      return number.toString();
+    } else if (general) {
       // POI would round a long number, such as an id, to six digits.
       return before + plain(number) + after;
-    } else if (time ? value < 0 || value >= LAST_DAY : !Double.isFinite(value)) {
+    } else if (time && (value < 0 || value >= LAST_DAY)) {
       return plain(number);
     }
     if (formatter == null) {

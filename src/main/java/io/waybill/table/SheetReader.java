@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class SheetReader implements RowReader {
   private static final BigDecimal DAYS_TO_1904 = BigDecimal.valueOf(1462);
   private static final double NANOS_A_DAY = 86_400e9;
+  private static final int MAX_ROWS = 1_048_576;
+  private static final int MAX_DIGITS = 10_000;
 
   private final WorkbookArchive archive;
   private final WorkbookIndex index;
@@ -48,7 +50,11 @@ final class SheetReader implements RowReader {
       if (!xml.find("row", "sheetData")) {
         return null;
       }
-      number = Math.max(number + 1, Integer.parseInt(xml.attribute("r", "0")));
+      number = Math.max(number + 1, count(xml.attribute("r", "0")));
+      if (number > MAX_ROWS) {
+        // Each row before it would be given as an empty one.
+        throw new XMLStreamException("row " + number + " is outside the sheet");
+      }
       List<Cell> cells = new ArrayList<>();
       for (int column = 0; xml.find("c", "row"); column++) {
         String place = xml.attribute("r");
@@ -67,7 +73,7 @@ final class SheetReader implements RowReader {
 
   private @Nullable Cell cell() throws XMLStreamException {
     String type = xml.attribute("t", "n");
-    int style = Integer.parseInt(xml.attribute("s", "0"));
+    int style = count(xml.attribute("s", "0"));
     boolean formula = false;
     String value = null;
     while (xml.next("c")) {
@@ -85,8 +91,8 @@ final class SheetReader implements RowReader {
     }
     CellFormat format = style < formats.size() ? formats.get(style) : general;
     return switch (type) {
-      case "n" -> value.isBlank() ? null : number(new BigDecimal(value.strip()), format);
-      case "s" -> Cell.of(sharedText(Integer.parseInt(value.strip())));
+      case "n" -> value.isBlank() ? null : number(value.strip(), format);
+      case "s" -> Cell.of(sharedText(count(value.strip())));
       case "b" -> truth(value.strip().equals("1") || value.strip().equalsIgnoreCase("true"));
       case "d" -> format.isTime() ? isoTime(value.strip(), format) : Cell.of(value.strip());
       default -> Cell.of(value);
@@ -103,7 +109,20 @@ final class SheetReader implements RowReader {
         : index.uncalculated() && value.matches("0(\\.0)?");
   }
 
-  private Cell number(BigDecimal value, CellFormat format) {
+  private static int count(String text) {
+    int count = Integer.parseInt(text);
+    if (count < 0) {
+      throw new NumberFormatException("'" + text + "' is not a count");
+    }
+    return count;
+  }
+
+  private Cell number(String digits, CellFormat format) {
+    if (digits.length() > MAX_DIGITS) {
+      // Reading one takes time that grows with the square of its length.
+      throw new NumberFormatException("a number has more than 10,000 digits");
+    }
+    BigDecimal value = new BigDecimal(digits);
     boolean moved = index.from1904() && format.isDate();
     return formatted(
         moved ? BigDecimal.valueOf(value.doubleValue()).add(DAYS_TO_1904) : value, format);

@@ -53,7 +53,8 @@ final class WorkbookRowWriter implements RowWriter {
       sheet.width(column, 20);
       sheet.style(row, column).bold().set();
     }
-    if (cell.value().isNumber() && (cell.formatCode() != null || fitsNumber(cell.text()))) {
+    if (cell.value().isNumber()
+        && (cell.formatCode() != null || fitsNumber(cell.value().decimalValue()))) {
       sheet.value(row, column, cell.value().decimalValue());
       if (cell.formatCode() != null) {
         sheet.style(row, column).format(cell.formatCode()).set();
@@ -84,8 +85,7 @@ final class WorkbookRowWriter implements RowWriter {
   }
 
   /** A spreadsheet would round a longer whole number, such as an id. */
-  private static boolean fitsNumber(String text) {
-    BigDecimal number = new BigDecimal(text);
+  private static boolean fitsNumber(BigDecimal number) {
     return (long) number.precision() - number.scale() <= EXACT_DIGITS;
   }
 

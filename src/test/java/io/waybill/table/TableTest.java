@@ -183,6 +183,13 @@ class TableTest {
         .isEqualTo("{{c}}|$1\\|{{c}}|{{d}}|{\"e\":{\"f\":1}}");
   }
 
+  @Test
+  void exponentThatCannotBeReadIsRefusedWithItsLine() {
+    assertThatThrownBy(() -> open("a.jsonl", "{\"a\":1}\n{\"a\":1e99999999999}"))
+        .isInstanceOf(BadInput.class)
+        .hasMessageContaining("line 2 is not JSON");
+  }
+
   private Table open(String name, String text) throws IOException {
     return Table.open(Files.writeString(folder.resolve(name), text), TableOptions.NONE);
   }

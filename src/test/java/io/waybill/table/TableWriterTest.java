@@ -133,6 +133,14 @@ class TableWriterTest {
         .isEqualTo("rw-------");
   }
 
+  @Test
+  void workbookHoldsAHugeNumberAsText() throws IOException {
+    Path file = copy(open("in.jsonl", "{\"n\":1000e2147483647}"), "out.xlsx", "");
+
+    assertThat(TableTest.column(Table.open(file, TableOptions.NONE), "n"))
+        .containsExactly("1.000E+2147483650");
+  }
+
   private Table open(String name, String text) throws IOException {
     return Table.open(Files.writeString(folder.resolve(name), text), TableOptions.NONE);
   }

@@ -175,6 +175,29 @@ class WorkbookTest {
   }
 
   /** The text of a cell, as the only one of its column. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      <c/></row><row r='2000000'><c><v>1</v></c> | row 2000000 is outside the sheet
+      <c s='-1'><v>1</v></c>                        | '-1' is not a count
+      <c t='s'><v>-1</v></c>                        | '-1' is not a count
+      """)
+  void placeThatNoSheetHasIsRefused(String cell, String words) {
+    assertThatThrownBy(() -> only(new Book(), cell))
+        .isInstanceOf(BadInput.class)
+        .hasMessageContaining(words);
+  }
+
+  @Test
+  void numberThatNoSpreadsheetHoldsIsShownPlainOrRefused() throws IOException {
+    assertThat(only(new Book(), "<c><v>1000e2147483647</v></c>")).isEqualTo("1.000E+2147483650");
+    assertThatThrownBy(() -> only(new Book(), "1" + "0".repeat(10_000)))
+        .hasMessageContaining("more than 10,000 digits");
+  }
+
   private String only(Book book, String cell) throws IOException {
     Path file = book.row("key", "cell").row("1", cell).save(folder.resolve("one.xlsx"));
     return TableTest.column(open(file, null), "cell").get(0);
