@@ -1,15 +1,21 @@
 package io.waybill.runtime.text;
 
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.deser.std.JsonNodeDeserializer;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,10 +28,28 @@ public final class Json {
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
           .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
-          .addModules(new JavaTimeModule(), new Jdk8Module())
+          .addModules(
+              new JavaTimeModule(),
+              new Jdk8Module(),
+              new SimpleModule("trees").addDeserializer(JsonNode.class, new Trees()))
           .build();
 
   private static final Pattern FENCED = Pattern.compile("(?s)```[\\w-]*+(.*)```");
+
+  /** Jackson lets an exponent that no decimal can hold out as an unchecked exception. */
+  private static final class Trees extends JsonNodeDeserializer {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public JsonNode deserialize(JsonParser parser, DeserializationContext context)
+        throws IOException {
+      try {
+        return super.deserialize(parser, context);
+      } catch (NumberFormatException e) {
+        throw new JsonParseException(parser, e.getMessage(), e);
+      }
+    }
+  }
 
   private Json() {}
 
@@ -46,7 +70,7 @@ public final class Json {
   }
 
   /** What Jackson found wrong, on one line and without its advice to programmers. */
-  public static String problem(Exception failure) {
+  public static String problem(Throwable failure) {
     String message =
         failure instanceof JsonProcessingException json
             ? String.valueOf(json.getOriginalMessage())

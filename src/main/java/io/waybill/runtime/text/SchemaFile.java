@@ -7,6 +7,7 @@ import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SpecVersion;
 import com.networknt.schema.ValidationMessage;
 import com.networknt.schema.resource.DisallowSchemaLoader;
+import io.waybill.job.Limits;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaFile {
   private static final int MISMATCHES_SHOWN = 5;
   private static final int MANY_VALUES = 10_000;
+  private static final String VAST_NUMBER = "a number has more than 10,000 digits when written out";
 
   private static final JsonSchemaFactory CLOSED =
       JsonSchemaFactory.getInstance(
@@ -40,11 +42,12 @@ public final class SchemaFile {
       String base = uri.startsWith("file:") ? resource.getURL().toString() : uri;
       schema =
           JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
-              .getSchema(SchemaLocation.of(base), Json.MAPPER.readTree(TextFiles.read(resource)));
+              .getSchema(
+                  SchemaLocation.of(base), checked(Json.MAPPER.readTree(TextFiles.read(resource))));
       schema.initializeValidators();
     } catch (BadInput notText) {
       throw notText;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | StackOverflowError e) {
       throw new BadInput("schema=" + location + " is not a JSON Schema: " + Json.problem(e));
     }
   }
@@ -55,9 +58,9 @@ public final class SchemaFile {
       throw new BadInput("the schema is not a JSON Schema: it must be an object");
     }
     try {
-      schema = CLOSED.getSchema(source.<JsonNode>deepCopy());
+      schema = CLOSED.getSchema(checked(source.deepCopy()));
       schema.initializeValidators();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | StackOverflowError e) {
       throw new BadInput(
           "the schema is not a JSON Schema that stands by itself: " + Json.problem(e));
     }
@@ -75,10 +78,20 @@ public final class SchemaFile {
   /** The first few ways in which {@code value} does not match, if there are any. */
   public Optional<String> mismatch(@Nullable Object value) {
     JsonNode tree = Json.MAPPER.valueToTree(value);
+    if (hasVastNumber(tree)) {
+      return Optional.of(VAST_NUMBER);
+    }
     // A message for each of a million values would take the heap.
     boolean firstOnly = values(tree) > MANY_VALUES;
-    Set<ValidationMessage> mismatches =
-        schema.validate(tree, run -> run.getExecutionConfig().setFailFast(firstOnly));
+    Set<ValidationMessage> mismatches;
+    try {
+      mismatches = schema.validate(tree, run -> run.getExecutionConfig().setFailFast(firstOnly));
+    } catch (StackOverflowError e) {
+      return Optional.of(
+          "it cannot be checked: a text is too long for a pattern that repeats a group, or the schema refers to itself without end");
+    } catch (NumberFormatException e) {
+      return Optional.of("it cannot be checked: a number is too large for multipleOf");
+    }
     return mismatches.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -86,6 +99,26 @@ public final class SchemaFile {
                 .limit(MISMATCHES_SHOWN)
                 .map(ValidationMessage::getMessage)
                 .collect(Collectors.joining("; ")));
+  }
+
+  private static JsonNode checked(JsonNode source) {
+    if (hasVastNumber(source)) {
+      throw new IllegalArgumentException(VAST_NUMBER);
+    }
+    return source;
+  }
+
+  /**
+   * The validator writes numbers out, and the eleven characters 1e999999999 would fill the heap.
+   */
+  private static boolean hasVastNumber(JsonNode tree) {
+    for (JsonNode child : tree) {
+      if (hasVastNumber(child)) {
+        return true;
+      }
+    }
+    return tree.isBigDecimal()
+        && Math.abs((long) tree.decimalValue().scale()) > Limits.MAX_NUMBER_DIGITS;
   }
 
   private static long values(JsonNode tree) {

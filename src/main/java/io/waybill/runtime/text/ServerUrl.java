@@ -40,12 +40,12 @@ public record ServerUrl(
   private static final String HOST = "(?:[\\w.-]+|\\[[0-9A-Fa-f:.]+])(?::\\d{1,5})?";
 
   // A query's names hold no '@', which tells its '?' from one in a password.
-  private static final String QUERY = "[\\w.-]+=[^&]*(?:&[\\w.-]*(?:=[^&]*)?)*";
+  private static final String QUERY = "[\\w.-]+=[^&]*(?:&[\\w.-]*(?:=[^&]*)?)*+";
   private static final String LOGIN =
       "(?<scheme>[A-Za-z:]+)://(?:(?<user>[^:/?]*)(?::(?<password>.*?))?@)??";
   // With no host, as libpq allows, a parameter must name one.
   private static final String HOSTS =
-      "(?<hosts>" + HOST + "(?:," + HOST + ")*|(?=(?:/[^?@]*)?\\?(?:[^@]*&)?host=))";
+      "(?<hosts>" + HOST + "(?:," + HOST + ")*+|(?=(?:/[^?@]*)?\\?(?:[^@]*&)?host=))";
   private static final Pattern URL =
       Pattern.compile(LOGIN + HOSTS + "(?:/(?<path>[^?@]*))?(?:\\?(?<query>" + QUERY + ")?)?");
 

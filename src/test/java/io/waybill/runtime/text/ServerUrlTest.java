@@ -3,6 +3,7 @@ package io.waybill.runtime.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,5 +48,15 @@ class ServerUrlTest {
     assertThatThrownBy(() -> ServerUrl.parse("URL", text, "amqp"))
         .isInstanceOf(BadInput.class)
         .hasMessageNotContaining("secret");
+  }
+
+  @Test
+  void longListsTakeNoStack() {
+    ServerUrl url =
+        ServerUrl.parse(
+            "URL", "amqp://a" + ",b:1".repeat(9999) + "?x=1" + "&y".repeat(9999), "amqp");
+
+    assertThat(url.hosts()).hasSize(10_000);
+    assertThat(url.query()).containsOnlyKeys("x", "y");
   }
 }
