@@ -34,7 +34,7 @@ public record SavedEntry(byte part, byte form, String name, byte[] value) {
   public static Optional<SavedEntry> body(byte[] start) {
     try {
       return read(start, 1).stream().filter(first -> first.part == BODY).findFirst();
-    } catch (IOException | BufferUnderflowException cutShort) {
+    } catch (IOException cutShort) {
       return Optional.empty();
     }
   }
@@ -52,9 +52,16 @@ public record SavedEntry(byte part, byte form, String name, byte[] value) {
   }
 
   private static List<SavedEntry> read(byte[] state, int most) throws IOException {
-    if (state.length > 0 && state[0] == '[') {
-      return readJsonArray(state, most);
+    try {
+      return state.length > 0 && state[0] == '['
+          ? readJsonArray(state, most)
+          : readEntries(state, most);
+    } catch (BufferUnderflowException e) {
+      throw damaged();
     }
+  }
+
+  private static List<SavedEntry> readEntries(byte[] state, int most) {
     List<SavedEntry> entries = new ArrayList<>();
     for (ByteBuffer in = ByteBuffer.wrap(state); in.hasRemaining() && entries.size() < most; ) {
       entries.add(new SavedEntry(in.get(), in.get(), new String(field(in), UTF_8), field(in)));
@@ -72,7 +79,9 @@ public record SavedEntry(byte part, byte form, String name, byte[] value) {
       json.nextToken();
       for (String part; entries.size() < most && (part = json.nextTextValue()) != null; ) {
         String name = json.nextTextValue();
-        json.nextToken();
+        if (part.isEmpty() || name == null || json.nextTextValue() == null) {
+          throw damaged();
+        }
         boolean isBytes = part.endsWith(" bytes");
         byte[] value = isBytes ? json.getBinaryValue() : json.getText().getBytes(UTF_8);
         entries.add(new SavedEntry((byte) part.charAt(0), isBytes ? BYTES : JSON, name, value));
@@ -81,9 +90,13 @@ public record SavedEntry(byte part, byte form, String name, byte[] value) {
     return entries;
   }
 
+  private static IOException damaged() {
+    return new IOException("what the job kept at its wait is damaged; replay it with --fresh");
+  }
+
   private static byte[] field(ByteBuffer in) {
     int length = in.getInt();
-    if (length > in.remaining()) {
+    if (length < 0 || length > in.remaining()) {
       throw new BufferUnderflowException();
     }
     byte[] bytes = new byte[length];
