@@ -40,7 +40,7 @@ public final class Line {
       return new Line(
           Json.MAPPER.readTree(line, 0, tab),
           Arrays.copyOfRange(line, Math.min(tab + 1, line.length), line.length));
-    } catch (IOException | NumberFormatException e) {
+    } catch (IOException e) {
       throw new BadInput("a message's head is not JSON: " + Json.problem(e));
     }
   }
@@ -56,7 +56,7 @@ public final class Line {
     } catch (IOException e) {
       throw new IllegalStateException(e);
     }
-    byte[] line = Arrays.copyOf(first, first.length + 1 + (value == null ? 0 : value.length + 1));
+    byte[] line = Arrays.copyOf(first, first.length + 2 + (value == null ? 0 : value.length));
     if (value != null) {
       System.arraycopy(value, 0, line, first.length + 1, value.length);
     }
@@ -111,7 +111,7 @@ public final class Line {
     }
     try {
       return Json.MAPPER.readValue(value, JsonNode.class);
-    } catch (IOException | NumberFormatException e) {
+    } catch (IOException e) {
       throw new BadInput("the " + what + " cannot be read as JSON: " + Json.problem(e));
     }
   }

@@ -61,6 +61,9 @@ final class RemoteCall {
       throw new BadInput("there is no message '" + Texts.oneLine(Texts.error(type)) + "'");
     }
     id = asked.number("call");
+    if (id < 1) {
+      throw new BadInput("a run's calls are numbered from 1");
+    }
     name = asked.text("name");
     outer = around == null ? null : around.open;
   }
