@@ -23,7 +23,10 @@ def find(url: str | None, token: str | None) -> Address:
     token = (token or os.environ.get("WAYBILL_TOKEN", "")).strip()
     if not url and not token:
         return _of_dev()
-    if not re.fullmatch(r"https?://[^/@?#\s]+(/[^?#\s]*)?", url):
+    parts = re.fullmatch(
+        r"https?://([\w.-]+|\[[\w:.%]+\])(:(?P<port>[0-9]{1,5}))?(/[^?#\s]*)?", url
+    )
+    if not parts or int(parts["port"] or 0) > 65535:
         raise WaybillError("set WAYBILL_URL to a worker's address, such as http://127.0.0.1:8080")
     if not re.fullmatch(r"[!-~]+", token):
         raise WaybillError("set WAYBILL_TOKEN to what `waybill token create` has printed")

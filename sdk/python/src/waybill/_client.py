@@ -5,7 +5,6 @@ from __future__ import annotations
 import datetime
 import functools
 import http.client
-import json
 import time
 import uuid
 from collections.abc import Iterable
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from urllib.parse import quote, urlencode, urlsplit
 
 from waybill import _address, _values
-from waybill._errors import ApiError, Duration, JobFailed, WaybillError
+from waybill._errors import ApiError, Duration, JobFailed, WaybillError, detail_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -110,9 +109,10 @@ class Client:
                     response = connection.getresponse()
                     text = response.read()
                 if response.status < 300:
-                    reply: dict[str, Any] = json.loads(text)
+                    reply: dict[str, Any] = _values.parse(text)
                     return reply
-                trouble: WaybillError = ApiError(response.status, _detail(response.status, text))
+                detail = detail_of(text) or f"the worker's address answers {response.status}"
+                trouble: WaybillError = ApiError(response.status, detail)
                 if response.status not in (502, 503, 504):
                     raise trouble
             except (OSError, http.client.HTTPException) as problem:
@@ -132,10 +132,3 @@ def _query(options: SubmitOptions) -> dict[str, Any]:
     if isinstance(query.get("at"), datetime.datetime):
         query["at"] = query["at"].astimezone().isoformat()
     return query
-
-
-def _detail(status: int, text: bytes) -> str:
-    try:
-        return str(json.loads(text)["detail"])
-    except (ValueError, KeyError, TypeError):
-        return f"the worker's address answers {status}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from datetime import timedelta
 
 Duration = str | float | timedelta
@@ -53,3 +54,11 @@ class JobFailed(WaybillError):
         super().__init__(f"job {id!r} is {state}" + (f": {error}" if error else ""))
         self.state = state
         self.error = error
+
+
+def detail_of(body: bytes | bytearray) -> str | None:
+    """Why the worker has refused a request. None if the answer is not the worker's."""
+    try:
+        return str(json.loads(body)["detail"])
+    except (ValueError, KeyError, TypeError):
+        return None

@@ -14,8 +14,9 @@ from typing import Any, Protocol
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
+from waybill import _values
 from waybill._address import Address
-from waybill._errors import WaybillError
+from waybill._errors import WaybillError, detail_of
 
 _log = logging.getLogger("waybill")
 _FRAME_BYTES = 64 * 1024
@@ -23,6 +24,21 @@ _SHORTEST_REST = 0.2
 _LONGEST_REST = 2.0
 _LONGEST_SILENCE = 25
 _encode = json.JSONEncoder(separators=(",", ":")).encode
+
+_OF_CALL: dict[str, type] = {"run": int, "call": int}
+_FIELDS: dict[str, dict[str, type]] = {
+    "welcome": {"lapse": int},
+    "refused": {"error": str},
+    "start": {"run": int, "queue": str, "ticket": str},
+    "probe": {"run": int, "probe": int},
+    "end": {"run": int},
+    "go": {**_OF_CALL, "key": str},
+    "value": _OF_CALL,
+    "failed": _OF_CALL,
+    "abandoned": _OF_CALL,
+    "kept": _OF_CALL,
+}
+"""By the type of a message, the fields that say where it goes."""
 
 Message = tuple[dict[str, Any], bytes]
 
@@ -161,7 +177,12 @@ class Link:
 
     def _parse(self, one: bytes) -> Message:
         first, _, value = one.partition(b"\t")
-        head = json.loads(first.decode())
+        try:
+            head = _values.parse(first)
+            if not all(_is(kind, head[name]) for name, kind in _FIELDS[head["type"]].items()):
+                raise Garbled
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise Garbled from None
         if head["type"] == "refused":
             raise _Refused(head["error"])
         if head["type"] == "welcome":
@@ -173,18 +194,29 @@ class _Refused(WaybillError):
     """Another try would be refused too."""
 
 
+class Garbled(_Refused):
+    def __init__(self) -> None:
+        super().__init__(
+            "the worker has sent a message that makes no sense to this library;"
+            " use the two of the same release"
+        )
+
+
 # At the level DEBUG, websockets would log the token and every job's content.
 _QUIET = logging.getLogger("waybill.socket")
 _QUIET.setLevel(logging.WARNING)
 
 
+def _is(kind: type, value: Any) -> bool:
+    return type(value) is kind and (kind is not int or value in range(2**63))
+
+
 def _explain(refusal: InvalidStatus) -> str:
     status = refusal.response.status_code
-    try:
-        detail = json.loads(refusal.response.body)["detail"]
-    except (ValueError, KeyError, TypeError):
+    detail = detail_of(refusal.response.body)
+    if detail is None:
         # A proxy's, whose worker may be on its way back.
         return f"its address answers {status}"
     if status < 500:
         raise _Refused(detail) from None
-    return str(detail)
+    return detail

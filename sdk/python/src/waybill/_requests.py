@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypedDict, TypeVar
@@ -56,7 +55,7 @@ class Request:
     wrapped: bool = False
 
     def answer(self, value: bytes) -> Any:
-        parsed = json.loads(value)
+        parsed = _values.parse(value)
         return self.read(parsed["value"] if self.wrapped else parsed)
 
 

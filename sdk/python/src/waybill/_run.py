@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import inspect
-import json
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -173,7 +172,7 @@ class RemoteRun:
             self._return("failure", _failures.describe(asyncio.CancelledError()), None)
 
     def _input(self, input: bytes) -> Any:
-        return _requests.fit("the input", json.loads(input), self.function.input)
+        return _requests.fit("the input", _values.parse(input), self.function.input)
 
     def _return(self, kind: str, fields: dict[str, Any], value: bytes | None) -> None:
         with self._owner.lock:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping
 
 from waybill import _values
 from waybill._address import Address
-from waybill._link import Link, Message, line
+from waybill._link import Garbled, Link, Message, line
 from waybill._run import Function, RemoteRun
 
 _log = logging.getLogger("waybill")
@@ -79,7 +79,9 @@ class Session:
             else:
                 with self.lock:
                     if head["type"] == "start":
-                        function = self._functions[head["queue"]]
+                        function = self._functions.get(head["queue"])
+                        if function is None or head["run"] in self._runs:
+                            raise Garbled
                         self._runs[head["run"]] = RemoteRun(self, function, head)
                     run = self._runs.get(head["run"])
                 if run is not None:

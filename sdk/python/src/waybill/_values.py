@@ -82,6 +82,15 @@ def write(value: Any, typed: bool = False) -> bytes:
     return written
 
 
+def parse(text: bytes) -> Any:
+    """Raises ValueError for what is not JSON."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        # A worker takes 10,000 digits, and Python's int() only 4,300.
+        return json.loads(text, parse_int=lambda digits: int(Decimal(digits)))
+
+
 def duration(value: Duration) -> str:
     if isinstance(value, str):
         return value
@@ -129,13 +138,17 @@ def read(value: Any, into: Any, path: str = "it") -> Any:
         return value
     if origin in _PLAIN and type(value) is origin:
         return value
-    if origin in (int, float) and type(value) in (int, float) and origin(value) == value:
-        return origin(value)
+    if origin in (int, float) and type(value) in (int, float):
+        with contextlib.suppress(OverflowError):
+            if origin(value) == value:
+                return origin(value)
     if origin in _LISTS and isinstance(value, list):
         each = _item_types(origin, arguments, len(value))
         if len(each) == len(value):
             items = [read(item, each[n], f"{path}[{n}]") for n, item in enumerate(value)]
-            return items if origin is Sequence else origin(items)
+            # A set takes only what can be hashed.
+            with contextlib.suppress(TypeError):
+                return items if origin is Sequence else origin(items)
     if origin in (dict, Mapping) and isinstance(value, dict):
         keys, values = arguments or (Any, Any)
         return {
