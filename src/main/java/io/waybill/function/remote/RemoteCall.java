@@ -88,7 +88,7 @@ final class RemoteCall {
     Limits.checkSize("output of '" + name + "'", output.length);
     try {
       return JsonCopy.of(output);
-    } catch (IOException | NumberFormatException e) {
+    } catch (IOException e) {
       throw new BadInput("the output of '" + name + "' is not JSON: " + Json.problem(e));
     }
   }

@@ -77,8 +77,7 @@ public final class JsonCopy {
           case START_OBJECT -> keys.open();
           case FIELD_NAME -> keys.add(parser.currentName());
           case END_OBJECT -> keys.close();
-          // Refuses here an exponent that no worker could read.
-          case VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+          case VALUE_NUMBER_FLOAT -> checkExponent(parser);
           default -> {}
         }
         if (token.isNumeric()) {
@@ -91,5 +90,14 @@ public final class JsonCopy {
       } while (depth > 0 && parser.nextToken() != null);
     }
     return bytes.toByteArray();
+  }
+
+  /** Refuses here one that no worker could read. */
+  private static void checkExponent(JsonParser parser) throws IOException {
+    try {
+      parser.getDecimalValue();
+    } catch (NumberFormatException e) {
+      throw new JsonParseException(parser, e.getMessage(), e);
+    }
   }
 }

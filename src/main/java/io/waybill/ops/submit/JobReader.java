@@ -130,7 +130,7 @@ public final class JobReader implements Iterator<Input> {
       return new Input(readJob(), name + ":" + line);
     } catch (BadInput e) {
       throw mistake(line, String.valueOf(e.getMessage()));
-    } catch (IOException | NumberFormatException e) {
+    } catch (IOException e) {
       // A missing quote or brace is noticed only on a later line.
       int noticed = parser.currentLocation().getLineNr();
       throw mistake(
