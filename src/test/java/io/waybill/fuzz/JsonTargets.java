@@ -59,7 +59,7 @@ final class JsonTargets {
     byte[] copy;
     try {
       copy = JsonCopy.of(json);
-    } catch (IOException | NumberFormatException refusal) {
+    } catch (IOException refusal) {
       assertThat(tree == null || !Texts.isUtf8(json)).as("%s", refusal).isTrue();
       throw new BadInput(Json.problem(refusal));
     }
@@ -99,7 +99,7 @@ final class JsonTargets {
   private static JsonNode tree(byte[] json) {
     try {
       return Json.MAPPER.readValue(json, JsonNode.class);
-    } catch (IOException | NumberFormatException notJson) {
+    } catch (IOException notJson) {
       return null;
     }
   }

@@ -125,7 +125,8 @@ final class ScriptedProcess {
 
     Outcome outcome = job.join();
     assertThat(outcome.sent()).isNotEqualTo(Outcome.Sent.NOTHING);
-    Target.checkNoAccident(Objects.toString(outcome.error(), ""));
+    // An error names an exception of the worker's only if nothing has judged that.
+    assertThat(Objects.toString(outcome.error(), "")).doesNotContain("Exception", "BadInput");
     return outcome;
   }
 

@@ -7,7 +7,6 @@ import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -23,10 +22,17 @@ public record Target(String name, int longest, Check check, List<byte[]> seeds) 
   /** For what a program writes. At this size, time that grows with its square is a hang. */
   public static final int WRITTEN = 256 * 1024;
 
-  /** The words of an exception that was caught, and passed off as the user's mistake. */
-  private static final Pattern ACCIDENT =
-      Pattern.compile(
-          "Cannot invoke \"|NullPointerException|out of bounds for length|cannot be cast to|does not fit in memory");
+  /**
+   * The words of an exception that was caught, and passed off as the user's mistake. As a pattern,
+   * Jazzer would learn them and put them in its inputs.
+   */
+  private static final List<String> ACCIDENTS =
+      List.of(
+          "Cannot invoke \"",
+          "NullPointerException",
+          "out of bounds for length",
+          "cannot be cast to",
+          "does not fit in memory");
 
   /** May throw {@link BadInput}, and nothing else. */
   public interface Check {
@@ -48,7 +54,11 @@ public record Target(String name, int longest, Check check, List<byte[]> seeds) 
   }
 
   static void checkNoAccident(String message) {
-    assertThat(message).doesNotContainPattern(ACCIDENT);
+    assertThat(isAccident(message)).as("an exception shows in: %s", message).isFalse();
+  }
+
+  private static boolean isAccident(String message) {
+    return ACCIDENTS.stream().anyMatch(message::contains);
   }
 
   /** Returns if the input is accepted, or is refused in one line that is fit to show. */
@@ -57,9 +67,7 @@ public record Target(String name, int longest, Check check, List<byte[]> seeds) 
       check.run(new Sample(input));
     } catch (BadInput refusal) {
       String message = refusal.getMessage();
-      if (message.isBlank()
-          || !Texts.oneLine(message).equals(message)
-          || ACCIDENT.matcher(message).find()) {
+      if (message.isBlank() || !Texts.oneLine(message).equals(message) || isAccident(message)) {
         throw new AssertionError("an unclear refusal: " + Texts.oneLine(message), refusal);
       }
     }
