@@ -127,7 +127,7 @@ public final class ProxyJob {
       room.grow(Footprint.ofJson(result));
       return Objects.requireNonNullElse(
           Bodies.read(new Value(result, true)), NullNode.getInstance());
-    } catch (IOException e) {
+    } catch (IOException | NumberFormatException e) {
       throw new PermanentFailure("the result cannot be read as JSON: " + Json.problem(e));
     }
   }

@@ -39,6 +39,14 @@ class ProtocolTest {
     assertThat(outcome.attempts()).isZero();
   }
 
+  @Test
+  void resultWithAnExponentThatCannotBeReadEndsItsJob() throws Exception {
+    Outcome outcome = play("{'type':'output','run':RUN,'call':0}\t1e99999999999");
+
+    assertThat(outcome.state()).isEqualTo(JobState.DEAD);
+    assertThat(outcome.error()).startsWith("the result cannot be read as JSON");
+  }
+
   private static Outcome play(String script) throws Exception {
     return new ScriptedProcess(worker, ++jobs)
         .play(new Sample(script.replace('\'', '"').getBytes(UTF_8)));
