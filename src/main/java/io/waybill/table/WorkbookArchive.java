@@ -9,6 +9,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
@@ -99,7 +100,7 @@ final class WorkbookArchive implements Closeable {
             new Link(
                 xml.attribute("Id", ""),
                 type.substring(type.lastIndexOf('/') + 1),
-                URI.create(folder).resolve(target).getPath()));
+                Objects.toString(URI.create(folder).resolve(target).getPath(), "")));
       }
     }
     return links;

@@ -19,6 +19,7 @@ public final class Book {
   private final StringBuilder merges = new StringBuilder();
   private String settings = "";
   private String prolog = "";
+  private String otherLinks = "";
 
   /** Each cell is a number, a text, empty, or its own XML. */
   public Book row(String... cells) {
@@ -76,6 +77,12 @@ public final class Book {
     return this;
   }
 
+  /** A link from the workbook to a part that the archive need not hold. */
+  Book linked(String kind, String target) {
+    otherLinks += link(kind, target);
+    return this;
+  }
+
   Book strict() {
     main = "http://purl.oclc.org/ooxml/spreadsheetml/main";
     links = "http://purl.oclc.org/ooxml/officeDocument/relationships";
@@ -84,7 +91,8 @@ public final class Book {
 
   public Path save(Path file) throws IOException {
     try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
-      StringBuilder related = new StringBuilder(link("worksheet", "/xl/worksheets/one.xml"));
+      StringBuilder related =
+          new StringBuilder(link("worksheet", "/xl/worksheets/one.xml") + otherLinks);
       for (Map.Entry<String, String> part : parts.entrySet()) {
         related.append(link(part.getKey(), part.getKey() + ".xml"));
         put(zip, "xl/" + part.getKey() + ".xml", part.getValue());

@@ -198,6 +198,11 @@ class WorkbookTest {
         .hasMessageContaining("more than 10,000 digits");
   }
 
+  @Test
+  void linkToNoPathIsPassedOver() throws IOException {
+    assertThat(only(new Book().linked("styles", "urn:none"), "7")).isEqualTo("7");
+  }
+
   private String only(Book book, String cell) throws IOException {
     Path file = book.row("key", "cell").row("1", cell).save(folder.resolve("one.xlsx"));
     return TableTest.column(open(file, null), "cell").get(0);

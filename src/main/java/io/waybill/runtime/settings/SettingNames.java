@@ -80,11 +80,21 @@ final class SettingNames {
   static void refuseTypos(Collection<String> typed) {
     for (String name : typed) {
       if (isVariable(name)) {
-        checkVariable(name, typed);
+        checkVariable(bounded(name), typed);
       } else if (name.toLowerCase(Locale.ROOT).startsWith(PREFIX) && !NOT_SETTINGS.contains(name)) {
-        checkProperty(name, typed);
+        checkProperty(bounded(name), typed);
       }
     }
+  }
+
+  /** The search for the nearest name grows with the cube of a name's length. */
+  private static String bounded(String name) {
+    if (name.length() > 255) {
+      throw new BadInput(
+          Texts.oneLine(name.substring(0, 40))
+              + "... is too long for a setting; the limit is 255 characters");
+    }
+    return name;
   }
 
   private static void checkProperty(String typed, Collection<String> all) {

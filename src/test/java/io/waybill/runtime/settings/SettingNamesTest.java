@@ -46,6 +46,15 @@ class SettingNamesTest {
   }
 
   @Test
+  void veryLongNameIsRefusedWithNoSearchForTheNearest() {
+    for (String name :
+        List.of("waybill.model." + "m".repeat(500) + ".ulr", "WAYBILL_" + "A_".repeat(200))) {
+      assertThatThrownBy(() -> SettingNames.refuseTypos(List.of(name)))
+          .hasMessageEndingWith("is too long for a setting; the limit is 255 characters");
+    }
+  }
+
+  @Test
   void namesOfOtherProgramsStopNoWorker() {
     String others =
         "waybill.terminal WAYBILL_ WAYBILL_SERVICES_DIR WAYBILL_SERVICE_HOST WAYBILL_PORT"
