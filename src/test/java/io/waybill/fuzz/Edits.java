@@ -74,13 +74,23 @@ final class Edits {
     String another = parts.get((at + other) % parts.size());
     switch (kind % 10) {
       case 0, 1, 2 -> parts.set(at, awkward);
-      case 3 -> parts.set(at, another);
+      case 3 -> parts.set(at, alike(parts, at, other));
       case 4 -> parts.add(at, awkward);
       case 5 -> parts.add(at, Character.toString(other));
       case 6, 8 -> parts.add(at, another);
       default -> parts.remove(at);
     }
     return String.join("", parts);
+  }
+
+  /** Another text for a text, and another word for a word. So a key or a name comes to repeat. */
+  private static String alike(List<String> words, int at, int choice) {
+    boolean quoted = words.get(at).startsWith("\"");
+    List<String> alike =
+        words.stream()
+            .filter(word -> quoted ? word.startsWith("\"") : !word.matches("\".*|\\W"))
+            .toList();
+    return alike.isEmpty() ? words.get(at) : alike.get(choice % alike.size());
   }
 
   /** Repeats a few characters, words or lines, which finds deep recursion and slow scans. */

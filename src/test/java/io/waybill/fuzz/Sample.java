@@ -53,7 +53,7 @@ public final class Sample {
   /** The lines of the form {@code name=value}, up to the next that is not. */
   public Map<String, String> pairs() {
     Map<String, String> pairs = new LinkedHashMap<>();
-    for (String[] pair; (pair = line().split("=", 2)).length == 2; ) {
+    for (String[] pair = line().split("=", 2); pair.length == 2; pair = line().split("=", 2)) {
       pairs.put(pair[0], pair[1]);
     }
     return pairs;
