@@ -2,52 +2,49 @@ package io.waybill.ledger.property;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.job.JobState;
 import io.waybill.job.Wait;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.ledger.db.Schema;
-import io.waybill.ledger.property.Model.Job;
 import io.waybill.ledger.workers.Presence;
+import io.waybill.support.ClockedPostgres;
 import io.waybill.support.Database;
-import io.waybill.support.Servers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 
 /**
  * Random sequences of steps on the real ledger, with no broker, against a {@link Model} of the
  * manual. {@code -Dtest.seeds=N} runs more of them, from {@code -Dtest.firstSeed}.
  */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class LedgerPropertyIT {
   private static final long FIRST_SEED = Long.getLong("test.firstSeed", 1);
-  private static final int SEEDS = Integer.getInteger("test.seeds", 30);
-  private static final int STEPS = 100;
+  private static final int SEEDS = Integer.getInteger("test.seeds", 66);
+  private static final int STEPS = 120;
 
-  /** Far from the numbers that random deliveries give their attempts. */
-  private static final int FIRST_FINAL_ATTEMPT = 1_000_000;
-
-  private final Database db = Servers.shared().freshDatabase();
+  private final ClockedPostgres server = new ClockedPostgres();
+  private final Database db = server.freshDatabase();
   private final Ledger ledger = Ledger.at(db.url());
   private final Presence presence = RealLedger.presence(ledger);
   private Tables tables;
 
-  @BeforeEach
+  @BeforeAll
   void prepare() {
-    db.execute("alter database " + db.name() + " set synchronous_commit = off");
     new Schema(ledger).migrate();
     tables = new Tables(ledger.userDataSource());
   }
 
-  @AfterEach
+  @AfterAll
   void close() {
     presence.close();
     ledger.close();
-    db.close();
+    server.close();
   }
 
   @Test
@@ -58,6 +55,7 @@ class LedgerPropertyIT {
       Stream<Step> steps = new RandomSteps(seed, model).stream().limit(STEPS);
       Optional<Throwable> failure = run(model, steps, taken);
       if (failure.isPresent()) {
+        System.out.println("seed " + seed + " fails, and is being shrunk");
         throw shrunk(seed, taken, failure.get());
       }
       if (seed % 10 == 0) {
@@ -66,23 +64,63 @@ class LedgerPropertyIT {
     }
   }
 
+  @Test
+  void functionsWaitDoesNotResetItsFailures() {
+    assertHolds(
+        new Step.Fail(1, Step.Failure.ERROR),
+        new Step.Relay(true),
+        new Step.Deliver("a", Step.Spelling.USUAL, 2),
+        new FunctionStep.Await(2, "nap", Wait.Kind.TIME, true, 0),
+        new FunctionStep.ParkAtStep(2),
+        new Step.AnHourPasses(List.of()),
+        new Step.Relay(true),
+        new Step.Deliver("a", Step.Spelling.USUAL, 3),
+        new Step.Fail(3, Step.Failure.ERROR));
+  }
+
+  @Test
+  void signalThatCameWhileTheJobRanEndsItsWait() {
+    assertHolds(
+        new Step.Signal("a", "yes", Step.Spelling.USUAL),
+        new Step.Settle(),
+        new Step.Park(1, Wait.Kind.SIGNAL, "yes", 0, false, false),
+        new Step.Settle());
+  }
+
+  /** For a sequence that few seeds come to. It begins with the job {@code a} in its attempt 1. */
+  private void assertHolds(Step... steps) {
+    Stream<Step> start =
+        Stream.of(
+            new Step.Submit("a", null, null, Step.Spelling.USUAL, List.of()),
+            new Step.Relay(true),
+            new Step.Deliver("a", Step.Spelling.USUAL, 1));
+    List<Step> taken = new ArrayList<>();
+    assertThat(run(new Model(), Stream.concat(start, Stream.of(steps)), taken)).isEmpty();
+    assertThat(taken).endsWith(steps);
+  }
+
   /** Adds the steps that it ran to {@code taken}, up to the one that failed. */
   private Optional<Throwable> run(Model model, Stream<Step> steps, List<Step> taken) {
-    RealLedger real = new RealLedger(ledger, tables, presence);
+    RealLedger real = new RealLedger(server, ledger, tables, presence);
     try {
       steps
           .filter(step -> step.appliesTo(model))
           .forEachOrdered(
               step -> {
                 taken.add(step);
+                Seen before = model.seen();
                 step.run(real, model);
-                compare(real, model);
+                // What is wrong stays wrong until it is read, and the counts cost the most to read.
+                boolean inFull = taken.size() % 15 == 0;
+                if (inFull || !model.seen().equals(before)) {
+                  compare(real, model, before, inFull);
+                }
               });
       checkErasure(model);
-      finishEverything(real, model);
+      new WindUp(real, model).run(() -> compare(real, model, model.seen(), false));
       checkErasure(model);
       new Step.Prune(true).run(real, model);
-      compare(real, model);
+      compare(real, model, model.seen(), true);
       assertThat(tables.leftOver()).as("rows left once all is pruned").isEmpty();
       return Optional.empty();
     } catch (AssertionError | RuntimeException failure) {
@@ -90,44 +128,22 @@ class LedgerPropertyIT {
     }
   }
 
-  private static void compare(RealLedger real, Model model) {
-    Seen actual = real.seen();
+  private static void compare(RealLedger real, Model model, Seen before, boolean inFull) {
     Seen expected = model.seen();
-    assertThat(actual.jobs()).containsExactlyElementsOf(expected.jobs());
-    assertThat(actual).isEqualTo(expected);
+    assertThat(real.jobs()).containsExactlyElementsOf(expected.jobs());
+    if (inFull || !expected.spent().equals(before.spent())) {
+      assertThat(real.calls.spent(model.money.budgets())).as("spent").isEqualTo(expected.spent());
+    }
+    if (inFull) {
+      assertThat(real.counts()).isEqualTo(expected.counts());
+      assertThat(real.armed()).as("armed").isEqualTo(expected.armed());
+    }
   }
 
   private void checkErasure(Model model) {
     List<String> marks =
         model.where(job -> job.erased).stream().map(job -> Seen.mark(job.name)).toList();
     assertThat(tables.holding(marks)).as("rows with the content of %s", marks).isEmpty();
-  }
-
-  /** As a worker would whose route always succeeds, given the signals that jobs wait for. */
-  private static void finishEverything(RealLedger real, Model model) {
-    int attempt = FIRST_FINAL_ATTEMPT;
-    int idleRounds = 0;
-    while (idleRounds < 2) {
-      Seen before = model.seen();
-      for (Job job : model.where(job -> job.state == JobState.QUEUED)) {
-        new Step.Deliver(job.name, job.spelling, ++attempt).run(real, model);
-      }
-      List.copyOf(model.attempts.keySet()).forEach(each -> new Step.Succeed(each).run(real, model));
-      for (Job job :
-          model.where(
-              job -> job.state == JobState.PARKED && job.stop.step.kind() == Wait.Kind.SIGNAL)) {
-        new Step.Signal(job.name, job.stop.step.signal(), Step.Spelling.USUAL).run(real, model);
-      }
-      if (idleRounds > 0) {
-        new Step.AnHourPasses(List.of()).run(real, model);
-      }
-      new Step.Settle().run(real, model);
-      new Step.Relay(true).run(real, model);
-      compare(real, model);
-      idleRounds = model.seen().equals(before) ? idleRounds + 1 : 0;
-    }
-    assertThat(real.seen().jobs()).as("stuck").allMatch(job -> job.state().isFinished());
-    assertThat(real.seen().armed()).as("groups that never ended").isEmpty();
   }
 
   /** Leaves out ever shorter stretches of the steps, as long as the rest still fails. */

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.job.JobState;
 import io.waybill.job.Wait;
 import io.waybill.job.delivery.DeliveryTable.Action;
+import io.waybill.ledger.property.ModelJob.Stop;
 import io.waybill.ledger.property.Step.Option;
 import io.waybill.ledger.property.Step.Spelling;
 import io.waybill.ledger.submit.Submissions.Novelty;
@@ -31,72 +32,10 @@ import org.jspecify.annotations.Nullable;
 /** One queue as the manual describes it, in memory. Times are minutes from the start. */
 final class Model {
   static final List<String> TENANTS = List.of("acme", "bolt");
-  private static final int NEVER = Integer.MAX_VALUE;
+  static final int NEVER = Integer.MAX_VALUE;
 
-  static final class Job {
-    final String name;
-    final List<Job> children = new ArrayList<>();
-    final Map<String, String> checkpoints = new TreeMap<>();
-    final Map<String, Spelling> signals = new TreeMap<>();
-    final Map<String, Integer> signalledAt = new TreeMap<>();
-    JobState state = PENDING;
-    Spelling spelling = Spelling.USUAL;
-    @Nullable String group;
-    @Nullable String tenant;
-    @Nullable String result;
-    @Nullable Job parent;
-    @Nullable Attempt claim;
-    @Nullable Stop stop;
-    int attempts;
-    int failures;
-    int interruptionsInARow;
-    int dueAt;
-    int expiresAt = NEVER;
-    int placeInOrder;
-
-    /** Waits and fresh replays so far. */
-    int stage;
-
-    boolean mayHaveCheckpoints;
-
-    /** Published by a relay that went away before the confirm. */
-    boolean unconfirmed;
-
-    boolean takesTurns;
-    boolean first;
-    boolean heldAsSuspect;
-    boolean pruned;
-    boolean erased;
-
-    Job(String name) {
-      this.name = name;
-    }
-
-    boolean canBeReplayed() {
-      return (state == DEAD || state == CANCELLED) && !pruned;
-    }
-  }
-
-  /** A job's latest wait. */
-  static final class Stop {
-    final Step.Park step;
-    final List<Job> children = new ArrayList<>();
-    int until = NEVER;
-    boolean passed;
-    boolean passedWithoutSignal;
-    boolean diedHere;
-
-    Stop(Step.Park step) {
-      this.step = step;
-    }
-  }
-
-  /** It is here until its thread ends, with or without its claim. */
-  record Attempt(int number, Job job, int stage, boolean ofChild, boolean rerun) {
-    boolean holdsClaim() {
-      return equals(job.claim);
-    }
-  }
+  /** The minute of the UTC day at which a sequence starts. */
+  static final int START = 21 * 60;
 
   private static final class Group {
     boolean hasThen;
@@ -104,13 +43,22 @@ final class Model {
     boolean gainedAJob;
   }
 
-  final Map<String, Job> jobs = new LinkedHashMap<>();
-  final Map<Integer, Attempt> attempts = new TreeMap<>();
-  private final List<Attempt> holdingAPlace = new ArrayList<>();
+  final MoneyModel money = new MoneyModel(this);
+  final CallsModel calls = new CallsModel(this);
+  final WaitsModel waits = new WaitsModel(this);
+  final BatchesModel batches = new BatchesModel(this);
+  final FunctionsModel functions = new FunctionsModel(this);
+  final Map<String, ModelJob> jobs = new LinkedHashMap<>();
+  final Map<Integer, ModelAttempt> attempts = new TreeMap<>();
+  private final List<ModelAttempt> holdingAPlace = new ArrayList<>();
   private final Map<String, Group> groups = new TreeMap<>();
   private Step.Share sharing = new Step.Share(0, false);
-  private int now;
   private int places;
+  int now;
+
+  static int day(int time) {
+    return (START + time) / (24 * 60);
+  }
 
   void share(Step.Share next) {
     if (!next.equals(sharing)) {
@@ -120,7 +68,7 @@ final class Model {
   }
 
   Novelty submit(Step.Submit submit) {
-    Job job = jobs.get(submit.job());
+    ModelJob job = jobs.get(submit.job());
     Novelty novelty = job == null ? Novelty.NEW : compare(job, submit);
     if (job == null) {
       job = add(submit.job(), submit.tenant());
@@ -141,7 +89,7 @@ final class Model {
     return novelty;
   }
 
-  private static Novelty compare(Job job, Step.Submit submit) {
+  private static Novelty compare(ModelJob job, Step.Submit submit) {
     if (!Objects.equals(job.tenant, submit.tenant())) {
       return Novelty.ANOTHERS;
     } else if (!Objects.equals(job.group, submit.group())) {
@@ -168,16 +116,17 @@ final class Model {
           .ifPresent(job -> job.heldAsSuspect = false);
     }
     where(job -> job.state == PARKED && job.stop.until <= now).forEach(this::makeDue);
+    where(job -> job.waitsFor != null && job.dueAt <= now).forEach(this::wake);
     where(job -> job.state == PENDING && !isOut(job) && job.expiresAt <= now)
         .forEach(job -> finish(job, DEAD));
 
     List<String> allowed = names(where(job -> job.tenant == null && isDue(job)));
     int expected = allowed.size();
     for (String tenant : TENANTS) {
-      List<Job> ready = readyOf(tenant);
+      List<ModelJob> ready = readyOf(tenant);
       long out =
           where(job -> isOut(job) && tenant.equals(job.tenant)).size()
-              + holdingAPlace.stream().filter(each -> tenant.equals(each.job().tenant)).count();
+              + holdingAPlace.stream().filter(each -> tenant.equals(each.job.tenant)).count();
       int turns =
           (int)
               Math.min(ready.size(), sharing.cap() == 0 ? NEVER : Math.max(0, sharing.cap() - out));
@@ -192,8 +141,8 @@ final class Model {
     }
   }
 
-  private List<Job> readyOf(String tenant) {
-    List<Job> due = where(job -> tenant.equals(job.tenant) && isDue(job));
+  private List<ModelJob> readyOf(String tenant) {
+    List<ModelJob> due = where(job -> tenant.equals(job.tenant) && isDue(job));
     if (!sharing.ordered()) {
       return due;
     }
@@ -205,13 +154,13 @@ final class Model {
     }
     boolean oneRuns =
         holdingAPlace.stream()
-            .anyMatch(each -> tenant.equals(each.job().tenant) && !each.ofChild());
+            .anyMatch(each -> tenant.equals(each.job.tenant) && each.job.parent == null);
     return due.stream().filter(job -> job.parent != null || (job.first && !oneRuns)).toList();
   }
 
   /** The table of deliveries in docs/guarantees.md. */
   Set<Action> actionsFor(String name, Spelling spelling) {
-    Job job = jobs.get(name);
+    ModelJob job = jobs.get(name);
     Action start = job.expiresAt <= now ? Action.EXPIRE : Action.CLAIM;
     if (!job.erased && !job.spelling.sameValueAs(spelling)) {
       return Set.of(Action.SET_ASIDE);
@@ -232,17 +181,28 @@ final class Model {
 
   /** Says where the route starts, and with what. */
   String start(String name, int number) {
-    Job job = jobs.get(name);
-    job.claim = new Attempt(number, job, job.stage, job.parent != null, job.mayHaveCheckpoints);
+    ModelJob job = jobs.get(name);
+    job.claim = new ModelAttempt(number, job, now);
+    job.waitsFor = null;
     job.mayHaveCheckpoints = true;
     job.state = RUNNING;
     job.attempts++;
     job.expiresAt = NEVER;
     attempts.put(number, job.claim);
     holdingAPlace.add(job.claim);
+    String waited =
+        job.patience == null
+            ? ""
+            : Seen.waited((now - job.patience.since()) / 60, job.patience.refusals());
+    return job.failures + " failures, " + waited + goOn(job, number);
+  }
+
+  private String goOn(ModelJob job, int number) {
     Stop stop = job.stop;
     if (stop == null) {
       return "from the top";
+    } else if (stop.step == null) {
+      return "at its step with " + Seen.output(job.name, stop.by.number);
     } else if (stop.children.stream().anyMatch(child -> !child.state.isFinished())) {
       end(number);
       job.attempts--;
@@ -269,16 +229,16 @@ final class Model {
     stop.passedWithoutSignal = timedOut;
     return "after %s with %s and %s"
         .formatted(
-            Seen.output(name, stop.step.attempt()),
+            Seen.output(job.name, stop.by.number),
             signal,
             stop.children.stream().map(child -> child.state + " " + child.result).toList());
   }
 
   String call(int number, String request) {
-    Attempt attempt = attempts.get(number);
-    Job job = attempt.job();
-    boolean counts = attempt.stage() == job.stage && job.state != DONE && !job.pruned;
-    if (counts && attempt.rerun() && job.checkpoints.containsKey(request)) {
+    ModelAttempt attempt = attempts.get(number);
+    ModelJob job = attempt.job;
+    boolean counts = job.keeps(attempt.stage);
+    if (counts && attempt.rerun && job.checkpoints.containsKey(request)) {
       return "reused " + job.checkpoints.get(request);
     } else if (counts) {
       job.checkpoints.putIfAbsent(request, Seen.output(job.name, number));
@@ -287,19 +247,21 @@ final class Model {
   }
 
   boolean succeed(int number) {
-    Job job = end(number);
+    ModelJob job = end(number);
     if (job != null) {
       finish(job, DONE);
       job.result = Seen.output(job.name, number);
       job.checkpoints.clear();
+      job.record.clear();
       job.stop = null;
     }
     return job != null;
   }
 
   void fail(int number, Step.Failure how) {
-    int interruptions = attempts.get(number).job().interruptionsInARow;
-    Job job = end(number);
+    int interruptions = attempts.get(number).job.interruptionsInARow;
+    WaitsModel.Patience patience = attempts.get(number).job.patience;
+    ModelJob job = end(number);
     if (job == null) {
       return;
     }
@@ -312,13 +274,15 @@ final class Model {
       finish(job, DEAD);
     } else if (how == Step.Failure.ORDERLY_STOP) {
       job.interruptionsInARow = interruptions;
+      job.patience = patience;
     } else if (how != Step.Failure.ERROR) {
       job.dueAt += Step.DELAY;
     }
   }
 
   boolean park(Step.Park step) {
-    Job job = end(step.attempt());
+    ModelAttempt attempt = attempts.get(step.attempt());
+    ModelJob job = end(step.attempt());
     if (job == null) {
       return false;
     }
@@ -327,21 +291,31 @@ final class Model {
     job.stage++;
     job.failures = 0;
     job.checkpoints.clear();
-    job.stop = new Stop(step);
+    job.record.clear();
+    job.stop = new Stop(attempt, step.kind(), step);
     job.stop.until = step.hasTime() ? now + Step.DELAY : NEVER;
-    for (int i = 0; i < step.children(); i++) {
-      Job child = add(job.name + "." + job.children.size(), job.tenant);
-      child.parent = job;
-
-      child.takesTurns = job.takesTurns;
-      job.children.add(child);
-      job.stop.children.add(child);
-    }
+    job.stop.children.addAll(addChildren(job, step.children()));
     return true;
   }
 
-  List<String> endWaits() {
-    where(job -> job.state == PARKED && hasCome(job)).forEach(this::makeDue);
+  List<ModelJob> addChildren(ModelJob job, int count) {
+    for (int i = 0; i < count; i++) {
+      ModelJob child = add(job.name + "." + job.children.size(), job.tenant);
+      child.parent = job;
+      child.takesTurns = job.takesTurns;
+      job.children.add(child);
+    }
+    return List.copyOf(job.children.subList(job.children.size() - count, job.children.size()));
+  }
+
+  /** Judges the ledger's choice of jobs to wake where it has one, and gives the groups' notices. */
+  List<String> endWaits(List<String> woken) {
+    waits.look(woken);
+    where(
+            job ->
+                job.state == PARKED
+                    && (hasCome(job) || (hasAReply(job) && woken.contains(job.name))))
+        .forEach(this::makeDue);
     List<String> notices = new ArrayList<>();
     groups.forEach(
         (name, group) -> {
@@ -358,7 +332,18 @@ final class Model {
     return notices;
   }
 
-  static boolean hasCome(Job job) {
+  private boolean hasAReply(ModelJob job) {
+    ModelAttempt parked = job.stop.by;
+    return job.stop.step == null
+        && parked.openRequests.stream().anyMatch(request -> !batches.isStored(parked, request));
+  }
+
+  boolean hasCome(ModelJob job) {
+    ModelAttempt parked = job.stop.by;
+    if (job.stop.step == null) {
+      return FunctionsModel.hasCome(parked)
+          || parked.openRequests.stream().anyMatch(request -> batches.mustWake(parked, request));
+    }
     return switch (job.stop.step.kind()) {
       case SIGNAL -> job.signals.containsKey(job.stop.step.signal());
       case CHILDREN -> job.stop.children.stream().allMatch(child -> child.state.isFinished());
@@ -369,8 +354,8 @@ final class Model {
   void passAnHour(List<Integer> frozen) {
     now += 60;
     where(job -> job.state == PENDING && job.unconfirmed).forEach(this::makeDue);
-    holdingAPlace.removeIf(attempt -> frozen.contains(attempt.number()));
-    for (Job job : where(job -> job.claim != null && frozen.contains(job.claim.number()))) {
+    holdingAPlace.removeIf(attempt -> frozen.contains(attempt.number));
+    for (ModelJob job : where(job -> job.claim != null && frozen.contains(job.claim.number))) {
       job.claim = null;
       makeDue(job);
       job.heldAsSuspect = ++job.interruptionsInARow >= 2;
@@ -381,11 +366,11 @@ final class Model {
   }
 
   Signalled signal(String to, String name, Spelling value) {
-    Job job = jobs.get(to);
+    ModelJob job = jobs.get(to);
     if (job.pruned) {
       return Signalled.PRUNED;
     } else if (job.signals.containsKey(name)) {
-      return job.signals.get(name).sameValueAs(value) ? Signalled.KNOWN : Signalled.DIFFERS;
+      return sendAgain(job, name, value);
     } else if (job.state == DONE) {
       return Signalled.DONE;
     }
@@ -394,16 +379,28 @@ final class Model {
     return Signalled.SENT;
   }
 
+  /** A signal can be corrected if a function has died without taking it. */
+  private static Signalled sendAgain(ModelJob job, String name, Spelling value) {
+    FunctionsModel.Entry wait = job.record.get(name);
+    if (job.signals.get(name).sameValueAs(value)) {
+      return Signalled.KNOWN;
+    } else if (job.state != DEAD || wait == null || wait.outcome != null || wait.passed) {
+      return Signalled.DIFFERS;
+    }
+    job.signals.put(name, value);
+    return Signalled.SENT;
+  }
+
   List<String> cancel(List<String> names) {
-    List<Job> changed =
+    List<ModelJob> changed =
         where(job -> names.contains(job.name) && job.state != DONE && job.state != CANCELLED);
     changed.forEach(job -> finish(job, CANCELLED));
     changed.forEach(this::cancelDescendants);
     return names(changed);
   }
 
-  private void cancelDescendants(Job job) {
-    for (Job child : job.children) {
+  private void cancelDescendants(ModelJob job) {
+    for (ModelJob child : job.children) {
       if (!child.state.isFinished()) {
         finish(child, CANCELLED);
       }
@@ -412,40 +409,48 @@ final class Model {
   }
 
   List<String> replay(List<String> names, boolean fresh) {
-    List<Job> changed = where(job -> names.contains(job.name) && job.canBeReplayed());
+    List<ModelJob> changed = where(job -> names.contains(job.name) && job.canBeReplayed());
     changed.forEach(job -> revive(job, fresh));
     changed.forEach(fresh ? this::cancelDescendants : this::replayAwaited);
     changed.forEach(this::reviveParent);
     return names(changed);
   }
 
-  private void reviveParent(Job child) {
-    Job parent = child.parent;
-    if (parent != null
-        && parent.state == DEAD
-        && parent.stop != null
-        && parent.stop.diedHere
-        && parent.stop.children.contains(child)) {
+  private void reviveParent(ModelJob child) {
+    ModelJob parent = child.parent;
+    if (parent == null) {
+      return;
+    }
+    FunctionsModel.Entry map = FunctionsModel.failedMapOf(child);
+    boolean diedOfIt =
+        parent.stop != null && parent.stop.diedHere && parent.stop.children.contains(child);
+    if (parent.state == DEAD && (diedOfIt || map != null)) {
       revive(parent, false);
       reviveParent(parent);
+    } else if (!parent.state.isFinished() && map != null) {
+      map.childReplayed = true;
     }
   }
 
-  private void replayAwaited(Job job) {
-    if (job.state == PARKED) {
-      for (Job child : job.stop.children.stream().filter(Job::canBeReplayed).toList()) {
+  private void replayAwaited(ModelJob job) {
+    List<ModelJob> awaited = new ArrayList<>(job.state == PARKED ? job.stop.children : List.of());
+    FunctionsModel.notPast(job).forEach(entry -> awaited.addAll(entry.children));
+    for (ModelJob child : job.children) {
+      if (awaited.contains(child) && child.canBeReplayed()) {
         revive(child, false);
         replayAwaited(child);
       }
     }
   }
 
-  private void revive(Job job, boolean fresh) {
+  private void revive(ModelJob job, boolean fresh) {
     makeDue(job);
     job.mayHaveCheckpoints = true;
     job.failures = 0;
     job.expiresAt = NEVER;
     job.placeInOrder = ++places;
+    job.callsAtReplay = calls.started;
+    functions.replay(job);
     if (fresh) {
       job.stage++;
       forgetProgress(job);
@@ -463,7 +468,7 @@ final class Model {
 
   long prune(boolean deadToo) {
     long pruned = 0;
-    for (Job job : where(job -> job.state.isFinished() && (deadToo || job.state != DEAD))) {
+    for (ModelJob job : where(job -> job.state.isFinished() && (deadToo || job.state != DEAD))) {
       if (!job.pruned && (job.parent == null || job.parent.state == DONE || job.parent.pruned)) {
         empty(job);
         pruned++;
@@ -472,7 +477,7 @@ final class Model {
     return pruned;
   }
 
-  List<Job> selected(Step.Selection by, String name) {
+  List<ModelJob> selected(Step.Selection by, String name) {
     return switch (by) {
       case JOB -> where(job -> name.equals(job.name));
       case GROUP -> where(job -> name.equals(job.group));
@@ -486,7 +491,7 @@ final class Model {
     return where(job -> job.erased).size() - before;
   }
 
-  private void erase(Job job) {
+  private void erase(ModelJob job) {
     if (!job.erased && (job.state != DONE || (job.parent != null && job.parent.state != DONE))) {
       finish(job, CANCELLED);
     }
@@ -500,59 +505,54 @@ final class Model {
     TENANTS.forEach(name -> counts.put(name, count(job -> name.equals(job.tenant))));
     groups.keySet().forEach(name -> counts.put(name, count(job -> name.equals(job.group))));
     return new Seen(
-        jobs.values().stream()
-            .map(
-                job ->
-                    new Seen.Job(
-                        job.name,
-                        job.state,
-                        job.attempts,
-                        job.result,
-                        job.tenant,
-                        job.pruned,
-                        job.checkpoints.values().stream().sorted().toList(),
-                        List.copyOf(job.signals.keySet())))
-            .toList(),
+        jobs.values().stream().map(job -> job.seen(calls.seen(job))).toList(),
+        money.seen(),
         counts,
         groups.keySet().stream().filter(name -> groups.get(name).armed).toList());
   }
 
   /** In the order stored, so a parent comes before its children. */
-  List<Job> where(Predicate<Job> wanted) {
+  List<ModelJob> where(Predicate<ModelJob> wanted) {
     return jobs.values().stream().filter(wanted).toList();
   }
 
-  static List<String> names(List<Job> jobs) {
+  static List<String> names(List<ModelJob> jobs) {
     return new ArrayList<>(jobs.stream().map(job -> job.name).toList());
   }
 
   /** Gives the attempt's job if the claim still held. */
-  private @Nullable Job end(int number) {
-    Attempt attempt = attempts.remove(number);
+  @Nullable ModelJob end(int number) {
+    ModelAttempt attempt = attempts.remove(number);
     holdingAPlace.remove(attempt);
     if (!attempt.holdsClaim()) {
       return null;
     }
-    attempt.job().claim = null;
-    attempt.job().interruptionsInARow = 0;
-    return attempt.job();
+    attempt.job.claim = null;
+    attempt.job.interruptionsInARow = 0;
+    attempt.job.patience = null;
+    return attempt.job;
   }
 
-  private Job add(String name, @Nullable String tenant) {
-    Job job = new Job(name);
+  private ModelJob add(String name, @Nullable String tenant) {
+    ModelJob job = new ModelJob(name);
     job.tenant = tenant;
     job.placeInOrder = ++places;
     jobs.put(name, job);
     return job;
   }
 
-  private void makeDue(Job job) {
+  void wake(ModelJob job) {
+    job.waitsFor = null;
+    job.dueAt = Math.min(job.dueAt, now);
+  }
+
+  void makeDue(ModelJob job) {
     job.state = PENDING;
     job.unconfirmed = false;
     job.dueAt = now;
   }
 
-  private void finish(Job job, JobState state) {
+  private void finish(ModelJob job, JobState state) {
     if (sharing.cap() == 0 && !sharing.ordered()) {
       holdingAPlace.remove(job.claim);
     }
@@ -561,29 +561,37 @@ final class Model {
     job.first = false;
     job.heldAsSuspect = false;
     job.interruptionsInARow = 0;
+    job.waitsFor = null;
+    job.patience = null;
+    // It may have died of a child that has since been replayed.
+    if (state == DEAD && FunctionsModel.notPast(job).stream().anyMatch(map -> map.childReplayed)) {
+      revive(job, false);
+    }
   }
 
-  private static void empty(Job job) {
+  private static void empty(ModelJob job) {
     forgetProgress(job);
     job.result = null;
     job.pruned = true;
   }
 
-  private static void forgetProgress(Job job) {
+  private static void forgetProgress(ModelJob job) {
     job.stop = null;
     job.checkpoints.clear();
+    job.record.clear();
     job.signals.clear();
+    job.signalledAt.clear();
   }
 
-  boolean isDue(Job job) {
+  boolean isDue(ModelJob job) {
     return job.state == PENDING && job.dueAt <= now && !job.heldAsSuspect && !job.unconfirmed;
   }
 
-  static boolean isOut(Job job) {
+  static boolean isOut(ModelJob job) {
     return job.state == QUEUED || (job.state == PENDING && job.unconfirmed);
   }
 
-  private static boolean isSuspect(Job job) {
+  private static boolean isSuspect(ModelJob job) {
     return job.interruptionsInARow >= 2;
   }
 
@@ -591,7 +599,7 @@ final class Model {
     return groups.computeIfAbsent(name, any -> new Group());
   }
 
-  private Map<JobState, Long> count(Predicate<Job> wanted) {
+  private Map<JobState, Long> count(Predicate<ModelJob> wanted) {
     Map<JobState, Long> counts = new EnumMap<>(JobState.class);
     for (JobState state : JobState.values()) {
       counts.put(state, (long) where(wanted.and(job -> job.state == state)).size());

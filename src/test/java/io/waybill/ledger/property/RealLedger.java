@@ -49,13 +49,13 @@ import io.waybill.ledger.waits.Waits;
 import io.waybill.ledger.workers.Lapses;
 import io.waybill.ledger.workers.Presence;
 import io.waybill.runtime.Progress;
+import io.waybill.support.ClockedPostgres;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -64,16 +64,21 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes steps through the product's classes, in the place of a worker, a relay and an operator. */
 final class RealLedger {
-  private static final String QUEUE = "q";
+  static final String QUEUE = "q";
   private static final String NOTICES = "notices";
   private static final String ACTOR = "test";
-  private static final long WORKER = 1;
-  private static final int ROOM = 1000;
-  private static final Duration DELAY = Duration.ofMinutes(Step.DELAY);
+  static final long WORKER = 1;
+  static final int ROOM = 1000;
+  static final Duration DELAY = Duration.ofMinutes(Step.DELAY);
+
+  /** Longer than a worker rests between two looks at a key that may fire at any moment. */
+  private static final Duration MOMENT = Duration.ofSeconds(3);
+
   private static final Sql DONE = Sql.of(Dispositions.class, "done");
   private static final Sql FAIL = Sql.of(Dispositions.class, "fail");
   private static final Sql PARK = Sql.of(Waits.class, "park");
@@ -81,26 +86,33 @@ final class RealLedger {
   /** The route has each step at which a job has parked. */
   private final Set<StepTable.Step> route = new LinkedHashSet<>();
 
+  final StoredQueue queue;
+  final RealCalls calls;
+  final RealBatches batches;
+  final RealFunctions functions;
+  private final ClockedPostgres clock;
   private final Ledger ledger;
   private final Tables tables;
   private final Presence presence;
-  private final StoredQueue queue;
   private final Lapses lapses;
   private final Dispatches dispatches;
-  private final Map<Integer, Claim> claims = new HashMap<>();
-  private final Set<Integer> saved = new HashSet<>();
-  private final Set<Integer> frozen = new HashSet<>();
+  private final Map<Integer, RealAttempt> attempts = new HashMap<>();
   private final Map<String, Tables.Job> byName = new HashMap<>();
   private final Map<Long, String> names = new HashMap<>();
 
   /** Starts from an empty ledger. The lapse of {@code presence} must be under an hour. */
-  RealLedger(Ledger ledger, Tables tables, Presence presence) {
+  RealLedger(ClockedPostgres clock, Ledger ledger, Tables tables, Presence presence) {
+    this.clock = clock;
     this.ledger = ledger;
     this.tables = tables;
     this.presence = presence;
     queue = new StoredQueue(ledger, QUEUE, WORKER, new Receipts(ledger), any -> Format.JSON);
     lapses = new Lapses(ledger, WORKER, presence.lapse());
     dispatches = new Dispatches(ledger);
+    calls = new RealCalls(this, ledger);
+    batches = new RealBatches(ledger, clock);
+    functions = new RealFunctions(this, clock);
+    clock.goToMidnight(Duration.ofMinutes(Model.START));
     tables.clear();
     new Queues(ledger).register(QUEUE, Format.JSON, true, null);
     new Queues(ledger).register(NOTICES, Format.JSON, true, null);
@@ -194,7 +206,7 @@ final class RealLedger {
     Envelope message = new Envelope(id, json(job, spelling).getBytes(UTF_8), 0, null);
     Answer answer = queue.claim(new QueueLedger.Request(id, message, attempt, "c", attempt)).join();
     if (answer instanceof Answer.Granted granted) {
-      claims.put(attempt, granted.claim());
+      attempts.put(attempt, new RealAttempt(attempt, job, granted.claim()));
       return Action.CLAIM;
     }
     Action action = DeliveryTable.decide(((Answer.Found) answer).known(), Accept.LEDGER);
@@ -205,9 +217,21 @@ final class RealLedger {
     return action;
   }
 
-  /** Decides as {@code WaitingSteps} does. */
+  RealAttempt attempt(int number) {
+    return attempts.get(number);
+  }
+
   String start(int attempt) {
-    Claim claim = claims.get(attempt);
+    Claim.Waited waited = attempt(attempt).waited;
+    return attempt(attempt).failures
+        + " failures, "
+        + (waited == null ? "" : Seen.waited(waited.time().toHours(), waited.refusals()))
+        + goOn(attempt);
+  }
+
+  /** Decides as {@code WaitingSteps} does. */
+  private String goOn(int attempt) {
+    Claim claim = attempt(attempt).claim;
     if (!claim.resumes()) {
       return "from the top";
     }
@@ -222,6 +246,9 @@ final class RealLedger {
     if (waking.decision().outcome() == WaitTable.Outcome.NOT_OVER) {
       park(attempt, null);
       return "waits again";
+    } else if (waking.step() instanceof StepTable.Found found
+        && found.step().equals(RealFunctions.STEP)) {
+      return "at its step with " + new String(waking.state(), UTF_8);
     }
     List<ParkingLedger.Child> children = queue.parking().children(claim, 0, waking.children());
     if (waking.decision().fails()) {
@@ -238,63 +265,62 @@ final class RealLedger {
     return "after %s with %s and %s"
         .formatted(
             new String(waking.state(), UTF_8),
-            Arrays.stream(Spelling.values())
-                .filter(each -> json(nameOf(attempt), each).equals(signal))
-                .findAny()
-                .orElse(null),
+            spellingOf(attempt(attempt).job, signal),
             children.stream().map(child -> child.state() + " " + child.result()).toList());
   }
 
   String call(int attempt, String request) {
-    Claim claim = claims.get(attempt);
-    UUID callId = UUID.nameUUIDFromBytes((claim.stage() + request).getBytes(UTF_8));
-    Optional<CheckpointLedger.Found> found =
-        claim.rerun() ? queue.checkpoints().reuse(claim, callId, ROOM).join() : Optional.empty();
+    Claim claim = attempt(attempt).claim;
+    UUID callId = attempt(attempt).idOf(request);
+    Optional<CheckpointLedger.Found> found = reuse(attempt(attempt), callId);
     if (found.isPresent()) {
       return "reused " + new String(found.get().value().bytes(), UTF_8);
     }
-    saved.add(attempt);
-    var reply = new CheckpointLedger.Value(output(attempt), true);
+    attempt(attempt).saved = true;
+    var reply = new CheckpointLedger.Value(attempt(attempt).output(), true);
     var checkpoint = new CheckpointLedger.Checkpoint(claim, callId, request, reply, null);
     return queue.checkpoints().save(checkpoint).join() == CheckpointLedger.Saved.LATE
         ? "bought late"
         : "bought";
   }
 
+  Optional<CheckpointLedger.Found> reuse(RealAttempt attempt, UUID callId) {
+    return attempt.claim.rerun()
+        ? queue.checkpoints().reuse(attempt.claim, callId, ROOM).join()
+        : Optional.empty();
+  }
+
   boolean succeed(int attempt) {
-    var done = new QueueLedger.Done(claims.get(attempt), output(attempt), saved.contains(attempt));
+    var done =
+        new QueueLedger.Done(
+            attempt(attempt).claim, attempt(attempt).output(), attempt(attempt).saved);
     QueueLedger.Commit commit = queue.results(all -> ledger.run(DONE, all)).apply(done).join();
     return ended(attempt, commit instanceof QueueLedger.Commit.Held);
   }
 
   void fail(int attempt, Step.Failure how) {
-    String error = Seen.mark(nameOf(attempt));
+    String error = Seen.mark(attempt(attempt).job);
     switch (how) {
       case ERROR -> fail(attempt, new IllegalStateException(error), Duration.ZERO);
       case ERROR_WITH_BACKOFF -> fail(attempt, new IllegalStateException(error), DELAY);
       case PERMANENT -> fail(attempt, new PermanentFailure(error), Duration.ZERO);
       case RETRY_LATER -> fail(attempt, new RetryLater(DELAY, error), Duration.ZERO);
       case ORDERLY_STOP -> {
-        new Dispositions(ledger, WORKER).release(List.of(claims.get(attempt)));
+        new Dispositions(ledger, WORKER).release(List.of(attempt(attempt).claim));
         ended(attempt, false);
       }
     }
   }
 
-  private void fail(int attempt, Exception thrown, Duration backoff) {
-    Claim claim = claims.get(attempt);
+  void fail(int attempt, Exception thrown, Duration backoff) {
+    Claim claim = attempt(attempt).claim;
     RetryPolicy policy = new RetryPolicy(Step.MAX_ATTEMPTS, backoff, backoff);
-    var failed = new QueueLedger.Failed(claim, policy.judge(thrown, claim.failures(), 0), null);
+    var failed =
+        new QueueLedger.Failed(claim, policy.judge(thrown, attempt(attempt).failures, 0), null);
     ended(attempt, queue.failures(all -> ledger.run(FAIL, all)).apply(failed).join());
   }
 
   boolean park(Step.Park step) {
-    String job = nameOf(step.attempt());
-    long earlier = names.values().stream().filter(name -> name.matches(job + "\\.\\d+")).count();
-    List<byte[]> children = new ArrayList<>();
-    for (int i = 0; i < step.children(); i++) {
-      children.add(json(job + "." + (earlier + i), Spelling.USUAL).getBytes(UTF_8));
-    }
     String name = step.kind() == Wait.Kind.CHILDREN ? QUEUE : step.signal();
     var wait = new Wait(step.kind(), name, step.hasTime() ? DELAY : null);
     String address =
@@ -304,48 +330,74 @@ final class RealLedger {
           default -> "waybill-sleep:30m";
         };
     var at = new StepTable.Step((step.lenient() ? "lenient " : "strict ") + address, address);
+    RealAttempt attempt = attempt(step.attempt());
+    return park(attempt, at, wait, payloadsOfChildren(attempt.job, step.children()), null);
+  }
+
+  boolean park(
+      RealAttempt attempt,
+      StepTable.Step at,
+      Wait wait,
+      List<byte[]> children,
+      ParkingLedger.@Nullable Open open) {
     route.add(at);
+    StepTable.Stop stop = StepTable.stopAt(at, wait, List.copyOf(route));
     return park(
-        step.attempt(),
-        new ParkingLedger.Place(
-            StepTable.stopAt(at, wait, List.copyOf(route)),
-            wait,
-            output(step.attempt()),
-            children,
-            null,
-            null));
+        attempt.number,
+        new ParkingLedger.Place(stop, wait, attempt.output(), children, null, open));
+  }
+
+  List<byte[]> payloadsOfChildren(String job, int count) {
+    long earlier = names.values().stream().filter(name -> name.matches(job + "\\.\\d+")).count();
+    return LongStream.range(earlier, earlier + count)
+        .mapToObj(n -> json(job + "." + n, Spelling.USUAL).getBytes(UTF_8))
+        .toList();
   }
 
   private boolean park(int attempt, ParkingLedger.@Nullable Place place) {
-    var parked = new ParkingLedger.Parked(claims.get(attempt), place, saved.contains(attempt));
+    var parked = new ParkingLedger.Parked(attempt(attempt).claim, place, attempt(attempt).saved);
     return ended(
         attempt, queue.parking().parkings(all -> ledger.run(PARK, all)).apply(parked).join());
   }
 
   private boolean ended(int attempt, boolean held) {
-    Claim claim = claims.remove(attempt);
+    Claim claim = attempts.remove(attempt).claim;
     if (!held) {
       queue.letGo(claim).join();
     }
     return held;
   }
 
+  /** Gives the jobs that then have no wait. */
   List<String> endWaits() {
+    clock.pass(MOMENT);
     new Waits(ledger).end();
+    return tables.jobs().stream()
+        .map(Tables.Job::seen)
+        .filter(job -> job.waitsFor() == null)
+        .map(Seen.Job::name)
+        .toList();
+  }
+
+  List<String> takeNotices() {
     return tables.takePayloads(NOTICES);
   }
 
   void passAnHour(List<Integer> freezing) {
-    frozen.addAll(freezing);
-    tables.passAnHour();
+    freezing.stream().filter(attempts::containsKey).forEach(each -> attempt(each).frozen = true);
+    clock.pass(Duration.ofHours(1));
     beat();
+    tables.makeWorkerSteady();
     lapses.endClaims();
     dispatches.endLeases();
   }
 
   private void beat() {
     presence.beat(
-        claims.keySet().stream().filter(each -> !frozen.contains(each)).map(Long::valueOf).toList(),
+        attempts.values().stream()
+            .filter(each -> !each.frozen)
+            .map(each -> each.claim.token())
+            .toList(),
         List.of(new Presence.QueueReport(QUEUE, ROOM, 0, "", List.copyOf(route))),
         "");
   }
@@ -386,32 +438,31 @@ final class RealLedger {
   }
 
   /** Also learns the names of new jobs. */
-  Seen seen() {
+  List<Seen.Job> jobs() {
     List<Tables.Job> jobs = tables.jobs();
     for (Tables.Job job : jobs) {
       byName.put(job.seen().name(), job);
       names.put(job.seq(), job.seen().name());
     }
+    return jobs.stream().map(Tables.Job::seen).toList();
+  }
+
+  /** By state, for the queue, each tenant and each group. */
+  Map<String, Map<JobState, Long>> counts() {
     QueueStats stats = new QueueStats(ledger);
-    Map<String, Map<JobState, Long>> counts = new TreeMap<>();
-    stats.queues().stream()
-        .filter(each -> each.queue().equals(QUEUE))
-        .forEach(each -> counts.put("queue", each.jobs()));
-    Model.TENANTS.forEach(
-        name ->
-            counts.put(
-                name,
-                stats.ofTenant(name, stats.queues()).stream()
-                    .filter(each -> each.queue().equals(QUEUE))
-                    .findFirst()
-                    .orElseThrow()
-                    .jobs()));
-    List<Groups.Group> groups = new Groups(ledger).page(List.of(QUEUE), null, 0, ROOM).items();
-    groups.forEach(group -> counts.put(group.name(), group.jobs()));
-    return new Seen(
-        jobs.stream().map(Tables.Job::seen).toList(),
-        counts,
-        groups.stream().filter(Groups.Group::armed).map(Groups.Group::name).sorted().toList());
+    var queues = stats.queues().stream().filter(each -> each.queue().equals(QUEUE)).toList();
+    Map<String, Map<JobState, Long>> counts = new TreeMap<>(Map.of("queue", queues.get(0).jobs()));
+    Model.TENANTS.forEach(name -> counts.put(name, stats.ofTenant(name, queues).get(0).jobs()));
+    groups().forEach(group -> counts.put(group.name(), group.jobs()));
+    return counts;
+  }
+
+  List<String> armed() {
+    return groups().stream().filter(Groups.Group::armed).map(Groups.Group::name).sorted().toList();
+  }
+
+  private List<Groups.Group> groups() {
+    return new Groups(ledger).page(List.of(QUEUE), null, 0, ROOM).items();
   }
 
   private List<String> ids(List<String> jobs) {
@@ -422,12 +473,20 @@ final class RealLedger {
     return changed.values().stream().map(names::get).toList();
   }
 
-  private String nameOf(int attempt) {
-    return names.get(claims.get(attempt).seq());
+  String nameOf(String id) {
+    return byName.values().stream()
+        .filter(job -> job.id().equals(id))
+        .findAny()
+        .orElseThrow()
+        .seen()
+        .name();
   }
 
-  private byte[] output(int attempt) {
-    return Seen.output(nameOf(attempt), attempt).getBytes(UTF_8);
+  static @Nullable Spelling spellingOf(String job, @Nullable String signal) {
+    return Arrays.stream(Spelling.values())
+        .filter(each -> json(job, each).equals(signal))
+        .findAny()
+        .orElse(null);
   }
 
   private static String json(String job, Spelling spelling) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One thing that happens to both the ledger and the model, which must answer alike. A job is named
  * by its id, and a child as {@code PARENT.N}. An attempt has the number that its delivery gave it.
  */
-sealed interface Step {
+interface Step {
   /** Every delay, sleep and timeout, in minutes. It is over after the next {@link AnHourPasses}. */
   int DELAY = 30;
 
@@ -60,7 +60,7 @@ sealed interface Step {
     return true;
   }
 
-  sealed interface OfJobs extends Step {
+  interface OfJobs extends Step {
     List<String> jobs();
 
     @Override
@@ -69,12 +69,12 @@ sealed interface Step {
     }
   }
 
-  sealed interface OfAttempt extends Step {
+  interface OfAttempt extends Step {
     int attempt();
 
     @Override
     default boolean appliesTo(Model model) {
-      return model.attempts.containsKey(attempt());
+      return model.attempts.containsKey(attempt()) && !model.attempts.get(attempt()).isBusy();
     }
   }
 
@@ -177,11 +177,12 @@ sealed interface Step {
     }
   }
 
-  /** Ends the waits that are over, and answers with the notices of the groups that ended. */
+  /** A few seconds pass, and a worker ends the waits that are over and the groups that are. */
   record Settle() implements Step {
     @Override
     public void run(RealLedger real, Model model) {
-      assertThat(real.endWaits()).containsExactlyInAnyOrderElementsOf(model.endWaits());
+      List<String> woken = real.endWaits();
+      assertThat(real.takeNotices()).containsExactlyInAnyOrderElementsOf(model.endWaits(woken));
     }
   }
 

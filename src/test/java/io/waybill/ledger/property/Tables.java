@@ -3,6 +3,7 @@ package io.waybill.ledger.property;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.job.JobState;
+import io.waybill.job.Wait;
 import io.waybill.support.Database;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,7 +18,7 @@ import javax.sql.DataSource;
 
 /** What the test does to the ledger's tables itself. It finds them, so a new one is covered. */
 final class Tables {
-  /** Their rows outlast a sequence, and their clocks are the real ones. */
+  /** Their rows outlast a sequence. */
   private static final String LASTING = "('migration', 'worker', 'upgrade')";
 
   /** What remains once every job is finished and pruned. */
@@ -30,13 +31,19 @@ final class Tables {
           "job_group",
           "finished_count",
           "group_count",
-          "tenant_count");
+          "tenant_count",
+          "call",
+          "model",
+          "target",
+          "limited_lane",
+          "step_cost",
+          "spend",
+          "queue_spend");
 
   record Job(long seq, String id, Seen.Job seen) {}
 
   private final DataSource source;
   private final List<String> tables;
-  private final String passAnHour;
 
   Tables(DataSource source) {
     this.source = source;
@@ -44,20 +51,6 @@ final class Tables {
         column(
             "select tablename from pg_tables where schemaname = 'waybill' and tablename not in "
                 + LASTING);
-    // Its locks and statistics would come at another step in each run.
-    column(forEachTable("alter table waybill.%s set (autovacuum_enabled = off)", ";"));
-    passAnHour =
-        String.join(
-            ";",
-            column(
-                """
-                select format('update waybill.%I set %s', table_name,
-                              string_agg(format('%1$I = %1$I - interval ''1 hour''', column_name), ', '))
-                from information_schema.columns
-                where table_schema = 'waybill' and udt_name = 'timestamptz' and table_name = any (?)
-                group by table_name
-                """,
-                (Object) tables.toArray(String[]::new)));
   }
 
   void clear() {
@@ -65,11 +58,9 @@ final class Tables {
     column("delete from waybill.finished;" + forEachTable("delete from waybill.%s", ";"));
   }
 
-  /**
-   * Moves every time back instead, and lets the worker judge claims as one that has long been up.
-   */
-  void passAnHour() {
-    column(passAnHour + "; update waybill.worker set steady_since = now() - interval '1 day'");
+  /** Lets the worker judge claims at once after a jump of the clock, as if it had been up. */
+  void makeWorkerSteady() {
+    column("update waybill.worker set steady_since = now() - interval '1 day'");
   }
 
   List<Job> jobs() {
@@ -79,10 +70,15 @@ final class Tables {
         source,
         """
         select seq, id, parent_seq, state, attempts, result_text, tenant, pruned_at is not null as pruned,
-               array(select convert_from(value, 'UTF8') from waybill.checkpoint where job = seq
-                     order by value) as checkpoints,
-               array(select name from waybill.signal where job = seq order by name) as signals
-        from waybill.jobs order by seq
+               (select kind from waybill.wait_of(seq)) as wait,
+               array(select concat_ws(' ', step || ' ' || part,
+                                      case when coalesce(part, '') not in ('begun', 'passed')
+                                           then convert_from(value, 'UTF8') end) collate "C"
+                     from waybill.checkpoint where job = seq order by 1) as checkpoints,
+               array(select name from waybill.signal where job = seq order by name) as signals,
+               array(select concat_ws(' ', outcome, trim_scale(cost)) from waybill.calls c
+                     where (c.queue, c.id) = (j.queue, j.id) order by started_at) as calls
+        from waybill.jobs j where queue = 'q' order by seq
         """,
         row -> {
           long parent = row.getLong("parent_seq");
@@ -97,12 +93,14 @@ final class Tables {
               new Seen.Job(
                   name,
                   JobState.of(row.getString("state")),
+                  row.getString("wait") == null ? null : Wait.Kind.of(row.getString("wait")),
                   row.getInt("attempts"),
                   row.getString("result_text"),
                   row.getString("tenant"),
                   row.getBoolean("pruned"),
                   texts(row, "checkpoints"),
-                  texts(row, "signals")));
+                  texts(row, "signals"),
+                  texts(row, "calls")));
         });
   }
 
