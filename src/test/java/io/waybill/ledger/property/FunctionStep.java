@@ -34,11 +34,6 @@ interface FunctionStep extends Step {
   /** A signal, a sleep or a map. Its terms count only if the name is new. */
   record Await(int attempt, String name, Wait.Kind kind, boolean timed, int children)
       implements Named {
-    @Override
-    public boolean appliesTo(Model model) {
-      return Named.super.appliesTo(model) && !model.attempts.get(attempt).job.state.isFinished();
-    }
-
     boolean hasTime() {
       return kind == Wait.Kind.TIME || (kind == Wait.Kind.SIGNAL && timed);
     }

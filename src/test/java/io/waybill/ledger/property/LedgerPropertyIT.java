@@ -65,6 +65,20 @@ class LedgerPropertyIT {
   }
 
   @Test
+  void cancelledFunctionDoesNotRecordTheChildrenThatWereCancelledWithIt() {
+    assertHolds(
+        new FunctionStep.Await(1, "try", Wait.Kind.CHILDREN, false, 1),
+        new FunctionStep.ParkAtStep(1),
+        new Step.Cancel(List.of("a")),
+        new Step.Replay(List.of("a"), false),
+        new Step.Relay(true),
+        new Step.Deliver("a", Step.Spelling.USUAL, 2),
+        new Step.Cancel(List.of("a")),
+        new FunctionStep.Await(2, "try", Wait.Kind.CHILDREN, false, 1),
+        new Step.Replay(List.of("a"), false));
+  }
+
+  @Test
   void functionsWaitDoesNotResetItsFailures() {
     assertHolds(
         new Step.Fail(1, Step.Failure.ERROR),
