@@ -8,6 +8,6 @@ with back as (
 ), noted as (
   -- Its other requests may have got their replies.
   insert into waybill.wait_note (job)
-  select distinct job from back where (select jsonb_array_length(open -> 'calls') > 1 from waybill.parked where job = back.job)
+  select distinct job from back
 )
 select count(*) as requests from back

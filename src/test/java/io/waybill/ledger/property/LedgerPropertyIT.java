@@ -79,6 +79,28 @@ class LedgerPropertyIT {
   }
 
   @Test
+  void jobGoesOnWithItsReplyThoughARequestThatItHasDroppedJoinsTheNextBatch() {
+    assertHolds(
+        new CallStep.Ask(1, "p", 150),
+        new CallStep.Ask(1, "q", 150),
+        new FunctionStep.Await(1, "yes", Wait.Kind.SIGNAL, false, 0),
+        new FunctionStep.ParkAtStep(1),
+        new BatchStep.Gather(1, 1, 150),
+        new BatchStep.Attend(1, 1, BatchStep.Deed.CREATE),
+        new Step.Signal("a", "yes", Step.Spelling.USUAL),
+        new Step.Settle(),
+        new Step.Relay(true),
+        new Step.Deliver("a", Step.Spelling.USUAL, 2),
+        new CallStep.Ask(2, "p", 150),
+        new FunctionStep.ParkAtStep(2),
+        new Step.Settle(),
+        new BatchStep.Attend(1, 1, BatchStep.Deed.ANSWER_FIRST),
+        new BatchStep.Attend(1, 1, BatchStep.Deed.CLOSE),
+        new BatchStep.Attend(1, 1, BatchStep.Deed.CLEAR),
+        new Step.Settle());
+  }
+
+  @Test
   void functionsWaitDoesNotResetItsFailures() {
     assertHolds(
         new Step.Fail(1, Step.Failure.ERROR),
