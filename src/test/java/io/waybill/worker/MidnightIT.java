@@ -19,6 +19,9 @@ import io.waybill.runtime.Progress;
 import io.waybill.support.Child;
 import io.waybill.support.ClockedPostgres;
 import io.waybill.support.Rig;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -180,6 +183,35 @@ class MidnightIT {
         .extracting(spend -> spend.spentToday() + " of " + spend.cost())
         .containsExactlyInAnyOrder("0 of 0.0002", "0.0004 of 0.0012");
     assertThat(usageByDay()).containsExactly(day(-1) + " 3 0.001", day(0) + " 1 0.0004");
+  }
+
+  @Test
+  void callThatAsksBeforeMidnightAndStartsAfterItCountsOnTheNewDay() throws SQLException {
+    var ready = new CompletableFuture<Void>();
+    // With a set rate, the first statement that the step sends is the one that starts its call.
+    rig.set("waybill.model.m.requestsPerMinute", "6000");
+    worker =
+        rig.start(
+            routes ->
+                routes
+                    .from(rig.uri(""))
+                    .process(exchange -> ready.get())
+                    .to("waybill-model:m?maxTokens=1000"));
+    cli("budget", "--tenant", "A", "1");
+    submit(rig.queue, "A", null, "a");
+    rig.awaitState("a", "running");
+
+    try (Connection otherWorker = rig.db.connect();
+        Statement statement = otherWorker.createStatement()) {
+      otherWorker.setAutoCommit(false);
+      statement.execute("lock table waybill.model in exclusive mode");
+      turnTheDay(() -> ready.complete(null));
+      otherWorker.commit();
+    }
+
+    awaitDoneAndWaiting(1, 0);
+    assertThat(usageByDay()).containsExactly(day(0) + " 1 0.0004");
+    assertThat(spent()).containsExactly("model 0.0004, estimated 0", "tenant 0.0004, estimated 0");
   }
 
   @Test

@@ -58,13 +58,16 @@ end $$;
 create or replace function waybill.add_spend(
   tenants text[], groups bigint[], starts timestamptz[], spends numeric[], costs numeric[]) returns void
 language plpgsql as $$
+declare
+  -- A call can have started on a later day than its transaction, which may have waited for a lock.
+  t constant timestamptz := clock_timestamp();
 begin
   insert into waybill.spend as s (key, day, spent, cost, estimated)
-  select key, waybill.budget_day(key, now()),
-         coalesce(sum(spent) filter (where waybill.budget_day(key, started) = waybill.budget_day(key, now())), 0),
+  select key, waybill.budget_day(key, t),
+         coalesce(sum(spent) filter (where waybill.budget_day(key, started) = waybill.budget_day(key, t)), 0),
          sum(cost),
          coalesce(sum(spent - coalesce(cost, 0))
-                    filter (where waybill.budget_day(key, started) = waybill.budget_day(key, now())), 0)
+                    filter (where waybill.budget_day(key, started) = waybill.budget_day(key, t)), 0)
   from unnest(tenants, groups, starts, spends, costs) as c (tenant, grp, started, spent, cost),
        unnest(waybill.budget_keys(tenant, grp)) as key
   group by key order by key collate "C"
