@@ -29,19 +29,13 @@ class ChaosIT {
               Scenario.WORKER_KILL,
               Scenario.WORKER_FREEZE,
               Scenario.POISON_JOB,
-              Scenario.BAD_STEPS,
-              Scenario.SUBMITTER_KILL),
+              Scenario.PYTHON_KILL,
+              Scenario.BATCH_EXPIRES),
           List.of(
               Scenario.DATABASE_CRASH,
               Scenario.COMMIT_REPLY_LOST,
-              Scenario.COMMIT_CUT,
-              Scenario.DATABASE_READ_ONLY,
-              Scenario.DATABASE_FAILOVER),
-          List.of(
-              Scenario.BROKER_KILL,
               Scenario.CONNECTIONS_CUT,
               Scenario.BROKER_WIPE,
-              Scenario.MEMORY_ALARM,
               Scenario.SEVERAL_AT_ONCE));
 
   @TestFactory

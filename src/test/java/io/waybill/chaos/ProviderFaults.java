@@ -102,7 +102,7 @@ final class ProviderFaults {
                 .filter(error -> request.batched() && request.prompt().hashCode() % 2 == 0);
     try (Fault first = providers.refuse(providers.first, halfOfThem);
         Fault second = providers.refuse(providers.second, halfOfThem)) {
-      spoil(episode, (provider, batch) -> provider.finish(batch.id()));
+      spoil(episode, Providers::finish);
     }
     spoil(episode, (provider, batch) -> provider.fail(batch.id()));
   }

@@ -22,16 +22,13 @@ import java.util.stream.Collectors;
  * reads it. A batch ends one or two seconds after it was made.
  */
 final class Providers implements AutoCloseable {
-  private static final BiConsumer<BatchProvider, Created> FINISH =
-      (provider, batch) -> provider.finish(batch.id());
-
   final BatchProvider first = new BatchProvider();
   final BatchProvider second = new BatchProvider();
   final List<BatchProvider> both = List.of(first, second);
 
   private final CountingService service;
   private final Timer clock = new Timer("providers", true);
-  private volatile BiConsumer<BatchProvider, Created> ending = FINISH;
+  private volatile BiConsumer<BatchProvider, Created> ending = Providers::finish;
 
   Providers(CountingService service) {
     this.service = service;
@@ -50,13 +47,17 @@ final class Providers implements AutoCloseable {
   /** Until the fault is closed, this is what happens to a batch when its time has come. */
   Fault endBatches(BiConsumer<BatchProvider, Created> how) {
     ending = how;
-    return new Fault(() -> ending = FINISH);
+    return new Fault(() -> ending = Providers::finish);
   }
 
   /** Until the fault is closed, the provider gives an error wherever {@code refusal} has one. */
   Fault refuse(BatchProvider provider, Function<Request, Optional<Answer>> refusal) {
     provider.answer(request -> refusal.apply(request).orElseGet(() -> sell(request)));
     return new Fault(() -> provider.answer(this::sell));
+  }
+
+  static void finish(BatchProvider provider, Created batch) {
+    provider.finish(batch.id());
   }
 
   private Answer sell(Request request) {

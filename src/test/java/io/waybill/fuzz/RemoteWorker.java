@@ -4,6 +4,7 @@ import io.waybill.function.Functions;
 import io.waybill.function.remote.RemoteFunctions;
 import io.waybill.function.remote.RemoteQueues;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
+import io.waybill.runtime.Outage;
 import io.waybill.runtime.Proxies;
 import io.waybill.runtime.Threads;
 import io.waybill.testkit.Outcome;
@@ -37,7 +38,9 @@ final class RemoteWorker implements AutoCloseable {
       RouteBuilder.addRoutes(
           context,
           routes -> {
-            routes.from("waybill:work").to(Functions.function("work", Object.class, functions));
+            routes
+                .from("waybill:work")
+                .to(Functions.function("work", CheckpointLedger.Value.class, functions));
             routes.from("waybill:parts").stop();
           });
       context.start();
@@ -71,7 +74,9 @@ final class RemoteWorker implements AutoCloseable {
             CheckpointLedger.class,
             (proxy, save, arguments) ->
                 CompletableFuture.completedFuture(CheckpointLedger.Saved.LATE));
-    functions = new RemoteFunctions(new FixedQueues(), forLateOutputs, Duration.ofHours(1));
+    functions =
+        new RemoteFunctions(
+            new FixedQueues(), forLateOutputs, new Outage("the database"), Duration.ofHours(1));
     context = kit.start(functions);
     Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> uncaught.add(thrown));
   }

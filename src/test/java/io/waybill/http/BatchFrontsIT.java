@@ -2,6 +2,7 @@ package io.waybill.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.api.PermanentFailure;
 import io.waybill.app.Application;
 import io.waybill.call.batch.BatchProvider;
 import io.waybill.call.batch.BatchProvider.Kind;
@@ -81,6 +82,27 @@ class BatchFrontsIT extends BatchRig {
     assertThat(http.get("/api/queues/" + rig.queue + "/usage").json().at("/total/savedByBatches"))
         .hasToString("{\"calls\":3,\"tokens\":360,\"cost\":0.0006}");
     assertThat(run("show", rig.queue, "j0")).contains("ok (batch)");
+  }
+
+  @Test
+  void batchedStepShowsTheProvidersReplyBeforeAndAfterItsJobIsDone() {
+    start(
+        routes ->
+            routes
+                .from(rig.uri("keepSteps=true"))
+                .to("waybill-model:m?batch=24h")
+                .id("ask")
+                .choice()
+                .when(exchange -> Rig.jobId(exchange).equals("j0"))
+                .throwException(new PermanentFailure("it keeps its checkpoint")));
+    submit(2);
+    gather(2);
+    await("done", 1);
+    await("dead", 1);
+
+    for (String id : List.of("j0", "j1")) {
+      assertThat(run("show", rig.queue, id)).contains("gave {\"id\":\"chatcmpl-1\"");
+    }
   }
 
   @Test

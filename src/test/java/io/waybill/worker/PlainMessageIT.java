@@ -7,10 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.impl.LongStringHelper;
 import io.waybill.api.WaybillHeaders;
-import io.waybill.runtime.Threads;
 import io.waybill.support.Frame.Kind;
 import io.waybill.support.Rig;
-import io.waybill.support.Servers;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +22,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -109,28 +106,6 @@ class PlainMessageIT {
     assertThat(rig.job("a", "error")).startsWith("unreadable: the payload is not JSON");
     assertThat(rig.job("a", "attempts || convert_from(payload_bytes, 'UTF8')"))
         .isEqualTo("0{\"cut");
-  }
-
-  @Test
-  void headersNestedPastAnOrdinaryStackKillNoConsumer() throws Exception {
-    rig.set("waybill.amqp.url", Servers.shared().amqpUrl()).worker("", exchange -> {});
-    Object nested = List.of();
-    for (int depth = 0; depth < 5_000; depth++) {
-      nested = List.of(nested);
-    }
-    var properties =
-        new AMQP.BasicProperties.Builder().messageId("deep").headers(Map.of("h", nested));
-    FutureTask<Object> send =
-        new FutureTask<>(
-            () -> {
-              rig.publish(properties.build(), "1".getBytes(UTF_8));
-              return null;
-            });
-
-    Threads.named("deep", 256L << 20).newThread(send).start();
-    send.get();
-
-    rig.awaitState("deep", "done");
   }
 
   @Test

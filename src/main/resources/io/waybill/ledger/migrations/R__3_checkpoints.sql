@@ -48,12 +48,17 @@ language sql stable as $$
   where not is_past
 $$;
 
+-- What a checkpoint shows as its step's output. A batch's reply is stored behind a line about its status.
+create or replace function waybill.step_output(value bytea, reply_to text) returns bytea
+language sql immutable
+return case when reply_to is null then value else substring(value from position('\x0a'::bytea in value) + 1) end;
+
 -- All that is on record of a job's steps, whether an attempt may still use it or it is only kept.
 create or replace function waybill.recorded_steps(job_seq bigint)
 returns table (step text, step_id text, kind text, part text, call_id uuid, at timestamptz, unasked boolean, millis bigint,
                reuses integer, is_json boolean, value bytea)
 language sql stable as $$
-  select step, step_id, kind, part, call_id, at, unasked, millis, reuses, is_json, value
+  select step, step_id, kind, part, call_id, at, unasked, millis, reuses, is_json, waybill.step_output(value, reply_to)
   from waybill.checkpoint where job = job_seq
   union all
   select step, step_id, kind, case when request then 'request' else part end, call_id, at, false, millis, reuses, is_json, value
@@ -68,7 +73,7 @@ begin
   if cardinality(seqs) > 0 then
     if exists (select from waybill.queue where keep_steps) then
       insert into waybill.kept_step (job, at, millis, call_id, reuses, is_json, step, step_id, kind, part, value)
-      select job, at, millis, call_id, reuses, is_json, step, step_id, kind, part, value
+      select job, at, millis, call_id, reuses, is_json, step, step_id, kind, part, waybill.step_output(value, reply_to)
       from waybill.checkpoint
       where job = any (array(
         select seq from waybill.job j where seq = any (seqs) and (select keep_steps from waybill.queue where name = j.queue)))

@@ -32,8 +32,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * The figures in docs/reference/models.md; {@code bin/bench-models} runs it. Each process has 256
- * MB, unless its case says otherwise.
+ * The figures in docs/reference/model-limits.md; {@code bin/bench-models} runs it. Each process has
+ * 256 MB, unless its case says otherwise.
  */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class ModelBench extends ModelRig {

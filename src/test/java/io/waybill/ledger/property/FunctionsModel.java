@@ -25,12 +25,18 @@ final class FunctionsModel {
     /** The function has begun something after its failure. */
     boolean passed;
 
-    /** A child was replayed while the function had yet to get past its failure. */
-    boolean childReplayed;
+    /** The child that a map's failure names. */
+    @Nullable ModelJob failedChild;
 
     Entry(String name, Wait.@Nullable Kind kind) {
       this.name = name;
       this.kind = kind;
+    }
+
+    boolean namesAReplayedChild() {
+      return failedChild != null
+          && failedChild.state != JobState.DEAD
+          && failedChild.state != JobState.CANCELLED;
     }
 
     boolean hasFailed() {
@@ -122,6 +128,13 @@ final class FunctionsModel {
   private static String decide(ModelAttempt attempt, Entry entry, String outcome) {
     if (entry.outcome == null) {
       entry.outcome = outcome;
+      if (entry.hasFailed()) {
+        entry.failedChild =
+            entry.children.stream()
+                .filter(child -> child.state != JobState.DONE)
+                .findFirst()
+                .orElse(null);
+      }
     }
     return attempt.holdsClaim() ? give(attempt, entry) : SENT_BACK;
   }
@@ -180,7 +193,7 @@ final class FunctionsModel {
   void replay(ModelJob job) {
     for (Entry entry : notPast(job)) {
       entry.outcome = null;
-      entry.childReplayed = false;
+      entry.failedChild = null;
       if (entry.kind == Wait.Kind.SIGNAL && entry.until != Model.NEVER) {
         entry.until = model.now + Step.DELAY;
       }

@@ -427,8 +427,6 @@ final class Model {
     if (parent.state == DEAD && (diedOfIt || map != null)) {
       revive(parent, false);
       reviveParent(parent);
-    } else if (!parent.state.isFinished() && map != null) {
-      map.childReplayed = true;
     }
   }
 
@@ -564,7 +562,8 @@ final class Model {
     job.waitsFor = null;
     job.patience = null;
     // It may have died of a child that has since been replayed.
-    if (state == DEAD && FunctionsModel.notPast(job).stream().anyMatch(map -> map.childReplayed)) {
+    if (state == DEAD
+        && FunctionsModel.notPast(job).stream().anyMatch(map -> map.namesAReplayedChild())) {
       revive(job, false);
     }
   }

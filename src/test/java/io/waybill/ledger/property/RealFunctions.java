@@ -127,7 +127,9 @@ final class RealFunctions {
       return decide(
           named, Part.OUTPUT, String.valueOf(RealLedger.spellingOf(attempt.job, look.signal())));
     } else if (look.notDone() != null && !lenient) {
-      return decide(named, Part.FAILURE, String.valueOf(look.notDone().count()));
+      String first = parking.children(attempt.claim, look.notDone().first(), 1).get(0).id();
+      String why = "its child '%s' in %s is not done: %d";
+      return decide(named, Part.FAILURE, why.formatted(first, QUEUE, look.notDone().count()));
     }
     List<ParkingLedger.Child> children =
         parking.children(attempt.claim, begun.first(), begun.children());
@@ -153,7 +155,9 @@ final class RealFunctions {
     if (outcome.role().part() == Part.FAILURE) {
       named.attempt().toPass.add(named.checkpoint(Part.PASSED, ""));
     }
-    return outcome.role().part().word() + " " + new String(outcome.value().bytes(), UTF_8);
+    return outcome.role().part().word()
+        + " "
+        + new String(outcome.value().bytes(), UTF_8).replaceFirst("^its child .*: ", "");
   }
 
   private void goOn(RealAttempt attempt) {

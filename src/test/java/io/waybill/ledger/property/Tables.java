@@ -73,7 +73,7 @@ final class Tables {
                (select kind from waybill.wait_of(seq)) as wait,
                array(select concat_ws(' ', step || ' ' || part,
                                       case when coalesce(part, '') not in ('begun', 'passed')
-                                           then convert_from(value, 'UTF8') end) collate "C"
+                                           then regexp_replace(convert_from(value, 'UTF8'), '^its child .*: ', '') end) collate "C"
                      from waybill.checkpoint where job = seq order by 1) as checkpoints,
                array(select name from waybill.signal where job = seq order by name) as signals,
                array(select concat_ws(' ', outcome, trim_scale(cost)) from waybill.calls c
