@@ -1,6 +1,9 @@
+from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from decimal import Decimal
 
 import pytest
+from rig import command
 
 import waybill
 
@@ -17,6 +20,24 @@ def test_any_id_is_submitted_once_signalled_and_awaited(rig):
     with pytest.raises(waybill.ApiError) as conflict:
         rig.submit(2, id="..")
     assert conflict.value.status == 409
+
+
+@dataclass
+class Bill:
+    sums: list[Decimal]
+    rate: float
+
+
+def test_json_number_reaches_a_decimal_with_all_its_digits(rig):
+    def total(job, bill: Bill):
+        return [[str(each) for each in bill.sums], type(bill.rate).__name__]
+
+    rig.serve(total)
+    file = rig.folder / "bill.json"
+    file.write_text('{"id": "a", "sums": [12345678901234567890.10, 1e-400], "rate": 0.5}')
+    command("submit", rig.queue, str(file))
+
+    assert rig.result() == [["12345678901234567890.10", "1E-400"], "float"]
 
 
 def test_options_reach_the_job_and_a_dead_one_raises(rig):

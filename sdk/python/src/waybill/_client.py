@@ -73,7 +73,7 @@ class Client:
         end = time.monotonic() + (float("inf") if timeout is None else timeout)
         while True:
             wait = _values.duration(min(end - time.monotonic(), _LONGEST_WAIT))
-            job = self._send("GET", f"{_queue(queue)}/jobs/-", {"id": id, "wait": wait})
+            job = self._send("GET", f"{_queue(queue)}/jobs/-", {"id": id, "wait": wait}, into=into)
             if job["state"] in ("dead", "cancelled"):
                 raise JobFailed(id, job["state"], job["error"])
             if job["state"] == "done" and job["prunedAt"]:
@@ -90,6 +90,7 @@ class Client:
         query: dict[str, Any],
         body: bytes | None = None,
         kind: str = "json",
+        into: Any = Any,
     ) -> dict[str, Any]:
         address = self._address()
         url = urlsplit(address.url)
@@ -109,7 +110,7 @@ class Client:
                     response = connection.getresponse()
                     text = response.read()
                 if response.status < 300:
-                    reply: dict[str, Any] = _values.parse(text)
+                    reply: dict[str, Any] = _values.parse(text, into)
                     return reply
                 detail = detail_of(text) or f"the worker's address answers {response.status}"
                 trouble: WaybillError = ApiError(response.status, detail)

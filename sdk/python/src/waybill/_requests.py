@@ -53,9 +53,10 @@ class Request:
     code: functools.partial[Any] | None = None
     typed: bool = False
     wrapped: bool = False
+    into: Any = Any
 
     def answer(self, value: bytes) -> Any:
-        parsed = _values.parse(value)
+        parsed = _values.parse(value, self.into)
         return self.read(parsed["value"] if self.wrapped else parsed)
 
 
@@ -77,6 +78,7 @@ def step(name: str, code: functools.partial[Any]) -> Request:
         {},
         code=code,
         typed=into is not Any,
+        into=into,
     )
 
 
@@ -96,6 +98,7 @@ def model(name: str, prompt: Any, into: Any, given: Mapping[str, Any]) -> Reques
         {},
         written(f"the request of {name!r}", {"body": prompt, "options": options}),
         wrapped=wrapped,
+        into=into,
     )
 
 
@@ -124,6 +127,7 @@ def children(name: str, queue: str, items: Iterable[Any], into: Any, continues: 
         lambda values: [one(value) for value in values],
         {"queue": queue, "continues": continues},
         written(f"the list of {name!r}", list(items)),
+        into=into,
     )
 
 

@@ -172,7 +172,8 @@ class RemoteRun:
             self._return("failure", _failures.describe(asyncio.CancelledError()), None)
 
     def _input(self, input: bytes) -> Any:
-        return _requests.fit("the input", _values.parse(input), self.function.input)
+        into = self.function.input
+        return _requests.fit("the input", _values.parse(input, into), into)
 
     def _return(self, kind: str, fields: dict[str, Any], value: bytes | None) -> None:
         with self._owner.lock:

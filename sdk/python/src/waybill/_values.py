@@ -82,13 +82,30 @@ def write(value: Any, typed: bool = False) -> bytes:
     return written
 
 
-def parse(text: bytes) -> Any:
-    """Raises ValueError for what is not JSON."""
+class _Number(float):
+    """Keeps the digits that a float loses, for a Decimal."""
+
+    def __init__(self, digits: str) -> None:
+        self.digits = digits
+
+
+def parse(text: bytes, into: Any = Any) -> Any:
+    """For `read` to give it that type. Raises ValueError for what is not JSON."""
+    number = _Number if _has_decimal(into, ()) else None
     try:
-        return json.loads(text)
+        return json.loads(text, parse_float=number)
     except ValueError:
         # A worker takes 10,000 digits, and Python's int() only 4,300.
-        return json.loads(text, parse_int=lambda digits: int(Decimal(digits)))
+        return json.loads(text, parse_float=number, parse_int=lambda digits: int(Decimal(digits)))
+
+
+def _has_decimal(into: Any, outer: tuple[Any, ...]) -> bool:
+    origin, inner = _parts(into)
+    if dataclasses.is_dataclass(origin) and origin not in outer:
+        # For a type that is unknown, `read` says so.
+        with contextlib.suppress(ValueError):
+            inner = tuple(_fields(origin).values())
+    return origin is Decimal or any(_has_decimal(each, (*outer, origin)) for each in inner)
 
 
 def duration(value: Duration) -> str:
@@ -138,7 +155,7 @@ def read(value: Any, into: Any, path: str = "it") -> Any:
         return value
     if origin in _PLAIN and type(value) is origin:
         return value
-    if origin in (int, float) and type(value) in (int, float):
+    if origin in (int, float) and type(value) in (int, float, _Number):
         with contextlib.suppress(OverflowError):
             if origin(value) == value:
                 return origin(value)
@@ -159,7 +176,8 @@ def read(value: Any, into: Any, path: str = "it") -> Any:
         return _instance(value, origin, path)
     if origin in _AS_TEXT or (isinstance(origin, type) and issubclass(origin, enum.Enum)):
         try:
-            return _AS_TEXT[origin](str(value)) if origin in _AS_TEXT else origin(value)
+            text = value.digits if isinstance(value, _Number) else str(value)
+            return _AS_TEXT[origin](text) if origin in _AS_TEXT else origin(value)
         except (ValueError, ArithmeticError):
             pass
     elif not _is_known(origin):
