@@ -32,15 +32,21 @@ class PikaIT {
               Map.of("AMQP_URL", Servers.shared().amqpUrl()))
           .orFail();
 
-      Patience.until("nine settlements", () -> rig.wire.frames(this::settles).size() == 9);
+      Patience.until("all settlements", () -> rig.wire.frames(this::settles).size() == 12);
       assertThat(rig.db.column("SELECT result #>> '{}' FROM waybill.jobs WHERE state = 'done'"))
           .containsExactlyInAnyOrder(
-              "grüß dich", "nameless", "encoding", "reply", "headers", "last");
+              "grüß dich", "nameless", "encoding", "reply", "headers", "text", "last");
       assertThat(
               rig.db.column(
                   "SELECT id || ' ' || encode(payload_bytes, 'hex') FROM waybill.jobs"
-                      + " WHERE state = 'dead' AND error <> ''"))
+                      + " WHERE state = 'dead' AND error NOT LIKE '%message_id%'"))
           .containsExactlyInAnyOrder("binary fffefd00", "empty ");
+      assertThat(
+              rig.db.column(
+                  "SELECT payload ->> 'say' FROM waybill.jobs"
+                      + " WHERE state = 'dead' AND error LIKE '%message_id%broken character%'"))
+          .as("the messages whose ids are not UTF-8")
+          .containsExactlyInAnyOrder("one", "two");
       assertThat(rig.db.number("SELECT max(attempts) FROM waybill.jobs")).isOne();
       assertThat(rig.wire.frames(this::settles)).noneMatch(Frame::multiple);
       assertThat(rig.wire.frames(Frame.Kind.PUBLISH)).as("replies to reply_to").isEmpty();

@@ -14,7 +14,11 @@ with pika.BlockingConnection(pika.URLParameters(os.environ["AMQP_URL"])) as conn
 
     def publish(body: bytes, **properties: object) -> None:
         channel.basic_publish(
-            "waybill", queue, body, pika.BasicProperties(delivery_mode=2, **properties), mandatory=True
+            "waybill",
+            queue,
+            body,
+            pika.BasicProperties(delivery_mode=2, **properties),
+            mandatory=True,
         )
 
     publish('{"say": "grüß dich"}'.encode(), message_id="plain")
@@ -22,7 +26,12 @@ with pika.BlockingConnection(pika.URLParameters(os.environ["AMQP_URL"])) as conn
     publish(b'{"say": "nameless"}')
     publish(b"\xff\xfe\xfd\x00", message_id="binary")
     publish(b"", message_id="empty")
-    publish(b'{"say": "encoding"}', message_id="encoding", content_type="text/plain", content_encoding="no-such")
+    publish(
+        b'{"say": "encoding"}',
+        message_id="encoding",
+        content_type="text/plain",
+        content_encoding="no-such",
+    )
     publish(b'{"say": "reply"}', message_id="reply", reply_to=queue, correlation_id="c")
     publish(
         b'{"say": "headers"}',
@@ -36,5 +45,16 @@ with pika.BlockingConnection(pika.URLParameters(os.environ["AMQP_URL"])) as conn
             "springBatchFormat": "lengthHeader4",
             "CamelWaybillJobId": "plain",
         },
+    )
+    publish(
+        b'{"say": "one"}', message_id=b"n\x80", priority=1, correlation_id="c", expiration="600000"
+    )
+    publish(b'{"say": "two"}', message_id=b"n\x81")
+    publish(
+        b'{"say": "text"}',
+        message_id="n\ufffd",
+        priority=1,
+        correlation_id="c",
+        expiration="600000",
     )
     publish(b'{"say": "last"}', message_id="last")

@@ -1,7 +1,9 @@
 package io.waybill.broker.connection;
 
 import com.rabbitmq.client.MalformedFrameException;
+import io.waybill.runtime.text.Texts;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Mends a message's encoded properties where the broker accepts more than the client does. */
 final class ContentHeaders {
@@ -9,8 +11,10 @@ final class ContentHeaders {
   private static final int FLAGS_AT = 12;
 
   private static final int CONTENT_TYPE = 0x8000;
-  private static final int CONTENT_ENCODING = 0x4000;
   private static final int HEADERS = 0x2000;
+  private static final int DELIVERY_MODE = 0x1000;
+  private static final int PRIORITY = 0x0800;
+  private static final int MESSAGE_ID = 0x0080;
   private static final int MORE_FLAGS = 0x0001;
 
   private ContentHeaders() {}
@@ -21,16 +25,31 @@ final class ContentHeaders {
     int flags = in.getShort();
     // RabbitMQ 3.10 ignores this flag and passes it on, and the client refuses it.
     in.putShort(FLAGS_AT, (short) (flags & ~MORE_FLAGS));
-    if ((flags & HEADERS) == 0) {
-      return;
+    // The properties that are present follow in the order of their flags.
+    for (int flag = CONTENT_TYPE; flag >= MESSAGE_ID; flag >>= 1) {
+      switch (flags & flag) {
+        case 0 -> {}
+        case HEADERS -> values(in, /* named= */ true, 1);
+        case DELIVERY_MODE, PRIORITY -> skip(in, 1);
+        case MESSAGE_ID -> markIfNotText(in);
+        default -> skipShortString(in);
+      }
     }
-    if ((flags & CONTENT_TYPE) != 0) {
-      skipShortString(in);
+  }
+
+  /**
+   * The client reads all bytes that are not UTF-8 as one character, so two ids could become one and
+   * a job be taken for a duplicate. With NULs in their place, the id is refused.
+   */
+  private static void markIfNotText(ByteBuffer in) throws MalformedFrameException {
+    int from = in.position() + 1;
+    skipShortString(in);
+    byte[] header = in.array();
+    if (!Texts.isUtf8(Arrays.copyOfRange(header, from, in.position()))) {
+      for (int at = from; at < in.position(); at++) {
+        header[at] = (byte) Math.max(0, header[at]);
+      }
     }
-    if ((flags & CONTENT_ENCODING) != 0) {
-      skipShortString(in);
-    }
-    values(in, /* named= */ true, 1);
   }
 
   /** Walks a table, whose values are named, or an array. Its values lie at {@code depth}. */
