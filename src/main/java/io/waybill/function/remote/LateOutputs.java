@@ -5,6 +5,7 @@ import io.waybill.job.Claim;
 import io.waybill.ledger.checkpoints.CheckpointLedger;
 import io.waybill.runtime.text.Texts;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,23 +28,31 @@ final class LateOutputs {
     long run = line.number("run");
     long call = line.number("call");
     peer.lateOutputs.incrementAndGet();
-    threads.execute(
-        () -> {
-          try {
-            Claim claim = peer.tickets.check(ticket);
-            byte[] output = RemoteCall.checked(name, line.value());
-            var unused = checkpoints.save(ProxyJob.lateOutput(claim, name, output)).join();
-          } catch (RuntimeException e) {
-            LOG.warn("A late output from {} is not recorded: {}", peer, Texts.rootMessage(e));
-          } finally {
-            done.run();
-            peer.send(Line.write(Line.head("kept").put("run", run).put("call", call), null));
-            Optional.ofNullable(peer.runs.get(run))
-                .map(own -> own.find(call))
-                .ifPresent(step -> step.giveUp(Peer.cameBack()));
-            peer.lateOutputs.decrementAndGet();
-            peer.closeIfLeft();
-          }
-        });
+    // No thread waits for the ledger, since nothing limits how many of these a process sends.
+    var unused =
+        CompletableFuture.supplyAsync(
+                () -> {
+                  Claim claim = peer.tickets.check(ticket);
+                  return ProxyJob.lateOutput(claim, name, RemoteCall.checked(name, line.value()));
+                },
+                threads)
+            .thenCompose(checkpoints::save)
+            .whenCompleteAsync(
+                (saved, failure) -> {
+                  if (failure != null) {
+                    LOG.warn(
+                        "A late output from {} is not recorded: {}",
+                        peer,
+                        Texts.rootMessage(failure));
+                  }
+                  done.run();
+                  peer.send(Line.write(Line.head("kept").put("run", run).put("call", call), null));
+                  Optional.ofNullable(peer.runs.get(run))
+                      .map(own -> own.find(call))
+                      .ifPresent(step -> step.giveUp(Peer.cameBack()));
+                  peer.lateOutputs.decrementAndGet();
+                  peer.closeIfLeft();
+                },
+                threads);
   }
 }
