@@ -41,6 +41,7 @@ public final class Database implements AutoCloseable {
   }
 
   private static Database create(URI adminUrl, String template) {
+    Patience.letMidnightPass();
     String name = Servers.uniqueName("test");
     String password = UUID.randomUUID().toString();
     var admin = new Database(adminUrl, adminUrl);

@@ -1,6 +1,8 @@
 package io.waybill.support;
 
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.concurrent.Callable;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
@@ -10,6 +12,11 @@ public final class Patience {
   public static final Duration LIMIT = Duration.ofMinutes(3);
 
   private Patience() {}
+
+  /** Budgets start afresh at midnight UTC, so no test that spends one may run across it. */
+  static void letMidnightPass() {
+    until("midnight UTC", () -> LocalTime.now(ZoneOffset.UTC).isBefore(LocalTime.of(23, 58)));
+  }
 
   /** Fails, naming {@code what}, if the condition does not come true. */
   public static void until(String what, Callable<Boolean> condition) {
