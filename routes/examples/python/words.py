@@ -6,13 +6,13 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def count(text):
+def count(text: str) -> dict[str, object]:
     words = text.lower().split()
     return {"words": len(words), "commonest": [word for word, _ in Counter(words).most_common(3)]}
 
 
 class Step(BaseHTTPRequestHandler):
-    def do_POST(self):
+    def do_POST(self) -> None:
         job = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if not isinstance(job, dict) or not isinstance(job.get("text"), str):
             # A 422 makes the job dead with these words.
@@ -20,11 +20,11 @@ class Step(BaseHTTPRequestHandler):
         try:
             result = count(job["text"])
         except Exception as error:
-            # A 500 fails this attempt. Hanging up instead would look like an outage, and pause the service.
+            # A 500 fails this attempt, and the job is tried again.
             return self.reply(500, {"error": repr(error)})
         self.reply(200, result)
 
-    def reply(self, status, value):
+    def reply(self, status: int, value: object) -> None:
         body = json.dumps(value).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")

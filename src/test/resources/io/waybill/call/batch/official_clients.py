@@ -31,11 +31,16 @@ def claude() -> anthropic.Anthropic:
 
 
 def create(client: openai.OpenAI, url: Any) -> openai.types.Batch:
-    lines = [{"custom_id": f"r{n}", "method": "POST", "url": url, "body": request(n)} for n in range(4)]
+    lines = [
+        {"custom_id": f"r{n}", "method": "POST", "url": url, "body": request(n)} for n in range(4)
+    ]
     content = "".join(json.dumps(line) + "\n" for line in lines).encode()
     file = client.files.create(file=(f"waybill-{BATCH}.jsonl", content), purpose="batch")
     return client.batches.create(
-        input_file_id=file.id, endpoint=url, completion_window="24h", metadata={"waybill_batch": BATCH}
+        input_file_id=file.id,
+        endpoint=url,
+        completion_window="24h",
+        metadata={"waybill_batch": BATCH},
     )
 
 
@@ -52,7 +57,9 @@ def openai_batch(client: openai.OpenAI, url: str) -> list[str]:
             if response is None:
                 end = "none"
             elif response["status_code"] == 200:
-                end = str(ChatCompletion.model_validate(response["body"]).choices[0].message.content)
+                end = str(
+                    ChatCompletion.model_validate(response["body"]).choices[0].message.content
+                )
             else:
                 end = response["body"]["error"]["message"]
             said.append(f"{line['custom_id']} {end}")
@@ -64,7 +71,9 @@ def openai_batch(client: openai.OpenAI, url: str) -> list[str]:
 
 def anthropic_batch() -> list[str]:
     batches = claude().messages.batches
-    batch = batches.create(requests=[{"custom_id": f"r{n}", "params": request(n)} for n in range(4)])
+    batch = batches.create(
+        requests=[{"custom_id": f"r{n}", "params": request(n)} for n in range(4)]
+    )
     assert batch.id in [listed.id for listed in batches.list(limit=100)]
     batches.cancel(batch.id)
     said = []
@@ -85,14 +94,17 @@ def direct() -> list[str]:
     return [
         str(gpt().chat.completions.create(**request(0)).choices[0].message.content),
         gpt().responses.create(model="m", input="p1").output_text,
-        str(len(gpt().embeddings.create(model="m", input=["a", "b"], encoding_format="float").data)),
+        str(
+            len(gpt().embeddings.create(model="m", input=["a", "b"], encoding_format="float").data)
+        ),
         "".join(block.text for block in blocks if block.type == "text"),
     ]
 
 
 def failed() -> list[str]:
     batch = gpt().batches.retrieve(create(gpt(), "/v1/chat/completions").id)
-    assert batch.errors and batch.errors.data
+    assert batch.errors
+    assert batch.errors.data
     return [f"{batch.status} {error.code} {error.line}" for error in batch.errors.data]
 
 

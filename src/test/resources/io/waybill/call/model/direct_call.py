@@ -42,7 +42,9 @@ def responses(gpt: openai.OpenAI) -> Any:
 
 def embeddings(gpt: openai.OpenAI) -> Any:
     # Left to itself, the client asks for base64.
-    return gpt.embeddings.create(model="small", input=TEXT, encoding_format="float").data[0].embedding
+    return (
+        gpt.embeddings.create(model="small", input=TEXT, encoding_format="float").data[0].embedding
+    )
 
 
 def messages(claude: anthropic.Anthropic) -> Any:
