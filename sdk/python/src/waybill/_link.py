@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
 from waybill import _values
 from waybill._address import Address
@@ -118,9 +118,11 @@ class Link:
 
     async def _keep(self) -> None:
         while not self._listener.is_finished():
+            trouble = "the connection was closed"
             try:
                 await self._talk(self._address())
-                trouble = "the worker closed the connection"
+            except ConnectionClosed:
+                pass
             except InvalidStatus as refusal:
                 trouble = _explain(refusal)
             except _Refused:

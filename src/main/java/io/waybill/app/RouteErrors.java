@@ -4,8 +4,10 @@ import io.waybill.camel.MissingArtifact;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
+import java.util.Arrays;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.FailedToStartRouteException;
+import org.apache.camel.dsl.yaml.common.YamlDeserializerBase;
 import org.apache.camel.util.URISupport;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -38,6 +40,10 @@ public final class RouteErrors {
         where = "cannot start route " + route.getRouteId();
       } else if (cause instanceof FailedToStartRouteException route) {
         where = "cannot start route " + route.getRouteId();
+      } else if (cause instanceof UnsupportedOperationException && isFromYaml(cause)) {
+        why =
+            "a YAML step has a plain value where it needs named options; for example, write"
+                + " wireTap: {uri: ADDRESS}";
       } else if (cause instanceof ClassNotFoundException) {
         why =
             "there is no class "
@@ -50,6 +56,13 @@ public final class RouteErrors {
         where
             + ": "
             + MissingArtifact.explain(failure, remedy).orElse(URISupport.sanitizeUri(why)));
+  }
+
+  /** Camel gives that failure no message, and no place in the file. */
+  private static boolean isFromYaml(Throwable failure) {
+    return Arrays.stream(failure.getStackTrace())
+        .limit(1)
+        .anyMatch(frame -> frame.getClassName().equals(YamlDeserializerBase.class.getName()));
   }
 
   private static String place(Mark mark) {

@@ -111,6 +111,10 @@ public final class Main {
     // Logs, and what users' routes print, are UTF-8 in any locale too.
     System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+    if (Runtime.version().feature() >= 24) {
+      // Otherwise Java prints four warnings about the HTTP server's use of Unsafe.
+      System.getProperties().putIfAbsent("io.netty.noUnsafe", "true");
+    }
     Terminal terminal =
         new Terminal(System.in, new FileOutputStream(FileDescriptor.out), System.err, isWatched());
     int code = new Main(terminal, Map.of()).run(arguments);

@@ -2,6 +2,7 @@ package io.waybill.consume;
 
 import io.waybill.ledger.db.Ledger;
 import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.concurrent.locks.LockSupport;
@@ -47,7 +48,7 @@ public final class Drain {
       }
       String also = ledger.outage().cause().isPresent() ? ", and for the database" : "";
       if (said.isEmpty() || (!also.isEmpty() && !said.endsWith(also))) {
-        said = running + (running == 1 ? " running job" : " running jobs") + also;
+        said = Texts.count(running, "running job") + also;
         LOG.info(
             "The stop waits for {}; {}",
             said,

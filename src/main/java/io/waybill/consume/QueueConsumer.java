@@ -17,6 +17,7 @@ import io.waybill.runtime.Loop;
 import io.waybill.runtime.Outage;
 import io.waybill.runtime.ServerFailure;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -382,12 +383,16 @@ public final class QueueConsumer {
     if (unfinished.isEmpty()) {
       return;
     }
+    String jobs = Texts.count(unfinished.size(), "job");
     try {
       new Dispositions(worker.ledger(), worker.id()).release(unfinished);
-      LOG.warn("queue={} {} jobs outlasted the stop, and will run again", queue, unfinished.size());
+      LOG.warn("queue={} {} outlasted the stop, and will run again", queue, jobs);
     } catch (ServerFailure e) {
       LOG.warn(
-          "queue={} {} claims are left to lapse: {}", queue, unfinished.size(), e.getMessage());
+          "queue={} could not hand back {}; the claims are left to lapse: {}",
+          queue,
+          jobs,
+          e.getMessage());
     }
   }
 

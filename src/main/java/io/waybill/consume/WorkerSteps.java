@@ -27,6 +27,7 @@ import io.waybill.runtime.Halt;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Texts;
 import io.waybill.trace.JobSpan;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -316,11 +317,15 @@ final class WorkerSteps {
 
   /** Where a failure that the route did not intend came from; its whole trace is at debug level. */
   private static String origin(Throwable thrown) {
-    StackTraceElement[] trace = thrown.getStackTrace();
-    boolean intended = thrown.getClass().getName().startsWith("io.waybill.");
-    return intended || thrown instanceof TimeoutException || trace.length == 0
-        ? ""
-        : " (at " + trace[0] + ")";
+    return Texts.causes(thrown).stream()
+        // The trace of Camel's own exception points only into Camel.
+        .filter(cause -> !cause.getClass().getName().startsWith("org.apache.camel."))
+        .findFirst()
+        .filter(cause -> !cause.getClass().getName().startsWith("io.waybill."))
+        .filter(cause -> !(cause instanceof TimeoutException))
+        .flatMap(cause -> Arrays.stream(cause.getStackTrace()).findFirst())
+        .map(frame -> " (at " + frame + ")")
+        .orElse("");
   }
 
   private static Arrival arrival(Exchange exchange) {

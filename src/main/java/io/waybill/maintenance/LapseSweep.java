@@ -32,7 +32,7 @@ public final class LapseSweep {
             ? spacing.look(lapses::endClaims)
             : Map.of();
     ended.forEach(
-        (queue, jobs) -> LOG.warn("queue={} {} running jobs lost their worker", queue, jobs));
+        (queue, jobs) -> LOG.warn("queue={} running jobs lost their worker: {}", queue, jobs));
     foundAny = !ended.isEmpty();
     if ((signs.suspects() && lapses.letOutSuspect()) || foundAny) {
       relay.wake();

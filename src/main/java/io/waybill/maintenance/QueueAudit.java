@@ -132,7 +132,7 @@ public final class QueueAudit {
 
   private void dispatchedAgain(String queue, long jobs) {
     if (jobs > 0) {
-      LOG.warn("queue={} {} queued jobs have no message, and are dispatched again", queue, jobs);
+      LOG.warn("queue={} queued jobs have no message, and are dispatched again: {}", queue, jobs);
       relay.wake();
     }
   }

@@ -5,6 +5,7 @@ import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.removal.Pruner;
 import io.waybill.runtime.Progress;
 import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -30,7 +31,8 @@ public final class Retention {
         new Pruner(ledger)
             .prune(new Queues(ledger).all(), age, /* deadToo= */ false, Progress.NONE);
     if (pruned > 0) {
-      LOG.info("pruned {} jobs that finished over {} ago", pruned, Durations.format(age));
+      LOG.info(
+          "pruned {} that finished over {} ago", Texts.count(pruned, "job"), Durations.format(age));
     }
     return Collections.min(List.of(age, LONGEST_REST));
   }

@@ -25,6 +25,7 @@ class RouteErrorsTest {
       delimiter = '|',
       textBlock =
           """
+          wireTap: log:hunter2        | a plain value where it needs named options
           lgo: hunter2                | my.camel.yaml:5: Unknown node id: lgo
           log: [hunter2               | my.camel.yaml:
           to: kafak:a?token=hunter2   | route mine: no component serves kafak:; Camel's catalog has no such name

@@ -104,7 +104,8 @@ final class BatchRun {
       }
       remote = api.create(draft, file);
       if (batch.opened(remote.id())) {
-        LOG.info("{} has the batch {}, of {} requests", label(empty), remote.id(), count);
+        LOG.info(
+            "{} has the batch {}, of {}", label(empty), remote.id(), Texts.count(count, "request"));
       } else {
         api.cancel(remote.id());
       }
@@ -227,7 +228,11 @@ final class BatchRun {
   }
 
   private void giveUp(Facts facts, String why) {
-    LOG.warn("{}: {} requests may be billed twice: {}", label(facts), facts.requests(), why);
+    LOG.warn(
+        "{}: {} may be billed twice: {}",
+        label(facts),
+        Texts.count(facts.requests(), "request"),
+        why);
     batch.giveUp(why);
     close(Ending.NOTHING, null);
   }

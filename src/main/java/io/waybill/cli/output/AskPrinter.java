@@ -5,6 +5,7 @@ import io.waybill.ask.Report;
 import io.waybill.ask.Watcher;
 import io.waybill.ledger.batches.BatchReports.Batch;
 import io.waybill.ledger.reports.QueueStats.Tally;
+import io.waybill.runtime.text.Texts;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;
@@ -139,7 +140,7 @@ public final class AskPrinter implements Watcher {
   }
 
   private static String rows(long count) {
-    return Words.count(count, "row");
+    return Texts.count(count, "row");
   }
 
   private static String tokens(long input, long output) {

@@ -10,6 +10,7 @@ import io.waybill.ops.inspect.JobDetail;
 import io.waybill.ops.inspect.OpenWait;
 import io.waybill.ops.inspect.Steps;
 import io.waybill.ops.inspect.Timeline;
+import io.waybill.runtime.text.Texts;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -153,7 +154,7 @@ public final class JobPrinter {
     terminal.line("");
     table.print(terminal);
     if (steps.stepsOmitted() > 0) {
-      terminal.line("(" + Words.count(steps.stepsOmitted(), "earlier step") + " left out)");
+      terminal.line("(" + Texts.count(steps.stepsOmitted(), "earlier step") + " left out)");
     }
   }
 

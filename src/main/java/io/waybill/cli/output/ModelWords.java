@@ -3,6 +3,7 @@ package io.waybill.cli.output;
 import io.waybill.ledger.batches.BatchReports.Batch;
 import io.waybill.ledger.calls.CallReports.Part;
 import io.waybill.ledger.calls.CallReports.PausedModel;
+import io.waybill.runtime.text.Texts;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ public final class ModelWords {
   private ModelWords() {}
 
   public static String calls(long count) {
-    return Words.count(count, "call");
+    return Texts.count(count, "call");
   }
 
   public static String model(String name, String model) {

@@ -2,6 +2,7 @@ package io.waybill.cli.output;
 
 import io.waybill.ops.inspect.Obstacle;
 import io.waybill.runtime.text.Durations;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,12 +17,7 @@ public final class Words {
   private Words() {}
 
   public static String jobs(long count) {
-    return count(count, "job");
-  }
-
-  /** Such as {@code 1 row} or {@code 2 rows}. */
-  static String count(long count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
+    return Texts.count(count, "job");
   }
 
   /** The counts that are not zero, such as {@code 3 done, 1 dead}. */

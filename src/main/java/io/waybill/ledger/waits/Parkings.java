@@ -11,6 +11,7 @@ import io.waybill.ledger.waits.ParkingLedger.ChildList;
 import io.waybill.ledger.waits.ParkingLedger.Open;
 import io.waybill.ledger.waits.ParkingLedger.Parked;
 import io.waybill.ledger.waits.ParkingLedger.Place;
+import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -88,7 +89,7 @@ final class Parkings {
             - same.size()
             + (told.kind() == Wait.Kind.BATCH ? 0 : open.calls().size());
     return told.describe(same.stream().mapToInt(Begun::children).sum())
-        + (others == 0 ? "" : ", and " + others + (others == 1 ? " other wait" : " other waits"));
+        + (others == 0 ? "" : ", and " + Texts.count(others, "other wait"));
   }
 
   private static @Nullable Duration wakeIn(Place place) {

@@ -12,6 +12,7 @@ import io.waybill.ledger.reports.JobWait;
 import io.waybill.ledger.waits.LostSteps;
 import io.waybill.ops.access.OtherQueues;
 import io.waybill.ops.access.Reach;
+import io.waybill.runtime.text.Texts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -171,8 +172,7 @@ public record Obstacle(
             By.BUDGET,
             queue,
             "%s of queue %s %s for a budget"
-                .formatted(
-                    jobs == 1 ? "1 job" : jobs + " jobs", queue, jobs == 1 ? "waits" : "wait"))
+                .formatted(Texts.count(jobs, "job"), queue, jobs == 1 ? "waits" : "wait"))
         .explained(null, SEE_BUDGET);
   }
 

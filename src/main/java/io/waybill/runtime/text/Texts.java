@@ -61,6 +61,11 @@ public final class Texts {
         text.length() > MAX_ERROR_CHARS ? text.substring(0, MAX_ERROR_CHARS) + "..." : text);
   }
 
+  /** Such as {@code 1 row} or {@code 2 rows}. */
+  public static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
   /** The failure and then its causes. Bounded, because causes can form a ring. */
   public static List<Throwable> causes(Throwable failure) {
     List<Throwable> chain = new ArrayList<>();
