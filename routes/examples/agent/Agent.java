@@ -55,7 +55,7 @@ public class Agent implements JobFunction<Agent.Task, String> {
 
       List<Future<Object>> answers = new ArrayList<>();
       for (JsonNode call : reply.get("tool_calls")) {
-        // Named by its place, since some servers give every call the same id.
+        // Each call is named by its position, since some servers give them all the same id.
         String name = turn + "." + (answers.size() + 1);
         answers.add(threads.submit(() -> answer(job, name, call)));
       }

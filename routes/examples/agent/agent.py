@@ -28,7 +28,7 @@ async def agent(job: waybill.AsyncJob, task: dict[str, str]) -> str:
         if not message.get("tool_calls"):
             return str(message["content"])
         messages.append(message)
-        # Named by their places, since some servers give every call the same id.
+        # Each call is named by its position, since some servers give them all the same id.
         calls = enumerate(message["tool_calls"], 1)
         messages += await asyncio.gather(*(answer(job, f"{turn}.{n}", call) for n, call in calls))
     raise waybill.PermanentFailure("the model had no answer after 20 turns")

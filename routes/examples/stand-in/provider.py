@@ -180,6 +180,10 @@ class Server(ThreadingHTTPServer):
 
 
 if __name__ == "__main__":
-    server = Server(("127.0.0.1", int(sys.argv[1]) if sys.argv[1:] else 8099), Handler)
+    port = int(sys.argv[1]) if sys.argv[1:] else 8099
+    try:
+        server = Server(("127.0.0.1", port), Handler)
+    except OSError as problem:
+        sys.exit(f"port {port}: {problem.strerror}. Is the stand-in running already?")
     print(f"the stand-in is at http://127.0.0.1:{server.server_port}", file=sys.stderr, flush=True)
     server.serve_forever()

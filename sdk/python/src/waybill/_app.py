@@ -122,5 +122,5 @@ class App:
         self._stops += 1
         if self._session is not None:
             if self._stops == 1:
-                _log.info("Stopping: running jobs may finish; a second signal hands them back")
+                _log.info("Stopping: jobs may finish; a second Ctrl-C or SIGTERM hands them back")
             self._session.leave(now=self._stops > 1)

@@ -33,7 +33,7 @@ final class DemoCommand extends Subcommand {
   @Parameters(
       paramLabel = "FILE",
       description =
-          "UTF-8 text. Default: Waybill's own docs, then a fan-in, a duplicate and a bad job.")
+          "UTF-8 text. Default: Waybill's own docs, then a job with children, a duplicate and a bad job.")
   List<String> files = new ArrayList<>();
 
   @Option(names = "--keep", description = "Leave the servers running, to try other commands on.")

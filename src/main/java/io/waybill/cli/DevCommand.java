@@ -70,7 +70,8 @@ final class DevCommand extends Subcommand {
         fixed.put("waybill.http.host", "127.0.0.1");
         fixed.put("waybill.http.port", port(own));
         fixed.put("waybill.keepSteps", own.get("waybill.keepSteps").orElse("true"));
-        terminal().note("to delete its jobs, stop it and run: " + servers.command("down"));
+        terminal()
+            .note("to delete all jobs, stop `waybill dev` and run: " + servers.command("down"));
         serve(own.with(fixed));
       }
     } catch (CancellationException stoppedEarly) {

@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
     description = {
       "Run a worker for your routes.",
       "It creates or upgrades the ledger, and waits for a server that is down. After SIGTERM or"
-          + " Ctrl-C, it waits for running jobs; a second signal, or waybill.grace, hands them back."
+          + " Ctrl-C, it waits for running jobs; a second one, or waybill.grace, hands them back."
     })
 final class RunCommand extends Subcommand {
   private static final byte[] NO_MEMORY =
@@ -51,7 +51,7 @@ final class RunCommand extends Subcommand {
       application.url().ifPresent(url -> log.info("serving the API and the console at {}", url));
       stop.await();
       log.info(
-          "stopping: no new jobs start, and the running ones may finish; a second signal hands them back");
+          "stopping: no new jobs start, and the running ones may finish; a second Ctrl-C or SIGTERM hands them back");
     }
     log.info("stopped");
     return Exit.FINE;

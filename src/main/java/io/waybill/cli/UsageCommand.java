@@ -98,7 +98,9 @@ final class UsageCommand extends Subcommand {
           .line(
               "Batches answered "
                   + ModelWords.calls(total.savedByBatches().calls())
-                  + (saved == null ? "" : ", which saved " + ModelWords.cost(saved))
+                  + (saved == null
+                      ? ""
+                      : ", for " + ModelWords.cost(saved) + " less than the full price")
                   + ".");
     }
     if (total.inBatches() > 0) {

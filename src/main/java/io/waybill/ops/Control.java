@@ -257,7 +257,9 @@ public final class Control {
       return json.length == 0 ? "true" : new String(JsonCopy.of(json), UTF_8);
     } catch (IOException | NumberFormatException e) {
       throw new BadInput(
-          "the signal's value is not JSON: " + Json.problem(e) + "; text needs its quotes");
+          "the signal's value is not JSON: "
+              + Json.problem(e)
+              + "; true approves, false refuses, and text needs its quotes");
     }
   }
 

@@ -51,7 +51,7 @@ class DemoIT {
       assertThat(demo.orFail().replaceAll("\\s+", " "))
           .contains("README.md Bees make honey.", "Acks sent: 2. Attempts: 1.")
           .containsPattern(
-              "A fan-in One job was given README.md\\. .* their summaries: Bees make honey\\.")
+              "A job with children One job was given README.md\\. .* their summaries: Bees make honey\\.")
           .contains("stored 4", "confirmed 5", "done 3", " acks sent 4", "nacks sent 2", "dead 1");
       assertThat(shell(use + line(demo.out(), "(?<=\\$ ).* show .*"))).contains("the job is dead");
 

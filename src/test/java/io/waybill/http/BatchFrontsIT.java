@@ -77,7 +77,7 @@ class BatchFrontsIT extends BatchRig {
     provider.finish();
     await("done", 3);
     assertThat(run("usage"))
-        .contains("Batches answered 3 calls, which saved 0.0006.")
+        .contains("Batches answered 3 calls, for 0.0006 less than the full price.")
         .doesNotContain("leave out");
     assertThat(http.get("/api/queues/" + rig.queue + "/usage").json().at("/total/savedByBatches"))
         .hasToString("{\"calls\":3,\"tokens\":360,\"cost\":0.0006}");

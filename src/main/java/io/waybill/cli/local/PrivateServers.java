@@ -81,7 +81,7 @@ public final class PrivateServers implements AutoCloseable {
     return "WAYBILL_SERVICES_DIR="
         + Words.quoted(folder)
         + " "
-        + home.command("services")
+        + Words.quoted(home.script("services"))
         + " "
         + verb;
   }

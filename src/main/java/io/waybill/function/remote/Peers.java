@@ -63,7 +63,10 @@ final class Peers {
       peers.put(Peer.key(grant, hello), peer);
       attach(peer, wire);
     }
-    LOG.info("{} has connected for {}", peer, hello.functions().keySet());
+    LOG.info(
+        "{} has connected, to run the jobs of {}",
+        peer,
+        String.join(", ", hello.functions().keySet()));
     return peer;
   }
 
