@@ -104,7 +104,7 @@ public final class StoredBatch {
 
   /** Empty if it is no longer this worker's. */
   public Optional<Facts> facts() {
-    return Row.allAs(Facts.class, run(READ, own())).stream().findFirst();
+    return Row.allAs(Facts.class, ledger.runUntilHeld(READ, own())).stream().findFirst();
   }
 
   /** Puts in as many requests as these limits and the provider's queue allow. */
@@ -112,27 +112,27 @@ public final class StoredBatch {
     Parameters limits = own().with("inputs", inputs).with("bytes", bytes);
     boolean more = true;
     while (more) {
-      more = run(FILL, limits).get(0).flag("more");
+      more = ledger.runUntilHeld(FILL, limits).get(0).flag("more");
     }
   }
 
   /** The next few requests, in the order of their lines. */
   public List<Line> after(int line) {
-    return Row.allAs(Line.class, run(REQUESTS, own().with("line", line)));
+    return Row.allAs(Line.class, ledger.runUntilHeld(REQUESTS, own().with("line", line)));
   }
 
   /** Records that the create is about to be sent. False means that it must not be. */
   public boolean intend(String file) {
-    return !run(INTEND, own().with("file", file)).isEmpty();
+    return !ledger.runUntilHeld(INTEND, own().with("file", file)).isEmpty();
   }
 
   /** False if the batch has been given up meanwhile. */
   public boolean opened(String providerId) {
-    return !run(OPENED, own().with("providerId", providerId)).isEmpty();
+    return !ledger.runUntilHeld(OPENED, own().with("providerId", providerId)).isEmpty();
   }
 
   public void leave(Look look) {
-    run(
+    ledger.runUntilHeld(
         LEAVE,
         own()
             .with("status", look.status())
@@ -145,7 +145,7 @@ public final class StoredBatch {
   }
 
   public void answer(List<Answer> all) {
-    run(
+    ledger.runUntilHeld(
         ANSWER,
         own()
             .numbers("lines", all, Answer::line)
@@ -165,7 +165,8 @@ public final class StoredBatch {
   }
 
   public void close(Ending ending, @Nullable String trouble) {
-    run(CLOSE, own().word("ending", ending).with("trouble", Objects.toString(trouble, "")));
+    ledger.runUntilHeld(
+        CLOSE, own().word("ending", ending).with("trouble", Objects.toString(trouble, "")));
   }
 
   /** Lets the requests that a closing batch still has join another. */
@@ -174,18 +175,14 @@ public final class StoredBatch {
   }
 
   public void remove() {
-    run(REMOVE, own());
+    ledger.runUntilHeld(REMOVE, own());
   }
 
   private void repeat(Sql page, Parameters parameters, String count) {
     boolean more = true;
     while (more) {
-      more = run(page, parameters).get(0).number(count) > 0;
+      more = ledger.runUntilHeld(page, parameters).get(0).number(count) > 0;
     }
-  }
-
-  private List<Row> run(Sql sql, Parameters parameters) {
-    return ledger.untilHeld(() -> ledger.run(sql, parameters), Ledger.FOR_EVER);
   }
 
   private Parameters own() {

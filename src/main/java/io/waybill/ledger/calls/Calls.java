@@ -257,14 +257,14 @@ public final class Calls {
                 "discounts",
                 calls,
                 call -> call.batching() == null ? null : amount(call.batching().discount()));
-    List<Row> rows = ask(BEGIN, parameters);
+    List<Row> rows = ledger.runUntilHeld(BEGIN, parameters);
     return new Begun(
         rows.stream().filter(row -> row.has("answer")).map(Calls::answer).toList(),
         rows.get(0).as(Status.class));
   }
 
   public Status status() {
-    return ask(STATUS, common()).get(0).as(Status.class);
+    return ledger.runUntilHeld(STATUS, common()).get(0).as(Status.class);
   }
 
   /** Gives the time at which the ledger took the ending, however long the database was away. */
@@ -306,17 +306,12 @@ public final class Calls {
             .with("seq", call.ofClaim(Claim::seq))
             .with("limited", limited)
             .with("changed", changed);
-    return ask(EVIDENCE, failed).get(0).as(Evidence.class);
+    return ledger.runUntilHeld(EVIDENCE, failed).get(0).as(Evidence.class);
   }
 
   /** Notes that the call's refusal is its job's own. */
   public void blame(Call call) {
-    ask(BLAME, common().with("number", call.number()));
-  }
-
-  /** Waits out an outage, so the statement must be safe to repeat. */
-  private List<Row> ask(Sql sql, Parameters parameters) {
-    return ledger.untilHeld(() -> ledger.run(sql, parameters), Ledger.FOR_EVER);
+    ledger.runUntilHeld(BLAME, common().with("number", call.number()));
   }
 
   private List<Long> endAll(List<Ending> all) {

@@ -62,7 +62,7 @@ public final class Pauses {
 
   /** Does nothing if a later call has got through. */
   public void pause(Refused refused, Pause pause) {
-    ask(
+    ledger.runUntilHeld(
         PAUSE,
         refused
             .parameters()
@@ -74,7 +74,7 @@ public final class Pauses {
 
   /** Notes that the call's lane has met a 429, and has its jobs wait. */
   public void holdLane(Refused refused, Duration hold) {
-    ask(HOLD, refused.parameters().with("waitMillis", hold.toMillis()));
+    ledger.runUntilHeld(HOLD, refused.parameters().with("waitMillis", hold.toMillis()));
   }
 
   /** Lets the pace learn from a 429. */
@@ -85,7 +85,7 @@ public final class Pauses {
             .with("waitMillis", limit.asked().map(Duration::toMillis).orElse(-1L))
             .with("pauseMillis", limit.pause().toMillis())
             .with("forAll", limit.forAll());
-    for (Row counts : ask(LIMIT, parameters)) {
+    for (Row counts : ledger.runUntilHeld(LIMIT, parameters)) {
       learn(refused.target(), pace.after(counts.as(Pace.Refusal.class)), counts.flag("first"));
     }
   }
@@ -97,7 +97,7 @@ public final class Pauses {
 
   /** Lets {@code status} say which setting is missing. */
   public void unset(Target target, String queue, String reason) {
-    ask(UNSET, target.parameters(0).with("queue", queue).with("reason", reason));
+    ledger.runUntilHeld(UNSET, target.parameters(0).with("queue", queue).with("reason", reason));
   }
 
   /** The queues whose jobs have called under {@code name}. */
@@ -112,16 +112,12 @@ public final class Pauses {
   }
 
   private void learn(Target target, Pace pace, boolean first) {
-    ask(
+    ledger.runUntilHeld(
         LEARN,
         target
             .parameters(0)
             .with("counted", pace.countedRate())
             .with("restart", pace.restartRate())
             .with("first", first));
-  }
-
-  private List<Row> ask(Sql sql, Parameters parameters) {
-    return ledger.untilHeld(() -> ledger.run(sql, parameters), Ledger.FOR_EVER);
   }
 }

@@ -90,25 +90,25 @@ public final class StoredCheckpoints implements CheckpointLedger {
   @Override
   public void markUnasked(Claim claim, List<String> names) {
     Parameters unasked = of(claim).texts("names", names, name -> name);
-    ledger.untilHeld(() -> ledger.run(UNASKED, unasked), Ledger.FOR_EVER);
+    ledger.runUntilHeld(UNASKED, unasked);
   }
 
   @Override
   public void forgetFailures(Claim claim) {
-    ledger.untilHeld(() -> ledger.run(FORGET, of(claim)), Ledger.FOR_EVER);
+    ledger.runUntilHeld(FORGET, of(claim));
   }
 
   @Override
   public void discard(Claim claim, UUID callId, String why) {
     Parameters reply = of(claim).with("callId", callId.toString()).with("why", why);
-    ledger.untilHeld(() -> ledger.run(DISCARD, reply), Ledger.FOR_EVER);
+    ledger.runUntilHeld(DISCARD, reply);
   }
 
   @Override
   public void reject(Claim claim, List<UUID> callIds) {
     Parameters rejected =
         of(claim).with("attempt", claim.attempt()).texts("callIds", callIds, UUID::toString);
-    ledger.untilHeld(() -> ledger.run(REJECT, rejected), Ledger.FOR_EVER);
+    ledger.runUntilHeld(REJECT, rejected);
   }
 
   private Parameters of(Claim claim) {

@@ -242,6 +242,11 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
+  /** The same, repeated through an outage, so the statement must be safe to repeat. */
+  public List<Row> runUntilHeld(Sql sql, Parameters parameters) {
+    return untilHeld(() -> run(sql, parameters), FOR_EVER);
+  }
+
   /** The same, repeated while a worker keeps its jobs locked, or locks them in another order. */
   public List<Row> runThroughConflicts(Sql sql, Parameters parameters) {
     long deadline = System.nanoTime() + LONGEST_LOCK.toNanos();

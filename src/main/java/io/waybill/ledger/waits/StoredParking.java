@@ -92,8 +92,7 @@ public final class StoredParking implements ParkingLedger {
             .with("stage", claim.stage())
             .with("from", from)
             .with("most", most);
-    return Row.allAs(
-        Child.class, ledger.untilHeld(() -> ledger.run(CHILDREN, page), Ledger.FOR_EVER));
+    return Row.allAs(Child.class, ledger.runUntilHeld(CHILDREN, page));
   }
 
   @Override
