@@ -31,7 +31,7 @@ final class ContentHeaders {
         case 0 -> {}
         case HEADERS -> values(in, /* named= */ true, 1);
         case DELIVERY_MODE, PRIORITY -> skip(in, 1);
-        case MESSAGE_ID -> markIfNotText(in);
+        case MESSAGE_ID -> markIfNotText(header, in);
         default -> skipShortString(in);
       }
     }
@@ -41,10 +41,9 @@ final class ContentHeaders {
    * The client reads all bytes that are not UTF-8 as one character, so two ids could become one and
    * a job be taken for a duplicate. With NULs in their place, the id is refused.
    */
-  private static void markIfNotText(ByteBuffer in) throws MalformedFrameException {
+  private static void markIfNotText(byte[] header, ByteBuffer in) throws MalformedFrameException {
     int from = in.position() + 1;
     skipShortString(in);
-    byte[] header = in.array();
     if (!Texts.isUtf8(Arrays.copyOfRange(header, from, in.position()))) {
       for (int at = from; at < in.position(); at++) {
         header[at] = (byte) Math.max(0, header[at]);
