@@ -3,6 +3,7 @@ package io.waybill.table;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Texts;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -58,6 +59,8 @@ final class WorkbookArchive implements Closeable {
           }
         }
       }
+    } catch (EOFException | RuntimeException e) {
+      throw damaged(e);
     } catch (ZipException e) {
       throw new BadInput(
           "it is not an .xlsx workbook, is damaged, or has a password; save it again as .xlsx or CSV");

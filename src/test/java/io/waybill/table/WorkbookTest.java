@@ -1,5 +1,6 @@
 package io.waybill.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -263,6 +264,20 @@ class WorkbookTest {
         .hasMessageContaining("of the heap");
     assertThatThrownBy(() -> open(stating(1000), null)).isInstanceOf(BadInput.class);
     assertThatThrownBy(() -> open(text, null)).hasMessageContaining("it is not an .xlsx workbook");
+  }
+
+  @Test
+  void archiveWhoseCommentIsNotUtf8IsRefusedInWords() throws IOException {
+    Path file = folder.resolve("commented.xlsx");
+    try (var zip = new ZipOutputStream(Files.newOutputStream(file), ISO_8859_1)) {
+      ZipEntry entry = new ZipEntry("xl/workbook.xml");
+      entry.setComment("caf\u00e9");
+      zip.putNextEntry(entry);
+    }
+
+    assertThatThrownBy(() -> open(file, null))
+        .isInstanceOf(BadInput.class)
+        .hasMessageContaining("save it again");
   }
 
   /** An archive of 1,000 bytes whose directory gives that size. */
