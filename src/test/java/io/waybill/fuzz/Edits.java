@@ -53,7 +53,10 @@ final class Edits {
     String text = mark < 0 ? all : all.substring(0, mark);
     ByteBuffer edits = ByteBuffer.wrap(bytes(mark < 0 ? "" : all.substring(mark + MARK.length())));
     for (int n = 0; n < MOST_EDITS && edits.remaining() >= EDIT_BYTES && !text.isEmpty(); n++) {
-      text = edit(text, edits.get() & 0xff, edits.getChar(), edits.get() & 0xff);
+      // Each edit can double the text.
+      if (text.length() <= longest) {
+        text = edit(text, edits.get() & 0xff, edits.getChar(), edits.get() & 0xff);
+      }
     }
     Random random = new Random(all.hashCode());
     boolean stretched = !text.isEmpty() && random.nextInt(STRETCH_EVERY - 1) == 0;
