@@ -3,7 +3,6 @@ package io.waybill.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -64,7 +63,7 @@ final class JavaSources extends ClassLoader {
             "cannot compile "
                 + place
                 + ": "
-                + Texts.oneLine(each.getMessage(Locale.ROOT).replaceAll("\\s+", " ")));
+                + each.getMessage(Locale.ROOT).replaceAll("\\s+", " "));
       }
     }
   }

@@ -1,7 +1,6 @@
 package io.waybill.ask;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
@@ -40,7 +39,7 @@ public final class RequestFields {
       if (parts.length < 2 || !parts[0].matches("[\\w-]+")) {
         throw new BadInput(
             "--field is '"
-                + Texts.oneLine(other)
+                + other
                 + "'; give NAME=VALUE, such as seed=7, and JSON as the value of a nested field");
       }
       add(parts[0], parts[1]);

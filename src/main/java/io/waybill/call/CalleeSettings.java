@@ -5,7 +5,6 @@ import io.waybill.ledger.calls.Calls.Allowance;
 import io.waybill.runtime.settings.SettingReader;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.math.BigDecimal;
 import java.util.Optional;
 
@@ -42,8 +41,7 @@ public final class CalleeSettings {
   public Optional<String> matching(String setting, String form, String advice) {
     Optional<String> typed = get(setting);
     if (typed.isPresent() && !typed.get().matches(form)) {
-      throw new BadInput(
-          full(setting) + " is '" + Texts.oneLine(typed.get()) + "'; write " + advice);
+      throw new BadInput(full(setting) + " is '" + typed.get() + "'; write " + advice);
     }
     return typed;
   }

@@ -1,7 +1,6 @@
 package io.waybill.call;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,8 +14,7 @@ public record WrappedUri(String inner, boolean checkpoint) {
     if (!option.find()) {
       return new WrappedUri(inner, true);
     } else if (!option.group(2).matches("(?i)true|false")) {
-      throw new BadInput(
-          "checkpoint is '" + Texts.oneLine(option.group(2)) + "'; write true or false");
+      throw new BadInput("checkpoint is '" + option.group(2) + "'; write true or false");
     }
     boolean checkpoint = Boolean.parseBoolean(option.group(2));
     return new WrappedUri(option.replaceFirst(option.group(3).isEmpty() ? "" : "$1"), checkpoint);

@@ -66,8 +66,7 @@ final class ResultsCommand extends QueueSubcommand {
     try {
       return ResultFile.write(file, form, pages);
     } catch (IOException | UncheckedIOException e) {
-      throw new BadInput(
-          "cannot write " + Texts.oneLine(file.toString()) + ": " + Texts.rootMessage(e));
+      throw new BadInput("cannot write " + file + ": " + Texts.rootMessage(e));
     }
   }
 }

@@ -7,7 +7,6 @@ import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
-import io.waybill.runtime.text.Texts;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,8 +36,7 @@ record LiteralOptions(
       read = Json.MAPPER.convertValue(options, LiteralOptions.class);
     } catch (IllegalArgumentException e) {
       if (e.getCause() instanceof UnrecognizedPropertyException unknown) {
-        throw new BadInput(
-            "a model call has no option '" + Texts.oneLine(unknown.getPropertyName()) + "'");
+        throw new BadInput("a model call has no option '" + unknown.getPropertyName() + "'");
       }
       throw new BadInput("the options of a model call cannot be read: " + Json.problem(e));
     }

@@ -148,7 +148,9 @@ public final class HttpFront implements AutoCloseable {
     } catch (IOException e) {
       throw new BadInput(
           "cannot listen on "
-              + Texts.oneLine(wanted.host() + ":" + wanted.port())
+              + wanted.host()
+              + ":"
+              + wanted.port()
               + ": "
               + Texts.rootMessage(e)
               + "; mend WAYBILL_HTTP_PORT or WAYBILL_HTTP_HOST");

@@ -1,7 +1,6 @@
 package io.waybill.http;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -37,8 +36,7 @@ public record Listener(String host, int port, Set<String> names) {
 
   private static int port(String text) {
     if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {
-      throw new BadInput(
-          "WAYBILL_HTTP_PORT is '" + Texts.oneLine(text) + "'; write a number from 0 to 65535");
+      throw new BadInput("WAYBILL_HTTP_PORT is '" + text + "'; write a number from 0 to 65535");
     }
     return Integer.parseInt(text);
   }

@@ -246,7 +246,7 @@ final class ReadHandlers {
 
   private static long number(String name, String text) {
     if (!text.matches("\\d{1,18}")) {
-      throw new BadInput(name + " is '" + Texts.oneLine(text) + "'; write a whole number");
+      throw new BadInput(name + " is '" + text + "'; write a whole number");
     }
     return Long.parseLong(text);
   }

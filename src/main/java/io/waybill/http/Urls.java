@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
@@ -34,7 +33,7 @@ final class Urls {
       if (!pair.isEmpty() && !known.contains(name)) {
         throw new BadInput(
             "unknown parameter '"
-                + Texts.oneLine(name)
+                + name
                 + "'; this call takes "
                 + (known.isEmpty() ? "none" : String.join(", ", known.stream().sorted().toList())));
       } else if (!pair.isEmpty()

@@ -65,7 +65,7 @@ public final class Limits {
     if (!QUEUE.matcher(name).matches() || name.endsWith(".dead") || name.startsWith("amq.")) {
       throw new BadInput(
           "'"
-              + Texts.oneLine(name)
+              + name
               + "' cannot name a queue: use up to 200 letters, digits and _ . : -, not starting"
               + " with 'amq.' or ending in '.dead'");
     }
@@ -101,7 +101,6 @@ public final class Limits {
   }
 
   private static BadInput cannotName(String name, String what, String advice) {
-    return new BadInput(
-        "'" + Texts.oneLine(Texts.error(name)) + "' cannot name a " + what + ": " + advice);
+    return new BadInput("'" + Texts.error(name) + "' cannot name a " + what + ": " + advice);
   }
 }

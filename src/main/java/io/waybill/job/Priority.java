@@ -1,7 +1,6 @@
 package io.waybill.job;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +15,7 @@ public enum Priority {
     return Arrays.stream(values())
         .filter(each -> word == null || each.toString().equalsIgnoreCase(word.strip()))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new BadInput(
-                    name
-                        + " is '"
-                        + Texts.oneLine(String.valueOf(word))
-                        + "'; write normal or high"));
+        .orElseThrow(() -> new BadInput(name + " is '" + word + "'; write normal or high"));
   }
 
   @Override

@@ -155,8 +155,7 @@ public final class Control {
       String actor) {
     Limits.checkSignal(name);
     if (waitId != null && !waitId.matches("[\\d.]{1,40}")) {
-      throw new BadInput(
-          "'" + Texts.oneLine(waitId) + "' is no wait's id; `waybill signals` gives it");
+      throw new BadInput("'" + waitId + "' is no wait's id; `waybill signals` gives it");
     }
     String job = "job '" + Texts.oneLine(id) + "'";
     if (Limits.idProblem(id) != null) {
@@ -225,7 +224,7 @@ public final class Control {
     if (pauses.queuesOf(plain).stream().noneMatch(chosen)) {
       throw new BadInput(
           "no model or service '"
-              + Texts.oneLine(name)
+              + name
               + "' has been called; `waybill status` names those that are paused");
     }
     Pauses.Resumed resumed = pauses.resume(plain);

@@ -13,7 +13,6 @@ import io.waybill.ledger.queues.Queues;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.access.Reach;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -99,8 +98,7 @@ public final class Spending {
 
   private static BigDecimal amount(String name, String typed, String orElse) {
     if (!typed.matches(AMOUNT)) {
-      throw new BadInput(
-          name + " is '" + Texts.oneLine(typed) + "'; write a number such as 2.50" + orElse);
+      throw new BadInput(name + " is '" + typed + "'; write a number such as 2.50" + orElse);
     }
     return new BigDecimal(typed);
   }

@@ -12,13 +12,11 @@ final class FileErrors {
   private FileErrors() {}
 
   static BadInput reading(Path file, Exception cause) {
-    return new BadInput(
-        "cannot read " + Texts.oneLine(file.toString()) + ": " + why(cause, "no such file"));
+    return new BadInput("cannot read " + file + ": " + why(cause, "no such file"));
   }
 
   static BadInput writing(String target, Exception cause) {
-    return new BadInput(
-        "cannot write " + Texts.oneLine(target) + ": " + why(cause, "no such folder"));
+    return new BadInput("cannot write " + target + ": " + why(cause, "no such folder"));
   }
 
   private static String why(Exception cause, String ifMissing) {

@@ -3,7 +3,6 @@ package io.waybill.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,10 +43,7 @@ record TextFile(Path path, Charset charset, int markBytes) {
     try {
       return new TextFile(path, encoding == null ? UTF_8 : Charset.forName(encoding), 0);
     } catch (IllegalArgumentException e) {
-      throw new BadInput(
-          "--encoding "
-              + Texts.oneLine(String.valueOf(encoding))
-              + " is unknown; try UTF-8 or windows-1252");
+      throw new BadInput("--encoding " + encoding + " is unknown; try UTF-8 or windows-1252");
     }
   }
 

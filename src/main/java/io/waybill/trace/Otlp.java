@@ -10,7 +10,6 @@ import io.opentelemetry.sdk.common.CompletableResultCode;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import io.opentelemetry.sdk.trace.export.SpanExporter;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -60,7 +59,7 @@ final class Otlp {
     } catch (ConfigurationException | IllegalArgumentException e) {
       // The rest would quote the value, which may hold a key.
       String why = String.valueOf(e.getMessage()).replaceFirst("(?s)(=|: (?!otel\\.)).*", "");
-      throw new BadInput("an OTEL_ variable cannot be used: " + Texts.oneLine(why));
+      throw new BadInput("an OTEL_ variable cannot be used: " + why);
     }
   }
 
@@ -83,7 +82,7 @@ final class Otlp {
     if (!protocol.equals(PROTOCOL) && !protocol.isBlank()) {
       throw new BadInput(
           "traces cannot be sent by "
-              + Texts.oneLine(protocol)
+              + protocol
               + "; set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf, and name the collector's HTTP port (usually 4318)");
     }
     patience = given.getDuration("otel.bsp.export.timeout", patience);

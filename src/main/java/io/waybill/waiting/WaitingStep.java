@@ -86,10 +86,9 @@ public record WaitingStep(String name, String address, String nodeId, boolean co
           if (problem == null) {
             steps.add(step);
           } else if (!step.address().startsWith("waybill-model:")) {
-            throw new BadInput(Texts.oneLine(step.address()) + " " + problem);
+            throw new BadInput(step.address() + " " + problem);
           } else if (BATCHED.matcher(uri.group(3)).find()) {
-            throw new BadInput(
-                Texts.oneLine(step.address()) + " with batch= is a waiting step, and " + problem);
+            throw new BadInput(step.address() + " with batch= is a waiting step, and " + problem);
           }
         });
     return steps;

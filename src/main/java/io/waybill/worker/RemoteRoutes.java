@@ -131,8 +131,7 @@ public final class RemoteRoutes implements RemoteQueues {
             case "keepSteps" ->
                 endpoint.setKeepSteps(Texts.choice(name, value, List.of(true, false)));
             case "onDead" -> endpoint.setOnDead(value);
-            default ->
-                throw new BadInput("a remote function has no option '" + Texts.oneLine(name) + "'");
+            default -> throw new BadInput("a remote function has no option '" + name + "'");
           }
         });
     return endpoint;
@@ -140,7 +139,7 @@ public final class RemoteRoutes implements RemoteQueues {
 
   private static int number(String name, String value) {
     if (!value.matches("\\d{1,9}")) {
-      throw new BadInput(name + " is '" + Texts.oneLine(value) + "'; write a whole number");
+      throw new BadInput(name + " is '" + value + "'; write a whole number");
     }
     return Integer.parseInt(value);
   }

@@ -4,7 +4,6 @@ import static org.apache.camel.model.ProcessorDefinitionHelper.filterTypeInOutpu
 
 import io.waybill.attempt.Addresses;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -64,7 +63,7 @@ public final class CostlySteps {
       if (COSTLY.matcher(each.address()).matches()) {
         throw new BadInput(
             "onCommit=%s leads to %s, which would be paid again whenever the commit is repeated; move that step to the main route"
-                .formatted(onCommit, Texts.oneLine(Addresses.shown(each.address()))));
+                .formatted(onCommit, Addresses.shown(each.address())));
       }
     }
   }
@@ -92,7 +91,7 @@ public final class CostlySteps {
       if (COSTLY.matcher(each.address()).matches()) {
         throw new BadInput(
             "%s stands behind %s, so its job would not wait for the call; use to or multicast, or submit a job for it with waybill:QUEUE"
-                .formatted(Texts.oneLine(Addresses.shown(each.address())), each.behind()));
+                .formatted(Addresses.shown(each.address()), each.behind()));
       } else if (isJobs(route) && COMPUTED.matcher(each.address()).matches()) {
         throw new BadInput(
             "a computed address stands behind %s in a job's route, and the job would not wait if it were a costly step; write out its scheme, and the whole name of a direct: route"

@@ -1,7 +1,6 @@
 package io.waybill.call.model;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,10 +26,7 @@ final class Apis {
         .orElseThrow(
             () ->
                 new BadInput(
-                    setting
-                        + " is '"
-                        + Texts.oneLine(word)
-                        + "'; write chat, responses, embeddings or messages"));
+                    setting + " is '" + word + "'; write chat, responses, embeddings or messages"));
   }
 
   /** For the {@code url} of a Batch line. Azure's files leave out the version. */

@@ -25,7 +25,7 @@ public record Grant(
     if (!queues.test(queue)) {
       throw new BadInput(
           "the token %s is not for the queue '%s'; make one with --queue"
-              .formatted(token, Texts.oneLine(Texts.error(queue))));
+              .formatted(token, Texts.error(queue)));
     }
     return queue;
   }
@@ -34,7 +34,7 @@ public record Grant(
     if (!models.contains("*") && !models.contains(name)) {
       throw new BadInput(
           "the token %s may not call the model '%s'; make one with --model"
-              .formatted(token, Texts.oneLine(Texts.error(name))));
+              .formatted(token, Texts.error(name)));
     }
   }
 

@@ -58,7 +58,7 @@ final class RemoteCall {
     this.asked = asked;
     type = asked.type();
     if (!WAITS.contains(type) && !OTHERS.contains(type)) {
-      throw new BadInput("there is no message '" + Texts.oneLine(Texts.error(type)) + "'");
+      throw new BadInput("there is no message '" + Texts.error(type) + "'");
     }
     id = asked.number("call");
     if (id < 1) {

@@ -2,7 +2,6 @@ package io.waybill.job.submit;
 
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -32,7 +31,7 @@ public record Due(Instant at, Duration delay) {
       throw new BadInput(
           name
               + " is '"
-              + Texts.oneLine(text)
+              + text
               + "'; write a time with its zone, such as 2030-01-31T09:00:00Z, or a delay such as 10m");
     }
   }

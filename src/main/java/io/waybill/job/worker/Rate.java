@@ -2,7 +2,6 @@ package io.waybill.job.worker;
 
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,7 +17,7 @@ public record Rate(long count, Duration period) {
   public static Rate parse(String name, String text) {
     Matcher form = FORM.matcher(text);
     if (!form.matches()) {
-      throw new BadInput(name + " is '" + Texts.oneLine(text) + "'; write a rate such as 100/1m");
+      throw new BadInput(name + " is '" + text + "'; write a rate such as 100/1m");
     }
     String period = form.group(2);
     return new Rate(

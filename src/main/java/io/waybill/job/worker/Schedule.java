@@ -1,7 +1,6 @@
 package io.waybill.job.worker;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -49,13 +48,12 @@ public final class Schedule {
       }
       problem = "no date matches it";
     } catch (DateTimeException e) {
-      throw new BadInput(
-          owner + " has zone=" + Texts.oneLine(zone) + "; name one such as Europe/Berlin or UTC");
+      throw new BadInput(owner + " has zone=" + zone + "; name one such as Europe/Berlin or UTC");
     } catch (IllegalArgumentException e) {
       // Spring quotes the expression as it was rewritten for it.
       problem = String.valueOf(e.getMessage()).replaceFirst(" in cron expression .*", "");
     }
-    throw new BadInput(owner + Texts.oneLine(" has cron=" + cron + ": " + problem));
+    throw new BadInput(owner + " has cron=" + cron + ": " + problem);
   }
 
   public String cron() {

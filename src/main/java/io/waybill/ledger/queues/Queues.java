@@ -7,7 +7,6 @@ import io.waybill.ledger.db.Parameters;
 import io.waybill.ledger.db.Row;
 import io.waybill.ledger.db.Sql;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
@@ -93,7 +92,7 @@ public final class Queues {
     String known = all.stream().map(Queue::name).collect(Collectors.joining(", "));
     return new BadInput(
         "unknown queue '"
-            + Texts.oneLine(name)
+            + name
             + "' (known: "
             + (all.isEmpty() ? "none" : known)
             + "); a queue becomes known when a route or a function first runs for it");

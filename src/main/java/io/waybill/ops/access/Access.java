@@ -14,7 +14,6 @@ import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.tokens.Tokens;
 import io.waybill.ledger.tokens.Tokens.Token;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collection;
@@ -64,9 +63,7 @@ public final class Access {
     Optional.ofNullable(tenant).ifPresent(Limits::checkTenant);
     if (!NAME.matcher(name).matches()) {
       throw new BadInput(
-          "'"
-              + Texts.oneLine(name)
-              + "' cannot name a token: use up to 64 letters, digits and _ . -");
+          "'" + name + "' cannot name a token: use up to 64 letters, digits and _ . -");
     } else if (queues.isEmpty() || rights.isEmpty()) {
       throw new BadInput("a token needs at least one queue and one right");
     }
@@ -94,8 +91,7 @@ public final class Access {
   /** With {@code cancelJobs}, also cancels the unfinished jobs submitted under that name. */
   public Revoked revoke(String name, boolean cancelJobs, String actor) {
     if (list().stream().noneMatch(token -> token.name().equals(name))) {
-      throw new BadInput(
-          "there is no token '" + Texts.oneLine(name) + "'; `waybill token list` shows them");
+      throw new BadInput("there is no token '" + name + "'; `waybill token list` shows them");
     }
     boolean changed = tokens.revoke(name);
     return new Revoked(name, changed, cancelJobs ? cancelJobsOf(Bearer.actor(name), actor) : 0);
@@ -161,8 +157,7 @@ public final class Access {
     List<String> names = models.stream().map(String::strip).distinct().toList();
     for (String name : names) {
       if (!name.equals("*") && !NAME.matcher(name).matches()) {
-        throw new BadInput(
-            "'" + Texts.oneLine(name) + "' is no NAME of the settings waybill.model.NAME.*");
+        throw new BadInput("'" + name + "' is no NAME of the settings waybill.model.NAME.*");
       }
     }
     return works && names.isEmpty() ? List.of("default") : names;

@@ -160,9 +160,8 @@ public final class JobFiles implements Iterator<Input>, AutoCloseable {
     Path other = maker.usesFileNames() ? named.putIfAbsent(name, file) : null;
     if (other != null && !Files.isSameFile(other, file)) {
       throw new BadInput(
-          Texts.oneLine(
-              "%s and %s would both be named %s; give a folder that holds both, and each is named by its path in it"
-                  .formatted(other, file, name)));
+          "%s and %s would both be named %s; give a folder that holds both, and each is named by its path in it"
+              .formatted(other, file, name));
     }
     return name;
   }
@@ -177,12 +176,12 @@ public final class JobFiles implements Iterator<Input>, AutoCloseable {
     } catch (IOException e) {
       throw cannotRead(name, Texts.rootMessage(e));
     } catch (BadInput e) {
-      throw new BadInput(Texts.oneLine(name) + ": " + e.getMessage());
+      throw new BadInput(name + ": " + e.getMessage());
     }
   }
 
   private static BadInput cannotRead(String name, String why) {
-    return new BadInput("cannot read " + Texts.oneLine(name) + ": " + why);
+    return new BadInput("cannot read " + name + ": " + why);
   }
 
   @Override

@@ -152,8 +152,7 @@ public final class JobMaker {
   private static String required(Map<String, String> fields, String field, String what) {
     String value = fields.get(field);
     if (value == null) {
-      throw new BadInput(
-          "the job has no field '" + Texts.oneLine(field) + "' to take its " + what + " from");
+      throw new BadInput("the job has no field '" + field + "' to take its " + what + " from");
     }
     return value;
   }

@@ -159,11 +159,7 @@ public final class JobReader implements Iterator<Input> {
     }
     if (value != JsonToken.VALUE_STRING && !value.isNumeric()) {
       throw new BadInput(
-          "the field '"
-              + Texts.oneLine(field)
-              + "' cannot be the "
-              + use
-              + ": it is neither text nor a number");
+          "the field '" + field + "' cannot be the " + use + ": it is neither text nor a number");
     }
     String id = parser.getText();
     // Data frames write 7 as 7.0, and that must not make a second job of the same content.

@@ -1,7 +1,6 @@
 package io.waybill.runtime.settings;
 
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -91,8 +90,7 @@ final class SettingNames {
   private static String bounded(String name) {
     if (name.length() > 255) {
       throw new BadInput(
-          Texts.oneLine(name.substring(0, 40))
-              + "... is too long for a setting; the limit is 255 characters");
+          name.substring(0, 40) + "... is too long for a setting; the limit is 255 characters");
     }
     return name;
   }
@@ -131,8 +129,7 @@ final class SettingNames {
   }
 
   private static BadInput typo(String typed, String right) {
-    return new BadInput(
-        Texts.oneLine(typed + " is not a setting; did you mean " + right + "? Mend or remove it"));
+    return new BadInput(typed + " is not a setting; did you mean " + right + "? Mend or remove it");
   }
 
   private static String nearest(String typed, Stream<String> models) {

@@ -5,6 +5,6 @@ public class BadInput extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;
 
   public BadInput(String message) {
-    super(message);
+    super(Texts.oneLine(message));
   }
 }

@@ -35,10 +35,7 @@ public final class Durations {
     }
     if (!typed.equals("0") && (end == 0 || end < typed.length())) {
       throw new BadInput(
-          name
-              + " is '"
-              + Texts.oneLine(text)
-              + "'; write a duration such as 500ms, 30s, 10m or 7d");
+          name + " is '" + text + "'; write a duration such as 500ms, 30s, 10m or 7d");
     }
     if (millis.compareTo(BigDecimal.valueOf(LONGEST.toMillis())) > 0) {
       throw new BadInput(name + " is " + text + "; the limit is 3650d");

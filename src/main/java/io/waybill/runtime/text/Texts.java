@@ -109,7 +109,6 @@ public final class Texts {
     return choices.stream()
         .filter(choice -> choice.toString().equalsIgnoreCase(word))
         .findFirst()
-        .orElseThrow(
-            () -> new BadInput(name + " is '" + oneLine(word) + "'; choose from " + choices));
+        .orElseThrow(() -> new BadInput(name + " is '" + word + "'; choose from " + choices));
   }
 }

@@ -2,7 +2,6 @@ package io.waybill.waiting.steps;
 
 import io.waybill.job.Wait;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
 import io.waybill.waiting.Parking;
 import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
@@ -52,8 +51,7 @@ abstract class WaitEndpoint extends DefaultEndpoint {
 
   boolean isContinue(String option, String value) {
     if (!value.matches("(?i)fail|continue")) {
-      throw new BadInput(
-          option + " of " + scheme + ": is '" + Texts.oneLine(value) + "'; write fail or continue");
+      throw new BadInput(option + " of " + scheme + ": is '" + value + "'; write fail or continue");
     }
     return value.equalsIgnoreCase("continue");
   }

@@ -15,10 +15,11 @@ class DurationsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "60", "-1s", "1 month", "1,5s", "9999d"})
+  @ValueSource(strings = {"", "60", "-1s", "1 month", "1,5s", "9999d", "9999d\n1h"})
   void refusesWhatIsAmbiguousOrTooLong(String typed) {
     assertThatThrownBy(() -> Durations.parse("ttl", typed))
         .isInstanceOf(BadInput.class)
-        .hasMessageStartingWith("ttl is");
+        .hasMessageStartingWith("ttl is")
+        .hasMessageNotContaining("\n");
   }
 }
