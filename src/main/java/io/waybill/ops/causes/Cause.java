@@ -25,7 +25,7 @@ public record Cause(String step, List<Word> words) {
 
   /** A function numbers its steps. */
   private static final Pattern NUMBERED =
-      Pattern.compile("[A-Za-z]*\\d[A-Za-z\\d]*(-[A-Za-z\\d]*\\d[A-Za-z\\d]*)*");
+      Pattern.compile("[A-Za-z]*+\\d[A-Za-z\\d]*+(-[A-Za-z]*+\\d[A-Za-z\\d]*+)*+");
 
   /** Of one job's own error, with no gaps. A child's error is a cause in the child's queue. */
   public static Cause of(String error, @Nullable String step) {

@@ -31,10 +31,11 @@ public record Word(String text, Sort sort, boolean afterSpace) {
               + LETTERS
               + ")*+|\\S");
 
-  private static final Pattern EXCEPTION = Pattern.compile("(\\w+\\.)*[A-Z]\\w*(Error|Exception)");
+  private static final Pattern EXCEPTION =
+      Pattern.compile("(\\w++\\.)*+[A-Z]\\w*(Error|Exception)");
 
   /** Any other class is known only by standing first, before a colon. */
-  private static final Pattern CLASS = Pattern.compile("(\\w+\\.)*[A-Z][a-z]+[A-Z][A-Za-z]*");
+  private static final Pattern CLASS = Pattern.compile("(\\w++\\.)*+[A-Z][a-z]+[A-Z][A-Za-z]*");
 
   static List<Word> split(String text) {
     List<Word> words = new ArrayList<>();

@@ -56,6 +56,12 @@ class CausesTest {
   }
 
   @Test
+  void stepOfVeryManyNumberedPartsIsOneNumber() {
+    assertThat(Cause.of("no", "page" + "-1".repeat(50_000)).text())
+        .isEqualTo(Cause.of("no", "page-1").text());
+  }
+
+  @Test
   void twoErrorsThatDifferInOneWordStayTwoHoweverOftenTheyCome() {
     die(50, n -> "the upstream connection was refused");
     die(40, n -> "the upstream connection was reset");
