@@ -16,8 +16,8 @@ import io.waybill.cli.local.StateFolder;
 import io.waybill.cli.output.AskPrinter;
 import io.waybill.ops.Spending;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Choices;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -201,7 +201,7 @@ final class AskCommand extends Subcommand {
             name ->
                 given.put(
                     "api",
-                    Texts.choice(
+                    Choices.parse(
                         "--api", name, List.of("chat", "responses", "embeddings", "messages"))));
     if (inputPrice != null && outputPrice != null) {
       given.put("inputPrice", Spending.amount("--input-price", inputPrice).toPlainString());

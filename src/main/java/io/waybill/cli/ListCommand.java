@@ -9,7 +9,7 @@ import io.waybill.ledger.reports.Listings.Page;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.access.Reach;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Choices;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -48,7 +48,7 @@ final class ListCommand extends QueueSubcommand {
   @Override
   public Integer call() {
     JobState wanted =
-        state == null ? null : Texts.choice("--state", state, List.of(JobState.values()));
+        state == null ? null : Choices.parse("--state", state, List.of(JobState.values()));
     if (limit < 1) {
       throw new BadInput("--limit must be at least 1");
     }

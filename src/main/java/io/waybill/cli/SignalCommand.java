@@ -2,7 +2,7 @@ package io.waybill.cli;
 
 import io.waybill.ops.Signalled;
 import io.waybill.ops.access.Reach;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Utf8;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,7 +39,7 @@ final class SignalCommand extends QueueSubcommand {
     Signalled sent =
         operations()
             .control()
-            .signal(Reach.ALL, queue, id, name, Texts.utf8(value), waitId, actor());
+            .signal(Reach.ALL, queue, id, name, Utf8.bytes(value), waitId, actor());
     print(sent, () -> terminal().line(sent.message()));
     return Exit.FINE;
   }

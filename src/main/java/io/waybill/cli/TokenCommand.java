@@ -6,7 +6,7 @@ import io.waybill.ledger.tokens.Tokens.Token;
 import io.waybill.ops.access.Access;
 import io.waybill.ops.access.Right;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Choices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ final class TokenCommand extends Subcommand {
     public Integer call() {
       List<Right> granted =
           rights.stream()
-              .map(word -> Texts.choice("--rights", word.strip(), List.of(Right.values())))
+              .map(word -> Choices.parse("--rights", word.strip(), List.of(Right.values())))
               .toList();
       Access.Issued issued =
           operations().access().create(name, queues, granted, models, tenant, actor());

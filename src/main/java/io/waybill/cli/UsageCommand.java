@@ -8,8 +8,8 @@ import io.waybill.ledger.calls.CallReports.Totals;
 import io.waybill.ledger.calls.CallReports.Usage;
 import io.waybill.ops.access.Reach;
 import io.waybill.runtime.text.BadInput;
+import io.waybill.runtime.text.Choices;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +45,7 @@ final class UsageCommand extends Subcommand {
   @Override
   public Integer call() {
     Duration range = since == null ? null : Durations.parsePositive("--since", since);
-    By each = Texts.choice("--by", by, List.of(By.values()));
+    By each = Choices.parse("--by", by, List.of(By.values()));
     if (group != null && queue == null) {
       throw new BadInput("--group needs the group's queue");
     }

@@ -14,7 +14,7 @@ import io.waybill.ops.causes.Deaths;
 import io.waybill.ops.inspect.Overview;
 import io.waybill.ops.inspect.ResultLines;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Choices;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -139,11 +139,11 @@ final class ReadHandlers {
   HttpReply jobs(ApiCall call) {
     JobState state =
         call.parameter("state")
-            .map(word -> Texts.choice("state", word, List.of(JobState.values())))
+            .map(word -> Choices.parse("state", word, List.of(JobState.values())))
             .orElse(null);
 
     Order order =
-        Texts.choice("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
+        Choices.parse("order", call.parameter("order").orElse("oldest"), List.of(Order.values()));
     Scope scope = call.scope(operations);
     String cause = call.query().get("cause");
     String parent = call.query().get("parent");
@@ -169,7 +169,7 @@ final class ReadHandlers {
   CompletableFuture<HttpReply> results(ApiCall call) {
     ResultLines.Form form = ResultLines.Form.of(call.flag("all"), call.flag("batch"));
     String format =
-        Texts.choice(
+        Choices.parse(
             "format",
             call.parameter("format").orElse("jsonl"),
             List.of("jsonl", "csv", "tsv", "xlsx"));

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.waybill.ledger.calls.CallReports.By;
 import io.waybill.ledger.reports.Scope;
 import io.waybill.ops.Operations;
+import io.waybill.runtime.text.Choices;
 import io.waybill.runtime.text.Durations;
-import io.waybill.runtime.text.Texts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class SpendingHandlers {
   /** It reads every call in its range. */
   CompletableFuture<HttpReply> usage(ApiCall call) {
     Scope scope = call.scope(operations);
-    By by = Texts.choice("by", call.parameter("by").orElse("model"), List.of(By.values()));
+    By by = Choices.parse("by", call.parameter("by").orElse("model"), List.of(By.values()));
     Duration since =
         call.parameter("since").map(text -> Durations.parsePositive("since", text)).orElse(null);
     return CompletableFuture.supplyAsync(

@@ -3,7 +3,7 @@ package io.waybill.worker;
 import io.waybill.broker.Broker;
 import io.waybill.ledger.db.Ledger;
 import io.waybill.runtime.settings.SettingReader;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Choices;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -74,7 +74,7 @@ final class NodeSettings {
   /** For the routes that have no option {@code keepSteps}. */
   boolean keepSteps() {
     String name = "waybill.keepSteps";
-    return Texts.choice(name, settings.get(name).orElse("false"), List.of(true, false));
+    return Choices.parse(name, settings.get(name).orElse("false"), List.of(true, false));
   }
 
   /** How long a stop waits for running jobs; empty for as long as they take. */

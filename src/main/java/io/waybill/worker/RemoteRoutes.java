@@ -8,7 +8,7 @@ import io.waybill.job.worker.WorkerOptions;
 import io.waybill.ledger.checkpoints.StoredCheckpoints;
 import io.waybill.ledger.queues.Queues;
 import io.waybill.runtime.text.BadInput;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Choices;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -125,11 +125,11 @@ public final class RemoteRoutes implements RemoteQueues {
             case "rate" -> endpoint.setRate(value);
             case "accept" -> endpoint.setAccept(value);
             case "tenantConcurrency" -> endpoint.setTenantConcurrency(number(name, value));
-            case "ordered" -> endpoint.setOrdered(Texts.choice(name, value, List.of(true, false)));
+            case "ordered" -> endpoint.setOrdered(Choices.parse(name, value, List.of(true, false)));
             case "cron" -> endpoint.setCron(value);
             case "zone" -> endpoint.setZone(value);
             case "keepSteps" ->
-                endpoint.setKeepSteps(Texts.choice(name, value, List.of(true, false)));
+                endpoint.setKeepSteps(Choices.parse(name, value, List.of(true, false)));
             case "onDead" -> endpoint.setOnDead(value);
             default -> throw new BadInput("a remote function has no option '" + name + "'");
           }

@@ -15,7 +15,7 @@ import io.waybill.ops.submit.JobReader;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.SchemaFile;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Utf8;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
@@ -60,7 +60,7 @@ final class JsonTargets {
     try {
       copy = JsonCopy.of(json);
     } catch (IOException refusal) {
-      assertThat(tree == null || !Texts.isUtf8(json)).as("%s", refusal).isTrue();
+      assertThat(tree == null || !Utf8.isValid(json)).as("%s", refusal).isTrue();
       throw new BadInput(Json.problem(refusal));
     }
     assertThat(tree).isNotNull().isEqualTo(tree(copy));

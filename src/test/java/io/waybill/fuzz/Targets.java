@@ -4,7 +4,7 @@ import io.waybill.call.batch.BatchTargets;
 import io.waybill.call.model.ReplyTargets;
 import io.waybill.http.RequestTargets;
 import io.waybill.ledger.db.DatabaseTargets;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Choices;
 import io.waybill.table.TableTargets;
 import io.waybill.trace.TraceTargets;
 import java.util.List;
@@ -32,6 +32,6 @@ final class Targets {
   private Targets() {}
 
   static Target named(String name) {
-    return Texts.choice("the target", name, ALL);
+    return Choices.parse("the target", name, ALL);
   }
 }

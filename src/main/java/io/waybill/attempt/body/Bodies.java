@@ -13,6 +13,7 @@ import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.JsonTokens;
 import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -173,9 +174,9 @@ public final class Bodies {
       return write(exchange, "payload", body);
     }
     byte[] bytes =
-        body instanceof CharSequence ? Texts.utf8(body.toString()) : bytes(exchange, "payload");
+        body instanceof CharSequence ? Utf8.bytes(body.toString()) : bytes(exchange, "payload");
     Limits.checkSize("payload", bytes.length);
-    if (format == Format.TEXT && !Texts.isUtf8(bytes)) {
+    if (format == Format.TEXT && !Utf8.isValid(bytes)) {
       throw new BadInput("the body is not UTF-8 text; convert it, or give the queue format=bytes");
     } else if (format != Format.JSON) {
       return bytes;

@@ -1,7 +1,7 @@
 package io.waybill.broker.connection;
 
 import com.rabbitmq.client.MalformedFrameException;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Utf8;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -44,7 +44,7 @@ final class ContentHeaders {
   private static void markIfNotText(byte[] header, ByteBuffer in) throws MalformedFrameException {
     int from = in.position() + 1;
     skipShortString(in);
-    if (!Texts.isUtf8(Arrays.copyOfRange(header, from, in.position()))) {
+    if (!Utf8.isValid(Arrays.copyOfRange(header, from, in.position()))) {
       for (int at = from; at < in.position(); at++) {
         header[at] = (byte) Math.max(0, header[at]);
       }

@@ -7,7 +7,7 @@ import io.waybill.job.payload.Format;
 import io.waybill.job.payload.JsonCopy;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.JsonTokens;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,7 +32,7 @@ record ShownPayload(String json, String encoding) {
   }
 
   private static ShownPayload asString(byte[] bytes) {
-    return Texts.isUtf8(bytes)
+    return Utf8.isValid(bytes)
         ? new ShownPayload(quoted(new String(bytes, UTF_8)), "text")
         : new ShownPayload(quoted(Base64.getEncoder().encodeToString(bytes)), "base64");
   }

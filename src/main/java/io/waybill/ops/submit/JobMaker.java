@@ -11,7 +11,7 @@ import io.waybill.job.submit.NewJob;
 import io.waybill.runtime.text.BadInput;
 import io.waybill.runtime.text.Json;
 import io.waybill.runtime.text.Replies;
-import io.waybill.runtime.text.Texts;
+import io.waybill.runtime.text.Utf8;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -115,7 +115,7 @@ public final class JobMaker {
   }
 
   NewJob fromText(String text) {
-    return make(Texts.utf8(text), Map.of());
+    return make(Utf8.bytes(text), Map.of());
   }
 
   /** What the field would be taken for, or null if it is only part of the payload. */
@@ -159,7 +159,7 @@ public final class JobMaker {
 
   /** {@code content} without its byte order mark. */
   private static byte[] text(byte[] content, String ifNot) {
-    if (!Texts.isUtf8(content)) {
+    if (!Utf8.isValid(content)) {
       throw new BadInput(ifNot);
     }
     boolean marked = new String(content, 0, Math.min(3, content.length), UTF_8).equals("\uFEFF");

@@ -56,7 +56,7 @@ public final class JsonTokens {
 
   /** Jackson's own decoder takes overlong forms and encoded surrogates, such as C0 AF for "/". */
   public static void checkUtf8(byte[] json) throws IOException {
-    if (!Texts.isUtf8(json) && isMeantAsUtf8(json)) {
+    if (!Utf8.isValid(json) && isMeantAsUtf8(json)) {
       throw new JsonParseException(INVALID_UTF8);
     }
   }

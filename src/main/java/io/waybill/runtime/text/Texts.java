@@ -1,11 +1,5 @@
 package io.waybill.runtime.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -21,26 +15,6 @@ public final class Texts {
   /** Replaces NUL and lone surrogates, which PostgreSQL's {@code text} refuses. */
   public static String storable(String text) {
     return replace(text, c -> c == 0 || isLoneSurrogate(c), c -> "\uFFFD");
-  }
-
-  /** Whether {@code bytes} are well-formed UTF-8. It makes no copy of them. */
-  public static boolean isUtf8(byte[] bytes) {
-    CharsetDecoder decoder = UTF_8.newDecoder();
-    ByteBuffer in = ByteBuffer.wrap(bytes);
-    CharBuffer discarded = CharBuffer.allocate(512);
-    CoderResult result;
-    do {
-      result = decoder.decode(in, discarded.clear(), true);
-    } while (result.isOverflow());
-    return !result.isError();
-  }
-
-  /** {@code text} as UTF-8. {@code getBytes} alone would put a question mark for what it cannot. */
-  public static byte[] utf8(String text) {
-    if (text.codePoints().anyMatch(Texts::isLoneSurrogate)) {
-      throw new BadInput("the text holds half of a surrogate pair, which UTF-8 cannot");
-    }
-    return text.getBytes(UTF_8);
   }
 
   /** Spells out line breaks, terminal escapes and direction overrides. */
@@ -86,7 +60,7 @@ public final class Texts {
     return oneLine(error(message).replaceAll("\\s+", " "));
   }
 
-  private static boolean isLoneSurrogate(int codePoint) {
+  static boolean isLoneSurrogate(int codePoint) {
     return codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE;
   }
 
@@ -102,13 +76,5 @@ public final class Texts {
       i += Character.charCount(c);
     }
     return safe.toString();
-  }
-
-  /** The choice that {@code word} names, for the option or parameter {@code name}. */
-  public static <T> T choice(String name, String word, List<T> choices) {
-    return choices.stream()
-        .filter(choice -> choice.toString().equalsIgnoreCase(word))
-        .findFirst()
-        .orElseThrow(() -> new BadInput(name + " is '" + word + "'; choose from " + choices));
   }
 }
