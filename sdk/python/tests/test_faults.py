@@ -78,6 +78,30 @@ def test_output_is_handed_in_at_another_worker_when_the_first_is_killed(rig):
     assert rig.effects() == ["first", "second", "third"]
 
 
+def test_step_that_fails_without_a_connection_runs_again_and_spends_no_attempt(rig):
+    balancer = rig.balancer(rig.worker)
+    tries, go = [], threading.Event()
+    rig.undo.callback(go.set)
+
+    def flaky():
+        tries.append(True)
+        go.wait()
+        if len(tries) == 1:
+            raise RuntimeError("nobody hears this")
+        return len(tries)
+
+    rig.serve(lambda job, _: job.step("flaky", flaky), url=balancer.url)
+    rig.submit()
+    eventually(lambda: tries)
+    balancer.cut()
+    time.sleep(0.5)
+    go.set()
+    balancer.worker = rig.worker
+
+    assert rig.result() == 2
+    assert (rig.job()["failures"], rig.job()["attempts"]) == (0, 1)
+
+
 def test_output_that_a_step_made_up_after_a_lost_connection_is_not_recorded(rig):
     balancer = rig.balancer(rig.worker)
     asked, go = threading.Event(), threading.Event()

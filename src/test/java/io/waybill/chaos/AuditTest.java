@@ -24,6 +24,7 @@ class AuditTest {
   private static final class Sample {
     boolean writes = true;
     int plannedFailures;
+    int unheardFailures;
     boolean flagged;
     Purchases purchases = Purchases.NONE;
     Row row = new Row("done", 1, "7", null, FINISHED);
@@ -48,6 +49,7 @@ class AuditTest {
           id,
           writes,
           plannedFailures,
+          unheardFailures,
           flagged,
           row,
           results,
@@ -73,6 +75,24 @@ class AuditTest {
     assertThat(job.audit().clean()).isTrue();
     job.plannedFailures = 1;
     assertThat(job.audit().repeatedCalls()).isEqualTo(1);
+  }
+
+  @Test
+  void failureThatNobodyHeardExcusesOneCallAndNoAttempt() {
+    job.plannedFailures = 1;
+    job.row = new Row("done", 2, "7", null, FINISHED);
+    job.calls = List.of("3", "5", "7");
+    assertThat(job.as("job").ranAgain()).isTrue();
+
+    job.unheardFailures = 1;
+    assertThat(job.as("job").ranAgain()).isFalse();
+
+    job.calls = List.of("3", "5", "6", "7");
+    assertThat(job.as("job").ranAgain()).isTrue();
+
+    job.calls = List.of("3", "5", "7");
+    job.row = new Row("done", 3, "7", null, FINISHED);
+    assertThat(job.as("job").ranAgain()).isTrue();
   }
 
   @Test

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writes whether its queue has the {@code onCommit} route
  * @param plannedFailures how often its last step fails with no fault
+ * @param unheardFailures how often that step failed once more, because its Python process had lost
+ *     its connection and the attempt was sent back
  * @param flagged whether a provider refuses it, so that it must end with what it caught
  * @param row what {@code waybill.jobs} says at the end, if anything
  * @param results every result that the view showed for it at some time
@@ -23,6 +25,7 @@ record History(
     String id,
     boolean writes,
     int plannedFailures,
+    int unheardFailures,
     boolean flagged,
     @Nullable Row row,
     Set<String> results,
@@ -59,6 +62,7 @@ record History(
   }
 
   boolean ranAgain() {
-    return repeatedCalls() > 0 || (row != null && row.attempts() > 1 + plannedFailures);
+    return repeatedCalls() > unheardFailures
+        || (row != null && row.attempts() > 1 + plannedFailures);
   }
 }

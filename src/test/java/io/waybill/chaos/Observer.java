@@ -197,6 +197,7 @@ final class Observer {
                     job.id(),
                     job.queue() == Queue.WRITING,
                     job.plannedFailures(),
+                    unheardFailures(job, calls),
                     job.trick() == Step.Trick.BE_FLAGGED,
                     rows.get(job.id()),
                     results.getOrDefault(job.id(), Set.of()),
@@ -207,6 +208,25 @@ final class Observer {
                     membership.waitOf(job),
                     membership.turnOf(job)))
         .toList();
+  }
+
+  /** At most one for each time that the ledger says a failing attempt was sent back. */
+  private int unheardFailures(Job job, Map<String, List<CountingService.Call>> calls) {
+    int planned = job.plannedFailures();
+    if (job.queue() != Queue.PYTHON || planned == 0) {
+      return 0;
+    }
+    long extra = lastSteps(calls, job).filter(call -> call.attempt() <= planned).count() - planned;
+    return extra <= 0
+        ? 0
+        : rig.query(
+                "SELECT FROM waybill.job j JOIN waybill.event e ON e.job = j.seq"
+                    + " WHERE j.id = ? AND e.kind = 'postponed' AND e.attempt <= ? LIMIT ?",
+                row -> true,
+                job.id(),
+                planned,
+                extra)
+            .size();
   }
 
   List<GroupEnd> groupEnds(Load load, List<History> jobs) {

@@ -58,13 +58,14 @@ final class PythonFaults {
   }
 
   /**
-   * The steps end while there is no connection. Their outputs are handed in, so none runs again.
+   * The steps end while there is no connection. Their outputs are handed in, so only a step that
+   * failed runs again.
    */
   static void cut(Episode episode) throws Exception {
-    // A failure is not handed in, so the step that fails as planned may do so once more.
-    episode.mayRepeat(id -> episode.load.failingOnce().contains(id));
     for (int i = 0; i < episode.pace.pick(5, 2); i++) {
       Fault held = episode.rig.service.hold();
+      String failing = episode.load.tied.submitFailingOnce(Queue.PYTHON, Kind.AGENT);
+      Patience.until("a held failure", () -> episode.rig.service.heldJobs().contains(failing));
       List<Call> open = awaitHeld(episode, anyProcess(episode));
       try (Fault away = episode.rig.pythons.balancer.refuse()) {
         held.close();

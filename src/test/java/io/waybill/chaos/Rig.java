@@ -119,6 +119,8 @@ final class Rig implements AutoCloseable {
               .withTestClasses()
               .withEnv("WAYBILL_HTTP_PORT", "0")
               .withJvmOption("-XX:TieredStopAtLevel=" + (heavy ? 4 : 1))
+              // As bin/waybill starts a worker.
+              .withJvmOption("-XX:FreqInlineSize=50")
               .withJvmOption("-Dhttp.maxConnections=1000")
               .withEnv("CHAOS_SLOTS", Integer.toString(pace.slots()))
               .withEnv(Step.SERVICE_URL, service.url())

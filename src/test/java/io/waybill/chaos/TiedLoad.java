@@ -152,10 +152,17 @@ final class TiedLoad {
 
   /** Submits so many jobs of a kind, with their signals, and gives their ids. */
   synchronized List<String> submit(Queue queue, Kind kind, int count) {
-    List<Job> jobs = Stream.generate(() -> job(queue, kind)).limit(count).toList();
+    return submit(Stream.generate(() -> job(queue, kind)).limit(count).toList());
+  }
+
+  synchronized String submitFailingOnce(Queue queue, Kind kind) {
+    return submit(List.of(failingOnce(queue, kind))).get(0);
+  }
+
+  private List<String> submit(List<Job> jobs) {
     add(null, jobs.toArray(Job[]::new));
     addSignals();
-    Patience.until("a submit to " + queue, this::send);
+    Patience.until("a submit to " + jobs.get(0).queue(), this::send);
     return Load.ids(jobs);
   }
 
