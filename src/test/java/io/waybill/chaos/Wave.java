@@ -3,6 +3,7 @@ package io.waybill.chaos;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,10 +26,22 @@ final class Wave {
   private static final int CHECKPOINTED = 4;
   private static final int TIED_SHARES = 7;
 
+  private static final String STORE =
+      """
+      SELECT (SELECT count(*) FROM waybill.store(
+                ?, 'pending', ids, fresh, payloads, digests, '{}', 'chaos', due, ttls)),
+             waybill.wake_relays()
+      FROM (SELECT array_agg(id) AS ids, array_agg(false) AS fresh, array_agg(bytes) AS payloads,
+                   array_agg(sha256(bytes)) AS digests, array_agg(now()) AS due, array_agg(-1::bigint) AS ttls
+            FROM unnest(?, ?) job (id, json), convert_to(json, 'UTF8') bytes) jobs
+      WHERE ids IS NOT NULL
+      """;
+
   final String prefix;
   private final Load load;
   private final Observer observer;
   private final Fault loggedApart;
+  private List<Job> plain = List.of();
   private List<Job> unsent = List.of();
   private int parts;
   private Instant deadline = Instant.MAX;
@@ -42,8 +55,8 @@ final class Wave {
 
   /** Makes about 500 more jobs. */
   void addPart() {
-    var jobs = new ArrayList<>(load.jobs(Queue.PLAIN, PLAIN));
-    jobs.addAll(load.jobs(Queue.WRITING, WRITING));
+    plain = load.jobs(Queue.PLAIN, PLAIN);
+    var jobs = new ArrayList<>(load.jobs(Queue.WRITING, WRITING));
     for (int i = 0; i < CHECKPOINTED; i++) {
       Queue queue = i == 0 ? Queue.WRITING : Queue.PLAIN;
       jobs.add(load.job(queue, Kind.SEVERAL_CALLS, 0).playing(Step.Trick.FAIL, (parts + i) % 2));
@@ -60,10 +73,26 @@ final class Wave {
   /** Sends what has been added. After a failure it can be called again. */
   void send(Connection connection) throws SQLException {
     connection.setAutoCommit(true);
+    storePlain(connection);
+    load.accept(plain);
+    plain = List.of();
     Load.submit(connection, unsent.toArray(Job[]::new));
     load.accept(unsent);
     unsent = List.of();
     load.tied.send(connection);
+  }
+
+  /**
+   * In one statement, as a file's jobs are stored. Calling {@code waybill.submit} for each would
+   * take a seventh of a machine with two cores.
+   */
+  private void storePlain(Connection connection) throws SQLException {
+    try (PreparedStatement store = connection.prepareStatement(STORE)) {
+      store.setString(1, Queue.PLAIN.toString());
+      store.setObject(2, plain.stream().map(Job::id).toArray(String[]::new));
+      store.setObject(3, plain.stream().map(Job::json).toArray(String[]::new));
+      store.execute();
+    }
   }
 
   /** Nothing more is sent, and the time for its jobs to finish begins. */
