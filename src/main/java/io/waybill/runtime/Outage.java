@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,6 +17,13 @@ import org.slf4j.LoggerFactory;
 public final class Outage {
   private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
   private static final Duration REMINDER = Duration.ofMinutes(2);
+
+  /**
+   * For so long after an outage, a wait is not news: a pool may still be resting between its tries
+   * to connect, for up to five seconds.
+   */
+  private static final Duration TAIL = Duration.ofSeconds(5);
+
   private static final ThreadLocal<LoopIdentity> CURRENT_LOOP = new ThreadLocal<>();
 
   /** Stands in for the thread: a loop waits through its rests, and goes on in any thread. */
@@ -36,26 +44,40 @@ public final class Outage {
   }
 
   private final String subject;
+  private final Duration tail;
   private final Map<Object, String> waiting = new ConcurrentHashMap<>();
   private long beganNanos;
   private long remindedNanos;
-  private String reported = "";
+  private long quietUntilNanos = System.nanoTime();
+
+  /** Null while the log does not know of an outage. */
+  private @Nullable String reported;
 
   /** Watches {@code subject}, such as "the database". */
   public Outage(String subject) {
+    this(subject, TAIL);
+  }
+
+  Outage(String subject, Duration tail) {
     this.subject = subject;
+    this.tail = tail;
   }
 
   /** The caller is waiting. */
   public synchronized void began(String why) {
+    long now = System.nanoTime();
     if (waiting.isEmpty()) {
-      beganNanos = System.nanoTime();
-      remindedNanos = beganNanos;
-      reported = why;
-      LOG.warn("Waiting for {}: {}", subject, why);
-    } else if (!why.equals(reported) && System.nanoTime() - remindedNanos > REMINDER.toNanos()) {
+      beganNanos = now;
+    }
+    if (reported == null) {
+      if (now - quietUntilNanos >= 0) {
+        remindedNanos = now;
+        reported = why;
+        LOG.warn("Waiting for {}: {}", subject, why);
+      }
+    } else if (!why.equals(reported) && now - remindedNanos > REMINDER.toNanos()) {
       // A server can come back and refuse, say for a password that was changed meanwhile.
-      remindedNanos = System.nanoTime();
+      remindedNanos = now;
       reported = why;
       LOG.warn("Still waiting for {}, now because: {}", subject, why);
     }
@@ -79,10 +101,12 @@ public final class Outage {
 
   private synchronized void leave() {
     // One that was stopped while it waited would otherwise keep the outage going for ever.
-    boolean anyLeft =
-        waiting.keySet().removeIf(identity -> identity.equals(caller()) || !isAlive(identity));
-    if (anyLeft && waiting.isEmpty()) {
-      Duration length = Duration.ofNanos(System.nanoTime() - beganNanos);
+    waiting.keySet().removeIf(identity -> identity.equals(caller()) || !isAlive(identity));
+    if (waiting.isEmpty() && reported != null) {
+      long now = System.nanoTime();
+      reported = null;
+      quietUntilNanos = now + tail.toNanos();
+      Duration length = Duration.ofNanos(now - beganNanos);
       LOG.info("No longer waiting for {}, after {}", subject, Durations.format(length));
     }
   }
