@@ -66,8 +66,11 @@ public final class Chaos implements Callable<Integer> {
         description = "Plays this many faults meanwhile. Default: 100.")
     int faults = 100;
 
-    @Option(names = "--rate", paramLabel = "N", description = "Jobs a second. Default: 1000.")
-    int rate = 1000;
+    @Option(
+        names = "--rate",
+        paramLabel = "N",
+        description = "Jobs a second during a fault. Default: 400.")
+    int rate = 400;
   }
 
   @Spec private CommandSpec spec;

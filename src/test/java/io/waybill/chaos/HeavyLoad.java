@@ -8,7 +8,10 @@ import java.time.Instant;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** Submits waves at a steady rate, whatever is broken, and makes up for the time of an outage. */
+/**
+ * Submits waves at a steady rate, whatever is broken. Between faults it can hurry. During one it
+ * does not, since on a machine with no time to spare a restart alone takes minutes.
+ */
 final class HeavyLoad {
   private static final int PARTS_OF_A_WAVE = 6;
 
@@ -21,6 +24,7 @@ final class HeavyLoad {
   private final Instant start = Instant.now();
   private Instant nextAtRate = start;
   private volatile long accepted;
+  private volatile long goal;
   private volatile boolean stopping;
   private @Nullable Connection connection;
 
@@ -34,6 +38,11 @@ final class HeavyLoad {
   /** With their children, which count as soon as their parent does. */
   long accepted() {
     return accepted;
+  }
+
+  /** Submits as fast as the workers keep up, until so many jobs have been accepted in all. */
+  void hurryTo(long jobs) {
+    goal = jobs;
   }
 
   /** Ends {@link #run} with the present wave. */
@@ -70,13 +79,8 @@ final class HeavyLoad {
     audit.add(wave);
   }
 
-  /**
-   * Lost time is made up only beside a short backlog, since every step of a fault waits behind it.
-   */
   private void awaitTurn() throws InterruptedException {
-    Instant due = start.plusMillis(accepted * 1000 / rate);
-    Thread.sleep(Math.max(0, Duration.between(Instant.now(), due).toMillis()));
-    while (Instant.now().isBefore(nextAtRate) && !isBacklogShort()) {
+    while (Instant.now().isBefore(nextAtRate) && !(accepted < goal && isBacklogShort())) {
       Thread.sleep(
           Math.max(0, Math.min(100, Duration.between(Instant.now(), nextAtRate).toMillis())));
     }
@@ -84,7 +88,10 @@ final class HeavyLoad {
 
   private boolean isBacklogShort() {
     try {
-      return rig.query("SELECT FROM waybill.live OFFSET ? LIMIT 1", row -> true, SHORT_BACKLOG)
+      return rig.query(
+              "SELECT FROM waybill.live ORDER BY seq DESC OFFSET ? LIMIT 1",
+              row -> true,
+              SHORT_BACKLOG)
           .isEmpty();
     } catch (IllegalStateException databaseAway) {
       return false;

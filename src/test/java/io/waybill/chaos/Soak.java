@@ -71,6 +71,7 @@ final class Soak implements AutoCloseable {
 
   /** Spreads the faults over the load. */
   private void awaitJobs(long count) throws Exception {
+    load.hurryTo(count);
     while (load.accepted() < count && !rateReached.isDone() && !waves.isDone()) {
       Thread.sleep(200);
     }

@@ -24,7 +24,7 @@ final class Wave {
 
   private static final int WRITING = 8;
   private static final int CHECKPOINTED = 4;
-  private static final int TIED_SHARES = 7;
+  private static final int TIED_SHARES = 4;
 
   private static final String STORE =
       """
