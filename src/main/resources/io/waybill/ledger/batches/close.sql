@@ -1,5 +1,6 @@
 -- Any state -> closing, and what that says of the target. After a batch that came to nothing the next waits,
 -- twice as long each time, unless it can be smaller: one that was too much halves what is sent at a time.
+-- One that ends during that rest does not lengthen it, since batches that are out together fail together.
 with closed as (
   update waybill.batch set state = 'closing', since = now()
   where id = :?id::uuid and worker = :?worker and state <> 'closing'
@@ -14,9 +15,12 @@ with closed as (
   from closed c where :?ending in ('failed', 'too_much')
   on conflict (name, model) do update
   set trouble = excluded.trouble, room = coalesce(excluded.room, t.room), room_at = coalesce(excluded.room_at, t.room_at),
-      failures = case when excluded.room is null then t.failures + 1 else 1 end,
-      next_at = case when excluded.room is null then now() + least(300, 2 ^ least(t.failures, 9)) * interval '1 second'
-                     else excluded.next_at end
+      failures = case when excluded.room is not null then 1
+                      when t.next_at > now() then t.failures
+                      else t.failures + 1 end,
+      next_at = case when excluded.room is not null then excluded.next_at
+                     when t.next_at > now() then t.next_at
+                     else now() + least(300, 2 ^ least(t.failures, 9)) * interval '1 second' end
 ), worked as (
   update waybill.batch_target t set failures = 0
   from closed c where t.name = c.name and t.model = c.model and :?ending = 'worked'

@@ -7,6 +7,7 @@ import io.waybill.api.AskAgain;
 import io.waybill.api.WaybillHeaders;
 import io.waybill.app.Application;
 import io.waybill.call.batch.BatchServer.Form;
+import io.waybill.job.submit.Membership;
 import io.waybill.ledger.batches.BatchReports;
 import io.waybill.support.Rig;
 import java.util.List;
@@ -127,6 +128,34 @@ class HalfPriceIT extends BatchRig {
 
     assertAllAnsweredOnce(10);
     assertThat(provider.sizes()).containsExactly(10, 6);
+  }
+
+  @Test
+  void batchesThatComeToNothingTogetherDoubleTheRestOnce() {
+    provider.hold(true);
+    worker("batch=24h");
+    for (int open = 1; open <= 4; open++) {
+      submit(open - 1, 1, Membership.NONE);
+      gather(open);
+      awaitOpen(open);
+    }
+    // As after seven rests, so that the next one outlasts the polls of all four.
+    rig.db.execute("insert into waybill.batch_target values ('m', 'small', now(), 7)");
+    provider.hold(false);
+    provider.expire(0);
+
+    Rig.eventually(
+        () -> {
+          rig.db.execute("update waybill.batch set look_at = now() where look_at > now()");
+          assertThat(rig.db.column("select id from waybill.batch where state = 'open'")).isEmpty();
+        });
+    assertThat(rig.db.number("select failures from waybill.batch_target")).isEqualTo(8);
+    assertThat(
+            rig.db.number(
+                "select extract(epoch from next_at - now())::int from waybill.batch_target"))
+        .isBetween(1L, 128L);
+    assertAllAnsweredOnce(4);
+    assertThat(provider.billedDirectly()).isZero();
   }
 
   @ParameterizedTest
