@@ -9,6 +9,7 @@ import io.waybill.chaos.Step.Trick;
 import io.waybill.support.Fault;
 import io.waybill.support.Patience;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -90,7 +91,7 @@ final class ProviderFaults {
 
   /** Batches expire with half of their requests run. */
   static void batchExpires(Episode episode) {
-    spoil(episode, (provider, batch) -> provider.expire(batch.size() / 2));
+    spoil(episode, (provider, batch) -> provider.expire(batch.id(), batch.size() / 2));
   }
 
   /** The account runs dry in the middle of a batch, and then whole batches fail after a while. */
@@ -130,8 +131,16 @@ final class ProviderFaults {
                     done.add(provider);
                   }
                 }))) {
-      submitBatched(episode);
-      Patience.until("a spoilt batch at each provider", () -> done.containsAll(providers.both));
+      var submitted = new ArrayList<String>();
+      Patience.until(
+          "a spoilt batch at each provider",
+          () -> {
+            // Jobs can reach their deadline while Waybill rests after an earlier batch.
+            if (Collections.disjoint(episode.observer.unfinished(), submitted)) {
+              submitted.addAll(submitBatched(episode));
+            }
+            return done.containsAll(providers.both);
+          });
     }
     episode.healed();
   }

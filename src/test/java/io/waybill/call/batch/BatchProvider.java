@@ -236,7 +236,11 @@ public final class BatchProvider implements AutoCloseable {
 
   /** Every open batch expires, with only its first {@code finished} requests run. */
   public void expire(int finished) {
-    batches.forEach(batch -> batch.end(ProviderBatch.State.EXPIRED, finished));
+    batches.forEach(batch -> expire(batch.id, finished));
+  }
+
+  public void expire(String id, int finished) {
+    batch(id).end(ProviderBatch.State.EXPIRED, finished);
   }
 
   /** A batch that is cancelled has run its first {@code finished} requests. The default is none. */
