@@ -639,6 +639,8 @@
           <systemPropertyVariables>
             <waybill.version>${project.version}</waybill.version>
             <maven.home>${maven.home}</maven.home>
+            <!-- Otherwise an `ask` inside a test would silence the log for later tests in that JVM. -->
+            <org.slf4j.simpleLogger.log.io.waybill>info</org.slf4j.simpleLogger.log.io.waybill>
           </systemPropertyVariables>
           <forkCount>4</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
