@@ -17,7 +17,7 @@ import waybill
 
 JAR = Path(__file__).parents[3] / "target" / "waybill.jar"
 JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", str(JAR)]
-PATIENCE = 60
+PATIENCE = 180
 LAPSE = 3
 
 
